@@ -1,0 +1,34 @@
+"""What the compiler is asked for, and what it answers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+
+class SourceFile(NamedTuple):
+    path: str  # shown in diagnostics; never written into generated C
+    data: bytes
+
+
+class Request(NamedTuple):
+    module: str  # the full dotted name
+    source: SourceFile
+    cython: bool  # True for the Cython language (.pyx, pure mode), False for exact Python
+    is_package: bool
+    directives: Mapping[str, object]  # defaults; `# cython:` comments in the source win
+    # find(relative_path, beside) gives the first match on the search path, or None. The folder of the file `beside`
+    # is searched first, when given. The compiler reads the user's files in no other way, so the caller learns every
+    # dependency, misses included. autoc's own declarations are the compiler's business, and are tried last.
+    find: Callable[[str, str | None], SourceFile | None]
+    optimize: int = 0  # sys.flags.optimize of the importing process
+
+
+class Translation(NamedTuple):
+    units: list[str]  # C files, compiled separately (so in parallel) and linked into one library
+    # The files that tracebacks can name, the main source first. The library's `execute` takes their paths at run time.
+    files: list[str]
+    imports: list[str]  # absolute names of the modules that are imported or cimported at module level
+    bytecode: dict[str, str]  # qualified name -> why that function of a .py module stays bytecode
+    # (name, file, line) of each header and C name that an `extern` block declares, to place the C compiler's errors
+    externs: list[tuple[str, str, int]]
