@@ -1,0 +1,128 @@
+/* Attributes, methods and globals, each behind a cache at the site that uses it.
+ *
+ * A cache is a zeroed static. It serves one name (an interned str), and either loads or stores, never both. The
+ * out-of-line functions fill it. A peek gives a borrowed reference, or NULL on a miss; it runs no code and raises
+ * nothing. */
+#ifndef AC_ATTRIBUTE_H
+#define AC_ATTRIBUTE_H
+
+typedef struct {
+    uint32_t type_key;
+    uint16_t values_place; /* 0 for a member of __slots__ */
+    uint16_t index;        /* in pointers, from the start of the values or else of the object */
+} AcAttributeCache;
+
+typedef struct {
+    uint32_t type_key;
+    uint16_t values_place; /* 0 when instances have no attributes of their own to hide the method */
+    uint16_t shared_count; /* the class had this many shared keys, and the name was not one; keys are never removed */
+    AcKeys *shared_keys;
+    PyObject *method;
+} AcMethodCache;
+
+typedef struct {
+    uint32_t keys_key;       /* the version of the globals' keys, plus one */
+    uint32_t offset;         /* of the entry, in bytes from the start of the keys */
+    uint16_t builtins_shape; /* 0 for a global */
+    PyObject *name;
+} AcGlobalCache;
+
+AC_API PyObject *ac_attribute_get(PyObject *o, PyObject *name, AcAttributeCache *cache);
+AC_API int ac_attribute_set(PyObject *o, PyObject *name, PyObject *value, AcAttributeCache *cache);
+AC_API int ac_attribute_set_float(PyObject *o, PyObject *name, double value, AcAttributeCache *cache);
+AC_API int ac_attribute_set_int(PyObject *o, PyObject *name, int64_t value, AcAttributeCache *cache);
+/* What o.name(...) calls. When *unbound is 1, `o` goes first among the arguments. */
+AC_API PyObject *ac_attribute_get_method(PyObject *o, PyObject *name, AcMethodCache *cache, int *unbound);
+/* super_callable(class_, self).name; as a method if `unbound` is not NULL. */
+AC_API PyObject *ac_attribute_super(PyObject *super_callable, PyObject *class_, PyObject *self, PyObject *name,
+                                    int *unbound);
+/* getattr with a default: 1 and a new reference in *result, 0 for AttributeError, or -1. Takes any str. */
+AC_API int ac_attribute_optional(PyObject *o, PyObject *name, PyObject **result);
+
+AC_API PyObject *ac_attribute_global(PyObject *globals, PyObject *builtins, PyObject *name, AcGlobalCache *cache);
+/* A name in a class body, whose namespace can be any mapping; and `del name` there or among the globals. */
+AC_API PyObject *ac_attribute_name(PyObject *names, PyObject *globals, PyObject *builtins, PyObject *name);
+AC_API int ac_attribute_delete_name(PyObject *names, PyObject *name);
+
+AC_INLINE PyObject *ac_peek_attribute(PyObject *o, const AcAttributeCache *cache) {
+    if (ac_unlikely(ac_type_key(Py_TYPE(o)) != cache->type_key)) return NULL;
+    PyObject **base = cache->values_place ? ac_values(o, cache->values_place) : (PyObject **)o;
+    return ac_likely(base != NULL) ? base[cache->index] : NULL;
+}
+
+AC_INLINE PyObject *ac_get_attribute(PyObject *o, PyObject *name, AcAttributeCache *cache) {
+    PyObject *value = ac_peek_attribute(o, cache);
+    return ac_likely(value != NULL) ? Py_NewRef(value) : ac_attribute_get(o, name, cache);
+}
+
+/* What a store cache's index counts from, or NULL on a miss. */
+AC_INLINE PyObject **ac_store_base(PyObject *o, const AcAttributeCache *cache) {
+    if (ac_unlikely(ac_type_key(Py_TYPE(o)) != cache->type_key)) return NULL;
+    return cache->values_place ? ac_writable_values(o, cache->values_place) : (PyObject **)o;
+}
+
+/* Steals `value`. */
+AC_INLINE void ac_store_at(PyObject **base, const AcAttributeCache *cache, PyObject *value) {
+    size_t index = cache->index;
+    PyObject *old = base[index];
+    base[index] = value;
+    if (old) ac_release(old);
+    else if (cache->values_place) ac_note_insertion(base, index);
+}
+
+AC_INLINE int ac_set_attribute(PyObject *o, PyObject *name, PyObject *value, AcAttributeCache *cache) {
+    PyObject **base = ac_store_base(o, cache);
+    if (ac_unlikely(!base)) return ac_attribute_set(o, name, value, cache);
+    ac_store_at(base, cache, Py_NewRef(value));
+    return 0;
+}
+
+/* These write into the old box if only the object holds it, which voids a borrowed reference to that box. */
+AC_INLINE int ac_set_attribute_float(PyObject *o, PyObject *name, double value, AcAttributeCache *cache) {
+    PyObject **base = ac_store_base(o, cache);
+    if (ac_likely(base && base[cache->index] && ac_overwrite_float(base[cache->index], value))) return 0;
+    return ac_attribute_set_float(o, name, value, cache);
+}
+
+AC_INLINE int ac_set_attribute_int(PyObject *o, PyObject *name, int64_t value, AcAttributeCache *cache) {
+    return ac_attribute_set_int(o, name, value, cache);
+}
+
+/* A hit is always unbound. */
+AC_INLINE PyObject *ac_peek_method(PyObject *o, const AcMethodCache *cache) {
+    if (ac_unlikely(ac_type_key(Py_TYPE(o)) != cache->type_key)) return NULL;
+    if (cache->values_place &&
+        ac_unlikely(!ac_values(o, cache->values_place) || cache->shared_keys->entries != cache->shared_count))
+        return NULL;
+    if (!cache->method) __builtin_unreachable();
+    return cache->method;
+}
+
+AC_INLINE PyObject *ac_get_method(PyObject *o, PyObject *name, AcMethodCache *cache, int *unbound) {
+    PyObject *method = ac_peek_method(o, cache);
+    if (ac_likely(method != NULL)) {
+        *unbound = 1;
+        return Py_NewRef(method);
+    }
+    int found_unbound; /* a copy, so that the caller's can stay in a register */
+    method = ac_attribute_get_method(o, name, cache, &found_unbound);
+    *unbound = found_unbound;
+    return method;
+}
+
+/* The cache holds where the value is, not the value, so stores to globals leave it valid. */
+AC_INLINE PyObject *ac_peek_global(PyObject *globals, PyObject *builtins, const AcGlobalCache *cache) {
+    AcKeys *keys = ac_keys(globals);
+    if (ac_unlikely(keys->version + 1 != cache->keys_key)) return NULL;
+    if (!cache->builtins_shape) return ((AcEntry *)((char *)keys + cache->offset))->value;
+    keys = ac_keys(builtins);
+    AcEntry *entry = (AcEntry *)((char *)keys + cache->offset);
+    return ac_likely(ac_keys_shape(keys) == cache->builtins_shape && entry->key == cache->name) ? entry->value : NULL;
+}
+
+AC_INLINE PyObject *ac_get_global(PyObject *globals, PyObject *builtins, PyObject *name, AcGlobalCache *cache) {
+    PyObject *value = ac_peek_global(globals, builtins, cache);
+    return ac_likely(value != NULL) ? Py_NewRef(value) : ac_attribute_global(globals, builtins, name, cache);
+}
+
+#endif

@@ -1,0 +1,21 @@
+/* Calls of unknown callables. args[-1] must be writable scratch; keyword values follow the `count` positional ones. */
+#ifndef AC_CALL_H
+#define AC_CALL_H
+
+AC_API PyObject *ac_call_vector(PyObject *callable, PyObject **args, Py_ssize_t count, PyObject *kwnames);
+AC_API PyObject *ac_call_star(PyObject *callable, PyObject *iterable, PyObject *keywords); /* a dict, or NULL */
+
+/* The two halves of calling a plain class. The first gives its __init__ (borrowed), or NULL, raising nothing, when
+ * `callable` is anything but a class whose call is object.__new__ and then a Python function. */
+AC_API PyObject *ac_call_initializer(PyObject *callable);
+AC_API PyObject *ac_call_allocate(PyObject *plain_class);
+
+/* Python cannot subclass function, so a subtype is one of native functions. */
+AC_INLINE int ac_is_function(PyObject *o) { return PyFunction_Check(o) || Py_TYPE(o)->tp_base == &PyFunction_Type; }
+
+AC_INLINE PyObject *ac_call(PyObject *callable, PyObject **args, Py_ssize_t count, PyObject *kwnames) {
+    if (!ac_is_function(callable)) return ac_call_vector(callable, args, count, kwnames);
+    return ((PyFunctionObject *)callable)->vectorcall(callable, args, count | PY_VECTORCALL_ARGUMENTS_OFFSET, kwnames);
+}
+
+#endif

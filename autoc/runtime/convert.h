@@ -1,0 +1,96 @@
+/* Between Python objects and C values. Dead ints and floats wait in small pools for the next box. */
+#ifndef AC_CONVERT_H
+#define AC_CONVERT_H
+
+enum { AC_POOL_SIZE = 127 };
+typedef struct { size_t count; PyObject *boxes[AC_POOL_SIZE]; } AcPool;
+typedef struct { int64_t value, fits; } AcInt64;
+
+extern __attribute__((visibility("default"))) AcPool ac_convert_floats;
+extern __attribute__((visibility("default"))) PyLongObject *ac_convert_zero; /* within CPython's array of small ints */
+
+AC_API void ac_convert_destroy(PyObject *o); /* its count has reached zero */
+AC_API void ac_convert_release(PyObject *o); /* Py_DECREF */
+AC_API PyObject *ac_convert_box_int(int64_t value);
+AC_API PyObject *ac_convert_box_unsigned(uint64_t value);
+AC_API PyObject *ac_convert_box_wide(unsigned __int128 magnitude, int negative);
+AC_API PyObject *ac_convert_box_float(double value);
+AC_API PyObject *ac_convert_character(Py_UCS4 code);
+AC_API AcInt64 ac_convert_int64(PyObject *exact_int); /* never raises */
+
+/* Object to C. Integers accept __index__. Each gives -1, cast to its type, on error. */
+AC_API int64_t ac_convert_signed(PyObject *o, int64_t min, int64_t max, const char *type_name);
+AC_API uint64_t ac_convert_unsigned(PyObject *o, uint64_t max, const char *type_name);
+AC_API double ac_convert_double(PyObject *o);
+AC_API int ac_convert_truth(PyObject *o);
+AC_API Py_UCS4 ac_convert_ucs4(PyObject *o); /* a str of one character, or an int */
+/* The buffer of bytes or a bytearray; also of a str if allow_str is 1 (ASCII) or 2 (UTF-8). `size` may be NULL. */
+AC_API const char *ac_convert_chars(PyObject *o, int allow_str, Py_ssize_t *size);
+
+/* Both raise and return -1. `argument` names the parameter, or is NULL. */
+AC_API int ac_convert_type_error(PyObject *o, PyTypeObject *expected, const char *argument);
+AC_API int ac_convert_none_error(const char *attribute);
+
+/* Py_DECREF and Py_XDECREF, but dead numbers go to the pools. */
+AC_INLINE void ac_release(PyObject *o) {
+    if (ac_drop(o)) ac_convert_destroy(o);
+}
+
+AC_INLINE void ac_release_optional(PyObject *o) {
+    if (o) ac_release(o);
+}
+
+AC_INLINE int ac_is_small(int64_t value) { return (uint64_t)value - AC_SMALL_MIN <= AC_SMALL_MAX - AC_SMALL_MIN; }
+
+/* True for an exact int that fits. Never raises. */
+AC_INLINE int ac_is_int64(PyObject *o, int64_t *value) {
+    if (ac_unlikely(!PyLong_CheckExact(o))) return 0;
+    if (ac_likely(ac_is_compact(o))) {
+        *value = ac_compact_value(o);
+        return 1;
+    }
+    AcInt64 wide = ac_convert_int64(o);
+    *value = wide.value;
+    return (int)wide.fits;
+}
+
+AC_INLINE PyObject *ac_box_int(int64_t value) {
+    return ac_is_small(value) ? Py_NewRef((PyObject *)(ac_convert_zero + value)) : ac_convert_box_int(value);
+}
+
+AC_INLINE PyObject *ac_box_float(double value) {
+    if (ac_unlikely(!ac_convert_floats.count)) return ac_convert_box_float(value);
+    PyObject *box = ac_convert_floats.boxes[--ac_convert_floats.count];
+    ((PyFloatObject *)box)->ob_fval = value;
+    return box;
+}
+
+AC_INLINE PyObject *ac_box_bool(int value) { return Py_NewRef(value ? Py_True : Py_False); }
+
+AC_INLINE int64_t ac_to_signed(PyObject *o, int64_t min, int64_t max, const char *type_name) {
+    if (ac_likely(PyLong_CheckExact(o) && ac_is_compact(o))) {
+        int64_t value = ac_compact_value(o);
+        if (ac_likely((min <= INT32_MIN && max >= INT32_MAX) || (min <= value && value <= max))) return value;
+    }
+    return ac_convert_signed(o, min, max, type_name);
+}
+
+AC_INLINE uint64_t ac_to_unsigned(PyObject *o, uint64_t max, const char *type_name) {
+    if (ac_likely(PyLong_CheckExact(o) && ac_is_compact(o))) {
+        int64_t value = ac_compact_value(o);
+        if (ac_likely(value >= 0 && (uint64_t)value <= max)) return (uint64_t)value;
+    }
+    return ac_convert_unsigned(o, max, type_name);
+}
+
+AC_INLINE double ac_to_double(PyObject *o) {
+    return ac_likely(PyFloat_CheckExact(o)) ? ((PyFloatObject *)o)->ob_fval : ac_convert_double(o);
+}
+
+AC_INLINE int ac_truth(PyObject *o) {
+    if (o == Py_True) return 1;
+    if (o == Py_False || o == Py_None) return 0;
+    return ac_convert_truth(o);
+}
+
+#endif

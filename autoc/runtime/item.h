@@ -1,0 +1,124 @@
+/* Containers as the language's syntax uses them: subscripts, unpacking, loops and displays. */
+#ifndef AC_ITEM_H
+#define AC_ITEM_H
+
+AC_API PyObject *ac_item_get(PyObject *o, PyObject *key);
+AC_API int ac_item_set(PyObject *o, PyObject *key, PyObject *value);
+AC_API PyObject *ac_item_get_index(PyObject *o, int64_t index);
+AC_API int ac_item_set_index(PyObject *o, int64_t index, PyObject *value);
+AC_API PyObject *ac_item_slice(PyObject *o, PyObject *start, PyObject *stop); /* a bound left out is NULL */
+AC_API PyObject *ac_item_slice_index(PyObject *o, int64_t start, int64_t stop); /* both bounds were written */
+AC_API Py_ssize_t ac_item_length(PyObject *o);
+
+/* Fill `out` with owned references; with none on error. The starred list is out[before]. */
+AC_API int ac_item_unpack(PyObject *o, int count, PyObject **out);
+AC_API int ac_item_unpack_star(PyObject *o, int before, int after, PyObject **out);
+
+/* A loop's source: an exact list, tuple, str or bytes itself, at position 0; else its iterator, at position -1. */
+AC_API PyObject *ac_item_iterate(PyObject *o, Py_ssize_t *position);
+/* NULL when exhausted or failed: PyErr_Occurred tells which. */
+AC_API PyObject *ac_item_next(PyObject *source, Py_ssize_t *position);
+
+/* These two steal the items, also on error. */
+AC_API PyObject *ac_item_tuple(Py_ssize_t count, PyObject *const *items);
+AC_API PyObject *ac_item_list(Py_ssize_t count, PyObject *const *items);
+AC_API PyObject *ac_item_set_of(Py_ssize_t count, PyObject *const *items);
+AC_API PyObject *ac_item_dict(Py_ssize_t pairs, PyObject *const *items); /* key, value, key, value... */
+
+AC_API int ac_item_append(PyObject *list, PyObject *item);
+AC_API int ac_item_extend(PyObject *list, PyObject *iterable); /* [*iterable] */
+AC_API int ac_item_update(PyObject *dict, PyObject *mapping); /* {**mapping} */
+AC_API int ac_item_merge_keywords(PyObject *dict, PyObject *mapping, PyObject *callable); /* callable(**mapping) */
+
+#define AC_SIZE(o) (((PyVarObject *)(o))->ob_size)
+#define AC_LIST_ITEMS(o) (((PyListObject *)(o))->ob_item)
+#define AC_TUPLE_ITEMS(o) (((PyTupleObject *)(o))->ob_item)
+
+/* Where an exact list keeps o[index]; NULL for other types and when out of range. */
+AC_INLINE PyObject **ac_list_slot(PyObject *o, int64_t index) {
+    if (ac_unlikely(!PyList_CheckExact(o))) return NULL;
+    if (__builtin_constant_p(index) && index < 0) index += AC_SIZE(o);
+    if (ac_unlikely((uint64_t)index >= (uint64_t)AC_SIZE(o))) return NULL;
+    PyObject **slot = AC_LIST_ITEMS(o) + index;
+    if (!slot) __builtin_unreachable();
+    return slot;
+}
+
+/* Stores a new reference to `value` over a reference that is not NULL. */
+AC_INLINE void ac_replace(PyObject **slot, PyObject *value) {
+    PyObject *old = *slot;
+    *slot = Py_NewRef(value);
+    ac_release(old);
+}
+
+AC_INLINE PyObject *ac_get_index(PyObject *o, int64_t index) {
+    PyObject **slot = ac_list_slot(o, index);
+    return ac_likely(slot != NULL) ? Py_NewRef(*slot) : ac_item_get_index(o, index);
+}
+
+AC_INLINE int ac_set_index(PyObject *o, int64_t index, PyObject *value) {
+    PyObject **slot = ac_list_slot(o, index);
+    if (ac_unlikely(!slot)) return ac_item_set_index(o, index, value);
+    ac_replace(slot, value);
+    return 0;
+}
+
+/* o[index] = a raw number, written into the old box if only the list holds that. */
+AC_API int ac_item_set_index_int(PyObject *o, int64_t index, int64_t value);
+AC_API int ac_item_set_index_float(PyObject *o, int64_t index, double value);
+
+AC_INLINE int ac_overwrite_float(PyObject *box, double value) {
+    if (!PyFloat_CheckExact(box) || Py_REFCNT(box) != 1) return 0;
+    ((PyFloatObject *)box)->ob_fval = value;
+    return 1;
+}
+
+/* Only from one digit to one digit, and never to a value that has a shared box. */
+AC_INLINE int ac_overwrite_int(PyObject *box, int64_t value) {
+    if (value <= AC_SMALL_MAX || value > (int64_t)PyLong_MASK || Py_REFCNT(box) != 1 || !PyLong_CheckExact(box)) return 0;
+    ac_set_digit_count(box, 1, 0);
+    ac_digits(box)[0] = (digit)value;
+    return 1;
+}
+
+AC_INLINE int ac_set_index_float(PyObject *o, int64_t index, double value) {
+    PyObject **slot = ac_list_slot(o, index);
+    return slot && ac_overwrite_float(*slot, value) ? 0 : ac_item_set_index_float(o, index, value);
+}
+
+AC_INLINE Py_ssize_t ac_length(PyObject *o) {
+    /* A str keeps its length where the others keep their size. */
+    if (ac_likely(PyList_CheckExact(o) || PyUnicode_CheckExact(o) || PyTuple_CheckExact(o))) {
+        if (AC_SIZE(o) < 0) __builtin_unreachable();
+        return AC_SIZE(o);
+    }
+    return ac_item_length(o);
+}
+
+AC_INLINE int ac_unpack(PyObject *o, int count, PyObject **out) {
+    if (ac_unlikely(!PyTuple_CheckExact(o) || AC_SIZE(o) != count)) return ac_item_unpack(o, count, out);
+    for (int i = 0; i < count; i++) out[i] = Py_NewRef(AC_TUPLE_ITEMS(o)[i]);
+    return 0;
+}
+
+AC_INLINE PyObject *ac_next(PyObject *source, Py_ssize_t *position) {
+    if (ac_likely(PyList_CheckExact(source)))
+        return ac_likely(*position < AC_SIZE(source)) ? Py_NewRef(AC_LIST_ITEMS(source)[(*position)++]) : NULL;
+    Py_ssize_t moved = *position; /* a copy, so that the caller's can stay in a register */
+    PyObject *item = ac_item_next(source, &moved);
+    *position = moved;
+    return item;
+}
+
+AC_INLINE PyObject *ac_tuple(Py_ssize_t count, PyObject *const *items) { return ac_item_tuple(count, items); }
+AC_INLINE PyObject *ac_list(Py_ssize_t count, PyObject *const *items) { return ac_item_list(count, items); }
+
+AC_INLINE int ac_list_append(PyObject *list, PyObject *item) {
+    Py_ssize_t size = AC_SIZE(list);
+    if (ac_unlikely(size >= ((PyListObject *)list)->allocated)) return ac_item_append(list, item);
+    AC_LIST_ITEMS(list)[size] = Py_NewRef(item);
+    AC_SIZE(list) = size + 1;
+    return 0;
+}
+
+#endif

@@ -1,0 +1,137 @@
+/* How each CPython version lays out ints, dicts and instances. The value helpers reach those only through here. */
+#ifndef AC_LAYOUTS_H
+#define AC_LAYOUTS_H
+
+#if PyLong_SHIFT != 30
+#error "autoc needs a CPython with 30-bit digits"
+#endif
+
+/* ---- Reference counts ---- */
+
+/* Drops a reference; true when it was the last. */
+AC_INLINE int ac_drop(PyObject *o) {
+#if PY_VERSION_HEX >= 0x030C0000
+    if (_Py_IsImmortal(o)) return 0;
+#endif
+    return --o->ob_refcnt == 0;
+}
+
+/* Gives fresh or pooled memory one reference, whatever its count and flags were. */
+AC_INLINE void ac_revive(PyObject *o) {
+#if PY_VERSION_HEX >= 0x030E0000
+    o->ob_refcnt_full = 1;
+#else
+    o->ob_refcnt = 1;
+#endif
+}
+
+AC_INLINE void ac_deallocate(PyObject *o) {
+#if PY_VERSION_HEX >= 0x030D0000
+    _Py_Dealloc(o); /* tells reference tracers, and from 3.14 bounds the depth of nested deallocation */
+#else
+    Py_TYPE(o)->tp_dealloc(o);
+#endif
+}
+
+/* ---- Ints ---- */
+
+#define AC_SMALL_MIN (-5)
+#define AC_SMALL_MAX (PY_VERSION_HEX >= 0x030F0000 ? 1024 : 256)
+
+#if PY_VERSION_HEX >= 0x030C0000
+#define AC_DIGITS_OFFSET offsetof(PyLongObject, long_value.ob_digit)
+#define AC_LONG_TAG(o) (((PyLongObject *)(o))->long_value.lv_tag)
+AC_INLINE size_t ac_digit_count(PyObject *o) { return AC_LONG_TAG(o) >> 3; }
+AC_INLINE int64_t ac_sign(PyObject *o) { return 1 - (int64_t)(AC_LONG_TAG(o) & 3); }
+AC_INLINE int ac_is_compact(PyObject *o) { return AC_LONG_TAG(o) < (2 << 3); }
+AC_INLINE int64_t ac_compact_value(PyObject *o) { return ac_sign(o) * ((PyLongObject *)o)->long_value.ob_digit[0]; }
+AC_INLINE void ac_set_digit_count(PyObject *o, size_t count, int negative) {
+    AC_LONG_TAG(o) = count << 3 | (negative ? 2 : 0);
+}
+#else
+#define AC_DIGITS_OFFSET offsetof(PyLongObject, ob_digit)
+AC_INLINE size_t ac_digit_count(PyObject *o) { return Py_ABS(Py_SIZE(o)); }
+AC_INLINE int64_t ac_sign(PyObject *o) { return (Py_SIZE(o) > 0) - (Py_SIZE(o) < 0); }
+AC_INLINE int ac_is_compact(PyObject *o) { return (size_t)(Py_SIZE(o) + 1) < 3; }
+AC_INLINE int64_t ac_compact_value(PyObject *o) { return Py_SIZE(o) * (int64_t)((PyLongObject *)o)->ob_digit[0]; }
+AC_INLINE void ac_set_digit_count(PyObject *o, size_t count, int negative) {
+    ((PyVarObject *)o)->ob_size = negative ? -(Py_ssize_t)count : (Py_ssize_t)count;
+}
+#endif
+
+AC_INLINE digit *ac_digits(PyObject *o) { return (digit *)((char *)o + AC_DIGITS_OFFSET); }
+
+/* ---- Dicts ---- */
+
+/* The head of PyDictKeysObject, the same from 3.11 to 3.15. The hash table follows it, then the entries. */
+typedef struct {
+    Py_ssize_t references;
+    uint8_t log2_size, log2_index_bytes, kind;
+    uint32_t version; /* reset to 0 whenever a key comes or goes */
+    Py_ssize_t usable, entries;
+} AcKeys;
+
+enum { AC_KEYS_GENERAL, AC_KEYS_UNICODE, AC_KEYS_SPLIT };
+
+typedef struct { PyObject *key, *value; } AcEntry;
+typedef struct { Py_hash_t hash; AcEntry pair; } AcHashedEntry; /* in AC_KEYS_GENERAL tables */
+
+AC_INLINE AcKeys *ac_keys(PyObject *dict) { return (AcKeys *)((PyDictObject *)dict)->ma_keys; }
+AC_INLINE void *ac_entries(AcKeys *keys) { return (char *)(keys + 1) + ((size_t)1 << keys->log2_index_bytes); }
+AC_INLINE AcKeys *ac_shared_keys(PyTypeObject *type) { return (AcKeys *)((PyHeapTypeObject *)type)->ht_cached_keys; }
+
+/* Never 0. Tables of one shape have their entries at the same offsets. */
+AC_INLINE uint16_t ac_keys_shape(AcKeys *keys) { return (uint16_t)(keys->log2_index_bytes | keys->kind << 8); }
+
+/* ---- Instances ---- */
+
+/* Changes whenever the type or a base does. Offset by one, so that a zeroed cache matches no type. */
+AC_INLINE uint32_t ac_type_key(PyTypeObject *type) { return type->tp_version_tag + 1; }
+
+/* An instance of a plain class keeps its attributes in an array, indexed like the class's shared keys, until
+ * something makes it use a dict. ac_values_place is 0 for types whose instances have no such array; else ac_values
+ * takes it and gives the array, or NULL when this instance has left it. */
+#if PY_VERSION_HEX >= 0x030D0000
+typedef struct { uint8_t capacity, size, embedded, valid; PyObject *values[1]; } AcValues;
+
+AC_INLINE int ac_values_place(PyTypeObject *type) {
+    return type->tp_flags & Py_TPFLAGS_INLINE_VALUES ? (int)type->tp_basicsize : 0;
+}
+AC_INLINE PyObject **ac_values(PyObject *o, size_t place) {
+    AcValues *head = (AcValues *)((char *)o + place);
+    return ac_likely(head->valid) ? head->values : NULL;
+}
+AC_INLINE PyObject *ac_managed_dict(PyObject *o) { return ((PyObject **)o)[-3]; }
+/* A dict may share the array, and then stores must go through it. */
+AC_INLINE PyObject **ac_writable_values(PyObject *o, size_t place) {
+    return ac_unlikely(ac_managed_dict(o) != NULL) ? NULL : ac_values(o, place);
+}
+AC_INLINE void ac_note_insertion(PyObject **values, size_t index) {
+    AcValues *head = (AcValues *)((char *)values - offsetof(AcValues, values));
+    ((uint8_t *)(values + head->capacity))[head->size++] = (uint8_t)index;
+}
+AC_INLINE PyObject **ac_split_values(PyObject *dict) { return ((AcValues *)((PyDictObject *)dict)->ma_values)->values; }
+#else
+AC_INLINE int ac_values_place(PyTypeObject *type) {
+    return type->tp_flags & Py_TPFLAGS_MANAGED_DICT && ac_shared_keys(type);
+}
+#if PY_VERSION_HEX >= 0x030C0000
+AC_INLINE PyObject **ac_values(PyObject *o, size_t place) {
+    uintptr_t tagged = ((uintptr_t *)o)[-3];
+    return ac_likely(tagged & 1) ? (PyObject **)(tagged + 1) : NULL;
+}
+AC_INLINE PyObject *ac_managed_dict(PyObject *o) { return ((uintptr_t *)o)[-3] & 1 ? NULL : ((PyObject **)o)[-3]; }
+#else
+AC_INLINE PyObject **ac_values(PyObject *o, size_t place) { return ((PyObject ***)o)[-4]; }
+AC_INLINE PyObject *ac_managed_dict(PyObject *o) { return ((PyObject **)o)[-3]; }
+#endif
+AC_INLINE PyObject **ac_writable_values(PyObject *o, size_t place) { return ac_values(o, place); }
+AC_INLINE void ac_note_insertion(PyObject **values, size_t index) {
+    uint8_t *size = (uint8_t *)values - 2;
+    int count = ++*size;
+    size[-count] = (uint8_t)index;
+}
+AC_INLINE PyObject **ac_split_values(PyObject *dict) { return (PyObject **)((PyDictObject *)dict)->ma_values; }
+#endif
+
+#endif

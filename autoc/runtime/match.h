@@ -1,0 +1,14 @@
+/* The steps of a match statement. */
+#ifndef AC_MATCH_H
+#define AC_MATCH_H
+
+/* Each gives a tuple of the values for the sub-patterns, or None when the subject does not match. */
+AC_API PyObject *ac_match_class(PyObject *subject, PyObject *cls, Py_ssize_t positional, PyObject *keyword_names);
+AC_API PyObject *ac_match_keys(PyObject *subject, PyObject *keys);
+/* The dict for **rest. */
+AC_API PyObject *ac_match_rest(PyObject *subject, PyObject *keys);
+
+AC_INLINE int ac_is_sequence(PyObject *o) { return (Py_TYPE(o)->tp_flags & Py_TPFLAGS_SEQUENCE) != 0; }
+AC_INLINE int ac_is_mapping(PyObject *o) { return (Py_TYPE(o)->tp_flags & Py_TPFLAGS_MAPPING) != 0; }
+
+#endif

@@ -1,0 +1,36 @@
+/* The value side of the runtime: conversions, operators, containers, attributes and calls.
+ *
+ * Each helper does the common case itself and gives anything unusual to CPython's own function, so results,
+ * exceptions and messages are the interpreter's. Unless a comment says otherwise, arguments are borrowed, an object
+ * result is a new reference or NULL, and an int result is -1 on error. Hot code calls the short inline `ac_x`; cold
+ * code calls its out-of-line twin `ac_<part>_x`, which does the whole job too.
+ *
+ * Hot code drops references with ac_release, not Py_DECREF: that refills the pools which boxing draws on. */
+#ifndef AC_OBJECTS_H
+#define AC_OBJECTS_H
+
+#include "layouts.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#include "convert.h"
+#include "arithmetic.h"
+#include "operator.h"
+#include "item.h"
+#include "text.h"
+#include "attribute.h"
+#include "call.h"
+#include "import.h"
+#include "class.h"
+#include "match.h"
+#include "builtins.h"
+#include "unicode.h"
+#include "lists.h"
+#include "dicts.h"
+
+#ifdef __cplusplus
+}
+#endif
+#endif
