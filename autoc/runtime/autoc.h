@@ -1,0 +1,63 @@
+/* The one header that every C unit includes: CPython, a few macros, and all parts of the runtime.
+ *
+ * Unless a comment says otherwise, object arguments are borrowed, a returned object is a new reference, and NULL or -1
+ * means that an exception is set. */
+#ifndef AUTOC_H
+#define AUTOC_H
+
+#define PY_SSIZE_T_CLEAN
+#include <Python.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* A wheel that links the runtime statically defines AC_VISIBILITY as "hidden". */
+#ifndef AC_VISIBILITY
+#define AC_VISIBILITY "default"
+#endif
+#ifdef __cplusplus
+#define AC_API extern "C" __attribute__((visibility(AC_VISIBILITY)))
+#else
+#define AC_API extern __attribute__((visibility(AC_VISIBILITY)))
+#endif
+#define AC_INLINE static inline __attribute__((always_inline, unused))
+#define AC_COLD __attribute__((cold))
+#define AC_NOINLINE __attribute__((noinline))
+#define ac_likely(condition) __builtin_expect(!!(condition), 1)
+#define ac_unlikely(condition) __builtin_expect(!!(condition), 0)
+
+/* Names that verbatim C written for Cython takes for granted. */
+#define CYTHON_INLINE inline
+#define CYTHON_UNUSED __attribute__((unused))
+#define CYTHON_UNUSED_VAR(variable) (void)(variable)
+#define CYTHON_MAYBE_UNUSED_VAR(variable) (void)(variable)
+#define CYTHON_RESTRICT __restrict__
+#define CYTHON_FALLTHROUGH __attribute__((fallthrough))
+#define CYTHON_SMALL_CODE AC_COLD
+#define CYTHON_COMPILING_IN_CPYTHON 1
+#define CYTHON_COMPILING_IN_CPYTHON_FREETHREADING 0
+#define CYTHON_COMPILING_IN_GRAAL 0
+#define CYTHON_COMPILING_IN_LIMITED_API 0
+#define CYTHON_COMPILING_IN_PYPY 0
+#ifndef likely
+#define likely(condition) ac_likely(condition)
+#define unlikely(condition) ac_unlikely(condition)
+#endif
+
+#include "versions.h"
+
+#include "context.h"
+#include "error.h"
+#include "function.h"
+#include "module.h"
+#include "poll.h"
+#include "slots.h"
+
+#include "objects.h"
+
+#include "number.h"
+
+#include "frame.h"
+
+#include "generator.h"
+
+#endif

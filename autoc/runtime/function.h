@@ -1,0 +1,43 @@
+/* Function objects that run native code, and the binding of arguments to their parameters. */
+#ifndef AC_FUNCTION_H
+#define AC_FUNCTION_H
+
+/* A subtype of function that passes for it. The interpreter inlines calls only of the exact type. */
+AC_API PyTypeObject ac_function_type;
+
+/* The vectorcall of ordinary functions, which runs their bytecode. */
+AC_API vectorcallfunc ac_function_interpreter;
+
+/* A `def` of the Cython language. The last four may be NULL: a tuple, a dict, a dict (or a flat tuple, or on 3.14+ an
+ * __annotate__ function) and a tuple of cells. type() does not make it an implicit class or static method. */
+AC_API PyObject *ac_function_new(PyObject *stub, PyObject *globals, vectorcallfunc entry, PyObject *defaults,
+                                 PyObject *kwdefaults, PyObject *annotations, PyObject *closure);
+
+/* An ordinary function; `qualname` may be NULL too. */
+AC_API PyObject *ac_function_plain(PyObject *code, PyObject *globals, PyObject *qualname, PyObject *defaults,
+                                   PyObject *kwdefaults, PyObject *annotations, PyObject *closure);
+
+/* Fills `out` with the parameters in code-object order: positional, keyword-only, *args, **kwargs. Those last two are
+ * owned, the others borrowed. 0, or -1 with CPython's TypeError and nothing owned. */
+AC_API int ac_function_bind(PyObject *function, PyObject *const *args, size_t nargsf, PyObject *kwnames,
+                            PyObject **out);
+
+/* The same, but arguments that do not fit give -1 with no exception set. */
+AC_API int ac_function_match(PyObject *function, PyObject *const *args, size_t nargsf, PyObject *kwnames,
+                             PyObject **out);
+
+/* function(self, *args, **kwargs); `kwargs` may be NULL. */
+AC_API PyObject *ac_function_call(PyObject *function, PyObject *self, PyObject *args, PyObject *kwargs);
+
+/* Records that a code object, which must never be freed, has a native twin. */
+AC_API int ac_function_register(PyObject *code);
+
+/* `is_native` of a handle, as a METH_O function. */
+AC_API PyObject *ac_function_is_native(PyObject *handle, PyObject *function);
+
+/* The cell of a free variable; borrowed. */
+AC_INLINE PyObject *ac_closure_cell(PyObject *function, int index) {
+    return ((PyTupleObject *)((PyFunctionObject *)function)->func_closure)->ob_item[index];
+}
+
+#endif
