@@ -50,9 +50,10 @@
 #include "function.h"
 #include "module.h"
 #include "poll.h"
-#include "slots.h"
 
 #include "objects.h"
+
+#include "slots.h"
 
 #include "number.h"
 

@@ -28,7 +28,7 @@ struct AcGenerator {
     char kind, state;
     char hooks_called, closed, running_async; /* async generators */
     PyObject *code, *name, *qualname, *weak_references;
-    PyObject *origin_or_finalizer;
+    PyObject *finalizer;
 
     char storage[0] __attribute__((aligned(16))); /* zeroed at first */
 };

@@ -7,7 +7,7 @@ AC_INLINE PyObject *ac_get(AcSlot slot) { return AC_SLOT_OBJECT(slot); }
 
 /* Drops the reference of a slot that nobody will read again. */
 AC_INLINE void ac_drop_slot(AcSlot slot) {
-    if (AC_SLOT_IS_COUNTED(slot)) Py_DECREF((PyObject *)slot);
+    if (AC_SLOT_IS_COUNTED(slot)) ac_release((PyObject *)slot);
 }
 
 /* Steals `value`, which is not NULL, into a slot known to be empty. */

@@ -29,7 +29,7 @@ typedef uintptr_t AcSlot;
 #define AC_SLOT_OBJECT(slot) ((PyObject *)((slot) & ~(AcSlot)1))
 #define AC_SLOT_IS_COUNTED(slot) (!((slot) & 1))
 #define AC_SLOT_BORROWING(object) ((AcSlot)(object) | 1)
-/* We leave immortals unmarked, since Py_DECREF knows them; CPython needs the mark on slots that it will release. */
+/* We leave immortals unmarked, since releasing checks for them; CPython needs the mark on slots that it will release. */
 #define AC_SLOT_FOR_CPYTHON(object) ((AcSlot)(object) | (!(object) || _Py_IsImmortal(object)))
 #else
 typedef PyObject *AcSlot;
@@ -222,12 +222,9 @@ static inline void ac_give_exception(PyObject *exception) {
 /* ---- Generators ---- */
 
 #define AC_THROW_WARNS_OF_THREE_ARGUMENTS AC_SINCE(12)
-#define AC_HAS_AG_SUSPENDED AC_SINCE(12)
 #define AC_CLOSE_RETURNS_VALUE AC_SINCE(13)
 #define AC_ASEND_CLOSE_THROWS AC_SINCE(13)
 #define AC_ASEND_WARNS_UNAWAITED AC_SINCE(13)
-#define AC_GENERATORS_ARE_GENERIC AC_SINCE(13)
-#define AC_HAS_GENERATOR_STATE AC_SINCE(15)
 
 #if AC_SINCE(14)
 #define AC_NOT_AWAITABLE "'%.100s' object can't be awaited"

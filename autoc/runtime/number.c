@@ -1,0 +1,59 @@
+/* Moving variables between their unboxed numbers and their slots. */
+#include "autoc.h"
+
+static PyObject *keep(AcSlot *slot, PyObject *box) {
+    if (box) ac_set(slot, Py_NewRef(box));
+    return box;
+}
+
+PyObject *ac_number_rebox_int(AcSlot *slot, int64_t value) { return keep(slot, ac_box_int(value)); }
+
+PyObject *ac_number_rebox_float(AcSlot *slot, double value) { return keep(slot, ac_box_float(value)); }
+
+int ac_number_sync(AcSlot *slots, AcNumber *numbers, const AcLayout *layout) {
+    int status = 0;
+    for (int i = 0; i < layout->count; i++) {
+        if (!numbers[i].bound) continue;
+        AcSlot *slot = &slots[layout->items[i].slot];
+        char kind = layout->items[i].kind;
+        PyObject *box = kind == 'i'   ? ac_box_variable_int(slot, numbers[i].i)
+                        : kind == 'd' ? ac_box_variable_float(slot, numbers[i].d)
+                                      : keep(slot, ac_box_bool(numbers[i].i != 0));
+        if (ac_likely(box)) {
+            Py_DECREF(box);
+        } else {
+            ac_set(slot, NULL); /* a stale box would be a wrong value */
+            status = -1;
+        }
+    }
+    return status;
+}
+
+int ac_number_leave(AcSlot *slots, AcNumber *numbers, const AcLayout *layout) {
+    int status = ac_number_sync(slots, numbers, layout);
+    for (int i = 0; i < layout->count; i++) numbers[i].bound = 0;
+    return status;
+}
+
+/* Whether the slot is empty or exactly of its kind. */
+static int unbox(AcSlot *slots, AcNumberSlot item, AcNumber *number) {
+    PyObject *box = ac_get(slots[item.slot]);
+    number->bound = box != NULL;
+    if (!box) return 1;
+    if (item.kind == 'i') return ac_is_int64(box, &number->i);
+    if (item.kind == 'b') {
+        number->i = box == Py_True;
+        return PyBool_Check(box);
+    }
+    if (!PyFloat_CheckExact(box)) return 0;
+    number->d = PyFloat_AS_DOUBLE(box);
+    return 1;
+}
+
+int ac_number_enter(AcSlot *slots, AcNumber *numbers, const AcLayout *layout) {
+    AcNumber trial;
+    for (int i = 0; i < layout->count; i++)
+        if (!unbox(slots, layout->items[i], &trial)) return 0;
+    for (int i = 0; i < layout->count; i++) unbox(slots, layout->items[i], &numbers[i]);
+    return 1;
+}
