@@ -22,6 +22,8 @@
 #define AC_INLINE static inline __attribute__((always_inline, unused))
 #define AC_COLD __attribute__((cold))
 #define AC_NOINLINE __attribute__((noinline))
+/* In a short loop: keeps gcc from making it a call to memset or memcpy. */
+#define AC_KEEP_LOOP __asm__("")
 #define ac_likely(condition) __builtin_expect(!!(condition), 1)
 #define ac_unlikely(condition) __builtin_expect(!!(condition), 0)
 

@@ -25,11 +25,12 @@ AC_COLD static PyObject *refuse_manager(PyObject *manager, int is_async) {
     }
     const char *advice = "";
     if (has_descriptor(manager, !is_async, 0) && has_descriptor(manager, !is_async, 1))
-        advice = is_async ? " but it supports the context manager protocol. Did you mean to use 'with'?"
-                          : " but it supports the asynchronous context manager protocol. Did you mean to use 'async with'?";
+        advice = is_async
+                     ? " but it supports the context manager protocol. Did you mean to use 'with'?"
+                     : " but it supports the asynchronous context manager protocol. Did you mean to use 'async with'?";
     return PyErr_Format(PyExc_TypeError,
-                        "'%T' object does not support the %scontext manager protocol (missed __%s%s__ method)%s", manager,
-                        kind, prefix, find_method(manager, is_async, 1) ? "enter" : "exit", advice);
+                        "'%T' object does not support the %scontext manager protocol (missed __%s%s__ method)%s",
+                        manager, kind, prefix, find_method(manager, is_async, 1) ? "enter" : "exit", advice);
 }
 
 PyObject *ac_context_lookup(PyObject *manager, int is_async, int exit) {
@@ -87,7 +88,8 @@ PyObject *ac_context_group_match(PyObject *exception, PyObject *pattern) {
     int matches = ac_error_matches(exception, pattern);
     if (matches < 0) return NULL;
     if (names_a_group(pattern))
-        return PyErr_Format(PyExc_TypeError, "catching ExceptionGroups with except* is not allowed. Use except instead.");
+        return PyErr_Format(PyExc_TypeError,
+                            "catching ExceptionGroups with except* is not allowed. Use except instead.");
 
     PyObject *pair;
     if (is_group(exception))

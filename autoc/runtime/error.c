@@ -80,8 +80,8 @@ int ac_error_matches(PyObject *exception, PyObject *pattern) {
 
 void ac_error_unbound(PyObject *name, int is_free) {
     if (!is_free) {
-        PyErr_Format(PyExc_UnboundLocalError, "cannot access local variable '%U' where it is not associated with a value",
-                     name);
+        PyErr_Format(PyExc_UnboundLocalError,
+                     "cannot access local variable '%U' where it is not associated with a value", name);
         return;
     }
     PyErr_Format(PyExc_NameError,

@@ -291,9 +291,11 @@ static int is_method(PyCodeObject *code) {
 }
 
 static PyTypeObject *type_when_attached(PyCodeObject *code) {
-    if (!AC_INLINES_EVERY_CALL) return AC_INLINES_INIT && is_named(code, "__init__") ? &ac_function_type : &PyFunction_Type;
+    if (!AC_INLINES_EVERY_CALL)
+        return AC_INLINES_INIT && is_named(code, "__init__") ? &ac_function_type : &PyFunction_Type;
     /* type() wraps these only if they have the exact type. A method's class exists by the time it is attached. */
-    int is_implicit = is_named(code, "__new__") || is_named(code, "__init_subclass__") || is_named(code, "__class_getitem__");
+    int is_implicit =
+        is_named(code, "__new__") || is_named(code, "__init_subclass__") || is_named(code, "__class_getitem__");
     return is_implicit && !is_method(code) ? NULL : &ac_function_type;
 }
 
@@ -313,7 +315,8 @@ static int is_property_getter(PyObject *function) {
 AC_COLD static PyObject *attach(PyObject *handle, PyObject *function) {
     AcModule *module = ac_module_of(handle);
     PyFunctionObject *fields = (PyFunctionObject *)function;
-    if (!ac_is_function(function) || fields->func_globals != module->globals || fields->func_builtins != module->builtins)
+    if (!ac_is_function(function) || fields->func_globals != module->globals ||
+        fields->func_builtins != module->builtins)
         Py_RETURN_FALSE;
     for (int i = 0; i < module->code_count; i++) {
         AcCode *code = module->codes[i];

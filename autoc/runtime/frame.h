@@ -1,7 +1,8 @@
 /* Native Python functions run on real interpreter frames, so tracebacks, logging and sys._getframe need nothing more.
  *
  *     AcFrame F;
- *     AcSlot *V = ac_enter(&F, &code, numbers, function, args, nargsf, kwnames, ARGC, SIMPLE, NLOCALSPLUS, NFREE, NEXTRA);
+ *     AcSlot *V = ac_enter(&F, &code, numbers, function, args, nargsf, kwnames,
+ *                          ARGC, SIMPLE, NLOCALSPLUS, NFREE, NEXTRA);
  *     if (!V) return ac_frame_interpret(function, args, nargsf, kwnames);
  *     ...
  *     ac_leave(&F, NLOCALSPLUS, NEXTRA);
@@ -57,7 +58,7 @@ AC_API AC_COLD PyObject *ac_frame_interpret(PyObject *function, PyObject *const 
 /* Syncs numbers and adds this frame, which must be the current one, to the pending exception's traceback. */
 AC_API AC_COLD void ac_frame_traceback(AcFrame *F);
 
-/* Syncs numbers: always, or if `callable` may run interpreted code. Neither fails: a box that cannot be made is left out. */
+/* Syncs numbers: always, or if `callable` may run interpreted code. A box that cannot be made is left out. */
 AC_API void ac_frame_show(AcFrame *F);
 AC_API void ac_frame_show_to(AcFrame *F, PyObject *callable);
 
@@ -65,7 +66,8 @@ AC_API void ac_frame_show_to(AcFrame *F, PyObject *callable);
 AC_API AC_COLD int ac_frame_poll(AcFrame *F);
 
 /* For generators, whose frames are not on the data stack. ac_frame_admit polls and says whether native code may run;
- * ac_frame_fill gives an opened frame its arguments (0, or -1 as ac_function_match); ac_frame_clear ends an unlinked one. */
+ * ac_frame_fill gives an opened frame its arguments (0, or -1 as ac_function_match); ac_frame_clear ends an unlinked
+ * one. */
 AC_API int ac_frame_admit(const AcCode *code, PyObject *function);
 AC_API int ac_frame_fill(AcFrame *F, PyObject *function, PyObject *const *args, size_t nargsf, PyObject *kwnames);
 AC_API void ac_frame_clear(AcFrame *F);
@@ -136,7 +138,7 @@ AC_INLINE void ac_fill_slots(AcSlot *slots, PyObject *function, PyObject *const 
     for (int i = 0; i < argc; i++) ac_put(&slots[i], Py_NewRef(args[i]));
     for (int i = argc; i < nlocalsplus + nextra; i++) {
         slots[i] = AC_EMPTY;
-        if (!__builtin_constant_p(nlocalsplus)) __asm__(""); /* a few stores beat the memset that gcc would call */
+        if (!__builtin_constant_p(nlocalsplus)) AC_KEEP_LOOP;
     }
     for (int i = 0; i < nfree; i++) ac_put(&slots[nlocalsplus - nfree + i], Py_NewRef(ac_closure_cell(function, i)));
 }

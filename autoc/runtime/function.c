@@ -113,67 +113,94 @@ PyObject *ac_function_new(PyObject *stub, PyObject *globals, vectorcallfunc entr
 
 /* ---- Arguments ---- */
 
+/* Each parameter after the positional arguments is sought among the keywords, then among the defaults. The quick
+ * version of that compares names by address and calls nothing; what it cannot settle goes to the thorough one. */
+
+AC_INLINE PyObject *positional_default(PyObject *function, Py_ssize_t from_end) {
+    PyObject *defaults = PyFunction_GET_DEFAULTS(function);
+    return defaults && from_end <= Py_SIZE(defaults) ? PyTuple_GET_ITEM(defaults, Py_SIZE(defaults) - from_end) : NULL;
+}
+
+AC_INLINE PyObject *keyword_default_by_address(PyObject *function, PyObject *name) {
+    PyObject *kwdefaults = PyFunction_GET_KW_DEFAULTS(function);
+    if (!kwdefaults || ac_keys(kwdefaults)->kind != AC_KEYS_UNICODE) return NULL;
+    AcEntry *entry = ac_entries(ac_keys(kwdefaults));
+    for (AcEntry *end = entry + ac_keys(kwdefaults)->entries; entry < end; entry++)
+        if (entry->key == name) return entry->value;
+    return NULL;
+}
+
+/* Whether it settled the named parameters, using up every keyword. */
+AC_INLINE int match_quickly(PyObject *function, PyObject *const *args, Py_ssize_t nargs, PyObject *kwnames,
+                            PyObject **out) {
+    PyCodeObject *code = code_of(function);
+    Py_ssize_t positional = code->co_argcount, named = positional + code->co_kwonlyargcount;
+    Py_ssize_t count = kwnames ? Py_SIZE(kwnames) : 0, unused = count, i = 0;
+    if (nargs > positional || (count && nargs < code->co_posonlyargcount)) return 0;
+    for (; i < nargs; i++) {
+        out[i] = args[i];
+        AC_KEEP_LOOP;
+    }
+    for (; i < named; i++) {
+        PyObject *name = PyTuple_GET_ITEM(code->co_localsplusnames, i);
+        Py_ssize_t k = 0;
+        while (k < count && PyTuple_GET_ITEM(kwnames, k) != name) k++;
+        if (k < count) {
+            out[i] = args[nargs + k];
+            unused--;
+        } else {
+            out[i] = i < positional ? positional_default(function, positional - i)
+                                    : keyword_default_by_address(function, name);
+            if (!out[i]) return 0;
+        }
+    }
+    return !unused;
+}
+
 enum { NO_PARAMETER = -1, FAILED = -2 };
 
-/* For a keyword that is not the interned name itself. */
-AC_NOINLINE static int find_equal_parameter(PyCodeObject *code, PyObject *keyword) {
+static int find_parameter(PyCodeObject *code, PyObject *keyword) {
+    PyObject *names = code->co_localsplusnames;
+    int named = code->co_argcount + code->co_kwonlyargcount;
+    for (int i = code->co_posonlyargcount; i < named; i++)
+        if (PyTuple_GET_ITEM(names, i) == keyword) return i;
     if (!PyUnicode_Check(keyword)) return FAILED;
     if (PyUnicode_CheckExact(keyword) && PyUnicode_CHECK_INTERNED(keyword)) return NO_PARAMETER;
-    for (int i = code->co_posonlyargcount; i < code->co_argcount + code->co_kwonlyargcount; i++) {
-        int equal = PyObject_RichCompareBool(keyword, PyTuple_GET_ITEM(code->co_localsplusnames, i), Py_EQ);
+    for (int i = code->co_posonlyargcount; i < named; i++) {
+        int equal = PyObject_RichCompareBool(keyword, PyTuple_GET_ITEM(names, i), Py_EQ);
         if (equal) return equal < 0 ? FAILED : i;
     }
     return NO_PARAMETER;
 }
 
-/* Gives each keyword argument to its parameter, or else to `surplus` if there is one. */
-AC_INLINE int match_keywords(PyCodeObject *code, PyObject *const *values, PyObject *kwnames, PyObject *surplus,
-                             PyObject **out) {
-    PyObject **names = ((PyTupleObject *)code->co_localsplusnames)->ob_item;
-    int first = code->co_posonlyargcount, named = code->co_argcount + code->co_kwonlyargcount;
-    for (Py_ssize_t k = 0, count = PyTuple_GET_SIZE(kwnames); k < count; k++) {
-        PyObject *keyword = PyTuple_GET_ITEM(kwnames, k);
-        int i = named - 1; /* keywords tend to name the last parameters */
-        while (i >= first && names[i] != keyword) i--;
-        if (ac_unlikely(i < first)) i = find_equal_parameter(code, keyword);
-        if (ac_likely(i >= 0)) {
-            if (out[i]) return -1;
-            out[i] = values[k];
-        } else if (i == FAILED || !surplus || PyDict_SetItem(surplus, keyword, values[k]) < 0) {
-            return -1;
-        }
-    }
-    return 0;
-}
-
-AC_INLINE int match_named(PyObject *function, PyObject *const *args, Py_ssize_t nargs, PyObject *kwnames,
-                          PyObject *surplus, PyObject **out) {
+/* Keywords that name no parameter go to `surplus`, if there is one. */
+static int match_named(PyObject *function, PyObject *const *args, Py_ssize_t nargs, PyObject *kwnames,
+                       PyObject *surplus, PyObject **out) {
     PyCodeObject *code = code_of(function);
     int positional = code->co_argcount, named = positional + code->co_kwonlyargcount;
-    int given = (int)Py_MIN(nargs, positional);
-    for (int i = 0; i < named; i++) out[i] = i < given ? args[i] : NULL;
-    if (kwnames && match_keywords(code, args + nargs, kwnames, surplus, out) < 0) return -1;
-
-    PyObject *defaults = PyFunction_GET_DEFAULTS(function), *kwdefaults = PyFunction_GET_KW_DEFAULTS(function);
-    for (int i = given; i < positional; i++) {
-        if (out[i]) continue;
-        Py_ssize_t index = defaults ? PyTuple_GET_SIZE(defaults) - (positional - i) : -1;
-        if (index < 0) return -1;
-        out[i] = PyTuple_GET_ITEM(defaults, index);
+    for (int i = 0; i < named; i++) out[i] = i < nargs && i < positional ? args[i] : NULL;
+    for (Py_ssize_t k = 0; kwnames && k < Py_SIZE(kwnames); k++) {
+        PyObject *keyword = PyTuple_GET_ITEM(kwnames, k), *value = args[nargs + k];
+        int i = find_parameter(code, keyword);
+        if (i >= 0 && !out[i]) out[i] = value;
+        else if (i != NO_PARAMETER || !surplus || PyDict_SetItem(surplus, keyword, value) < 0) return -1;
     }
-    for (int i = positional; i < named; i++) {
+    for (int i = 0; i < named; i++) {
+        PyObject *kwdefaults = PyFunction_GET_KW_DEFAULTS(function);
         if (out[i]) continue;
-        if (kwdefaults) out[i] = PyDict_GetItemWithError(kwdefaults, PyTuple_GET_ITEM(code->co_localsplusnames, i));
+        if (i < positional) out[i] = positional_default(function, positional - i);
+        else if (kwdefaults)
+            out[i] = PyDict_GetItemWithError(kwdefaults, PyTuple_GET_ITEM(code->co_localsplusnames, i));
         if (!out[i]) return -1;
     }
     return 0;
 }
 
-AC_NOINLINE static int match_variadic(PyObject *function, PyObject *const *args, Py_ssize_t nargs, PyObject *kwnames,
-                                      PyObject **out) {
+AC_NOINLINE static int match_thoroughly(PyObject *function, PyObject *const *args, size_t nargsf, PyObject *kwnames,
+                                        PyObject **out) {
     PyCodeObject *code = code_of(function);
     PyObject **next = out + code->co_argcount + code->co_kwonlyargcount, *rest = NULL, *surplus = NULL;
-    Py_ssize_t rest_count = Py_MAX(nargs - code->co_argcount, 0);
+    Py_ssize_t nargs = PyVectorcall_NARGS(nargsf), rest_count = Py_MAX(nargs - code->co_argcount, 0);
     if (code->co_flags & CO_VARARGS) {
         if (!(*next++ = rest = PyTuple_New(rest_count))) return -1;
         for (Py_ssize_t i = 0; i < rest_count; i++) PyTuple_SET_ITEM(rest, i, Py_NewRef(args[code->co_argcount + i]));
@@ -188,19 +215,19 @@ AC_NOINLINE static int match_variadic(PyObject *function, PyObject *const *args,
     return -1;
 }
 
-AC_INLINE int match(PyObject *function, PyObject *const *args, size_t nargsf, PyObject *kwnames, PyObject **out) {
-    Py_ssize_t nargs = PyVectorcall_NARGS(nargsf);
-    PyCodeObject *code = code_of(function);
-    if (code->co_flags & VARIADIC) return match_variadic(function, args, nargs, kwnames, out);
-    return nargs > code->co_argcount ? -1 : match_named(function, args, nargs, kwnames, NULL, out);
+AC_INLINE int is_settled(PyObject *function, PyObject *const *args, size_t nargsf, PyObject *kwnames, PyObject **out) {
+    return !(code_of(function)->co_flags & VARIADIC) &&
+           match_quickly(function, args, nargsf & ~PY_VECTORCALL_ARGUMENTS_OFFSET, kwnames, out);
 }
 
 int ac_function_match(PyObject *function, PyObject *const *args, size_t nargsf, PyObject *kwnames, PyObject **out) {
-    return match(function, args, nargsf, kwnames, out);
+    return is_settled(function, args, nargsf, kwnames, out) ? 0
+                                                            : match_thoroughly(function, args, nargsf, kwnames, out);
 }
 
-AC_COLD AC_NOINLINE static int explain_mismatch(PyObject *function, PyObject *const *args, size_t nargsf,
-                                                PyObject *kwnames) {
+AC_NOINLINE static int bind_thoroughly(PyObject *function, PyObject *const *args, size_t nargsf, PyObject *kwnames,
+                                       PyObject **out) {
+    if (match_thoroughly(function, args, nargsf, kwnames, out) == 0) return 0;
     PyObject *result = PyErr_Occurred() ? NULL : ac_function_interpreter(function, args, nargsf, kwnames);
     if (result) {
         Py_DECREF(result);
@@ -210,8 +237,7 @@ AC_COLD AC_NOINLINE static int explain_mismatch(PyObject *function, PyObject *co
 }
 
 int ac_function_bind(PyObject *function, PyObject *const *args, size_t nargsf, PyObject *kwnames, PyObject **out) {
-    if (ac_likely(match(function, args, nargsf, kwnames, out) == 0)) return 0;
-    return explain_mismatch(function, args, nargsf, kwnames);
+    return is_settled(function, args, nargsf, kwnames, out) ? 0 : bind_thoroughly(function, args, nargsf, kwnames, out);
 }
 
 PyObject *ac_function_call(PyObject *function, PyObject *self, PyObject *args, PyObject *kwargs) {

@@ -107,13 +107,18 @@ static PySendResult resume(AcGenerator *G, PyObject *sent, PyObject **out) {
     else if (G->frame.frame) ac_frame_traceback(&G->frame);
     Py_XDECREF(received);
     link_out(G, ts);
+    if (AC_BODY_HANDLES_STOP && is_new && !sent) {
+        finish(G);
+        return PYGEN_ERROR;
+    }
     return *out && G->resume > 0 ? PYGEN_NEXT : conclude(G, *out);
 }
 
 /* Turns a return into StopIteration, as the Python-level methods report it. Steals `value`. */
 static PyObject *yielded(PySendResult status, PyObject *value) {
     if (status != PYGEN_RETURN) return value;
-    PyObject *stop = value == Py_None ? PyObject_CallNoArgs(PyExc_StopIteration) : PyObject_CallOneArg(PyExc_StopIteration, value);
+    PyObject *stop =
+        value == Py_None ? PyObject_CallNoArgs(PyExc_StopIteration) : PyObject_CallOneArg(PyExc_StopIteration, value);
     Py_DECREF(value);
     if (stop) PyErr_SetObject(PyExc_StopIteration, stop);
     Py_XDECREF(stop);
@@ -226,17 +231,20 @@ static PySendResult throw_in(AcGenerator *G, PyObject *const *args, Py_ssize_t c
         }
         if (PyErr_Occurred()) return PYGEN_ERROR;
     }
-    return raise_arguments(args, count) < 0 ? PYGEN_ERROR : resume(G, NULL, out);
+    if (raise_arguments(args, count) < 0) return PYGEN_ERROR;
+    return AC_BODY_HANDLES_STOP && is_delegating(G) ? resume_after_delegate(G, out) : resume(G, NULL, out);
 }
 
 static int check_throw_count(const char *name, Py_ssize_t count) {
     if (count < 1 || count > 3) {
-        PyErr_Format(PyExc_TypeError, "%s expected at %s, got %zd", name, count ? "most 3 arguments" : "least 1 argument", count);
+        PyErr_Format(PyExc_TypeError, "%s expected at %s, got %zd", name,
+                     count ? "most 3 arguments" : "least 1 argument", count);
         return -1;
     }
     if (count == 1 || !AC_THROW_WARNS_OF_THREE_ARGUMENTS) return 0;
-    return PyErr_WarnFormat(PyExc_DeprecationWarning, 1,
-                            "the (type, exc, tb) signature of %s() is deprecated, use the single-arg signature instead.", name);
+    return PyErr_WarnFormat(
+        PyExc_DeprecationWarning, 1,
+        "the (type, exc, tb) signature of %s() is deprecated, use the single-arg signature instead.", name);
 }
 
 static PyObject *send_method(PyObject *self, PyObject *sent) {
@@ -281,7 +289,8 @@ static AcGeneratorKind kind_of(PyCodeObject *code) {
 }
 
 /* After the struct come the storage, `head_words` for an interpreter frame, and the slots, which are left unset. */
-static AcGenerator *allocate(PyObject *function, AcGeneratorBody body, size_t storage_size, int head_words, int slot_count) {
+static AcGenerator *allocate(PyObject *function, AcGeneratorBody body, size_t storage_size, int head_words,
+                             int slot_count) {
     PyFunctionObject *fields = (PyFunctionObject *)function;
     AcGeneratorKind kind = kind_of((PyCodeObject *)fields->func_code);
     size_t storage_words = (storage_size + sizeof(AcSlot) - 1) / sizeof(AcSlot);
@@ -392,7 +401,9 @@ int ac_generator_delegate(AcGenerator *G, PyObject *iterator, PyObject **out) {
     return status == PYGEN_RETURN ? 1 : -1;
 }
 
-static int is_coroutine(PyObject *object) { return PyCoro_CheckExact(object) || Py_IS_TYPE(object, &types[AC_COROUTINE]); }
+static int is_coroutine(PyObject *object) {
+    return PyCoro_CheckExact(object) || Py_IS_TYPE(object, &types[AC_COROUTINE]);
+}
 
 static int is_iterable_coroutine(PyObject *object) {
     if (!PyGen_CheckExact(object)) return Py_IS_TYPE(object, &types[AC_ITERABLE_COROUTINE]);

@@ -45,13 +45,13 @@ static PyObject *new_async_step(PyObject *generator, StepKind kind, PyObject *ar
 
 /* 0 if the step may drive its generator now. */
 static int check_step(Step *step) {
-    static const char *const prefixes[] = {[ASEND] = "", [ATHROW] = "athrow(): ", [ACLOSE] = "aclose(): "};
+    static const char *const prefixes[] = {[ASEND] = "anext", [ATHROW] = "athrow", [ACLOSE] = "aclose"};
     if (step->state == AC_FINISHED)
         return fail(PyExc_RuntimeError, "cannot reuse already awaited %s",
                     step->kind == ASEND ? "__anext__()/asend()" : "aclose()/athrow()");
     if (step->state == AC_CREATED && step->generator->running_async) {
         step->state = AC_FINISHED;
-        return fail(PyExc_RuntimeError, "%sasynchronous generator is already running", prefixes[step->kind]);
+        return fail(PyExc_RuntimeError, "%s(): asynchronous generator is already running", prefixes[step->kind]);
     }
     return 0;
 }

@@ -16,9 +16,13 @@ static int set_name(PyObject *self, PyObject *name, void *offset) {
     return 0;
 }
 
-static PyObject *is_in_state(PyObject *self, void *state) { return PyBool_FromLong(GENERATOR(self)->state == (intptr_t)state); }
+static PyObject *is_in_state(PyObject *self, void *state) {
+    return PyBool_FromLong(GENERATOR(self)->state == (intptr_t)state);
+}
 
-static PyObject *get_running_async(PyObject *self, void *unused) { return PyBool_FromLong(GENERATOR(self)->running_async); }
+static PyObject *get_running_async(PyObject *self, void *unused) {
+    return PyBool_FromLong(GENERATOR(self)->running_async);
+}
 
 static PyObject *get_state(PyObject *self, void *prefix) {
     static const char *const names[] = {"CREATED", "SUSPENDED", "RUNNING", "CLOSED"};
@@ -120,6 +124,7 @@ static PyMethodDef async_generator_methods[] = {
     __VA_ARGS__}
 #define SENDS .tp_as_async = &(PyAsyncMethods){.am_send = (sendfunc)resume}
 #define ITERATES .tp_iter = PyObject_SelfIter, .tp_iternext = next
+#define ITERATES_ASYNC .tp_as_async = &(PyAsyncMethods){.am_aiter = PyObject_SelfIter, .am_anext = anext_slot}
 #define AWAITS_ITSELF .tp_as_async = &(PyAsyncMethods){.am_await = PyObject_SelfIter, .am_send = step_send}
 
 static PyTypeObject types[] = {
@@ -127,7 +132,7 @@ static PyTypeObject types[] = {
     [AC_ITERABLE_COROUTINE] = GENERATOR_TYPE("generator", generator_attributes, generator_methods, SENDS, ITERATES),
     [AC_COROUTINE] = GENERATOR_TYPE("coroutine", coroutine_attributes, coroutine_methods, SENDS),
     [AC_ASYNC_GENERATOR] = GENERATOR_TYPE("async_generator", async_generator_attributes, async_generator_methods,
-                                          .tp_as_async = &(PyAsyncMethods){.am_aiter = PyObject_SelfIter, .am_anext = anext_slot}),
+                                          ITERATES_ASYNC),
 };
 
 static PyTypeObject step_types[] = {

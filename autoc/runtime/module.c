@@ -37,7 +37,8 @@ AC_COLD int ac_module_load(AcModule *module, PyObject *globals) {
     if (!builtins) return -1;
     if (module->globals) refusal = "this library already serves a module; load a fresh copy of its file";
     if (!PyDict_CheckExact(builtins)) refusal = "compiled code needs __builtins__ to be a module or a plain dict";
-    if (PyInterpreterState_Get() != PyInterpreterState_Main()) refusal = "compiled code runs only in the main interpreter";
+    if (PyInterpreterState_Get() != PyInterpreterState_Main())
+        refusal = "compiled code runs only in the main interpreter";
     if (refusal) {
         PyErr_SetString(PyExc_ImportError, refusal);
         return -1;
@@ -53,7 +54,9 @@ AC_COLD int ac_module_load(AcModule *module, PyObject *globals) {
     return 0;
 }
 
-static void set_filename(PyObject *code, PyObject *path) { Py_SETREF(((PyCodeObject *)code)->co_filename, Py_NewRef(path)); }
+static void set_filename(PyObject *code, PyObject *path) {
+    Py_SETREF(((PyCodeObject *)code)->co_filename, Py_NewRef(path));
+}
 
 AC_COLD static PyObject *execute(PyObject *handle, PyObject *args) {
     AcModule *module = ac_module_of(handle);
@@ -72,7 +75,8 @@ AC_COLD static PyObject *execute(PyObject *handle, PyObject *args) {
 }
 
 PyObject *ac_module_handle(AcModule *module) {
-    static PyMethodDef methods[] = {{"execute", execute, METH_VARARGS}, {"is_native", ac_function_is_native, METH_O}, {NULL}};
+    static PyMethodDef methods[] = {
+        {"execute", execute, METH_VARARGS}, {"is_native", ac_function_is_native, METH_O}, {NULL}};
     return ac_module_define(module, methods);
 }
 

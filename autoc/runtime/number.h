@@ -27,7 +27,7 @@ AC_API int ac_number_sync(AcSlot *slots, AcNumber *numbers, const AcLayout *layo
 /* Syncs, then unbinds every number: the slots hold the variables again. */
 AC_API int ac_number_leave(AcSlot *slots, AcNumber *numbers, const AcLayout *layout);
 
-/* Unboxes the variables and returns 1 if each is empty or exactly of its kind; otherwise returns 0, changing nothing. */
+/* Unboxes the variables and returns 1 if each is empty or exactly of its kind; else returns 0, changing nothing. */
 AC_API int ac_number_enter(AcSlot *slots, AcNumber *numbers, const AcLayout *layout);
 
 /* Puts a new box in the slot and returns another reference to it. */

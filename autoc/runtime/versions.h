@@ -29,7 +29,7 @@ typedef uintptr_t AcSlot;
 #define AC_SLOT_OBJECT(slot) ((PyObject *)((slot) & ~(AcSlot)1))
 #define AC_SLOT_IS_COUNTED(slot) (!((slot) & 1))
 #define AC_SLOT_BORROWING(object) ((AcSlot)(object) | 1)
-/* We leave immortals unmarked, since releasing checks for them; CPython needs the mark on slots that it will release. */
+/* We leave immortals unmarked, since releasing checks for them; CPython needs the mark on slots that it releases. */
 #define AC_SLOT_FOR_CPYTHON(object) ((AcSlot)(object) | (!(object) || _Py_IsImmortal(object)))
 #else
 typedef PyObject *AcSlot;
@@ -209,9 +209,10 @@ static inline void ac_give_exception(PyObject *exception) {
 #endif
 }
 
+/* The last step of except*. The exported function refuses an exception that has no traceback. */
 #if AC_SINCE(12)
 #define AC_PREPARE_RERAISE(original, raised, otherwise) \
-    ((void)(otherwise), PyUnstable_Exc_PrepReraiseStar(original, raised))
+    (((PyBaseExceptionObject *)(original))->traceback ? PyUnstable_Exc_PrepReraiseStar : (otherwise))(original, raised)
 #else
 #define AC_PREPARE_RERAISE(original, raised, otherwise) (otherwise)(original, raised)
 #endif
@@ -222,6 +223,8 @@ static inline void ac_give_exception(PyObject *exception) {
 /* ---- Generators ---- */
 
 #define AC_THROW_WARNS_OF_THREE_ARGUMENTS AC_SINCE(12)
+/* Bytecode deals with StopIteration: thrown in, it is the result of a `yield from`, and passes an unstarted body by. */
+#define AC_BODY_HANDLES_STOP AC_SINCE(12)
 #define AC_CLOSE_RETURNS_VALUE AC_SINCE(13)
 #define AC_ASEND_CLOSE_THROWS AC_SINCE(13)
 #define AC_ASEND_WARNS_UNAWAITED AC_SINCE(13)
