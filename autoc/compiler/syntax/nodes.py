@@ -17,7 +17,7 @@ ExceptionKind = Literal["", "noexcept", "value", "maybe", "star", "cpp"]
 
 
 @dataclass_transform(eq_default=False)
-def _node(cls: type[_Node]) -> type[_Node]:
+def node(cls: type[_Node]) -> type[_Node]:
     """Make the annotated attributes the node's fields, which `ast.AST.__init__`, `ast.walk` and `match` go by."""
     fields = tuple(cls.__annotations__)
     for attribute in ("_fields", "__match_args__"):
@@ -32,45 +32,45 @@ class CType(ast.expr):
     """A type expression."""
 
 
-@_node
+@node
 class CTypeName(CType):
     """Basic types have one spelling: "unsigned int", "long long", "signed char", "double complex". Else "mod.Name"."""
 
     name: str
 
 
-@_node
+@node
 class CConst(CType):
     base: CType
 
 
-@_node
+@node
 class CVolatile(CType):
     base: CType
 
 
-@_node
+@node
 class CPointer(CType):
     base: CType
 
 
-@_node
+@node
 class CReference(CType):
     base: CType
 
 
-@_node
+@node
 class CRvalueReference(CType):
     base: CType
 
 
-@_node
+@node
 class CArray(CType):
     base: CType
     size: ast.expr | None
 
 
-@_node
+@node
 class CIndexed(CType):
     """A template instance, a buffer, a memoryview (the arguments are `ast.Slice`s) or an ambiguous `Name[N]`.
 
@@ -83,7 +83,7 @@ class CIndexed(CType):
     keywords: list[ast.keyword]
 
 
-@_node
+@node
 class CMemberType(CType):
     """`vector[int].iterator`"""
 
@@ -91,19 +91,19 @@ class CMemberType(CType):
     name: str
 
 
-@_node
+@node
 class CTypeof(CType):
     """`typeof(x)` or `cython.typeof(x)` where a type is expected."""
 
     operand: ast.expr
 
 
-@_node
+@node
 class CTupleType(CType):
     items: list[CType]
 
 
-@_node
+@node
 class CParam(ast.expr):
     """A lone identifier is a `name` with no `type`, though it may name a type. `=*` and `=?` give the default `...`."""
 
@@ -116,7 +116,7 @@ class CParam(ast.expr):
     keyword_only: bool
 
 
-@_node
+@node
 class CFunctionType(CType):
     """With "cpp", `exception_value` is the handler's name, or the constant "*" for `except +*`."""
 
@@ -144,7 +144,7 @@ class CArg(ast.arg):
 # those of an enclosing `cdef public:` block. An enclosing `cdef extern from` adds none.
 
 
-@_node
+@node
 class CVariable(ast.stmt):
     """One declarator: a variable, a member, or (with a `CFunctionType`) a prototype.
 
@@ -159,7 +159,7 @@ class CVariable(ast.stmt):
     decorators: list[ast.expr]
 
 
-@_node
+@node
 class CFunctionDef(ast.stmt):
     name: str
     type: CFunctionType
@@ -170,7 +170,7 @@ class CFunctionDef(ast.stmt):
     returns: ast.expr | None  # the `->` annotation
 
 
-@_node
+@node
 class CStruct(ast.stmt):
     name: str
     kind: Literal["struct", "union"]
@@ -181,14 +181,14 @@ class CStruct(ast.stmt):
     modifiers: frozenset[str]
 
 
-@_node
+@node
 class CEnumItem(ast.stmt):
     name: str
     c_name: str | None
     value: ast.expr | None
 
 
-@_node
+@node
 class CEnum(ast.stmt):
     name: str | None
     items: list[CEnumItem]
@@ -200,7 +200,7 @@ class CEnum(ast.stmt):
     doc: str | None
 
 
-@_node
+@node
 class CTypedef(ast.stmt):
     name: str
     type: CType
@@ -208,13 +208,13 @@ class CTypedef(ast.stmt):
     modifiers: frozenset[str]
 
 
-@_node
+@node
 class CFusedType(ast.stmt):
     name: str
     types: list[CType]
 
 
-@_node
+@node
 class CppClass(ast.stmt):
     name: str
     templates: list[str]
@@ -226,7 +226,7 @@ class CppClass(ast.stmt):
     modifiers: frozenset[str]
 
 
-@_node
+@node
 class CClassDef(ast.stmt):
     """`cdef class module.name as alias(bases) [object object_name, type type_name, check_size check_size]`"""
 
@@ -243,13 +243,13 @@ class CClassDef(ast.stmt):
     typedef: bool
 
 
-@_node
+@node
 class CProperty(ast.stmt):
     name: str
     body: list[ast.stmt]
 
 
-@_node
+@node
 class CExtern(ast.stmt):
     header: str | None  # None for `from *`
     namespace: str | None
@@ -258,14 +258,14 @@ class CExtern(ast.stmt):
     body: list[ast.stmt]
 
 
-@_node
+@node
 class CImport(ast.stmt):
     """A C header, as in `cimport "zlib.h" as z`, keeps double quotes around its name."""
 
     names: list[ast.alias]
 
 
-@_node
+@node
 class CImportFrom(ast.stmt):
     """A C header, as in `from "zlib.h" cimport crc32`, keeps double quotes around its name."""
 
@@ -274,12 +274,12 @@ class CImportFrom(ast.stmt):
     level: int
 
 
-@_node
+@node
 class CInclude(ast.stmt):
     path: str
 
 
-@_node
+@node
 class CDef(ast.stmt):
     """`DEF name = value`"""
 
@@ -287,7 +287,7 @@ class CDef(ast.stmt):
     value: ast.expr
 
 
-@_node
+@node
 class CIf(ast.stmt):
     """`IF`; an `ELIF` is a nested one."""
 
@@ -296,7 +296,7 @@ class CIf(ast.stmt):
     orelse: list[ast.stmt]
 
 
-@_node
+@node
 class CForFrom(ast.stmt):
     """`for target from start <= target < stop by step`; the operators are "<", "<=", ">" or ">="."""
 
@@ -310,14 +310,14 @@ class CForFrom(ast.stmt):
     orelse: list[ast.stmt]
 
 
-@_node
+@node
 class Print(ast.stmt):
     dest: ast.expr | None
     values: list[ast.expr]
     newline: bool
 
 
-@_node
+@node
 class Exec(ast.stmt):
     body: ast.expr
     globals: ast.expr | None
@@ -327,31 +327,31 @@ class Exec(ast.stmt):
 # Expressions
 
 
-@_node
+@node
 class CCast(ast.expr):
     type: CType
     operand: ast.expr
     checked: bool
 
 
-@_node
+@node
 class CAddress(ast.expr):
     operand: ast.expr
 
 
-@_node
+@node
 class CSizeof(ast.expr):
     operand: ast.expr  # a `CType` only when it cannot be an expression
 
 
-@_node
+@node
 class CNew(ast.expr):
     """`new T(a)` is `ast.Call(CNew(T), [a])`."""
 
     type: CType
 
 
-@_node
+@node
 class CLiteral(ast.expr):
     value: int
     kind: str  # "char" for c'x', else the suffix: "U", "L", "UL", "LL" or "ULL"

@@ -1,0 +1,152 @@
+"""The parser's place in the tokens. Every grammar rule is a function of a `Cursor`, called `p`."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable
+from typing import NoReturn, TypeVar
+
+from .tokens import ERROR, NAME, NEWLINE, Fault, Token, tokenize
+
+# Blocks, brackets and operands of operators, counted together. The parser needs at most 8 Python frames a level.
+MAX_NESTING = 100
+
+Located = ast.expr | ast.stmt | ast.arg | ast.keyword | ast.alias | ast.excepthandler | ast.pattern
+_Located = TypeVar("_Located", bound=Located)
+_Item = TypeVar("_Item")
+
+
+class Mismatch(Exception):
+    """The current statement cannot be parsed further. The fault has been recorded."""
+
+
+class Cursor:
+    def __init__(self, text: str, data: bytes, language_level: int) -> None:
+        self.text = text
+        self.data = data
+        self.tokens, self.faults = tokenize(text)
+        self.index = 0
+        self.token = self.tokens[0]
+        self.kind = self.token.kind
+        self.depth = 0
+        self.python2 = language_level == 2
+        self.print_statement = self.python2
+        self.unicode_literals = False
+        self.in_async = False
+        self.allows_cdef = True
+
+    def advance(self) -> Token:
+        passed = self.token
+        self.index += 1
+        self.token = token = self.tokens[self.index]
+        self.kind = token.kind
+        return passed
+
+    def peek(self, distance: int = 1) -> Token:
+        return self.tokens[self.index + distance]
+
+    def after_brackets(self, distance: int = 0) -> Token:
+        """The token behind the brackets that open `distance` tokens ahead."""
+        return self.tokens[self.peek(distance).closer + 1]
+
+    def accept(self, kind: str) -> bool:
+        if self.kind != kind:
+            return False
+        self.advance()
+        return True
+
+    def accept_word(self, word: str) -> bool:
+        """Pass a word that is a keyword only here."""
+        return self.token.text == word and self.accept(NAME)
+
+    def expect(self, kind: str) -> Token:
+        if self.kind != kind:
+            self.expected(_describe(kind))
+        return self.advance()
+
+    def expect_word(self, word: str) -> None:
+        if not self.accept_word(word):
+            self.expected(f"'{word}'")
+
+    def name(self) -> str:
+        if self.kind != NAME:
+            self.expected(NAME)
+        return self.advance().text
+
+    def dotted_name(self) -> str:
+        """dotted_name: NAME ('.' NAME)*"""
+        name = self.name()
+        while self.accept("."):
+            name += "." + self.name()
+        return name
+
+    def separated(self, rule: Callable[[Cursor], _Item]) -> list[_Item]:
+        """rule (',' rule)*"""
+        items = [rule(self)]
+        while self.accept(","):
+            items.append(rule(self))
+        return items
+
+    def until(self, closer: str, rule: Callable[[Cursor], _Item]) -> list[_Item]:
+        """[rule (',' rule)* [',']] closer"""
+        items = []
+        while self.kind != closer:
+            items.append(rule(self))
+            self.end_item(closer)
+        self.advance()
+        return items
+
+    def end_item(self, closer: str) -> None:
+        if self.kind == ",":
+            self.advance()
+        elif self.kind != closer:
+            self.expected(f"',' or {_describe(closer)}")
+
+    def end_line(self) -> None:
+        """Declarations may be followed by a semicolon, and then by another statement."""
+        if not self.accept(";") or self.kind == NEWLINE:
+            self.expect(NEWLINE)
+
+    def enter(self) -> None:
+        self.depth += 1
+        if self.depth > MAX_NESTING:
+            self.fail(f"blocks, brackets and operators are nested more than {MAX_NESTING} deep")
+
+    def leave(self) -> None:
+        self.depth -= 1
+
+    def place(self, node: _Located, start: Token) -> _Located:
+        """Make the node span from `start` to the last token passed."""
+        last = self.tokens[self.index - 1]
+        node.lineno = start.line
+        node.col_offset = start.column
+        node.end_lineno = last.end_line
+        node.end_col_offset = last.end_column
+        return node
+
+    def text_between(self, left: Token, right: Token) -> str:
+        lines = [line.encode() for line in self.text.split("\n", right.line)[left.end_line - 1 : right.line]]
+        lines[-1] = lines[-1][: right.column]
+        return b"\n".join(lines)[left.end_column :].decode()
+
+    def report(self, message: str, where: Token | Located | None = None) -> None:
+        """Record a fault that does not stop the statement from being parsed."""
+        where = where or self.token
+        fault: Fault
+        if isinstance(where, Token):
+            fault = (where.line, where.column, message)
+        else:
+            fault = (where.lineno, where.col_offset, message)
+        self.faults.append(fault)
+
+    def fail(self, message: str, where: Token | Located | None = None) -> NoReturn:
+        if self.kind != ERROR:  # else the tokenizer has said what is wrong
+            self.report(message, where)
+        raise Mismatch
+
+    def expected(self, what: str) -> NoReturn:
+        self.fail(f"expected {what}, found {_describe(self.token.text if self.kind == NAME else self.kind)}")
+
+
+def _describe(kind: str) -> str:
+    return kind if " " in kind else f"'{kind}'"
