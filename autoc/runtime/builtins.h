@@ -5,4 +5,34 @@
 /* Borrowed: the interpreter's own builtin, however `builtins` was patched; else an object equal to nothing. */
 AC_API PyObject *ac_builtins_original(const char *name);
 
+/* Each is the builtin of its name. An optional argument that was left out is NULL. */
+AC_API int ac_builtins_isinstance(PyObject *o, PyObject *classes);
+AC_API PyObject *ac_builtins_abs(PyObject *o);
+AC_API PyObject *ac_builtins_sum(PyObject *iterable);
+AC_API PyObject *ac_builtins_int(PyObject *o);
+AC_API PyObject *ac_builtins_float(PyObject *o);
+AC_API PyObject *ac_builtins_str(PyObject *o);
+AC_API PyObject *ac_builtins_round(PyObject *o);
+AC_API PyObject *ac_builtins_divmod(PyObject *a, PyObject *b);
+AC_API Py_ssize_t ac_builtins_ord(PyObject *o);
+AC_API PyObject *ac_builtins_chr(PyObject *o);
+AC_API PyObject *ac_builtins_hash(PyObject *o);
+AC_API PyObject *ac_builtins_next(PyObject *iterator, PyObject *fallback);
+AC_API PyObject *ac_builtins_getattr(PyObject *o, PyObject *name, PyObject *fallback);
+AC_API int ac_builtins_hasattr(PyObject *o, PyObject *name);
+AC_API PyObject *ac_builtins_sorted(PyObject *iterable);
+/* min with Py_LT and max with Py_GT: of an iterable, and of two or three arguments. */
+AC_API PyObject *ac_builtins_extreme(PyObject *iterable, int op);
+AC_API PyObject *ac_builtins_pick(PyObject *a, PyObject *b, PyObject *c, int op);
+/* Whether some item's truth is `wanted`, as the answer of any (1) or all (0). */
+AC_API int ac_builtins_quantify(PyObject *iterable, int wanted);
+
+AC_INLINE int ac_isinstance(PyObject *o, PyObject *classes) {
+    return (PyObject *)Py_TYPE(o) == classes ? 1 : ac_builtins_isinstance(o, classes);
+}
+
+AC_INLINE Py_ssize_t ac_ord(PyObject *o) {
+    return PyUnicode_CheckExact(o) && ac_is_ascii(o) && AC_SIZE(o) == 1 ? AC_ASCII(o)[0] : ac_builtins_ord(o);
+}
+
 #endif

@@ -5,6 +5,16 @@
 AC_API PyObject *ac_call_vector(PyObject *callable, PyObject **args, Py_ssize_t count, PyObject *kwnames);
 AC_API PyObject *ac_call_star(PyObject *callable, PyObject *iterable, PyObject *keywords); /* a dict, or NULL */
 
+/* The slow path of a builtin type's method: `self.name(first, second)`, leaving out arguments that are NULL.
+ * `self` has that exact type, and *method, a zeroed static, keeps the descriptor. */
+AC_API PyObject *ac_call_method(PyObject **method, const char *name, PyObject *self, PyObject *first, PyObject *second);
+#define AC_CALL_METHOD(name, self, first, second) \
+    __extension__({ static PyObject *method_; ac_call_method(&method_, name, self, first, second); })
+
+/* The status of a call whose result, which this releases, is None; and of one whose result is a bool. */
+AC_INLINE int ac_status_of(PyObject *result) { return result ? (ac_release(result), 0) : -1; }
+AC_INLINE int ac_answer_of(PyObject *result) { return result ? (ac_release(result), result == Py_True) : -1; }
+
 /* The two halves of calling a plain class. The first gives its __init__ (borrowed), or NULL, raising nothing, when
  * `callable` is anything but a class whose call is object.__new__ and then a Python function. */
 AC_API PyObject *ac_call_initializer(PyObject *callable);

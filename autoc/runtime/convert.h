@@ -1,13 +1,17 @@
-/* Between Python objects and C values. Dead ints and floats wait in small pools for the next box. */
+/* Between Python objects and C values. Dead numbers and short tuples wait in small pools to be used again. */
 #ifndef AC_CONVERT_H
 #define AC_CONVERT_H
+
+#define AC_SIZE(o) (((PyVarObject *)(o))->ob_size) /* also the length of a str */
+#define AC_LIST_ITEMS(o) (((PyListObject *)(o))->ob_item)
+#define AC_TUPLE_ITEMS(o) (((PyTupleObject *)(o))->ob_item)
 
 enum { AC_POOL_SIZE = 127 };
 typedef struct { size_t count; PyObject *boxes[AC_POOL_SIZE]; } AcPool;
 typedef struct { int64_t value, fits; } AcInt64;
 
-extern __attribute__((visibility("default"))) AcPool ac_convert_floats;
-extern __attribute__((visibility("default"))) PyLongObject *ac_convert_zero; /* within CPython's array of small ints */
+AC_API AcPool ac_convert_floats;
+AC_API PyLongObject *ac_convert_zero; /* within CPython's array of small ints */
 
 AC_API void ac_convert_destroy(PyObject *o); /* its count has reached zero */
 AC_API void ac_convert_release(PyObject *o); /* Py_DECREF */
@@ -16,6 +20,9 @@ AC_API PyObject *ac_convert_box_unsigned(uint64_t value);
 AC_API PyObject *ac_convert_box_wide(unsigned __int128 magnitude, int negative);
 AC_API PyObject *ac_convert_box_float(double value);
 AC_API PyObject *ac_convert_character(Py_UCS4 code);
+AC_API PyObject *ac_convert_new_ascii(Py_ssize_t length); /* its characters are for the caller to fill */
+AC_API PyObject *ac_convert_ascii(const void *characters, Py_ssize_t length);
+AC_API PyObject *ac_convert_new_tuple(Py_ssize_t count); /* the caller fills it before any other code can run */
 AC_API AcInt64 ac_convert_int64(PyObject *exact_int); /* never raises */
 
 /* Object to C. Integers accept __index__. Each gives -1, cast to its type, on error. */
@@ -39,6 +46,15 @@ AC_INLINE void ac_release(PyObject *o) {
 AC_INLINE void ac_release_optional(PyObject *o) {
     if (o) ac_release(o);
 }
+
+/* Borrowed: the interned str for `text`, made on first use and kept in *name. */
+AC_INLINE PyObject *ac_interned(PyObject **name, const char *text) {
+    return *name ? *name : (*name = PyUnicode_InternFromString(text));
+}
+
+/* A str whose ASCII characters follow its header, at AC_ASCII. */
+#define AC_ASCII(o) ((unsigned char *)((PyASCIIObject *)(o) + 1))
+AC_INLINE int ac_is_ascii(PyObject *str) { return PyUnicode_IS_COMPACT_ASCII(str); }
 
 AC_INLINE int ac_is_small(int64_t value) { return (uint64_t)value - AC_SMALL_MIN <= AC_SMALL_MAX - AC_SMALL_MIN; }
 

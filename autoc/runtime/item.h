@@ -30,9 +30,9 @@ AC_API int ac_item_extend(PyObject *list, PyObject *iterable); /* [*iterable] */
 AC_API int ac_item_update(PyObject *dict, PyObject *mapping); /* {**mapping} */
 AC_API int ac_item_merge_keywords(PyObject *dict, PyObject *mapping, PyObject *callable); /* callable(**mapping) */
 
-#define AC_SIZE(o) (((PyVarObject *)(o))->ob_size)
-#define AC_LIST_ITEMS(o) (((PyListObject *)(o))->ob_item)
-#define AC_TUPLE_ITEMS(o) (((PyTupleObject *)(o))->ob_item)
+/* The TypeError for `*o` or `**o`, in a call of `callable` or, if that is NULL, in a display. */
+AC_API void ac_item_raise_bad_star(PyObject *callable, const char *stars, const char *wanted, PyObject *o);
+AC_INLINE int ac_never_iterable(PyObject *o) { return !Py_TYPE(o)->tp_iter && !PySequence_Check(o); }
 
 /* Where an exact list keeps o[index]; NULL for other types and when out of range. */
 AC_INLINE PyObject **ac_list_slot(PyObject *o, int64_t index) {

@@ -83,10 +83,42 @@ AC_INLINE AcKeys *ac_shared_keys(PyTypeObject *type) { return (AcKeys *)((PyHeap
 /* Never 0. Tables of one shape have their entries at the same offsets. */
 AC_INLINE uint16_t ac_keys_shape(AcKeys *keys) { return (uint16_t)(keys->log2_index_bytes | keys->kind << 8); }
 
+/* Whether the runtime may write this entry itself: no watcher to tell, and the collector already knows what it must.
+ * If so, the dict is marked as changed. */
+AC_INLINE int ac_claim_dict(PyObject *dict, PyObject *key, PyObject *value) {
+#if PY_VERSION_HEX >= 0x030E0000
+    return !(((PyDictObject *)dict)->_ma_watcher_tag & 0xFF);
+#else
+    uint64_t *tag = (uint64_t *)(&((PyDictObject *)dict)->ma_used + 1); /* ma_version_tag, which is deprecated */
+    static uint64_t version = 1ULL << 62;                               /* far from CPython's own counter */
+    int tracked = ((uintptr_t *)dict)[-2] != 0;
+    if (!tracked && (Py_TYPE(key)->tp_flags | Py_TYPE(value)->tp_flags) & Py_TPFLAGS_HAVE_GC) return 0;
+    if (PY_VERSION_HEX >= 0x030C0000 && *tag & 0xFFF) return 0;
+    *tag = version += 0x1000;
+    return 1;
+#endif
+}
+
+/* ---- Tuples ---- */
+
+AC_INLINE void ac_forget_tuple_hash(PyObject *tuple) {
+#if PY_VERSION_HEX >= 0x030E0000
+    ((PyTupleObject *)tuple)->ob_hash = -1;
+#endif
+}
+
 /* ---- Instances ---- */
 
 /* Changes whenever the type or a base does. Offset by one, so that a zeroed cache matches no type. */
 AC_INLINE uint32_t ac_type_key(PyTypeObject *type) { return type->tp_version_tag + 1; }
+
+/* The same, but 0 when the type has no version. A call of _PyType_Lookup gives it one if it can. */
+AC_INLINE uint32_t ac_cacheable_key(PyTypeObject *type) {
+#if PY_VERSION_HEX < 0x030D0000
+    if (!(type->tp_flags & Py_TPFLAGS_VALID_VERSION_TAG)) return 0;
+#endif
+    return type->tp_version_tag ? ac_type_key(type) : 0;
+}
 
 /* An instance of a plain class keeps its attributes in an array, indexed like the class's shared keys, until
  * something makes it use a dict. ac_values_place is 0 for types whose instances have no such array; else ac_values
@@ -133,5 +165,49 @@ AC_INLINE void ac_note_insertion(PyObject **values, size_t index) {
 }
 AC_INLINE PyObject **ac_split_values(PyObject *dict) { return (PyObject **)((PyDictObject *)dict)->ma_values; }
 #endif
+
+/* ---- Functions and messages ---- */
+
+#if PY_VERSION_HEX >= 0x030D0000
+#ifndef __cplusplus
+PyAPI_FUNC(PyObject *) _PyUnicode_JoinArray(PyObject *, PyObject *const *, Py_ssize_t);
+#endif
+#define ac_extend_list PyList_Extend
+#define ac_optional_attribute PyObject_GetOptionalAttr
+#else
+#define ac_optional_attribute _PyObject_LookupAttr
+static inline int ac_extend_list(PyObject *list, PyObject *iterable) {
+    PyObject *none = _PyList_Extend((PyListObject *)list, iterable);
+    Py_XDECREF(none);
+    return none ? 0 : -1;
+}
+#endif
+
+#if PY_VERSION_HEX >= 0x030C0000
+#define ac_type_dict PyType_GetDict
+#define AC_NEXT_KEYS_VERSION() (PyInterpreterState_Get()->dict_state.next_keys_version++) /* needs pycore_interp.h */
+#else
+#define ac_type_dict(type) Py_NewRef((type)->tp_dict)
+#endif
+
+/* The stand-in that `lazy import` binds to a name. */
+#if PY_VERSION_HEX >= 0x030F0000
+#ifndef __cplusplus
+PyAPI_DATA(PyTypeObject) PyLazyImport_Type;
+PyAPI_FUNC(PyObject *) _PyLazyImport_Reify(PyThreadState *, PyObject *, PyObject *, PyObject *);
+#endif
+#define AC_IS_LAZY(o) Py_IS_TYPE(o, &PyLazyImport_Type)
+#define AC_RESOLVE_LAZY(o, name, scope) _PyLazyImport_Reify(PyThreadState_Get(), o, name, scope)
+#else
+#define AC_IS_LAZY(o) 0
+#define AC_RESOLVE_LAZY(o, name, scope) Py_NewRef(o)
+#endif
+
+#define AC_UNPACK_TELLS_SIZE (PY_VERSION_HEX >= 0x030E0000)
+#define AC_STAR_NAMES_CALLABLE (PY_VERSION_HEX < 0x030F0000)
+#define AC_ANY_ATTRIBUTE_ERROR_MEANS_NO_MAPPING (PY_VERSION_HEX < 0x030F0000)
+#define AC_NOT_A_CLASS_PATTERN \
+    (PY_VERSION_HEX >= 0x030F0000 ? "class pattern must refer to a class" : \
+     PY_VERSION_HEX >= 0x030C0000 ? "called match pattern must be a class" : "called match pattern must be a type")
 
 #endif

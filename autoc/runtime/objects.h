@@ -17,6 +17,7 @@ extern "C" {
 
 #include "convert.h"
 #include "arithmetic.h"
+#include "lookup.h"
 #include "operator.h"
 #include "item.h"
 #include "text.h"

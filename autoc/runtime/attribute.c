@@ -1,0 +1,417 @@
+/* What sits behind the sites' caches. A plan records what one type says about one name; a table of plans, shared by
+ * all sites, keeps a site that sees many types quick. Whatever a plan does not settle goes to CPython. */
+#include "autoc.h"
+
+#include <structmember.h>
+#ifdef AC_NEXT_KEYS_VERSION
+#define Py_BUILD_CORE 1
+#undef _PyGC_FINALIZED
+#include <internal/pycore_interp.h>
+#endif
+
+/* ---- Plans ---- */
+
+typedef enum { BY_UNKNOWN_RULES, AS_INSTANCE, AS_CLASS } Rules;
+enum { NOT_SHARED = UINT16_MAX, PLAN_COUNT = 2048, SUPER_COUNT = 256 };
+
+typedef struct {
+    uint32_t type_key;
+    uint8_t rules;
+    uint8_t has_fallback;  /* an AttributeError would go on to a __getattr__ */
+    uint8_t plain_stores;  /* no __setattr__ */
+    uint8_t settled;       /* `found` cannot turn into another kind of descriptor, so a site may rely on it */
+    PyObject *name;        /* owned, so that no other name gets its address */
+    PyObject *found;       /* in the type or a base; borrowed, since the type's version changes before it goes */
+    uint16_t slot;         /* when `found` is a member that holds an object: its index in pointers */
+    uint16_t values_place;
+    uint16_t shared_index, shared_count; /* where the name is among the shared keys, as of that many keys */
+    uint16_t dict_shape;   /* where the name last was in an instance's dict */
+    uint8_t slot_is_writable;
+    uint32_t dict_offset;
+} Plan;
+
+static Plan plans[PLAN_COUNT];
+
+AC_INLINE size_t mix(PyTypeObject *type, PyObject *name) { return ac_type_key(type) * 37 ^ (uintptr_t)name >> 4; }
+
+static void find_rules(Plan *plan, PyTypeObject *type) {
+    static PyObject *getattr_name, *getattribute_name;
+    getattrofunc get = type->tp_getattro;
+    if (!ac_interned(&getattr_name, "__getattr__") || !ac_interned(&getattribute_name, "__getattribute__")) {
+        PyErr_Clear();
+    } else if (get == PyObject_GenericGetAttr || get == PyModule_Type.tp_getattro || get == PyType_Type.tp_getattro) {
+        plan->rules = get == PyType_Type.tp_getattro ? AS_CLASS : AS_INSTANCE;
+        plan->has_fallback = get == PyModule_Type.tp_getattro;
+    } else if (type->tp_flags & Py_TPFLAGS_HEAPTYPE && _PyType_Lookup(type, getattr_name)) {
+        PyObject *first = _PyType_Lookup(type, getattribute_name);
+        int is_metaclass = PyType_FastSubclass(type, Py_TPFLAGS_TYPE_SUBCLASS);
+        if (first == _PyType_Lookup(is_metaclass ? &PyType_Type : &PyBaseObject_Type, getattribute_name))
+            plan->rules = is_metaclass ? AS_CLASS : AS_INSTANCE;
+        plan->has_fallback = 1;
+    }
+}
+
+static void find_slot(Plan *plan, PyTypeObject *type) {
+    PyMemberDef *member = ((PyMemberDescrObject *)plan->found)->d_member;
+    size_t index = (size_t)member->offset / sizeof(PyObject *);
+    if ((member->type != T_OBJECT_EX && member->type != T_OBJECT) || member->flags & ~READONLY || index > UINT16_MAX ||
+        member->offset % sizeof(PyObject *) || !PyType_IsSubtype(type, PyDescr_TYPE(plan->found)))
+        return;
+    plan->slot = (uint16_t)index;
+    plan->slot_is_writable = !member->flags;
+}
+
+AC_NOINLINE static Plan *make_plan(PyTypeObject *type, PyObject *name) {
+    if (!PyUnicode_CheckExact(name) || !PyUnicode_CHECK_INTERNED(name)) return NULL;
+    Plan plan = {.name = name, .shared_index = NOT_SHARED, .plain_stores = type->tp_setattro == PyObject_GenericSetAttr};
+    find_rules(&plan, type);
+    plan.found = _PyType_Lookup(type, name);
+    if (!(plan.type_key = ac_cacheable_key(type)) || ac_values_place(type) > UINT16_MAX) return NULL;
+    plan.values_place = (uint16_t)ac_values_place(type);
+    plan.settled = !plan.found || Py_TYPE(plan.found)->tp_flags & Py_TPFLAGS_IMMUTABLETYPE;
+    if (plan.found && Py_IS_TYPE(plan.found, &PyMemberDescr_Type)) find_slot(&plan, type);
+    Plan *place = &plans[mix(type, name) % PLAN_COUNT];
+    Py_INCREF(name);
+    Py_XDECREF(place->name);
+    *place = plan;
+    return place;
+}
+
+/* NULL when the type or the name cannot be cached. Good only until other code runs or another plan is made. */
+AC_INLINE Plan *plan_for(PyTypeObject *type, PyObject *name) {
+    Plan *plan = &plans[mix(type, name) % PLAN_COUNT];
+    return ac_likely(plan->type_key == ac_type_key(type) && plan->name == name) ? plan : make_plan(type, name);
+}
+
+/* ---- An instance's own attributes ---- */
+
+AC_INLINE int is_shared(Plan *plan, PyTypeObject *type) {
+    if (ac_likely(plan->shared_index != NOT_SHARED)) return 1;
+    AcKeys *keys = ac_shared_keys(type);
+    if (keys->entries == plan->shared_count) return 0;
+    Py_ssize_t index = ac_lookup_name(keys, plan->name);
+    plan->shared_count = (uint16_t)keys->entries;
+    if (index >= 0) plan->shared_index = (uint16_t)index;
+    return index >= 0;
+}
+
+AC_INLINE int has_dict(PyTypeObject *type) { return type->tp_dictoffset || type->tp_flags & Py_TPFLAGS_MANAGED_DICT; }
+
+/* Borrowed; NULL if it has none yet. */
+AC_INLINE PyObject *dict_of(PyObject *o) {
+    PyTypeObject *type = Py_TYPE(o);
+    if (type->tp_flags & Py_TPFLAGS_MANAGED_DICT) return ac_managed_dict(o);
+    if (type->tp_dictoffset > 0) return *(PyObject **)((char *)o + type->tp_dictoffset);
+    return type->tp_dictoffset ? *_PyObject_GetDictPtr(o) : NULL;
+}
+
+AC_INLINE uint32_t offset_of_entry(AcKeys *keys, Py_ssize_t index) {
+    return (uint32_t)((char *)((AcEntry *)ac_entries(keys) + index) - (char *)keys);
+}
+
+/* The entry of `name` in an ordinary dict of strs, as an offset from its keys; else 0. */
+static uint32_t locate_entry(PyObject *dict, PyObject *name) {
+    AcKeys *keys = ac_keys(dict);
+    Py_ssize_t index = keys->kind == AC_KEYS_UNICODE && keys->log2_size < 24 ? ac_lookup_name(keys, name) : -1;
+    return index < 0 ? 0 : offset_of_entry(keys, index);
+}
+
+AC_INLINE AcEntry *entry_at(PyObject *dict, uint32_t offset) { return (AcEntry *)((char *)ac_keys(dict) + offset); }
+
+AC_NOINLINE static AcFound search_dict(PyObject *dict, Plan *plan) {
+    if (ac_keys(dict)->kind != AC_KEYS_UNICODE || ac_keys(dict)->log2_size >= 24) return ac_lookup_dict(dict, plan->name);
+    uint32_t offset = locate_entry(dict, plan->name);
+    if (!offset) return (AcFound){NULL, 0};
+    plan->dict_shape = ac_keys_shape(ac_keys(dict));
+    plan->dict_offset = offset;
+    return (AcFound){entry_at(dict, offset)->value, 1};
+}
+
+/* Fills `cache`, unless that is NULL, when a site can find the attribute by itself. */
+AC_INLINE AcFound find_own(PyObject *o, Plan *plan, AcAttributeCache *cache) {
+    PyObject **values = plan->values_place ? ac_values(o, plan->values_place) : NULL;
+    if (values) {
+        PyObject *value = is_shared(plan, Py_TYPE(o)) ? values[plan->shared_index] : NULL;
+        if (value && cache && plan->settled)
+            *cache = (AcAttributeCache){plan->type_key, plan->values_place, plan->shared_index};
+        return (AcFound){value, value != NULL};
+    }
+    PyObject *dict = dict_of(o);
+    if (!dict) return (AcFound){NULL, 0};
+    AcEntry *hint = entry_at(dict, plan->dict_offset);
+    int hint_holds = ac_keys_shape(ac_keys(dict)) == plan->dict_shape && hint->key == plan->name;
+    AcFound own = hint_holds ? (AcFound){hint->value, 1} : search_dict(dict, plan);
+    return own.value && AC_IS_LAZY(own.value) ? (AcFound){NULL, AC_UNSURE} : own;
+}
+
+/* ---- Loads ---- */
+
+/* Like PyObject_GetAttr, tells an AttributeError what was asked of whom, for its suggestions. */
+AC_COLD static PyObject *note_failure(PyObject *o, PyObject *name) {
+    if (!PyErr_ExceptionMatches(PyExc_AttributeError)) return NULL;
+    PyAttributeErrorObject *error = (PyAttributeErrorObject *)ac_take_exception();
+    if (!error->name && !error->obj) {
+        error->name = Py_NewRef(name);
+        error->obj = Py_NewRef(o);
+    }
+    ac_give_exception((PyObject *)error);
+    return NULL;
+}
+
+typedef struct { PyObject_HEAD PyObject *getter; } Property; /* the start of CPython's propertyobject */
+
+/* `found` as seen from `instance`, or from the class itself if that is NULL. */
+static PyObject *bind(PyObject *found, PyObject *instance, PyObject *owner) {
+    descrgetfunc get = Py_TYPE(found)->tp_descr_get;
+    if (!get) return Py_NewRef(found);
+    PyObject *getter = instance && Py_IS_TYPE(found, &PyProperty_Type) ? ((Property *)found)->getter : NULL;
+    int direct = getter && ac_is_function(getter);
+    PyObject *held = Py_NewRef(direct ? getter : found);
+    PyObject *value = direct ? ((PyFunctionObject *)held)->vectorcall(held, &instance, 1, NULL) : get(held, instance, owner);
+    Py_DECREF(held);
+    return value;
+}
+
+/* `source` is borrowed: the attribute itself, or a descriptor to bind. Without one, `absent` says that the attribute
+ * certainly does not exist; otherwise CPython must be asked. */
+typedef struct { PyObject *source; int binds, absent; } Resolution;
+
+AC_INLINE Resolution from_type(PyObject *found, int has_fallback) {
+    int binds = found && Py_TYPE(found)->tp_descr_get;
+    if (has_fallback && (!found || (binds && !ac_is_function(found)))) return (Resolution){NULL};
+    return (Resolution){found, binds, !found};
+}
+
+enum { BINDS_TO_CLASS = 2 };
+
+AC_INLINE Resolution resolve(PyObject *o, Plan *plan, AcAttributeCache *cache) {
+    if (ac_unlikely(!plan)) return (Resolution){NULL};
+    PyObject *found = plan->found;
+    int has_fallback = plan->has_fallback;
+    if (ac_unlikely(plan->rules != AS_INSTANCE)) {
+        if (plan->rules != AS_CLASS || found || !(plan = plan_for((PyTypeObject *)o, plan->name))) return (Resolution){NULL};
+        Resolution resolution = from_type(plan->found, has_fallback);
+        resolution.binds *= BINDS_TO_CLASS;
+        return resolution;
+    }
+    if (plan->slot) {
+        if (cache) *cache = (AcAttributeCache){plan->type_key, 0, plan->slot};
+        return (Resolution){((PyObject **)o)[plan->slot]};
+    }
+    if (!found || !Py_TYPE(found)->tp_descr_set || !Py_TYPE(found)->tp_descr_get) {
+        AcFound own = find_own(o, plan, cache);
+        if (own.found) return (Resolution){own.value};
+    }
+    return from_type(found, has_fallback);
+}
+
+AC_INLINE PyObject *take(PyObject *o, Resolution resolution) {
+    if (!resolution.binds) return Py_NewRef(resolution.source);
+    if (resolution.binds == BINDS_TO_CLASS) return bind(resolution.source, NULL, o);
+    return bind(resolution.source, o, (PyObject *)Py_TYPE(o));
+}
+
+AC_NOINLINE static PyObject *load(PyObject *o, PyObject *name, AcAttributeCache *cache) {
+    Resolution resolution = resolve(o, plan_for(Py_TYPE(o), name), cache);
+    if (!resolution.source) return PyObject_GetAttr(o, name);
+    PyObject *value = take(o, resolution);
+    return ac_likely(value != NULL) ? value : note_failure(o, name);
+}
+
+PyObject *ac_attribute_get(PyObject *o, PyObject *name, AcAttributeCache *cache) {
+    PyObject *value = cache ? ac_peek_attribute(o, cache) : NULL;
+    return value ? Py_NewRef(value) : load(o, name, cache);
+}
+
+int ac_attribute_optional(PyObject *o, PyObject *name, PyObject **result) {
+    Resolution resolution = resolve(o, plan_for(Py_TYPE(o), name), NULL);
+    if (!resolution.source && !resolution.absent) return ac_optional_attribute(o, name, result);
+    if ((*result = resolution.absent ? NULL : take(o, resolution))) return 1;
+    if (resolution.absent) return 0;
+    if (!PyErr_ExceptionMatches(PyExc_AttributeError)) return -1;
+    PyErr_Clear();
+    return 0;
+}
+
+AC_INLINE int is_method(PyObject *found) { return found && Py_TYPE(found)->tp_flags & Py_TPFLAGS_METHOD_DESCRIPTOR; }
+
+PyObject *ac_attribute_get_method(PyObject *o, PyObject *name, AcMethodCache *cache, int *unbound) {
+    PyTypeObject *type = Py_TYPE(o);
+    Plan *plan = plan_for(type, name);
+    *unbound = plan && plan->rules == AS_INSTANCE && is_method(plan->found) && !find_own(o, plan, NULL).found;
+    if (!*unbound) return load(o, name, NULL);
+    if (!has_dict(type))
+        *cache = (AcMethodCache){plan->type_key, 0, 0, NULL, plan->found};
+    else if (plan->values_place && !is_shared(plan, type))
+        *cache = (AcMethodCache){plan->type_key, plan->values_place, plan->shared_count, ac_shared_keys(type), plan->found};
+    return Py_NewRef(plan->found);
+}
+
+/* ---- super ---- */
+
+/* Borrowed: the first `name` after `class_` in the type's MRO. NULL, with nothing raised, if there is none for sure. */
+static PyObject *search_after(PyTypeObject *type, PyObject *class_, PyObject *name) {
+    PyObject *mro = type->tp_mro;
+    int passed = 0;
+    if (!mro || !PyUnicode_CompareWithASCIIString(name, "__class__")) return NULL;
+    for (Py_ssize_t i = 0; i < AC_SIZE(mro); passed |= AC_TUPLE_ITEMS(mro)[i++] == class_) {
+        if (!passed) continue;
+        PyObject *dict = ac_type_dict((PyTypeObject *)AC_TUPLE_ITEMS(mro)[i]);
+        AcFound entry = ac_lookup_dict(dict, name);
+        Py_DECREF(dict);
+        if (entry.found) return entry.value;
+    }
+    return NULL;
+}
+
+static PyObject *find_inherited(PyTypeObject *type, PyObject *class_, PyObject *name) {
+    static struct { uint32_t type_key; PyObject *class_, *name, *found; } known[SUPER_COUNT];
+    __auto_type entry = &known[(mix(type, name) ^ (uintptr_t)class_ >> 6) % SUPER_COUNT];
+    if (entry->type_key == ac_type_key(type) && entry->class_ == class_ && entry->name == name) return entry->found;
+    Plan *plan = plan_for(type, name); /* for its version */
+    PyObject *found = search_after(type, class_, name);
+    if (plan && found) {
+        Py_XSETREF(entry->name, Py_NewRef(name));
+        entry->type_key = plan->type_key;
+        entry->class_ = class_;
+        entry->found = found;
+    }
+    return found;
+}
+
+PyObject *ac_attribute_super(PyObject *super_callable, PyObject *class_, PyObject *self, PyObject *name, int *unbound) {
+    int on_instance = super_callable == (PyObject *)&PySuper_Type && !PyType_Check(self);
+    PyObject *found = on_instance ? find_inherited(Py_TYPE(self), class_, name) : NULL;
+    if (unbound && (*unbound = is_method(found))) return Py_NewRef(found);
+    if (found) return bind(found, self, (PyObject *)Py_TYPE(self));
+    PyObject *proxy = PyObject_CallFunctionObjArgs(super_callable, class_, self, NULL);
+    if (proxy) Py_SETREF(proxy, PyObject_GetAttr(proxy, name));
+    return proxy;
+}
+
+/* ---- Stores ---- */
+
+AC_NOINLINE static int store(PyObject *o, PyObject *name, PyObject *value, AcAttributeCache *cache) {
+    Plan *plan = plan_for(Py_TYPE(o), name);
+    if (!plan || !plan->plain_stores) return PyObject_SetAttr(o, name, value);
+    if (plan->slot_is_writable) {
+        *cache = (AcAttributeCache){plan->type_key, 0, plan->slot};
+        ac_store_at((PyObject **)o, cache, Py_NewRef(value));
+        return 0;
+    }
+    if (plan->found && Py_TYPE(plan->found)->tp_descr_set) return PyObject_GenericSetAttr(o, name, value);
+    PyObject **values = plan->values_place ? ac_writable_values(o, plan->values_place) : NULL;
+    if (values && is_shared(plan, Py_TYPE(o))) {
+        AcAttributeCache place = {plan->type_key, plan->values_place, plan->shared_index};
+        if (plan->settled) *cache = place;
+        ac_store_at(values, &place, Py_NewRef(value));
+        return 0;
+    }
+    PyObject *dict = values ? NULL : dict_of(o);
+    if (!dict || ac_keys(dict)->kind == AC_KEYS_SPLIT) return PyObject_GenericSetAttr(o, name, value);
+    Py_INCREF(dict);
+    int status = ac_lookup_store(dict, name, value);
+    Py_DECREF(dict);
+    return status;
+}
+
+int ac_attribute_set(PyObject *o, PyObject *name, PyObject *value, AcAttributeCache *cache) {
+    PyObject **base = ac_store_base(o, cache);
+    if (!base) return store(o, name, value, cache);
+    ac_store_at(base, cache, Py_NewRef(value));
+    return 0;
+}
+
+AC_INLINE int set_to_box(PyObject *o, PyObject *name, PyObject *box, AcAttributeCache *cache) {
+    if (!box) return -1;
+    PyObject **base = ac_store_base(o, cache);
+    if (ac_likely(base != NULL)) {
+        ac_store_at(base, cache, box);
+        return 0;
+    }
+    int status = store(o, name, box, cache);
+    ac_release(box);
+    return status;
+}
+
+int ac_attribute_set_float(PyObject *o, PyObject *name, double value, AcAttributeCache *cache) {
+    return set_to_box(o, name, ac_box_float(value), cache);
+}
+
+int ac_attribute_set_int(PyObject *o, PyObject *name, int64_t value, AcAttributeCache *cache) {
+    PyObject **base = ac_store_base(o, cache);
+    if (base && base[cache->index] && ac_overwrite_int(base[cache->index], value)) return 0;
+    return set_to_box(o, name, ac_box_int(value), cache);
+}
+
+/* ---- Globals ---- */
+
+/* The interpreter caches only small versions, and has few of those. We take a bounded share of them where we can, so
+ * that bytecode on the same globals stays quick, and otherwise count down from where it never gets. 0 when none is left. */
+static uint32_t new_keys_version(void) {
+    static uint32_t last_own = UINT32_MAX;
+#ifdef AC_NEXT_KEYS_VERSION
+    static int share = 8192;
+    if (share) return share--, AC_NEXT_KEYS_VERSION();
+#endif
+    return last_own > INT32_MAX ? --last_own : 0;
+}
+
+static void fill_global_cache(PyObject *globals, PyObject *builtins, PyObject *name, AcGlobalCache *cache) {
+    if (!PyDict_CheckExact(globals) || !PyDict_CheckExact(builtins)) return;
+    AcKeys *keys = ac_keys(globals);
+    if (keys->kind != AC_KEYS_UNICODE || !keys->entries) return;
+    PyObject *holder = ac_lookup_name(keys, name) == -1 ? builtins : globals;
+    uint32_t offset = locate_entry(holder, name);
+    if (!offset || AC_IS_LAZY(entry_at(holder, offset)->value)) return;
+    if (!keys->version && !(keys->version = new_keys_version())) return;
+    uint16_t shape = holder == globals ? 0 : ac_keys_shape(ac_keys(builtins));
+    *cache = (AcGlobalCache){keys->version + 1, offset, shape, name};
+}
+
+static PyObject *raise_undefined(PyObject *name) {
+    const char *text = PyUnicode_AsUTF8(name);
+    if (!text) return NULL;
+    PyErr_Format(PyExc_NameError, "name '%.200s' is not defined", text);
+    PyObject *error = ac_take_exception();
+    if (PyObject_TypeCheck(error, (PyTypeObject *)PyExc_NameError))
+        Py_XSETREF(((PyNameErrorObject *)error)->name, Py_NewRef(name));
+    ac_give_exception(error);
+    return NULL;
+}
+
+/* NULL with nothing raised when the name is absent. `as_dict` ignores a subclass's __getitem__. */
+static PyObject *read_scope(PyObject *scope, PyObject *name, int as_dict) {
+    as_dict |= PyDict_CheckExact(scope);
+    PyObject *value = as_dict ? Py_XNewRef(PyDict_GetItemWithError(scope, name)) : PyObject_GetItem(scope, name);
+    if (!value && !as_dict && PyErr_ExceptionMatches(PyExc_KeyError)) PyErr_Clear();
+    if (value && AC_IS_LAZY(value)) Py_SETREF(value, AC_RESOLVE_LAZY(value, name, scope));
+    return value;
+}
+
+static PyObject *read_builtin(PyObject *builtins, PyObject *name) {
+    PyObject *value = read_scope(builtins, name, 0);
+    return value || PyErr_Occurred() ? value : raise_undefined(name);
+}
+
+PyObject *ac_attribute_global(PyObject *globals, PyObject *builtins, PyObject *name, AcGlobalCache *cache) {
+    PyObject *value = ac_peek_global(globals, builtins, cache);
+    if (value) return Py_NewRef(value);
+    value = read_scope(globals, name, 0);
+    if (!value && !PyErr_Occurred()) value = read_builtin(builtins, name);
+    if (value) fill_global_cache(globals, builtins, name, cache);
+    return value;
+}
+
+PyObject *ac_attribute_name(PyObject *names, PyObject *globals, PyObject *builtins, PyObject *name) {
+    PyObject *value = read_scope(names, name, 0);
+    if (!value && !PyErr_Occurred()) value = read_scope(globals, name, 1);
+    return value || PyErr_Occurred() ? value : read_builtin(builtins, name);
+}
+
+int ac_attribute_delete_name(PyObject *names, PyObject *name) {
+    if (PyObject_DelItem(names, name) == 0) return 0;
+    PyErr_Clear();
+    raise_undefined(name);
+    return -1;
+}

@@ -1,0 +1,252 @@
+/* Builtin functions on the usual types. For the rest each calls the real builtin. */
+#include "autoc.h"
+
+/* ---- The real builtins ---- */
+
+static int is_original(PyObject *candidate, const char *name, PyModuleDef *definition) {
+    if (!candidate) return 0;
+    if (PyType_Check(candidate)) {
+        PyTypeObject *type = (PyTypeObject *)candidate;
+        return !(type->tp_flags & Py_TPFLAGS_HEAPTYPE) && !strcmp(type->tp_name, name);
+    }
+    if (!PyCFunction_CheckExact(candidate)) return 0;
+    for (PyMethodDef *method = definition->m_methods; method->ml_name; method++)
+        if (((PyCFunctionObject *)candidate)->m_ml == method) return !strcmp(method->ml_name, name);
+    return 0;
+}
+
+/* Borrowed. Looks in the module and then in the copy of its dict that the import system took at start-up. */
+static PyObject *find_original(const char *name) {
+    PyObject *module = PyImport_AddModule("builtins");
+    PyModuleDef *definition = module ? PyModule_GetDef(module) : NULL;
+    if (!definition) return NULL;
+    PyObject *candidate = PyDict_GetItemString(PyModule_GetDict(module), name);
+    if (!is_original(candidate, name, definition) && definition->m_base.m_copy)
+        candidate = PyDict_GetItemString(definition->m_base.m_copy, name);
+    return is_original(candidate, name, definition) ? candidate : NULL;
+}
+
+PyObject *ac_builtins_original(const char *name) {
+    static PyObject *known; /* keeps them alive, and the answers the same */
+    static PyObject nothing = {.ob_type = &PyBaseObject_Type};
+    if (!known) {
+        Py_SET_REFCNT(&nothing, INT32_MAX / 2);
+        known = PyDict_New();
+    }
+    PyObject *original = known ? PyDict_GetItemString(known, name) : NULL;
+    if (original) return original;
+    if (known && (original = find_original(name)) && PyDict_SetItemString(known, name, original) == 0) return original;
+    PyErr_Clear();
+    return &nothing;
+}
+
+static PyObject *call_original(PyObject **original, const char *name, Py_ssize_t count, PyObject **args) {
+    if (!*original) *original = ac_builtins_original(name);
+    return PyObject_Vectorcall(*original, args, count, NULL);
+}
+
+#define CALL_ORIGINAL(name, count, ...) \
+    ({ static PyObject *original; call_original(&original, name, count, (PyObject *[]){__VA_ARGS__}); })
+
+/* ---- isinstance ---- */
+
+/* Whether o.__class__ is certainly type(o) for instances of this type. */
+static int tells_true_class(PyTypeObject *type) {
+    static uint32_t known[256];
+    static PyObject *name;
+    uint32_t key = ac_type_key(type);
+    if (ac_likely(known[key % 256] == key)) return 1;
+    if (!ac_interned(&name, "__class__")) return PyErr_Clear(), 0;
+    if (type->tp_getattro != PyObject_GenericGetAttr || _PyType_Lookup(type, name) != _PyType_Lookup(&PyBaseObject_Type, name))
+        return 0;
+    if ((key = ac_cacheable_key(type))) known[key % 256] = key;
+    return 1;
+}
+
+/* 1, 0 or AC_UNSURE. */
+AC_INLINE int is_plain_instance(PyTypeObject *type, PyObject *cls) {
+    if ((PyObject *)type == cls) return 1;
+    PyObject *mro = type->tp_mro;
+    if (!PyType_CheckExact(cls) || !mro) return AC_UNSURE;
+    for (Py_ssize_t i = 0; i < AC_SIZE(mro); i++)
+        if (AC_TUPLE_ITEMS(mro)[i] == cls) return 1;
+    return tells_true_class(type) ? 0 : AC_UNSURE;
+}
+
+int ac_builtins_isinstance(PyObject *o, PyObject *classes) {
+    int answer = 0;
+    if (!PyTuple_CheckExact(classes)) answer = is_plain_instance(Py_TYPE(o), classes);
+    else for (Py_ssize_t i = 0; !answer && i < AC_SIZE(classes); i++)
+        answer = is_plain_instance(Py_TYPE(o), AC_TUPLE_ITEMS(classes)[i]);
+    return answer == AC_UNSURE ? PyObject_IsInstance(o, classes) : answer;
+}
+
+/* ---- Numbers and characters ---- */
+
+PyObject *ac_builtins_abs(PyObject *o) {
+    if (PyFloat_CheckExact(o)) return ac_box_float(fabs(PyFloat_AS_DOUBLE(o)));
+    if (!PyLong_CheckExact(o) || !ac_is_compact(o)) return PyNumber_Absolute(o);
+    return ac_compact_value(o) < 0 ? ac_box_int(-ac_compact_value(o)) : Py_NewRef(o);
+}
+
+/* Only up to 18 ASCII digits, which always fit, after an optional minus. */
+static int parse_decimal(PyObject *text, int64_t *value) {
+    if (!ac_is_ascii(text)) return 0;
+    int negative = AC_ASCII(text)[0] == '-';
+    if (AC_SIZE(text) == negative || AC_SIZE(text) > 18) return 0;
+    int64_t total = 0;
+    for (Py_ssize_t i = negative; i < AC_SIZE(text); i++) {
+        unsigned figure = AC_ASCII(text)[i] - '0';
+        if (figure > 9) return 0;
+        total = total * 10 + figure;
+    }
+    *value = negative ? -total : total;
+    return 1;
+}
+
+PyObject *ac_builtins_int(PyObject *o) {
+    int64_t value;
+    if (PyFloat_CheckExact(o) && ac_float_as_int(PyFloat_AS_DOUBLE(o), &value)) return ac_box_int(value);
+    if (PyUnicode_CheckExact(o) && parse_decimal(o, &value)) return ac_box_int(value);
+    return PyLong_CheckExact(o) ? Py_NewRef(o) : PyNumber_Long(o);
+}
+
+PyObject *ac_builtins_float(PyObject *o) {
+    if (PyLong_CheckExact(o) && ac_is_compact(o)) return ac_box_float((double)ac_compact_value(o));
+    return PyUnicode_CheckExact(o) ? PyFloat_FromString(o) : PyNumber_Float(o);
+}
+
+PyObject *ac_builtins_str(PyObject *o) {
+    int64_t value;
+    return ac_is_int64(o, &value) ? ac_text_format_int(value) : PyObject_Str(o);
+}
+
+PyObject *ac_builtins_round(PyObject *o) {
+    int64_t value;
+    if (PyFloat_CheckExact(o) && ac_float_as_int(__builtin_rint(PyFloat_AS_DOUBLE(o)), &value)) return ac_box_int(value);
+    return CALL_ORIGINAL("round", 1, o);
+}
+
+PyObject *ac_builtins_divmod(PyObject *a, PyObject *b) {
+    int64_t x, y, quotient;
+    if (!ac_is_int64(a, &x) || !ac_is_int64(b, &y) || !ac_int_floordiv(x, y, &quotient)) return PyNumber_Divmod(a, b);
+    PyObject *pair[] = {ac_box_int(quotient), ac_box_int(x - quotient * y)};
+    if (pair[0] && pair[1]) return ac_item_tuple(2, pair);
+    Py_XDECREF(pair[0]);
+    Py_XDECREF(pair[1]);
+    return NULL;
+}
+
+Py_ssize_t ac_builtins_ord(PyObject *o) {
+    if (ac_is_text(o) && AC_SIZE(o) == 1) return PyUnicode_READ_CHAR(o, 0);
+    PyObject *code = CALL_ORIGINAL("ord", 1, o);
+    if (!code) return -1;
+    Py_ssize_t value = ac_compact_value(code);
+    ac_release(code);
+    return value;
+}
+
+PyObject *ac_builtins_chr(PyObject *o) {
+    int64_t code;
+    if (ac_is_int64(o, &code) && (uint64_t)code <= 0x10FFFF) return ac_convert_character((Py_UCS4)code);
+    return CALL_ORIGINAL("chr", 1, o);
+}
+
+PyObject *ac_builtins_hash(PyObject *o) {
+    Py_hash_t hash = PyObject_Hash(o);
+    return hash == -1 ? NULL : ac_box_int(hash);
+}
+
+/* ---- Attributes ---- */
+
+PyObject *ac_builtins_getattr(PyObject *o, PyObject *name, PyObject *fallback) {
+    if (!PyUnicode_CheckExact(name)) return CALL_ORIGINAL("getattr", fallback ? 3 : 2, o, name, fallback);
+    if (!fallback) return ac_attribute_get(o, name, NULL);
+    PyObject *value;
+    return ac_attribute_optional(o, name, &value) ? value : Py_NewRef(fallback);
+}
+
+int ac_builtins_hasattr(PyObject *o, PyObject *name) {
+    if (!PyUnicode_CheckExact(name)) return ac_answer_of(CALL_ORIGINAL("hasattr", 2, o, name));
+    PyObject *value;
+    int found = ac_attribute_optional(o, name, &value);
+    ac_release_optional(value);
+    return found;
+}
+
+/* ---- Iterables ---- */
+
+AC_INLINE int is_array(PyObject *o) { return PyList_CheckExact(o) || PyTuple_CheckExact(o); }
+
+PyObject *ac_builtins_next(PyObject *iterator, PyObject *fallback) {
+    if (!PyIter_Check(iterator)) return CALL_ORIGINAL("next", 1, iterator);
+    PyObject *item = Py_TYPE(iterator)->tp_iternext(iterator);
+    if (item) return item;
+    if (!fallback) {
+        if (!PyErr_Occurred()) PyErr_SetNone(PyExc_StopIteration);
+        return NULL;
+    }
+    if (PyErr_Occurred() && !PyErr_ExceptionMatches(PyExc_StopIteration)) return NULL;
+    PyErr_Clear();
+    return Py_NewRef(fallback);
+}
+
+PyObject *ac_builtins_sum(PyObject *iterable) {
+    if (is_array(iterable)) {
+        PyObject **item = PySequence_Fast_ITEMS(iterable), **end = item + AC_SIZE(iterable);
+        int64_t total = 0, value;
+        while (item < end && ac_is_int64(*item, &value) && ac_int_add(total, value, &total)) item++;
+        if (item == end) return ac_box_int(total);
+    }
+    return CALL_ORIGINAL("sum", 1, iterable);
+}
+
+/* Whether `candidate` displaces `best`. */
+AC_INLINE int beats(PyObject *candidate, PyObject *best, int op) {
+    if (PyFloat_CheckExact(candidate) && PyFloat_CheckExact(best)) {
+        double a = PyFloat_AS_DOUBLE(candidate), b = PyFloat_AS_DOUBLE(best);
+        return op == Py_LT ? a < b : a > b;
+    }
+    return op == Py_LT ? ac_test(candidate, best, Py_LT) : ac_test(candidate, best, Py_GT);
+}
+
+PyObject *ac_builtins_pick(PyObject *a, PyObject *b, PyObject *c, int op) {
+    int better = beats(b, a, op);
+    if (better < 0) return NULL;
+    PyObject *best = better ? b : a;
+    if (!c) return Py_NewRef(best);
+    better = beats(c, best, op);
+    return better < 0 ? NULL : Py_NewRef(better ? c : best);
+}
+
+PyObject *ac_builtins_extreme(PyObject *iterable, int op) {
+    if (!is_array(iterable) || !AC_SIZE(iterable))
+        return op == Py_LT ? CALL_ORIGINAL("min", 1, iterable) : CALL_ORIGINAL("max", 1, iterable);
+    PyObject *best = Py_NewRef(PySequence_Fast_ITEMS(iterable)[0]);
+    for (Py_ssize_t i = 1; best && i < AC_SIZE(iterable); i++) {
+        PyObject *item = Py_NewRef(PySequence_Fast_ITEMS(iterable)[i]);
+        int better = beats(item, best, op);
+        if (better > 0) Py_SETREF(best, item);
+        else Py_DECREF(item);
+        if (better < 0) Py_CLEAR(best);
+    }
+    return best;
+}
+
+int ac_builtins_quantify(PyObject *iterable, int wanted) {
+    if (!is_array(iterable))
+        return ac_answer_of(wanted ? CALL_ORIGINAL("any", 1, iterable) : CALL_ORIGINAL("all", 1, iterable));
+    for (Py_ssize_t i = 0; i < AC_SIZE(iterable); i++) {
+        PyObject *item = Py_NewRef(PySequence_Fast_ITEMS(iterable)[i]);
+        int truth = ac_truth(item);
+        Py_DECREF(item);
+        if (truth < 0 || truth == wanted) return truth;
+    }
+    return !wanted;
+}
+
+PyObject *ac_builtins_sorted(PyObject *iterable) {
+    PyObject *list = PySequence_List(iterable);
+    if (list && ac_lists_sort(list) < 0) Py_CLEAR(list);
+    return list;
+}

@@ -1,0 +1,149 @@
+/* Calls that skip CPython's layers: straight to a builtin's C function, and from a class straight to its __init__. */
+#include "autoc.h"
+
+typedef PyObject *(*Fast)(PyObject *, PyObject *const *, Py_ssize_t);
+typedef PyObject *(*FastWithKeywords)(PyObject *, PyObject *const *, Py_ssize_t, PyObject *);
+
+AC_NOINLINE static PyObject *call_generally(PyObject *callable, PyObject **args, Py_ssize_t count, PyObject *kwnames) {
+    return PyObject_Vectorcall(callable, args, count | PY_VECTORCALL_ARGUMENTS_OFFSET, kwnames);
+}
+
+/* Calls `function` with `first` before the arguments, in their scratch slot. */
+AC_INLINE PyObject *call_with_first(PyObject *function, PyObject *first, PyObject **args, Py_ssize_t count,
+                                    PyObject *kwnames) {
+    PyObject *saved = args[-1];
+    args[-1] = first;
+    PyObject *result = ((PyFunctionObject *)function)->vectorcall(function, args - 1, count + 1, kwnames);
+    args[-1] = saved;
+    return result;
+}
+
+/* ---- Builtins ---- */
+
+/* False when the call does not suit the function's convention, or that needs a tuple. */
+AC_INLINE int call_c(PyMethodDef *definition, PyObject *self, PyObject **args, Py_ssize_t count, PyObject *kwnames,
+                     PyObject **result) {
+    int convention = definition->ml_flags & ~(METH_COEXIST | METH_CLASS);
+    void (*function)(void) = (void (*)(void))definition->ml_meth;
+    if (convention == (METH_FASTCALL | METH_KEYWORDS)) *result = ((FastWithKeywords)function)(self, args, count, kwnames);
+    else if (kwnames) return 0;
+    else if (convention == METH_O && count == 1) *result = definition->ml_meth(self, args[0]);
+    else if (convention == METH_FASTCALL) *result = ((Fast)function)(self, args, count);
+    else if (convention == METH_NOARGS && count == 0) *result = definition->ml_meth(self, NULL);
+    else return 0;
+    return 1;
+}
+
+AC_INLINE PyObject *checked(PyObject *callable, PyObject *result) {
+    if (ac_unlikely(!result) && !PyErr_Occurred())
+        PyErr_Format(PyExc_SystemError, "%R returned NULL without setting an exception", callable);
+    return result;
+}
+
+/* ---- Classes ---- */
+
+AC_INLINE int is_ordinary_class(PyObject *callable) {
+    return Py_TYPE(callable)->tp_call == PyType_Type.tp_call && PyType_Check(callable) &&
+           !((PyTypeObject *)callable)->tp_vectorcall;
+}
+
+/* Borrowed: the class's __init__ if that is a Python function. */
+AC_INLINE PyObject *python_initializer(PyTypeObject *type) {
+    static struct { uint32_t type_key; PyObject *function; } known[256];
+    static PyObject *name;
+    uint32_t key = ac_type_key(type);
+    if (ac_likely(known[key % 256].type_key == key)) return known[key % 256].function;
+    if (!ac_interned(&name, "__init__")) return PyErr_Clear(), NULL;
+    PyObject *function = _PyType_Lookup(type, name);
+    if (function && !ac_is_function(function)) function = NULL;
+    if ((key = ac_cacheable_key(type))) {
+        known[key % 256].type_key = key;
+        known[key % 256].function = function;
+    }
+    return function;
+}
+
+PyObject *ac_call_initializer(PyObject *callable) {
+    PyTypeObject *type = (PyTypeObject *)callable;
+    return is_ordinary_class(callable) && type->tp_new == PyBaseObject_Type.tp_new ? python_initializer(type) : NULL;
+}
+
+AC_INLINE PyObject *allocate(PyTypeObject *type) {
+    static PyObject *no_arguments;
+    if (ac_unlikely(!no_arguments)) no_arguments = PyTuple_New(0);
+    return PyBaseObject_Type.tp_new(type, no_arguments, NULL);
+}
+
+PyObject *ac_call_allocate(PyObject *plain_class) { return allocate((PyTypeObject *)plain_class); }
+
+static PyObject *tuple_of(PyObject **args, Py_ssize_t count) {
+    PyObject *tuple = ac_convert_new_tuple(count);
+    for (Py_ssize_t i = 0; tuple && i < count; i++) AC_TUPLE_ITEMS(tuple)[i] = Py_NewRef(args[i]);
+    return tuple;
+}
+
+/* BaseException.__new__ keeps the positional arguments and ignores the rest. */
+static PyObject *allocate_exception(PyTypeObject *type, PyObject **args, Py_ssize_t count) {
+    PyObject *tuple = tuple_of(args, count);
+    if (!tuple) return NULL;
+    PyObject *error = type->tp_new(type, tuple, NULL);
+    ac_release(tuple);
+    return error;
+}
+
+AC_NOINLINE static PyObject *instantiate(PyTypeObject *type, PyObject **args, Py_ssize_t count, PyObject *kwnames) {
+    PyTypeObject *base_exception = (PyTypeObject *)PyExc_BaseException;
+    int is_exception = type->tp_new == base_exception->tp_new;
+    if (is_exception && type->tp_init == base_exception->tp_init && !kwnames) return allocate_exception(type, args, count);
+    PyObject *initializer = is_exception || type->tp_new == PyBaseObject_Type.tp_new ? python_initializer(type) : NULL;
+    if (!initializer) return call_generally((PyObject *)type, args, count, kwnames);
+    Py_INCREF(initializer);
+    PyObject *self = is_exception ? allocate_exception(type, args, count) : allocate(type);
+    PyObject *result = self ? call_with_first(initializer, self, args, count, kwnames) : NULL;
+    Py_DECREF(initializer);
+    if (ac_unlikely(result != Py_None)) {
+        if (result) PyErr_Format(PyExc_TypeError, "__init__() should return None, not '%.200s'", Py_TYPE(result)->tp_name);
+        Py_CLEAR(self);
+    }
+    Py_XDECREF(result);
+    return self;
+}
+
+/* ---- Entry points ---- */
+
+PyObject *ac_call_vector(PyObject *callable, PyObject **args, Py_ssize_t count, PyObject *kwnames) {
+    PyObject *result;
+    if (PyCFunction_CheckExact(callable)) {
+        PyCFunctionObject *function = (PyCFunctionObject *)callable;
+        if (call_c(function->m_ml, function->m_self, args, count, kwnames, &result)) return checked(callable, result);
+    } else if (Py_IS_TYPE(callable, &PyMethodDescr_Type)) {
+        if (count && PyObject_TypeCheck(args[0], PyDescr_TYPE(callable)) &&
+            call_c(((PyMethodDescrObject *)callable)->d_method, args[0], args + 1, count - 1, kwnames, &result))
+            return checked(callable, result);
+    } else if (ac_is_function(callable)) {
+        return ((PyFunctionObject *)callable)->vectorcall(callable, args, count | PY_VECTORCALL_ARGUMENTS_OFFSET, kwnames);
+    } else if (is_ordinary_class(callable)) {
+        return instantiate((PyTypeObject *)callable, args, count, kwnames);
+    } else if (PyMethod_Check(callable) && ac_is_function(PyMethod_GET_FUNCTION(callable))) {
+        return call_with_first(PyMethod_GET_FUNCTION(callable), PyMethod_GET_SELF(callable), args, count, kwnames);
+    }
+    return call_generally(callable, args, count, kwnames);
+}
+
+PyObject *ac_call_star(PyObject *callable, PyObject *iterable, PyObject *keywords) {
+    if (ac_never_iterable(iterable)) {
+        ac_item_raise_bad_star(callable, "*", "an iterable", iterable);
+        return NULL;
+    }
+    PyObject *args = PySequence_Tuple(iterable);
+    if (!args) return NULL;
+    PyObject *result = PyObject_Call(callable, args, keywords);
+    ac_release(args);
+    return result;
+}
+
+PyObject *ac_call_method(PyObject **method, const char *name, PyObject *self, PyObject *first, PyObject *second) {
+    if (!*method && !(*method = PyObject_GetAttrString((PyObject *)Py_TYPE(self), name))) return NULL;
+    PyObject *args[] = {NULL, self, first, second};
+    return ac_call_vector(*method, args + 1, 1 + (first != NULL) + (second != NULL), NULL);
+}

@@ -1,0 +1,222 @@
+/* Boxing and unboxing. A pooled object is whole and has one reference, so using it again only takes new contents. */
+#include "autoc.h"
+
+enum { POOLED_DIGITS = 5, POOLED_ITEMS = 4 };
+
+AcPool ac_convert_floats;
+PyLongObject *ac_convert_zero;
+static AcPool ints[POOLED_DIGITS], tuples[POOLED_ITEMS]; /* by size, from 1 */
+static PyObject *latin1[256];
+static PyASCIIObject ascii_header;
+
+__attribute__((constructor)) static void set_up(void) {
+    ac_convert_zero = (PyLongObject *)PyLong_FromLong(0);
+    for (int code = 0; code < 256; code++) latin1[code] = PyUnicode_FromOrdinal(code);
+    PyObject *sample = PyUnicode_New(2, 127);
+    if (!sample) Py_FatalError("out of memory");
+    ascii_header = *(PyASCIIObject *)sample;
+    Py_DECREF(sample);
+}
+
+/* ---- Pools ---- */
+
+AC_INLINE void keep(AcPool *pool, PyObject *o) {
+    if (ac_unlikely(pool->count == AC_POOL_SIZE)) return ac_deallocate(o);
+    ac_revive(o);
+    pool->boxes[pool->count++] = o;
+}
+
+/* Leaves to CPython any item whose death could run code or recurse. Like CPython, starts from the last. */
+AC_NOINLINE static void destroy_tuple(PyObject *tuple) {
+    for (Py_ssize_t i = AC_SIZE(tuple); i--;) {
+        PyObject *item = AC_TUPLE_ITEMS(tuple)[i];
+        if (!item) continue;
+        if (Py_REFCNT(item) == 1 && !PyLong_CheckExact(item) && !PyFloat_CheckExact(item) && !PyUnicode_CheckExact(item))
+            return ac_deallocate(tuple);
+        AC_TUPLE_ITEMS(tuple)[i] = NULL;
+        ac_release(item);
+    }
+    PyObject_GC_UnTrack(tuple);
+    keep(&tuples[AC_SIZE(tuple) - 1], tuple);
+}
+
+void ac_convert_destroy(PyObject *o) {
+    if (PyFloat_CheckExact(o)) keep(&ac_convert_floats, o);
+    else if (PyLong_CheckExact(o) && ac_digit_count(o) - 1 < POOLED_DIGITS) keep(&ints[ac_digit_count(o) - 1], o);
+    else if (PyTuple_CheckExact(o) && (size_t)AC_SIZE(o) - 1 < POOLED_ITEMS) destroy_tuple(o);
+    else ac_deallocate(o);
+}
+
+void ac_convert_release(PyObject *o) { ac_release(o); }
+
+/* ---- C to object ---- */
+
+static PyObject *allocate(PyTypeObject *type, size_t size) {
+    PyObject *o = PyObject_Malloc(size);
+    if (!o) return PyErr_NoMemory();
+    o->ob_type = type;
+    ac_revive(o);
+    return o;
+}
+
+AC_INLINE PyObject *new_int(size_t count, unsigned __int128 magnitude, int negative) {
+    AcPool *pool = &ints[count - 1];
+    PyObject *o = ac_likely(pool->count) ? pool->boxes[--pool->count]
+                                         : allocate(&PyLong_Type, AC_DIGITS_OFFSET + count * sizeof(digit));
+    if (!o) return NULL;
+    ac_set_digit_count(o, count, negative);
+    for (size_t i = 0; i < count; i++, magnitude >>= PyLong_SHIFT) ac_digits(o)[i] = (digit)magnitude & PyLong_MASK;
+    return o;
+}
+
+AC_INLINE PyObject *box_magnitude(uint64_t magnitude, int negative) {
+    if (!(magnitude >> PyLong_SHIFT)) return new_int(1, magnitude, negative);
+    return magnitude >> 2 * PyLong_SHIFT ? new_int(3, magnitude, negative) : new_int(2, magnitude, negative);
+}
+
+PyObject *ac_convert_box_int(int64_t value) {
+    if (ac_is_small(value)) return Py_NewRef(ac_convert_zero + value);
+    return box_magnitude(value < 0 ? -(uint64_t)value : (uint64_t)value, value < 0);
+}
+
+PyObject *ac_convert_box_unsigned(uint64_t value) { return ac_convert_box_wide(value, 0); }
+
+PyObject *ac_convert_box_wide(unsigned __int128 magnitude, int negative) {
+    if (magnitude <= INT64_MAX) return ac_convert_box_int(negative ? -(int64_t)magnitude : (int64_t)magnitude);
+    return new_int(magnitude >> 4 * PyLong_SHIFT ? 5 : magnitude >> 3 * PyLong_SHIFT ? 4 : 3, magnitude, negative);
+}
+
+PyObject *ac_convert_box_float(double value) {
+    if (!ac_convert_floats.count) return PyFloat_FromDouble(value); /* which has a free list of its own */
+    PyObject *box = ac_convert_floats.boxes[--ac_convert_floats.count];
+    ((PyFloatObject *)box)->ob_fval = value;
+    return box;
+}
+
+PyObject *ac_convert_character(Py_UCS4 code) {
+    return code < 256 ? Py_NewRef(latin1[code]) : PyUnicode_FromOrdinal((int)code);
+}
+
+PyObject *ac_convert_new_ascii(Py_ssize_t length) {
+    if (!length) return PyUnicode_New(0, 0);
+    PyASCIIObject *str = PyObject_Malloc(sizeof *str + (size_t)length + 1);
+    if (!str) return PyErr_NoMemory();
+    *str = ascii_header;
+    str->length = length;
+    AC_ASCII(str)[length] = 0;
+    return (PyObject *)str;
+}
+
+PyObject *ac_convert_ascii(const void *characters, Py_ssize_t length) {
+    if (length == 1) return Py_NewRef(latin1[*(const unsigned char *)characters]);
+    PyObject *str = ac_convert_new_ascii(length);
+    if (str) memcpy(AC_ASCII(str), characters, length);
+    return str;
+}
+
+PyObject *ac_convert_new_tuple(Py_ssize_t count) {
+    if ((size_t)count - 1 >= POOLED_ITEMS || !tuples[count - 1].count) return PyTuple_New(count);
+    AcPool *pool = &tuples[count - 1];
+    PyObject *tuple = pool->boxes[--pool->count];
+    ac_forget_tuple_hash(tuple);
+    PyObject_GC_Track(tuple);
+    return tuple;
+}
+
+/* ---- Object to C ---- */
+
+/* False when the int's magnitude needs more than 64 bits. */
+AC_INLINE int read_magnitude(PyObject *o, uint64_t *magnitude) {
+    size_t count = ac_digit_count(o);
+    const digit *digits = ac_digits(o);
+    *magnitude = count ? digits[0] : 0;
+    if (count > 1) *magnitude |= (uint64_t)digits[1] << PyLong_SHIFT;
+    if (count > 2) *magnitude |= (uint64_t)digits[2] << 2 * PyLong_SHIFT;
+    return count < 3 || (count == 3 && !(digits[2] >> (64 - 2 * PyLong_SHIFT)));
+}
+
+AcInt64 ac_convert_int64(PyObject *exact_int) {
+    uint64_t magnitude;
+    int negative = ac_sign(exact_int) < 0;
+    int fits = read_magnitude(exact_int, &magnitude) && magnitude <= (uint64_t)INT64_MAX + negative;
+    return (AcInt64){(int64_t)(negative ? -magnitude : magnitude), fits};
+}
+
+static int too_large(const char *type_name) {
+    PyErr_Format(PyExc_OverflowError, "value too large to convert to %s", type_name);
+    return -1;
+}
+
+int64_t ac_convert_signed(PyObject *o, int64_t min, int64_t max, const char *type_name) {
+    PyObject *number = PyLong_Check(o) ? Py_NewRef(o) : PyNumber_Index(o);
+    if (!number) return -1;
+    AcInt64 wide = ac_convert_int64(number);
+    Py_DECREF(number);
+    return wide.fits && min <= wide.value && wide.value <= max ? wide.value : too_large(type_name);
+}
+
+uint64_t ac_convert_unsigned(PyObject *o, uint64_t max, const char *type_name) {
+    PyObject *number = PyLong_Check(o) ? Py_NewRef(o) : PyNumber_Index(o);
+    if (!number) return -1;
+    uint64_t magnitude;
+    int negative = ac_sign(number) < 0, fits = read_magnitude(number, &magnitude);
+    Py_DECREF(number);
+    if (negative) {
+        PyErr_Format(PyExc_OverflowError, "can't convert negative value to %s", type_name);
+        return -1;
+    }
+    return fits && magnitude <= max ? magnitude : (uint64_t)too_large(type_name);
+}
+
+double ac_convert_double(PyObject *o) {
+    return PyLong_CheckExact(o) && ac_is_compact(o) ? (double)ac_compact_value(o) : PyFloat_AsDouble(o);
+}
+
+int ac_convert_truth(PyObject *o) {
+    if (PyLong_CheckExact(o) || PyBool_Check(o)) return ac_digit_count(o) != 0;
+    if (PyList_CheckExact(o) || PyTuple_CheckExact(o) || (PyUnicode_CheckExact(o) && ac_is_ascii(o)))
+        return AC_SIZE(o) != 0;
+    if (PyDict_CheckExact(o)) return PyDict_GET_SIZE(o) != 0;
+    return PyObject_IsTrue(o);
+}
+
+Py_UCS4 ac_convert_ucs4(PyObject *o) {
+    if (!PyUnicode_Check(o)) return (Py_UCS4)ac_convert_unsigned(o, 0x10FFFF, "Py_UCS4");
+    Py_ssize_t length = PyUnicode_GetLength(o);
+    if (length == 1) return PyUnicode_READ_CHAR(o, 0);
+    if (length >= 0)
+        PyErr_Format(PyExc_ValueError,
+                     "only single character unicode strings can be converted to Py_UCS4, got length %zd", length);
+    return (Py_UCS4)-1;
+}
+
+const char *ac_convert_chars(PyObject *o, int allow_str, Py_ssize_t *size) {
+    if (allow_str && PyUnicode_Check(o)) {
+        if (allow_str == 2 || PyUnicode_IS_ASCII(o)) return PyUnicode_AsUTF8AndSize(o, size);
+        Py_XDECREF(PyUnicode_AsASCIIString(o)); /* raises the codec's error */
+        return NULL;
+    }
+    if (!PyBytes_Check(o) && !PyByteArray_Check(o)) {
+        PyErr_Format(PyExc_TypeError, "expected bytes, %.200s found", Py_TYPE(o)->tp_name);
+        return NULL;
+    }
+    if (size) *size = AC_SIZE(o);
+    return PyBytes_Check(o) ? PyBytes_AS_STRING(o) : PyByteArray_AS_STRING(o);
+}
+
+int ac_convert_type_error(PyObject *o, PyTypeObject *expected, const char *argument) {
+    const char *wanted = expected->tp_name, *got = Py_TYPE(o)->tp_name;
+    if (argument)
+        PyErr_Format(PyExc_TypeError, "Argument '%s' has incorrect type (expected %.200s, got %.200s)", argument, wanted,
+                     got);
+    else if (strchr(wanted, '.')) /* an extension type, not a builtin one */
+        PyErr_Format(PyExc_TypeError, "Cannot convert %.200s to %.200s", got, wanted);
+    else
+        PyErr_Format(PyExc_TypeError, "Expected %.200s, got %.200s", wanted, got);
+    return -1;
+}
+
+int ac_convert_none_error(const char *attribute) {
+    PyErr_Format(PyExc_AttributeError, "'NoneType' object has no attribute '%s'", attribute);
+    return -1;
+}

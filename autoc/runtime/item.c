@@ -1,0 +1,360 @@
+/* Subscripts, unpacking, loops and displays. Only successes are handled here: an index out of range or a missing key
+ * goes to CPython, which raises. */
+#include "autoc.h"
+
+/* ---- Subscripts ---- */
+
+/* Turns a Python index into an offset; false when out of range. */
+AC_INLINE int locate(PyObject *sequence, int64_t *index) {
+    int64_t offset = *index < 0 ? *index + AC_SIZE(sequence) : *index;
+    if ((uint64_t)offset >= (uint64_t)AC_SIZE(sequence)) return 0;
+    *index = offset;
+    return 1;
+}
+
+AC_INLINE PyObject *byte_at(const char *bytes, Py_ssize_t index) { return ac_box_int((unsigned char)bytes[index]); }
+
+AC_INLINE PyObject *character_at(PyObject *str, Py_ssize_t index) {
+    return ac_convert_character(ac_is_ascii(str) ? AC_ASCII(str)[index] : PyUnicode_READ_CHAR(str, index));
+}
+
+/* NULL, with nothing raised, unless `o` is a builtin sequence that has this index. */
+AC_INLINE PyObject *sequence_item(PyObject *o, int64_t index) {
+    if (PyList_CheckExact(o)) return locate(o, &index) ? Py_NewRef(AC_LIST_ITEMS(o)[index]) : NULL;
+    if (PyTuple_CheckExact(o)) return locate(o, &index) ? Py_NewRef(AC_TUPLE_ITEMS(o)[index]) : NULL;
+    if (PyUnicode_CheckExact(o)) {
+        if (!PyUnicode_IS_COMPACT(o) || PyUnicode_KIND(o) != PyUnicode_1BYTE_KIND) return NULL;
+        return locate(o, &index) ? character_at(o, index) : NULL;
+    }
+    if (PyBytes_CheckExact(o)) return locate(o, &index) ? byte_at(PyBytes_AS_STRING(o), index) : NULL;
+    if (PyByteArray_CheckExact(o)) return locate(o, &index) ? byte_at(PyByteArray_AS_STRING(o), index) : NULL;
+    return NULL;
+}
+
+/* Whether a subclass of dict, such as Counter or defaultdict, inherits both __getitem__ and __setitem__. */
+static int subscripts_like_dict(PyTypeObject *type) {
+    static struct { uint32_t type_key; int answer; } known[16];
+    static PyObject *get_name, *set_name;
+    uint32_t key = ac_type_key(type);
+    if (ac_likely(known[key % 16].type_key == key)) return known[key % 16].answer;
+    if (!ac_interned(&get_name, "__getitem__") || !ac_interned(&set_name, "__setitem__")) {
+        PyErr_Clear();
+        return 0;
+    }
+    int answer = _PyType_Lookup(type, get_name) == _PyType_Lookup(&PyDict_Type, get_name) &&
+                 _PyType_Lookup(type, set_name) == _PyType_Lookup(&PyDict_Type, set_name);
+    if ((key = ac_cacheable_key(type))) {
+        known[key % 16].type_key = key;
+        known[key % 16].answer = answer;
+    }
+    return answer;
+}
+
+AC_INLINE int is_plain_dict(PyObject *o) {
+    return PyDict_CheckExact(o) || (PyDict_Check(o) && subscripts_like_dict(Py_TYPE(o)));
+}
+
+AC_INLINE PyObject *get_by_key(PyObject *o, PyObject *key) {
+    PyObject *value = is_plain_dict(o) ? ac_lookup_dict(o, key).value : NULL;
+    return value ? Py_NewRef(value) : PyObject_GetItem(o, key);
+}
+
+AC_INLINE int set_by_key(PyObject *o, PyObject *key, PyObject *value) {
+    return is_plain_dict(o) ? ac_lookup_store(o, key, value) : PyObject_SetItem(o, key, value);
+}
+
+PyObject *ac_item_get(PyObject *o, PyObject *key) {
+    PyObject *item = PyLong_CheckExact(key) && ac_is_compact(key) ? sequence_item(o, ac_compact_value(key)) : NULL;
+    return item ? item : get_by_key(o, key);
+}
+
+AC_NOINLINE static PyObject *get_by_boxed_index(PyObject *o, int64_t index) {
+    PyObject *key = ac_box_int(index);
+    if (!key) return NULL;
+    PyObject *item = get_by_key(o, key);
+    ac_release(key);
+    return item;
+}
+
+PyObject *ac_item_get_index(PyObject *o, int64_t index) {
+    PyObject *item = sequence_item(o, index);
+    return item ? item : get_by_boxed_index(o, index);
+}
+
+/* False unless `o` is a builtin sequence that takes this store. */
+AC_INLINE int store_in_sequence(PyObject *o, int64_t index, PyObject *value) {
+    if (PyList_CheckExact(o) && locate(o, &index)) {
+        ac_replace(AC_LIST_ITEMS(o) + index, value);
+        return 1;
+    }
+    if (!PyByteArray_CheckExact(o) || !(PyLong_CheckExact(value) || PyBool_Check(value)) || !ac_is_compact(value) ||
+        (uint64_t)ac_compact_value(value) > 255 || !locate(o, &index))
+        return 0;
+    PyByteArray_AS_STRING(o)[index] = (char)ac_compact_value(value);
+    return 1;
+}
+
+int ac_item_set(PyObject *o, PyObject *key, PyObject *value) {
+    if (PyLong_CheckExact(key) && ac_is_compact(key) && store_in_sequence(o, ac_compact_value(key), value)) return 0;
+    return set_by_key(o, key, value);
+}
+
+int ac_item_set_index(PyObject *o, int64_t index, PyObject *value) {
+    if (store_in_sequence(o, index, value)) return 0;
+    PyObject *key = ac_box_int(index);
+    if (!key) return -1;
+    int status = set_by_key(o, key, value);
+    ac_release(key);
+    return status;
+}
+
+AC_INLINE int set_index_to_box(PyObject *o, int64_t index, PyObject *box) {
+    if (!box) return -1;
+    int status = ac_set_index(o, index, box);
+    ac_release(box);
+    return status;
+}
+
+int ac_item_set_index_int(PyObject *o, int64_t index, int64_t value) {
+    PyObject **slot = ac_list_slot(o, index);
+    return slot && ac_overwrite_int(*slot, value) ? 0 : set_index_to_box(o, index, ac_box_int(value));
+}
+
+int ac_item_set_index_float(PyObject *o, int64_t index, double value) {
+    return set_index_to_box(o, index, ac_box_float(value));
+}
+
+Py_ssize_t ac_item_length(PyObject *o) {
+    if (PyDict_CheckExact(o)) return PyDict_GET_SIZE(o);
+    if (PyAnySet_CheckExact(o)) return PySet_GET_SIZE(o);
+    return PyBytes_CheckExact(o) || PyByteArray_CheckExact(o) ? AC_SIZE(o) : PyObject_Size(o);
+}
+
+/* ---- Slices ---- */
+
+/* The immutable builtin sequences and list. */
+AC_INLINE int is_plain_sequence(PyObject *o) {
+    return PyList_CheckExact(o) || PyTuple_CheckExact(o) || ac_is_text(o) || PyBytes_CheckExact(o);
+}
+
+AC_INLINE Py_ssize_t clip(int64_t bound, Py_ssize_t size) {
+    return bound < 0 ? Py_MAX(bound + size, 0) : Py_MIN(bound, size);
+}
+
+static PyObject *slice_sequence(PyObject *o, int64_t start, int64_t stop) {
+    start = clip(start, AC_SIZE(o));
+    stop = Py_MAX(start, clip(stop, AC_SIZE(o)));
+    if (PyList_CheckExact(o)) return PyList_GetSlice(o, start, stop);
+    if (stop - start == AC_SIZE(o)) return Py_NewRef(o);
+    if (PyTuple_CheckExact(o)) return PyTuple_GetSlice(o, start, stop);
+    if (PyBytes_CheckExact(o)) return PyBytes_FromStringAndSize(PyBytes_AS_STRING(o) + start, stop - start);
+    return ac_is_ascii(o) ? ac_convert_ascii(AC_ASCII(o) + start, stop - start) : PyUnicode_Substring(o, start, stop);
+}
+
+PyObject *ac_item_slice(PyObject *o, PyObject *start, PyObject *stop) {
+    int64_t from = 0, to = INT64_MAX;
+    if (is_plain_sequence(o) && (!start || start == Py_None || ac_is_int64(start, &from)) &&
+        (!stop || stop == Py_None || ac_is_int64(stop, &to)))
+        return slice_sequence(o, from, to);
+    PyObject *slice = PySlice_New(start, stop, NULL);
+    if (!slice) return NULL;
+    PyObject *result = PyObject_GetItem(o, slice);
+    Py_DECREF(slice);
+    return result;
+}
+
+PyObject *ac_item_slice_index(PyObject *o, int64_t start, int64_t stop) {
+    if (is_plain_sequence(o)) return slice_sequence(o, start, stop);
+    PyObject *from = ac_convert_box_int(start), *to = ac_convert_box_int(stop);
+    PyObject *result = from && to ? ac_item_slice(o, from, to) : NULL;
+    Py_XDECREF(from);
+    Py_XDECREF(to);
+    return result;
+}
+
+/* ---- Loops ---- */
+
+PyObject *ac_item_iterate(PyObject *o, Py_ssize_t *position) {
+    *position = is_plain_sequence(o) ? 0 : -1;
+    return *position ? PyObject_GetIter(o) : Py_NewRef(o);
+}
+
+PyObject *ac_item_next(PyObject *source, Py_ssize_t *position) {
+    Py_ssize_t index = *position;
+    if (index < 0) {
+        PyObject *item = Py_TYPE(source)->tp_iternext(source);
+        if (!item && PyErr_Occurred() && PyErr_ExceptionMatches(PyExc_StopIteration)) PyErr_Clear();
+        return item;
+    }
+    if (index >= AC_SIZE(source)) return NULL;
+    *position = index + 1;
+    if (PyUnicode_CheckExact(source)) return character_at(source, index);
+    if (PyBytes_CheckExact(source)) return byte_at(PyBytes_AS_STRING(source), index);
+    return Py_NewRef(PyTuple_CheckExact(source) ? AC_TUPLE_ITEMS(source)[index] : AC_LIST_ITEMS(source)[index]);
+}
+
+/* ---- Unpacking ---- */
+
+static void release_all(Py_ssize_t count, PyObject *const *items) {
+    while (count--) Py_DECREF(items[count]);
+}
+
+static void raise_too_many(PyObject *o, int expected) {
+    int sized = AC_UNPACK_TELLS_SIZE && (PyList_CheckExact(o) || PyTuple_CheckExact(o) || PyDict_CheckExact(o));
+    if (sized && PyObject_Size(o) > expected)
+        PyErr_Format(PyExc_ValueError, "too many values to unpack (expected %d, got %zd)", expected, PyObject_Size(o));
+    else
+        PyErr_Format(PyExc_ValueError, "too many values to unpack (expected %d)", expected);
+}
+
+static void raise_too_few(int before, int after, Py_ssize_t got) {
+    if (after < 0) PyErr_Format(PyExc_ValueError, "not enough values to unpack (expected %d, got %zd)", before, got);
+    else PyErr_Format(PyExc_ValueError, "not enough values to unpack (expected at least %d, got %zd)", before + after, got);
+}
+
+/* `after` is -1 when there is no starred target. */
+static int unpack_iterable(PyObject *o, int before, int after, PyObject **out) {
+    PyObject *iterator = PyObject_GetIter(o);
+    if (!iterator) {
+        if (PyErr_ExceptionMatches(PyExc_TypeError) && ac_never_iterable(o))
+            PyErr_Format(PyExc_TypeError, "cannot unpack non-iterable %.200s object", Py_TYPE(o)->tp_name);
+        return -1;
+    }
+    int taken = 0;
+    while (taken < before && (out[taken] = PyIter_Next(iterator))) taken++;
+    PyObject *rest = taken < before ? NULL : after < 0 ? PyIter_Next(iterator) : PySequence_List(iterator);
+    int status = -1;
+    if (PyErr_Occurred()) {
+    } else if (taken < before) {
+        raise_too_few(before, after, taken);
+    } else if (after < 0) {
+        if (rest) raise_too_many(o, before);
+        else status = 0;
+    } else if (AC_SIZE(rest) < after) {
+        raise_too_few(before, after, before + AC_SIZE(rest));
+    } else {
+        AC_SIZE(rest) -= after;
+        for (int i = 0; i < after; i++) out[before + 1 + i] = AC_LIST_ITEMS(rest)[AC_SIZE(rest) + i];
+        out[before] = Py_NewRef(rest);
+        status = 0;
+    }
+    Py_XDECREF(rest);
+    if (status < 0) release_all(taken, out);
+    Py_DECREF(iterator);
+    return status;
+}
+
+int ac_item_unpack(PyObject *o, int count, PyObject **out) {
+    int iterates_like_tuple = PyTuple_Check(o) && Py_TYPE(o)->tp_iter == PyTuple_Type.tp_iter; /* named tuples too */
+    if (!(iterates_like_tuple || PyList_CheckExact(o)) || AC_SIZE(o) != count) return unpack_iterable(o, count, -1, out);
+    PyObject **items = PySequence_Fast_ITEMS(o);
+    for (int i = 0; i < count; i++) out[i] = Py_NewRef(items[i]);
+    return 0;
+}
+
+int ac_item_unpack_star(PyObject *o, int before, int after, PyObject **out) {
+    return unpack_iterable(o, before, after, out);
+}
+
+/* ---- Displays ---- */
+
+PyObject *ac_item_tuple(Py_ssize_t count, PyObject *const *items) {
+    PyObject *tuple = ac_convert_new_tuple(count);
+    if (ac_unlikely(!tuple)) release_all(count, items);
+    else for (Py_ssize_t i = 0; i < count; i++) AC_TUPLE_ITEMS(tuple)[i] = items[i];
+    return tuple;
+}
+
+PyObject *ac_item_list(Py_ssize_t count, PyObject *const *items) {
+    PyObject *list = PyList_New(count);
+    if (ac_unlikely(!list)) release_all(count, items);
+    else for (Py_ssize_t i = 0; i < count; i++) AC_LIST_ITEMS(list)[i] = items[i];
+    return list;
+}
+
+PyObject *ac_item_set_of(Py_ssize_t count, PyObject *const *items) {
+    PyObject *set = PySet_New(NULL);
+    for (Py_ssize_t i = 0; set && i < count; i++)
+        if (ac_lookup_add(set, items[i]) < 0) Py_CLEAR(set);
+    return set;
+}
+
+PyObject *ac_item_dict(Py_ssize_t pairs, PyObject *const *items) {
+    PyObject *dict = PyDict_New();
+    for (Py_ssize_t i = 0; dict && i < pairs; i++)
+        if (ac_lookup_store(dict, items[2 * i], items[2 * i + 1]) < 0) Py_CLEAR(dict);
+    return dict;
+}
+
+int ac_item_append(PyObject *list, PyObject *item) { return PyList_Append(list, item); }
+
+void ac_item_raise_bad_star(PyObject *callable, const char *stars, const char *wanted, PyObject *o) {
+    PyErr_Clear();
+    if (!callable || !AC_STAR_NAMES_CALLABLE) {
+        PyErr_Format(PyExc_TypeError, "Value after %s must be %s, not %.200s", stars, wanted, Py_TYPE(o)->tp_name);
+        return;
+    }
+    PyObject *name = _PyObject_FunctionStr(callable);
+    if (!name) return;
+    PyErr_Format(PyExc_TypeError, "%U argument after %s must be %s, not %.200s", name, stars, wanted, Py_TYPE(o)->tp_name);
+    Py_DECREF(name);
+}
+
+int ac_item_extend(PyObject *list, PyObject *iterable) {
+    if (ac_extend_list(list, iterable) == 0) return 0;
+    if (PyErr_ExceptionMatches(PyExc_TypeError) && ac_never_iterable(iterable))
+        ac_item_raise_bad_star(NULL, "*", "an iterable", iterable);
+    return -1;
+}
+
+/* Whether the pending exception came from asking `o` for keys that it does not have. */
+static int failed_as_mapping(PyObject *o) {
+    if (!PyErr_ExceptionMatches(PyExc_AttributeError)) return 0;
+    if (AC_ANY_ATTRIBUTE_ERROR_MEANS_NO_MAPPING) return 1;
+    PyObject *error = ac_take_exception();
+    int has_keys = PyObject_HasAttrString(o, "keys");
+    ac_give_exception(error);
+    return !has_keys;
+}
+
+int ac_item_update(PyObject *dict, PyObject *mapping) {
+    if (PyDict_Update(dict, mapping) == 0) return 0;
+    if (failed_as_mapping(mapping))
+        PyErr_Format(PyExc_TypeError, "'%.200s' object is not a mapping", Py_TYPE(mapping)->tp_name);
+    return -1;
+}
+
+/* Adds the mapping's items in order, up to the first key that `dict` has already: that is left in *repeated. */
+static int merge_new_keys(PyObject *dict, PyObject *mapping, PyObject **repeated) {
+    int plain = PyDict_Check(mapping) && Py_TYPE(mapping)->tp_iter == PyDict_Type.tp_iter;
+    if (plain && !PyDict_GET_SIZE(dict)) return PyDict_Update(dict, mapping);
+    PyObject *entries = plain ? PyDict_Items(mapping) : PyMapping_Keys(mapping);
+    int status = entries ? 0 : -1;
+    for (Py_ssize_t i = 0; status == 0 && i < AC_SIZE(entries); i++) {
+        PyObject *entry = AC_LIST_ITEMS(entries)[i], *key = Py_NewRef(plain ? AC_TUPLE_ITEMS(entry)[0] : entry);
+        status = PyDict_Contains(dict, key);
+        if (status > 0) *repeated = Py_NewRef(key);
+        if (status == 0) {
+            PyObject *value = plain ? Py_NewRef(AC_TUPLE_ITEMS(entry)[1]) : PyObject_GetItem(mapping, key);
+            status = value ? PyDict_SetItem(dict, key, value) : -1;
+            Py_XDECREF(value);
+        }
+        Py_DECREF(key);
+    }
+    Py_XDECREF(entries);
+    return status ? -1 : 0;
+}
+
+int ac_item_merge_keywords(PyObject *dict, PyObject *mapping, PyObject *callable) {
+    PyObject *repeated = NULL;
+    if (merge_new_keys(dict, mapping, &repeated) == 0) return 0;
+    if (!repeated) {
+        if (failed_as_mapping(mapping)) ac_item_raise_bad_star(callable, "**", "a mapping", mapping);
+        return -1;
+    }
+    PyObject *name = _PyObject_FunctionStr(callable);
+    if (name) PyErr_Format(PyExc_TypeError, "%U got multiple values for keyword argument '%S'", name, repeated);
+    Py_XDECREF(name);
+    Py_DECREF(repeated);
+    return -1;
+}

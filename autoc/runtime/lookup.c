@@ -1,0 +1,165 @@
+/* Searches of CPython's dicts and sets for strs, ints and flat tuples of those. The hashes and probe sequences are
+ * CPython's, which have been the same from 3.11 to 3.15. Growth is always left to CPython. */
+#include "autoc.h"
+
+enum { NO_HASH = -1, EMPTY = -1, UNDECIDED = -2, PERTURB_SHIFT = 5, SET_LINEAR_PROBES = 9 };
+
+/* ---- Hashes and equality ---- */
+
+AC_INLINE Py_hash_t scalar_hash(PyObject *key) {
+    if (PyUnicode_CheckExact(key)) {
+        Py_hash_t hash = ((PyASCIIObject *)key)->hash;
+        return ac_likely(hash != NO_HASH) || !PyUnicode_IS_COMPACT(key) ? hash : PyUnicode_Type.tp_hash(key);
+    }
+    if (!PyLong_CheckExact(key)) return NO_HASH;
+    if (ac_unlikely(!ac_is_compact(key))) return PyLong_Type.tp_hash(key);
+    return ac_compact_value(key) == -1 ? -2 : ac_compact_value(key);
+}
+
+/* The variant of xxHash that tuples use. */
+static Py_hash_t tuple_hash(PyObject *tuple) {
+    const uint64_t prime1 = 11400714785074694791ULL, prime2 = 14029467366897019727ULL, prime5 = 2870177450012600261ULL;
+    uint64_t state = prime5;
+    for (Py_ssize_t i = 0; i < AC_SIZE(tuple); i++) {
+        Py_hash_t lane = scalar_hash(AC_TUPLE_ITEMS(tuple)[i]);
+        if (lane == NO_HASH) return NO_HASH;
+        state += (uint64_t)lane * prime2;
+        state = (state << 31 | state >> 33) * prime1;
+    }
+    state += (uint64_t)AC_SIZE(tuple) ^ (prime5 ^ 3527539);
+    return (Py_hash_t)state; /* should it be -1, CPython is asked */
+}
+
+AC_INLINE Py_hash_t plain_hash(PyObject *key) {
+    Py_hash_t hash = scalar_hash(key);
+    if (ac_likely(hash != NO_HASH)) return hash;
+    if (PyTuple_CheckExact(key)) return tuple_hash(key);
+    hashfunc by_identity = PyBaseObject_Type.tp_hash;
+    return Py_TYPE(key)->tp_hash == by_identity ? by_identity(key) : NO_HASH;
+}
+
+AC_INLINE int scalars_equal(PyObject *a, PyObject *b) {
+    if (a == b) return 1;
+    if (ac_is_text(a) && ac_is_text(b)) return ac_same_text(a, b);
+    if (!PyLong_CheckExact(a) || !PyLong_CheckExact(b)) return AC_UNSURE;
+    if (ac_is_compact(a) && ac_is_compact(b)) return ac_compact_value(a) == ac_compact_value(b);
+    size_t count = ac_digit_count(a);
+    return count == ac_digit_count(b) && ac_sign(a) == ac_sign(b) &&
+           !memcmp(ac_digits(a), ac_digits(b), count * sizeof(digit));
+}
+
+static int equal(PyObject *a, PyObject *b) {
+    if (!PyTuple_CheckExact(a) || !PyTuple_CheckExact(b)) return scalars_equal(a, b);
+    if (AC_SIZE(a) != AC_SIZE(b)) return AC_UNSURE; /* CPython compares the common items first */
+    for (Py_ssize_t i = 0; i < AC_SIZE(a); i++) {
+        int same = scalars_equal(AC_TUPLE_ITEMS(a)[i], AC_TUPLE_ITEMS(b)[i]);
+        if (same != 1) return same;
+    }
+    return 1;
+}
+
+int ac_lookup_equal(PyObject *a, PyObject *b) { return a == b ? 1 : equal(a, b); }
+
+/* ---- Dicts ---- */
+
+AC_INLINE Py_ssize_t read_index(AcKeys *keys, size_t slot) {
+    void *table = keys + 1;
+    if (keys->log2_size < 8) return ((int8_t *)table)[slot];
+    if (keys->log2_size < 16) return ((int16_t *)table)[slot];
+    return keys->log2_size < 32 ? ((int32_t *)table)[slot] : ((int64_t *)table)[slot];
+}
+
+AC_INLINE void write_index(AcKeys *keys, size_t slot, Py_ssize_t index) {
+    void *table = keys + 1;
+    if (keys->log2_size < 8) ((int8_t *)table)[slot] = (int8_t)index;
+    else if (keys->log2_size < 16) ((int16_t *)table)[slot] = (int16_t)index;
+    else if (keys->log2_size < 32) ((int32_t *)table)[slot] = (int32_t)index;
+    else ((int64_t *)table)[slot] = index;
+}
+
+/* `index` is the entry's position; or EMPTY, with the free `slot` that ended the search; or UNDECIDED. */
+typedef struct { Py_ssize_t index; size_t slot; AcEntry *entry; } Probe;
+
+AC_INLINE Probe probe(AcKeys *keys, PyObject *key, Py_hash_t hash) {
+    if (ac_unlikely(hash == NO_HASH)) return (Probe){UNDECIDED};
+    size_t mask = ((size_t)1 << keys->log2_size) - 1, perturb = (size_t)hash;
+    for (size_t slot = perturb & mask;; perturb >>= PERTURB_SHIFT, slot = (slot * 5 + perturb + 1) & mask) {
+        Py_ssize_t index = read_index(keys, slot);
+        if (index == EMPTY) return (Probe){EMPTY, slot};
+        if (index < 0) continue;
+        AcHashedEntry *hashed = (AcHashedEntry *)ac_entries(keys) + index;
+        int general = keys->kind == AC_KEYS_GENERAL;
+        AcEntry *entry = general ? &hashed->pair : (AcEntry *)ac_entries(keys) + index;
+        if (entry->key == key) return (Probe){index, slot, entry};
+        if ((general ? hashed->hash : ((PyASCIIObject *)entry->key)->hash) != hash) continue;
+        int same = equal(entry->key, key);
+        if (same) return (Probe){same == 1 ? index : UNDECIDED, slot, entry};
+    }
+}
+
+Py_ssize_t ac_lookup_name(AcKeys *keys, PyObject *name) { return probe(keys, name, scalar_hash(name)).index; }
+
+AcFound ac_lookup_dict(PyObject *dict, PyObject *key) {
+    Py_hash_t hash = plain_hash(key);
+    AcKeys *keys = ac_keys(dict);
+    Probe hit = probe(keys, key, hash);
+    if (hit.index < 0) return (AcFound){NULL, hit.index == EMPTY ? 0 : AC_UNSURE};
+    PyObject *value = keys->kind == AC_KEYS_SPLIT ? ac_split_values(dict)[hit.index] : hit.entry->value;
+    return (AcFound){value, value != NULL};
+}
+
+int ac_lookup_store(PyObject *dict, PyObject *key, PyObject *value) {
+    Py_hash_t hash = plain_hash(key);
+    AcKeys *keys = ac_keys(dict);
+    Probe hit = probe(keys, key, hash);
+    int general = keys->kind == AC_KEYS_GENERAL;
+    int has_room = hit.index == EMPTY && keys->usable > 0 && (general || PyUnicode_CheckExact(key));
+    if ((hit.index < 0 && !has_room) || keys->kind == AC_KEYS_SPLIT || !ac_claim_dict(dict, key, value))
+        return PyDict_SetItem(dict, key, value);
+    if (hit.index >= 0) {
+        ac_replace(&hit.entry->value, value);
+        return 0;
+    }
+    AcEntry pair = {Py_NewRef(key), Py_NewRef(value)};
+    if (general) ((AcHashedEntry *)ac_entries(keys))[keys->entries] = (AcHashedEntry){hash, pair};
+    else ((AcEntry *)ac_entries(keys))[keys->entries] = pair;
+    write_index(keys, hit.slot, keys->entries++);
+    keys->usable--;
+    keys->version = 0;
+    ((PyDictObject *)dict)->ma_used++;
+    return 0;
+}
+
+/* ---- Sets ---- */
+
+/* The entry that holds `key`, else the unused one that ended the search; NULL when unsure. */
+AC_INLINE setentry *probe_set(PySetObject *set, PyObject *key, Py_hash_t hash) {
+    if (ac_unlikely(hash == NO_HASH)) return NULL;
+    size_t mask = (size_t)set->mask, perturb = (size_t)hash;
+    for (size_t slot = perturb & mask;; perturb >>= PERTURB_SHIFT, slot = (slot * 5 + perturb + 1) & mask) {
+        setentry *entry = set->table + slot, *last = slot + SET_LINEAR_PROBES <= mask ? entry + SET_LINEAR_PROBES : entry;
+        for (; entry <= last; entry++) {
+            if (!entry->key || entry->key == key) return entry;
+            int same = entry->hash == hash ? equal(entry->key, key) : 0;
+            if (same) return same == 1 ? entry : NULL;
+        }
+    }
+}
+
+int ac_lookup_set(PyObject *set, PyObject *key) {
+    setentry *entry = probe_set((PySetObject *)set, key, plain_hash(key));
+    return entry ? entry->key != NULL : AC_UNSURE;
+}
+
+int ac_lookup_add(PyObject *o, PyObject *key) {
+    PySetObject *set = (PySetObject *)o;
+    Py_hash_t hash = plain_hash(key);
+    setentry *entry = probe_set(set, key, hash);
+    if (entry && entry->key) return 0;
+    /* Which deleted entry gets reused decides the order of iteration, so that is CPython's choice too. */
+    if (!entry || set->fill != set->used || (set->fill + 1) * 5 >= set->mask * 3) return PySet_Add(o, key);
+    *entry = (setentry){Py_NewRef(key), hash};
+    set->fill++;
+    set->used++;
+    return 0;
+}

@@ -1,0 +1,296 @@
+/* Operators try exact ints as int64 and then as int128, then floats, and otherwise call the number protocol. */
+#include "autoc.h"
+
+typedef __int128 Wide;
+typedef enum { ADD, SUB, MUL, TRUEDIV, FLOORDIV, MOD, POW, LSHIFT, RSHIFT, AND, OR, XOR } Operator;
+
+/* ---- Raw floats ---- */
+
+double ac_operator_raw_pow(double a, double b) {
+    /* C and Python agree on finite operands, and every case where Python raises or turns complex is not finite in C. */
+    return isfinite(a) && isfinite(b) ? pow(a, b) : NAN;
+}
+
+double ac_operator_raw_mod(double a, double b) {
+    double rest = fmod(a, b);
+    if (rest == 0) return copysign(0, b);
+    return (b < 0) != (rest < 0) ? rest + b : rest;
+}
+
+double ac_operator_raw_floordiv(double a, double b) {
+    double rest = fmod(a, b), quotient = (a - rest) / b;
+    if (rest != 0 && (b < 0) != (rest < 0)) quotient -= 1;
+    if (quotient == 0) return copysign(0, a / b);
+    double whole = floor(quotient);
+    return quotient - whole > 0.5 ? whole + 1 : whole;
+}
+
+/* ---- Operands ---- */
+
+/* A float, or an int that is certainly exact as one. */
+AC_INLINE int read_real(PyObject *o, double *value) {
+    if (PyFloat_CheckExact(o)) *value = PyFloat_AS_DOUBLE(o);
+    else if (PyLong_CheckExact(o) && ac_is_compact(o)) *value = (double)ac_compact_value(o);
+    else return 0;
+    return 1;
+}
+
+/* An int of under 127 bits, so that no sum or difference of two overflows. */
+AC_INLINE int read_wide(PyObject *o, Wide *value) {
+    size_t count = ac_digit_count(o);
+    const digit *digits = ac_digits(o);
+    if (count > 5 || (count == 5 && digits[4] >> (126 - 4 * PyLong_SHIFT))) return 0;
+    uint64_t low = count > 1 ? digits[0] | (uint64_t)digits[1] << PyLong_SHIFT : count ? digits[0] : 0;
+    Wide magnitude = low;
+    if (count > 2) {
+        uint64_t middle = count > 3 ? digits[2] | (uint64_t)digits[3] << PyLong_SHIFT : digits[2];
+        magnitude |= (Wide)middle << 2 * PyLong_SHIFT;
+        if (count > 4) magnitude |= (Wide)digits[4] << 4 * PyLong_SHIFT;
+    }
+    *value = ac_sign(o) < 0 ? -magnitude : magnitude;
+    return 1;
+}
+
+/* ---- Arithmetic: each gives 0 when it has no answer ---- */
+
+AC_INLINE int compute_int(Operator op, int64_t a, int64_t b, int64_t *result) {
+    switch (op) {
+    case ADD: return ac_int_add(a, b, result);
+    case SUB: return ac_int_sub(a, b, result);
+    case MUL: return ac_int_mul(a, b, result);
+    case FLOORDIV: return ac_int_floordiv(a, b, result);
+    case MOD: return ac_int_mod(a, b, result);
+    case POW: return ac_int_pow(a, b, result);
+    case LSHIFT: return ac_int_lshift(a, b, result);
+    case RSHIFT: return ac_int_rshift(a, b, result);
+    case AND: *result = a & b; return 1;
+    case OR: *result = a | b; return 1;
+    case XOR: *result = a ^ b; return 1;
+    default: return 0;
+    }
+}
+
+AC_INLINE int compute_wide(Operator op, Wide a, Wide b, Wide *result) {
+    switch (op) {
+    case ADD: *result = a + b; return 1;
+    case SUB: *result = a - b; return 1;
+    case MUL: return !__builtin_mul_overflow(a, b, result);
+    case FLOORDIV:
+    case MOD:
+        if (a < 0 || b <= 0) return 0;
+        if ((a | b) >> 64) *result = op == MOD ? (unsigned __int128)a % b : (unsigned __int128)a / b;
+        else *result = op == MOD ? (uint64_t)a % (uint64_t)b : (uint64_t)a / (uint64_t)b;
+        return 1;
+    case LSHIFT:
+        if (b < 0 || b > 126) return 0;
+        *result = (Wide)((unsigned __int128)a << b);
+        return *result >> b == a;
+    case RSHIFT:
+        if (b < 0 || b > 126) return 0;
+        *result = a >> b;
+        return 1;
+    case AND: *result = a & b; return 1;
+    case OR: *result = a | b; return 1;
+    case XOR: *result = a ^ b; return 1;
+    default: return 0;
+    }
+}
+
+AC_INLINE int compute_float(Operator op, double a, double b, double *result) {
+    switch (op) {
+    case ADD: *result = a + b; return 1;
+    case SUB: *result = a - b; return 1;
+    case MUL: *result = a * b; return 1;
+    case TRUEDIV: return ac_float_truediv(a, b, result);
+    case FLOORDIV: return ac_float_floordiv(a, b, result);
+    case MOD: return ac_float_mod(a, b, result);
+    case POW: return b == 2 ? ac_float_pow(a, 2, result) : ac_float_pow(a, b, result);
+    default: return 0;
+    }
+}
+
+AC_INLINE PyObject *wide_binary(Operator op, PyObject *a, PyObject *b, binaryfunc generic) {
+    Wide x, y, result;
+    if (!read_wide(a, &x) || !read_wide(b, &y) || !compute_wide(op, x, y, &result)) return generic(a, b);
+    if (result == (int64_t)result) return ac_box_int((int64_t)result);
+    return ac_convert_box_wide(result < 0 ? -result : result, result < 0);
+}
+
+static PyObject *concatenate(PyObject *a, PyObject *b) {
+    if (!ac_is_ascii(a) || !ac_is_ascii(b) || !AC_SIZE(a) || !AC_SIZE(b)) return PyUnicode_Concat(a, b);
+    PyObject *both = ac_convert_new_ascii(AC_SIZE(a) + AC_SIZE(b));
+    if (!both) return NULL;
+    memcpy(AC_ASCII(both), AC_ASCII(a), AC_SIZE(a));
+    memcpy(AC_ASCII(both) + AC_SIZE(a), AC_ASCII(b), AC_SIZE(b));
+    return both;
+}
+
+typedef PyObject *(*WideBinary)(PyObject *, PyObject *, binaryfunc);
+
+AC_INLINE PyObject *binary(Operator op, PyObject *a, PyObject *b, WideBinary wide, binaryfunc generic) {
+    if (op != TRUEDIV && PyLong_CheckExact(a) && (PyLong_CheckExact(b) || (op == ADD && PyBool_Check(b)))) {
+        int64_t result;
+        if (ac_is_compact(a) && ac_is_compact(b) && compute_int(op, ac_compact_value(a), ac_compact_value(b), &result))
+            return ac_box_int(result);
+        return wide(a, b, generic);
+    }
+    double x, y, result;
+    if (read_real(a, &x) && read_real(b, &y) && compute_float(op, x, y, &result)) return ac_box_float(result);
+    if (op == ADD && PyUnicode_CheckExact(a) && PyUnicode_CheckExact(b)) return concatenate(a, b);
+    return generic(a, b);
+}
+
+static PyObject *generic_Power(PyObject *a, PyObject *b) { return PyNumber_Power(a, b, Py_None); }
+static PyObject *generic_InPlacePower(PyObject *a, PyObject *b) { return PyNumber_InPlacePower(a, b, Py_None); }
+
+/* The wide case is a function of its own, so that the common ones save no registers for it. */
+#define DEFINE_BINARY(name, op, prefix, Name)                                                              \
+    AC_NOINLINE static PyObject *wide_##name(PyObject *a, PyObject *b, binaryfunc generic) { \
+        return wide_binary(op, a, b, generic);                                                             \
+    }                                                                                                      \
+    AC_NOINLINE static PyObject *name##_or(PyObject *a, PyObject *b, binaryfunc generic) {   \
+        return binary(op, a, b, wide_##name, generic);                                                     \
+    }                                                                                                      \
+    PyObject *ac_operator_##name(PyObject *a, PyObject *b) { return name##_or(a, b, prefix##Name); }       \
+    PyObject *ac_operator_i##name(PyObject *a, PyObject *b) { return name##_or(a, b, prefix##InPlace##Name); }
+
+DEFINE_BINARY(add, ADD, PyNumber_, Add)
+DEFINE_BINARY(sub, SUB, PyNumber_, Subtract)
+DEFINE_BINARY(mul, MUL, PyNumber_, Multiply)
+DEFINE_BINARY(truediv, TRUEDIV, PyNumber_, TrueDivide)
+DEFINE_BINARY(floordiv, FLOORDIV, PyNumber_, FloorDivide)
+DEFINE_BINARY(mod, MOD, PyNumber_, Remainder)
+DEFINE_BINARY(pow, POW, generic_, Power)
+DEFINE_BINARY(lshift, LSHIFT, PyNumber_, Lshift)
+DEFINE_BINARY(rshift, RSHIFT, PyNumber_, Rshift)
+DEFINE_BINARY(and, AND, PyNumber_, And)
+DEFINE_BINARY(or, OR, PyNumber_, Or)
+DEFINE_BINARY(xor, XOR, PyNumber_, Xor)
+
+PyObject *ac_operator_matmul(PyObject *a, PyObject *b) { return PyNumber_MatrixMultiply(a, b); }
+PyObject *ac_operator_imatmul(PyObject *a, PyObject *b) { return PyNumber_InPlaceMatrixMultiply(a, b); }
+PyObject *ac_operator_pos(PyObject *a) { return PyNumber_Positive(a); }
+
+PyObject *ac_operator_neg(PyObject *a) {
+    if (PyLong_CheckExact(a) && ac_is_compact(a)) return ac_box_int(-ac_compact_value(a));
+    return PyFloat_CheckExact(a) ? ac_box_float(-PyFloat_AS_DOUBLE(a)) : PyNumber_Negative(a);
+}
+
+PyObject *ac_operator_invert(PyObject *a) {
+    int64_t value;
+    return ac_is_int64(a, &value) ? ac_box_int(~value) : PyNumber_Invert(a);
+}
+
+int ac_operator_append_to(PyObject **variable, PyObject *right) {
+    PyObject *left = *variable;
+    if (PyUnicode_CheckExact(left) && PyUnicode_CheckExact(right) && left != right) {
+        PyUnicode_Append(variable, right);
+        return *variable ? 0 : -1;
+    }
+    PyObject *sum = add_or(left, right, PyNumber_InPlaceAdd);
+    if (!sum) return -1;
+    left = *variable;
+    *variable = sum;
+    ac_release_optional(left);
+    return 0;
+}
+
+PyObject *ac_operator_append(PyObject *left, PyObject *right) {
+    if (ac_operator_append_to(&left, right) < 0) Py_CLEAR(left);
+    return left;
+}
+
+/* ---- Comparisons ---- */
+
+static int order_ints(PyObject *a, PyObject *b) {
+    int sign = (int)ac_sign(a);
+    if (sign != ac_sign(b)) return sign - (int)ac_sign(b);
+    size_t count = ac_digit_count(a);
+    if (count != ac_digit_count(b)) return count > ac_digit_count(b) ? sign : -sign;
+    while (count--)
+        if (ac_digits(a)[count] != ac_digits(b)[count]) return ac_digits(a)[count] > ac_digits(b)[count] ? sign : -sign;
+    return 0;
+}
+
+static int order_texts(PyObject *a, PyObject *b) {
+    /* The terminator makes the first byte of an empty str readable, and least. */
+    int first = ac_is_ascii(a) && ac_is_ascii(b) ? AC_ASCII(a)[0] - AC_ASCII(b)[0] : 0;
+    return first ? first : PyUnicode_Compare(a, b);
+}
+
+/* Bit `op` says whether the comparison holds; tables avoid a branch that callers would share. */
+enum {
+    WHEN_LESS = 1 << Py_LT | 1 << Py_LE | 1 << Py_NE,
+    WHEN_EQUAL = 1 << Py_LE | 1 << Py_EQ | 1 << Py_GE,
+    WHEN_GREATER = 1 << Py_GT | 1 << Py_GE | 1 << Py_NE,
+    WHEN_UNORDERED = 1 << Py_NE,
+};
+
+AC_INLINE int holds(int order, int op) { return (order < 0 ? WHEN_LESS : order ? WHEN_GREATER : WHEN_EQUAL) >> op & 1; }
+
+/* 1, 0 or AC_UNSURE. */
+AC_INLINE int test_scalars(PyObject *a, PyObject *b, int op) {
+    double x, y;
+    if (read_real(a, &x) && read_real(b, &y))
+        return (isunordered(x, y) ? WHEN_UNORDERED >> op & 1 : holds((x > y) - (x < y), op));
+    if (ac_is_text(a) && ac_is_text(b))
+        return holds(a == b ? 0 : op == Py_EQ || op == Py_NE ? !ac_same_text(a, b) : order_texts(a, b), op);
+    return PyLong_CheckExact(a) && PyLong_CheckExact(b) ? holds(order_ints(a, b), op) : AC_UNSURE;
+}
+
+AC_NOINLINE static int test_tuples(PyObject *a, PyObject *b, int op) {
+    for (Py_ssize_t i = 0; i < AC_SIZE(a) && i < AC_SIZE(b); i++) {
+        PyObject *x = AC_TUPLE_ITEMS(a)[i], *y = AC_TUPLE_ITEMS(b)[i];
+        int same = x == y ? 1 : test_scalars(x, y, Py_EQ);
+        if (same != 1) return same == AC_UNSURE ? AC_UNSURE : test_scalars(x, y, op);
+    }
+    return holds((AC_SIZE(a) > AC_SIZE(b)) - (AC_SIZE(a) < AC_SIZE(b)), op);
+}
+
+AC_INLINE int test_plainly(PyObject *a, PyObject *b, int op) {
+    int answer = test_scalars(a, b, op);
+    if (ac_likely(answer != AC_UNSURE)) return answer;
+    if (PyTuple_CheckExact(a) && PyTuple_CheckExact(b)) return test_tuples(a, b, op);
+    richcmpfunc by_identity = PyBaseObject_Type.tp_richcompare;
+    if ((op == Py_EQ || op == Py_NE) && Py_TYPE(a)->tp_richcompare == by_identity &&
+        Py_TYPE(b)->tp_richcompare == by_identity)
+        return (a == b) == (op == Py_EQ);
+    return AC_UNSURE;
+}
+
+PyObject *ac_operator_compare(PyObject *a, PyObject *b, int op) {
+    int answer = test_plainly(a, b, op);
+    return answer == AC_UNSURE ? PyObject_RichCompare(a, b, op) : ac_box_bool(answer);
+}
+
+int ac_operator_test(PyObject *a, PyObject *b, int op) {
+    int answer = test_plainly(a, b, op);
+    if (ac_likely(answer != AC_UNSURE)) return answer;
+    PyObject *result = PyObject_RichCompare(a, b, op);
+    if (!result) return -1;
+    answer = ac_truth(result);
+    ac_release(result);
+    return answer;
+}
+
+static int contains_plainly(PyObject *container, PyObject *item) {
+    if (PyDict_CheckExact(container)) return (int)ac_lookup_dict(container, item).found;
+    if (PyAnySet_CheckExact(container)) return ac_lookup_set(container, item);
+    if (PyUnicode_CheckExact(container)) {
+        if (!ac_is_ascii(container) || !PyUnicode_CheckExact(item) || !ac_is_ascii(item) || AC_SIZE(item) != 1)
+            return AC_UNSURE;
+        return memchr(AC_ASCII(container), AC_ASCII(item)[0], AC_SIZE(container)) != NULL;
+    }
+    if (!PyTuple_CheckExact(container) && !PyList_CheckExact(container)) return AC_UNSURE;
+    PyObject **items = PySequence_Fast_ITEMS(container);
+    for (Py_ssize_t i = 0; i < AC_SIZE(container); i++) {
+        int same = items[i] == item ? 1 : test_plainly(items[i], item, Py_EQ);
+        if (same) return same;
+    }
+    return 0;
+}
+
+int ac_operator_contains(PyObject *container, PyObject *item) {
+    int found = contains_plainly(container, item);
+    return found == AC_UNSURE ? PySequence_Contains(container, item) : found;
+}

@@ -1,0 +1,67 @@
+/* f-strings: ints and ASCII pieces are written straight into the result. */
+#include "autoc.h"
+
+PyObject *ac_text_format_int(int64_t value) {
+    char buffer[20], *end = buffer + sizeof buffer, *start = end;
+    uint64_t magnitude = value < 0 ? -(uint64_t)value : (uint64_t)value;
+    do *--start = (char)('0' + magnitude % 10);
+    while (magnitude /= 10);
+    if (value < 0) *--start = '-';
+    return ac_convert_ascii(start, end - start);
+}
+
+PyObject *ac_text_format(PyObject *value, int conversion, PyObject *spec) {
+    if (!spec) {
+        int64_t number;
+        if (PyUnicode_CheckExact(value) && (!conversion || conversion == 's')) return Py_NewRef(value);
+        if (ac_is_int64(value, &number)) return ac_text_format_int(number);
+        if (PyFloat_CheckExact(value)) return PyFloat_Type.tp_repr(value);
+    }
+    if (!conversion) return PyObject_Format(value, spec);
+    PyObject *text = (conversion == 's' ? PyObject_Str : conversion == 'r' ? PyObject_Repr : PyObject_ASCII)(value);
+    if (text && (spec || !PyUnicode_CheckExact(text))) Py_SETREF(text, PyObject_Format(text, spec));
+    return text;
+}
+
+/* Most pieces are a few characters long, which a call to memcpy would outweigh. */
+AC_INLINE unsigned char *write_piece(unsigned char *out, PyObject *piece) {
+    size_t size = (size_t)AC_SIZE(piece);
+    const unsigned char *in = AC_ASCII(piece);
+    if (size > 8) {
+        memcpy(out, in, size);
+    } else if (size >= 4) {
+        memcpy(out, in, 4);
+        memcpy(out + size - 4, in + size - 4, 4);
+    } else if (size) {
+        out[0] = in[0];
+        out[size / 2] = in[size / 2];
+        out[size - 1] = in[size - 1];
+    }
+    return out + size;
+}
+
+static PyObject *join_generally(PyObject *separator, Py_ssize_t count, PyObject *const *items) {
+    PyObject *empty = PyUnicode_New(0, 0);
+    PyObject *joined = _PyUnicode_JoinArray(separator ? separator : empty, items, count);
+    Py_DECREF(empty);
+    return joined;
+}
+
+PyObject *ac_text_join_with(PyObject *separator, Py_ssize_t count, PyObject *const *items) {
+    if (count < 2 || (separator && !ac_is_ascii(separator))) return join_generally(separator, count, items);
+    Py_ssize_t gap = separator ? AC_SIZE(separator) : 0, length = -gap;
+    for (Py_ssize_t i = 0; i < count; i++)
+        if (!PyUnicode_CheckExact(items[i]) || !ac_is_ascii(items[i]) ||
+            __builtin_add_overflow(length, gap + AC_SIZE(items[i]), &length))
+            return join_generally(separator, count, items);
+    PyObject *joined = ac_convert_new_ascii(length);
+    if (!joined) return NULL;
+    unsigned char *out = AC_ASCII(joined);
+    for (Py_ssize_t i = 0; i < count; i++) {
+        if (i && gap) out = write_piece(out, separator);
+        out = write_piece(out, items[i]);
+    }
+    return joined;
+}
+
+PyObject *ac_text_join(Py_ssize_t count, PyObject *const *items) { return ac_text_join_with(NULL, count, items); }
