@@ -1,4 +1,4 @@
-"""Indented blocks, and recovery from errors: a statement that cannot be parsed is skipped, and the next one is tried."""
+"""Indented blocks, and recovery from errors: a broken statement is skipped, and the next one is tried."""
 
 from __future__ import annotations
 

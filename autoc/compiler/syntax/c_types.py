@@ -59,7 +59,8 @@ def type_name(p: Cursor) -> CType:
 
 def type_or_expression(p: Cursor) -> ast.expr:
     """type_or_expression: type | subscript"""
-    return type_name(p) if p.token.text in _SIGNS else expressions.subscript(p)
+    is_type = p.token.text in _SIGNS or (p.token.text in BASIC_WORDS and p.peek().kind in _INDIRECTIONS)
+    return type_name(p) if is_type else expressions.subscript(p)
 
 
 def can_only_be_type(p: Cursor, index: int) -> bool:
@@ -97,7 +98,7 @@ def can_only_be_type(p: Cursor, index: int) -> bool:
         return False
     while tokens[index].kind in _INDIRECTIONS:
         index += 1
-    return tokens[index].kind in (",", "]", ")") or first.text in _CORES
+    return tokens[index].kind in (",", "]", ")")
 
 
 def optional_base_type(p: Cursor) -> CType | None:

@@ -178,7 +178,7 @@ def _field(p: Cursor, prefix: str) -> list[ast.expr]:
     p.expect("}")
     p.leave()
     if "t" in prefix:
-        source = p.text_between(start, after_value).rstrip()
+        source = p.text_between(start, after_value)
         return [*parts, p.place(Interpolation(value, source, conversion, spec), start)]
     return [*parts, p.place(ast.FormattedValue(value, conversion, spec), start)]
 

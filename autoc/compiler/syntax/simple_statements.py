@@ -1,7 +1,6 @@
 """The statements that fit on one line."""
 
 from __future__ import annotations
-
 import __future__
 
 import ast

@@ -1,0 +1,4 @@
+# <stdbool.h>
+
+cdef extern from "<stdbool.h>":
+    ctypedef bint bool

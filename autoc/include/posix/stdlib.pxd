@@ -1,0 +1,25 @@
+# What POSIX adds to <stdlib.h>.
+
+cdef extern from "<stdlib.h>" nogil:
+    int setenv(const char* name, const char* value, int overwrite)
+    int unsetenv(const char* name)
+    int putenv(char* assignment)
+    int posix_memalign(void** result, size_t alignment, size_t size)
+    char* realpath(const char* path, char* resolved)
+    char* mkdtemp(char* template)
+    int mkstemp(char* template)
+    int posix_openpt(int flags)
+    int grantpt(int fd)
+    int unlockpt(int fd)
+    char* ptsname(int fd)
+
+    long random()
+    long lrand48()
+    long mrand48()
+    double drand48()
+    double erand48(unsigned short* state)
+    long nrand48(unsigned short* state)
+    long jrand48(unsigned short* state)
+    void srandom(unsigned int seed)
+    void srand48(long seed)
+    int rand_r(unsigned int* seed)

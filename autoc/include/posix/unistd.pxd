@@ -1,0 +1,79 @@
+# <unistd.h>
+
+from posix.types cimport gid_t, off_t, pid_t, uid_t, useconds_t
+
+cdef extern from "<unistd.h>" nogil:
+    enum:
+        STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO, R_OK, W_OK, X_OK, F_OK, SEEK_SET, SEEK_CUR, SEEK_END, F_LOCK
+        F_TEST, F_TLOCK, F_ULOCK, _SC_ARG_MAX, _SC_CLK_TCK, _SC_OPEN_MAX, _SC_PAGESIZE, _SC_PAGE_SIZE
+        _SC_PHYS_PAGES, _SC_NPROCESSORS_CONF, _SC_NPROCESSORS_ONLN, _PC_NAME_MAX, _PC_PATH_MAX, _PC_PIPE_BUF
+
+    char** environ
+
+    ssize_t read(int fd, void* buffer, size_t size)
+    ssize_t write(int fd, const void* buffer, size_t size)
+    ssize_t pread(int fd, void* buffer, size_t size, off_t offset)
+    ssize_t pwrite(int fd, const void* buffer, size_t size, off_t offset)
+    off_t lseek(int fd, off_t offset, int whence)
+    int close(int fd)
+    int dup(int fd)
+    int fsync(int fd)
+    int fdatasync(int fd)
+    int fchdir(int fd)
+    int isatty(int fd)
+    int dup2(int fd, int new_fd)
+    int pipe(int* fds)
+    int lockf(int fd, int command, off_t length)
+    int ftruncate(int fd, off_t length)
+    int fchown(int fd, uid_t owner, gid_t group)
+    long fpathconf(int fd, int name)
+    char* ttyname(int fd)
+    void sync()
+
+    int access(const char* path, int mode)
+    int chdir(const char* path)
+    int rmdir(const char* path)
+    int unlink(const char* path)
+    int chown(const char* path, uid_t owner, gid_t group)
+    int lchown(const char* path, uid_t owner, gid_t group)
+    int link(const char* target, const char* path)
+    int symlink(const char* target, const char* path)
+    ssize_t readlink(const char* path, char* buffer, size_t size)
+    int truncate(const char* path, off_t length)
+    long pathconf(const char* path, int name)
+    char* getcwd(char* buffer, size_t size)
+
+    pid_t fork()
+    pid_t getpid()
+    pid_t getppid()
+    pid_t getpgrp()
+    pid_t setsid()
+    pid_t getpgid(pid_t pid)
+    pid_t getsid(pid_t pid)
+    int setpgid(pid_t pid, pid_t group)
+    int execl(const char* path, const char* arg, ...)
+    int execlp(const char* path, const char* arg, ...)
+    int execv(const char* path, char* const* argv)
+    int execvp(const char* path, char* const* argv)
+    int execve(const char* path, char* const* argv, char* const* envp)
+    void _exit(int status)
+    int nice(int increment)
+
+    uid_t getuid()
+    uid_t geteuid()
+    gid_t getgid()
+    gid_t getegid()
+    int setuid(uid_t uid)
+    int seteuid(uid_t uid)
+    int setgid(gid_t gid)
+    int setegid(gid_t gid)
+    int getgroups(int size, gid_t* groups)
+    char* getlogin()
+    int gethostname(char* name, size_t size)
+    int getpagesize()
+    long sysconf(int name)
+
+    unsigned int alarm(unsigned int seconds)
+    unsigned int sleep(unsigned int seconds)
+    int usleep(useconds_t microseconds)
+    int pause()
