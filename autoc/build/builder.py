@@ -1,0 +1,206 @@
+"""One module's build, under its lock: C files to objects, objects and runtime to a library, and the manifest last."""
+
+from __future__ import annotations
+
+import marshal
+import os
+import signal
+import time
+from collections.abc import Callable
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from typing import TYPE_CHECKING, Any
+
+from autoc.build.channel import Receiver
+from autoc.build.history import note_attempt, reason_to_build
+from autoc.build.inputs import Inputs
+from autoc.build.objects import CPP_SUFFIXES, Object, ObjectCompiler
+from autoc.build.runtime import Disturbed, Runtime
+from autoc.build.targets import core_count, features_of
+from autoc.build.toolchain import MissingTool, Toolchain, ToolFailed
+from autoc.job import Job, look_up, toolchain_stamp
+from autoc_cache import Store, read_file
+from autoc_cache.locks import lock, scratch
+
+if TYPE_CHECKING:
+    from autoc_cache import Manifest
+
+ATTEMPTS = 3
+
+
+class Builder:
+    def __init__(
+        self, job: Job, store: Store, background: bool, retry: bool, translator: tuple[int, Receiver],
+        prefetch: Callable[[list[str]], None],
+    ) -> None:
+        self.job = job
+        self.store = store
+        self.background = background
+        self.retry = retry
+        self.translator = translator
+        self.prefetch = prefetch
+        self.translated: dict[str, Any] = {}  # see translator.translate
+        self.inputs = Inputs(job)
+        self.library_content = b""
+        self.started = time.time()
+
+    def run(self) -> dict[str, Any]:
+        """Build, unless someone else does first. Returns the outcome."""
+        job, store = self.job, self.store
+        key = job.key(store)
+        try:
+            with lock(store, key):
+                stored = look_up(store, job)
+                if stored and not (self.retry and "toolchain" in stored.manifest):
+                    self.prefetch(stored.manifest["imports"])
+                    return {"manifest": stored.manifest, "paths": stored.input_paths}
+                with scratch(store, key) as folder:
+                    return self._build_and_publish(key, folder)
+        finally:
+            os.kill(self.translator[0], signal.SIGKILL)
+            os.waitpid(self.translator[0], 0)
+
+    def _build_and_publish(self, key: str, folder: str) -> dict[str, Any]:
+        job, store = self.job, self.store
+        reason = reason_to_build(job, store)
+        parts: list[str] = []
+        library, lasting = None, True
+        try:
+            library, parts = self._build(folder)
+            faults = self.translated.get("diagnostics", [])
+        except (MissingTool, ToolFailed, Disturbed, OSError) as error:
+            fault, lasting = self._explain(error)
+            faults = [fault]
+        note_attempt(job, store, faults)
+        # A failure is stored only for exact Python, where nobody is there to see it happen again.
+        if not faults or (lasting and not job.cython):
+            manifest = self._manifest(library, parts, faults, reason)
+            # What this build supersedes: older failures, and builds from the same inputs whose files are gone.
+            store.publish(key, manifest, keep=lambda other: "toolchain" not in other and any(
+                other[field] != manifest[field] for field in ("inputs", "arch", "cpu")))
+            if not faults:
+                return {"manifest": manifest, "paths": self.inputs.paths}
+        return {"diagnostics": faults}
+
+    def _explain(self, error: Exception) -> tuple[tuple[Any, ...], bool]:
+        """The diagnostic, and whether the same inputs would fail in the same way."""
+        from autoc.build import faults
+
+        job = self.job
+        if isinstance(error, MissingTool):
+            message, awaited = error.args
+            if awaited:
+                self.inputs.note(awaited)
+            return tuple(faults.about_file(job.path, message)), True
+        if isinstance(error, ToolFailed):
+            externs = self.translated.get("externs", [])
+            fault = faults.explain_tool_error(error.command, error.status, error.output, job, self.store, externs)
+            return tuple(fault), 0 <= error.status < 128 and not faults.PASSING.search(error.output)
+        if isinstance(error, Disturbed):
+            return tuple(faults.about_file(job.path, f"the build did not finish: {error}")), False
+        return tuple(faults.explain_exception(error, job, self.store)), False
+
+    def _await_translation(self) -> dict[str, Any]:
+        while not self.translated:
+            messages = self.translator[1].read()
+            if messages is None:
+                raise Disturbed("the translator was killed, or crashed")
+            for self.translated in messages:
+                self.inputs.records[:0] = self.translated["inputs"]
+                self.inputs.paths[:0] = self.translated["paths"]
+                self.prefetch(self.translated.get("imports", []))
+        return self.translated
+
+    def _build(self, folder: str) -> tuple[str | None, list[str]]:
+        """The stored names of the library and of the runtime's parts."""
+        try:
+            toolchain = Toolchain(self.store, self.job.arch, self.background)
+            toolchain.check("c")
+            Runtime(self.store, toolchain, folder).header_flags("c")  # worth having, whatever the translator says
+        finally:
+            self._await_translation()
+        if not self.translated.get("units"):
+            return None, []
+        for attempts_left in reversed(range(ATTEMPTS)):
+            try:
+                return self._compile_and_link(toolchain, Runtime(self.store, toolchain, folder))
+            except Disturbed:
+                if not attempts_left:
+                    raise
+        raise AssertionError
+
+    def _compile_and_link(self, toolchain: Toolchain, runtime: Runtime) -> tuple[str, list[str]]:
+        language, settings = self.translated["language"], self.translated["settings"]
+        toolchain.check(language)
+        runtime.header_flags("c")
+        runtime.header_flags(language)
+        with ThreadPoolExecutor(1) as checker, ThreadPoolExecutor(core_count() + 1) as pool:
+            header_is_sound = checker.submit(runtime.check_header).result
+            compiler = ObjectCompiler(self.job, self.store, toolchain, runtime, settings, header_is_sound)
+            units = sorted(enumerate(self.translated["units"]), key=lambda unit: -len(unit[1]))
+            objects = [pool.submit(compiler.generated, number, text, language) for number, text in units]
+            objects += [pool.submit(compiler.extra, *source) for source in enumerate(settings["sources"])]
+            parts: dict[str, Future[tuple[str, list[str]]]] = {}
+            pending: set[Future[Any]] = set(objects)
+            try:
+                while pending:
+                    done, pending = wait(pending, return_when=FIRST_COMPLETED)
+                    for result in [future.result() for future in done]:
+                        for part in set(result[1]) - set(parts):
+                            parts[part] = pool.submit(runtime.part, part, header_is_sound)
+                            pending.add(parts[part])
+            except ToolFailed:
+                pool.shutdown(cancel_futures=True)
+                header_is_sound()
+                raise
+        libraries = sorted(future.result()[0] for future in parts.values())
+        return self._link(toolchain, runtime, [future.result() for future in objects], libraries), libraries
+
+    def _link(self, toolchain: Toolchain, runtime: Runtime, objects: list[Object], libraries: list[str]) -> str:
+        language, settings = self.translated["language"], self.translated["settings"]
+        if any(source.endswith(CPP_SUFFIXES) for source in settings["sources"]):
+            language = "c++"
+        for compiled in objects:
+            for record in compiled.inputs:
+                self.inputs.add(record, None)
+        archives = [f"{folder}/lib{name}.a" for folder in settings["library_dirs"] for name in settings["libraries"]]
+        for path in [*settings["extra_objects"], *settings["depends"], *archives]:
+            self.inputs.note(path)
+        shared = [folder for folder in settings["library_dirs"]
+                  if any(os.path.exists(f"{folder}/lib{name}.so") for name in settings["libraries"])]
+        run_paths = [self.inputs.pin(folder) for folder in settings["runtime_library_dirs"] + shared]
+        stored = [*(compiled.name for compiled in objects), *libraries]
+        output = f"{runtime.scratch}/module.so"
+        try:
+            toolchain.link(language, [
+                "-Wl,--no-as-needed", *map(self.store.path, stored), *settings["extra_objects"],
+                "-Xlinker", "-rpath=" + ":".join([f"$ORIGIN/{runtime.variant}", *run_paths]),
+                *(f"-L{folder}" for folder in settings["library_dirs"]),
+                *(f"-l{name}" for name in settings["libraries"]),
+                *settings["extra_link_args"],
+            ], output)
+        except ToolFailed:
+            if any(self.store.get(name) is None for name in stored):
+                raise Disturbed("the cache is being cleaned") from None
+            raise
+        self.library_content = read_file(output)
+        return self.store.add(self.library_content, ".so")
+
+    def _manifest(self, library: str | None, parts: list[str], faults: list[Any], reason: str) -> Manifest:
+        """See autoc.job for the fields."""
+        job, translated = self.job, self.translated
+        code = translated["code"] and self.store.add(translated["code"], ".code")
+        files = translated.get("files", [])
+        report = {
+            "module": job.module, "path": job.path, "cython": job.cython, "reason": reason, "faults": faults,
+            "built": time.time(), "seconds": time.time() - self.started, "bytecode": translated.get("bytecode", {}),
+            # Only the symbols that the library may still lack when it is loaded.
+            "externs": [(name, files.index(path), line) for name, path, line in translated.get("externs", [])
+                        if library and path in files and f"{name}\0".encode() in self.library_content],
+        }
+        return {
+            "files": [*filter(None, [library, code]), *parts], "library": library, "code": code,
+            "arch": job.arch, "cpu": features_of(job.arch),
+            "inputs": self.inputs.records, "include_dirs": translated["include_dirs"],
+            "sources": translated.get("sources", []), "imports": translated.get("imports", []),
+            "report": marshal.dumps(report),
+        } | ({"toolchain": toolchain_stamp()} if faults else {})

@@ -1,0 +1,106 @@
+"""From whatever went wrong in a build to one short diagnostic. The long story goes to a log in the cache."""
+
+from __future__ import annotations
+
+import os
+import re
+import shlex
+import traceback
+from collections.abc import Sequence
+from linecache import getline
+
+from autoc.compiler.diagnostics import Diagnostic
+from autoc.job import Job
+from autoc_cache import Store, key_of, read_file, write_atomically
+
+Externs = Sequence[tuple[str, str, int]]
+
+COMPILER_ERROR = re.compile(r"^(?P<path>.+?):(?P<line>\d+):(?:(?P<column>\d+):)? (?:fatal )?error: (?P<text>.*)", re.M)
+OTHER_ERROR = re.compile(r"^.*(error|cannot |undefined |multiple definition|not found).*", re.M | re.I)
+# Faults of the machine, which the next attempt may not meet.
+PASSING = re.compile(r"No space left|quota exceeded|File too large|File size limit|Killed|Terminated|out of memory|"
+                     r"Cannot allocate memory|Resource temporarily unavailable")
+
+
+def about_file(path: str, message: str) -> Diagnostic:
+    return Diagnostic(message, path, 0, 0, "")
+
+
+def explain_exception(error: BaseException, job: Job, store: Store) -> Diagnostic:
+    if isinstance(error, OSError):
+        return about_file(job.path, f"cannot build in {store.folder}: {error}")
+    log = _log(store, job, ".log", os.fsencode("".join(traceback.format_exception(error))))
+    summary = traceback.format_exception_only(error)[-1].strip().partition("\n")[0][:200]
+    return about_file(job.path, f"internal error in autoc ({summary}); please report it{log}")
+
+
+def explain_script_error(error: BaseException, path: str) -> Diagnostic:
+    """An exception in a .pyxbld, at the script's own line."""
+    lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == path]
+    if isinstance(error, SyntaxError) and error.filename == path:
+        lines.append(error.lineno)
+    message = traceback.format_exception_only(error)[-1].strip()
+    return _at(message, path, lines[-1] or 0) if lines else about_file(path, message)
+
+
+def explain_tool_error(
+    command: list[str], status: int, output: str, job: Job, store: Store, externs: Externs
+) -> Diagnostic:
+    """The first real error of the C compiler or the linker, at the declaration that led to it if there is one."""
+    log = _log(store, job, ".log", os.fsencode(f"{shlex.join(command)}\n\n{output}"))
+    tool = "the C compiler" if "-c" in command else "the linker"
+    error = COMPILER_ERROR.search(output)
+    if error is None or PASSING.search(error["text"]):
+        line = error or OTHER_ERROR.search(output)
+        text = line[0] if line else output.strip().partition("\n")[0] or f"{command[0]} ended with status {status}"
+        message = f"{tool} failed: {text.replace(store.root, '...')[:300]}{log}"
+        return _at_extern(message, re.findall(r"[`'](\w+)'", text), externs) or about_file(job.path, message)
+    path, line_number, text = os.path.normpath(error["path"]), int(error["line"]), error["text"]
+    if missing := re.match(r"(.*): No such file", text):
+        names = [missing[1], f"<{missing[1]}>"]
+        text = f"cannot find the header {missing[1]}"
+    else:
+        names = re.findall(r"'(?:struct |union |enum )?(\w+)'", text)
+    if path.startswith(store.root):
+        kept = _log(store, job, os.path.splitext(path)[1], read_file(path), label="generated C")
+        names += re.findall(r"\w+", getline(path, line_number))
+        message = f"{tool} failed: {text}"
+        return _at_extern(message + log, names, externs) or about_file(
+            job.path, f"{message}, at line {line_number} of the generated code{log}{kept}"
+        )
+    chain = [path, *re.findall(r"from (.+?):\d+[,:]", output[: error.start()])]  # the headers that led here
+    headers = [name for name, _, _ in externs if any(f"/{link}".endswith(f"/{name.strip('<>')}") for link in chain)]
+    return _at_extern(f"{tool} failed: {path}:{line_number}: {text}{log}", headers, externs) or _at(
+        f"{tool} failed: {text}{log}", path, line_number, int(error["column"] or 1) - 1
+    )
+
+
+def explain_load_error(text: str, path: str, externs: Externs) -> Diagnostic:
+    if symbol := re.search(r"undefined symbol: (\w+)", text):
+        message = (f"nothing defines the C symbol {symbol[1]!r}; name its source or library in a comment such as "
+                   "`# distutils: sources = file.c` or `# distutils: libraries = name`")
+        return _at_extern(message, [symbol[1]], externs) or about_file(path, message)
+    return about_file(path, f"cannot load the compiled module: {text}")
+
+
+def _at_extern(message: str, names: Sequence[str], externs: Externs) -> Diagnostic | None:
+    for wanted in names:
+        for name, path, line in externs:
+            if name == wanted and os.path.exists(path):
+                return _at(message, path, line, getline(path, line).find(name))
+    return None
+
+
+def _at(message: str, path: str, line: int, column: int = -1) -> Diagnostic:
+    text = getline(path, line).rstrip("\n")
+    return Diagnostic(message, path, line, column if column >= 0 else len(text) - len(text.lstrip()), text)
+
+
+def _log(store: Store, job: Job, suffix: str, content: bytes, label: str = "details") -> str:
+    """Keep a file for the curious. Returns a remark on where it is."""
+    try:
+        path = f"{store.subfolder('logs')}/{key_of(job.path)}{suffix}"
+        write_atomically(path, content)
+    except OSError:
+        return ""
+    return f" ({label}: {path})"

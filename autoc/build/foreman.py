@@ -1,0 +1,205 @@
+"""The worker's main process: it takes jobs from a pipe and forks a builder for each, one per core at most.
+
+It lives in a session of its own and keeps none of the caller's files, so it can outlive a short script without holding
+up a shell pipeline. If a caller that was waiting hangs up (Ctrl-C), the foreman ends its whole session.
+"""
+
+import _signal as signal  # type: ignore[import-not-found]  # `signal` would import enum
+import gc
+import os
+import select
+import sys
+
+from autoc.build.channel import Receiver, encode, send
+from autoc.build.targets import core_count
+from autoc.job import Job, look_up
+from autoc_cache import Store, size_cap
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    Request = dict[str, Any]  # see Worker.submit; "number" is None for a prefetch
+
+NICENESS = 10
+
+
+def main(background: bool, limit: int) -> None:
+    gc.disable()  # every process here is short-lived
+    os.closerange(3, os.sysconf("SC_OPEN_MAX"))
+    if background:
+        _detach()
+    os.setsid()
+    signal.pthread_sigmask(signal.SIG_SETMASK, [])
+    for number in (signal.SIGCHLD, signal.SIGTERM):
+        signal.signal(number, signal.SIG_DFL)
+    requests, replies = os.dup(0), os.dup(1)
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    os.dup2(nowhere, 0)
+    os.dup2(nowhere, 1)
+    Foreman(requests, replies, background, limit or core_count()).run()
+    os._exit(0)
+
+
+def _detach() -> None:
+    """Go on at low priority, in a process that nobody has to wait for."""
+    if os.fork():
+        os._exit(0)
+    os.nice(NICENESS)
+
+
+def fork(work: "Callable[..., None]", *arguments: object) -> tuple[int, Receiver]:
+    """Run `work(*arguments, descriptor to send to)` in a child that keeps no other pipe of ours."""
+    reading, writing = os.pipe()
+    if process := os.fork():
+        os.close(writing)
+        return process, Receiver(reading)
+    try:
+        os.closerange(3, writing)
+        os.closerange(writing + 1, os.sysconf("SC_OPEN_MAX"))
+        work(*arguments, writing)
+    finally:
+        os._exit(0)
+
+
+class Foreman:
+    def __init__(self, requests: int, replies: int, background: bool, limit: int) -> None:
+        self.requests: Receiver | None = Receiver(requests)
+        self.replies = replies
+        os.set_blocking(replies, False)  # the caller may be busy sending
+        self.unsent = b""
+        self.background = background
+        self.limit = limit
+        self.queue: list[Request] = []
+        self.running: dict[int, tuple[Request, int, Receiver]] = {}
+        self.unanswered: set[int] = set()
+        self.seen: set[str] = set()
+        self.stores: set[str] = set()
+
+    def run(self) -> None:
+        while self.requests or self.running or self.queue:
+            self.start_builders()
+            sources = [*self.running, *([self.requests.descriptor] if self.requests else [])]
+            readable, writable, _ = select.select(sources, [self.replies] if self.unsent else [], [])
+            if writable:
+                self.flush()
+            for descriptor in readable:
+                if descriptor in self.running:
+                    self.hear_builder(descriptor)
+                else:
+                    self.hear_caller()
+        from autoc_cache.upkeep import evict
+
+        for folder in self.stores:
+            evict(Store(folder), size_cap())
+
+    def hear_caller(self) -> None:
+        assert self.requests
+        messages = self.requests.read()
+        for request in [None] if messages is None else messages:
+            if request is None:
+                self.requests = None
+                if not self.background:
+                    if self.unanswered:
+                        os.killpg(0, signal.SIGTERM)
+                    _detach()  # the caller is waiting for us to exit; prefetching and eviction go on
+                return
+            self.unanswered.add(request["number"])
+            self.seen.add(request["job"]["path"])
+            self.stores.add(request["store"])
+            self.queue.append(request)
+
+    def start_builders(self) -> None:
+        if len(self.queue) > self.limit and "autoc.build.builder" not in sys.modules:
+            _preload(self.queue[0])
+        while self.queue and len(self.running) < self.limit:
+            request = self.queue.pop(0)
+            process, receiver = fork(_serve, request, self.background)
+            self.running[receiver.descriptor] = request, process, receiver
+
+    def hear_builder(self, descriptor: int) -> None:
+        request, process, receiver = self.running[descriptor]
+        messages = receiver.read()
+        for kind, content in messages or ():
+            if kind == "outcome":
+                self.answer(request, content)
+            elif content["path"] not in self.seen:
+                self.seen.add(content["path"])
+                self.queue.append(request | {"number": None, "job": content})
+        if messages is None:
+            self.answer(request, {"diagnostics": [("the build process was killed", request["job"]["path"], 0, 0, "")]})
+            del self.running[descriptor]
+            os.close(descriptor)
+            try:
+                os.waitpid(process, 0)
+            except ChildProcessError:
+                pass  # started before we detached
+
+    def answer(self, request: "Request", outcome: "dict[str, Any]") -> None:
+        if request["number"] in self.unanswered:
+            self.unanswered.remove(request["number"])
+            self.unsent += encode((request["number"], outcome))
+            self.flush()
+
+    def flush(self) -> None:
+        try:
+            self.unsent = self.unsent[os.write(self.replies, self.unsent) :]
+        except BlockingIOError:
+            pass
+        except BrokenPipeError:
+            self.unsent = b""
+
+
+def _find_dependencies(request: "Request") -> None:
+    """Make filelock and setuptools importable, without letting the user's modules shadow them."""
+    entries = [entry for entry in request["job"]["sys_path"] if entry not in sys.path]
+    sys.path += sorted(entries, key=lambda entry: not entry.endswith("-packages"))
+
+
+def _preload(request: "Request") -> None:
+    """With many jobs waiting, import once what each builder would."""
+    _find_dependencies(request)
+    try:
+        import autoc.build.builder
+        import autoc.compiler.driver  # noqa: F401
+    except Exception:
+        pass  # the builders report it
+
+
+def _serve(request: "Request", background: bool, output: int) -> None:
+    """A builder's life. It translates in a child while it imports what locking and compiling need."""
+    os.environ.clear()
+    os.environ.update(request["environment"])
+    job = Job.__new__(Job)
+    vars(job).update(request["job"])
+    store = Store(request["store"])
+
+    def prefetch(modules: list[str]) -> None:
+        if request["prefetch"] and modules:
+            from autoc.build.translator import imported_jobs
+
+            for other in imported_jobs(job, modules):
+                send(output, ("prefetch", vars(other)))
+
+    def translate(output: int) -> None:
+        from autoc.build.translator import translate
+
+        send(output, translate(job, store))
+
+    try:
+        os.chdir(request["working_directory"])
+        _find_dependencies(request)
+        if request["number"] is None and (stored := look_up(store, job)):
+            prefetch(stored.manifest["imports"])
+            return
+        job.key(store)  # memoises autoc's fingerprint, before its compiler is read
+        translator = fork(translate)
+        from autoc.build.builder import Builder
+
+        outcome = Builder(job, store, background, request["retry"], translator, prefetch).run()
+    except Exception as error:
+        from autoc.build.faults import explain_exception
+
+        outcome = {"diagnostics": [tuple(explain_exception(error, job, store))]}
+    send(output, ("outcome", outcome))

@@ -1,0 +1,80 @@
+"""The first half of a build: settings and source in, C text and the record of every file read out."""
+
+from __future__ import annotations
+
+import marshal
+import os
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+from autoc.build.inputs import Inputs
+from autoc.compiler.diagnostics import Diagnostic, SourceErrors
+from autoc.compiler.interface import Request, SourceFile
+from autoc.job import Job, first_existing
+from autoc_cache import Store, read_file
+
+RECURSION_LIMIT = 20_000  # the compiler recurses on nested expressions, and a long sum is deeply nested
+
+
+def translate(job: Job, store: Store) -> dict[str, Any]:
+    """The result as plain values. It has "diagnostics" if the module cannot be translated."""
+    inputs = Inputs(job)
+    result: dict[str, Any] = {"code": None}
+    try:
+        result |= _translate(job, inputs)
+    except SourceErrors as errors:
+        result["diagnostics"] = list(map(tuple, errors.diagnostics))
+    except Exception as error:
+        from autoc.build.faults import explain_exception
+
+        result["diagnostics"] = [tuple(explain_exception(error, job, store))]
+    if not job.cython:
+        try:
+            code = compile(job.source, "<source>", "exec", dont_inherit=True, optimize=job.optimize)
+            result["code"] = marshal.dumps(code)
+        except SyntaxError as error:
+            fault = Diagnostic(error.msg, job.path, error.lineno or 0, (error.offset or 1) - 1, error.text or "")
+            result["diagnostics"] = [tuple(fault)]
+    return result | {"inputs": inputs.records, "paths": inputs.paths, "include_dirs": inputs.include_dirs}
+
+
+def _translate(job: Job, inputs: Inputs) -> dict[str, Any]:
+    from autoc.build.settings import Settings
+    from autoc.compiler import driver
+
+    settings = Settings(job, inputs)
+    if job.cython:
+        settings.read_before_translating()
+    sys.setrecursionlimit(RECURSION_LIMIT)
+    source = SourceFile(job.path, job.source)
+    translation = driver.translate(
+        Request(job.module, source, job.cython, job.is_package, settings.directives, inputs.find, job.optimize)
+    )
+    if job.cython:
+        settings.read_after_translating(translation.externs, translation.imports)
+    return {
+        **translation._asdict(),
+        "externs": list(map(tuple, translation.externs)),
+        "sources": list(map(inputs.source_reference, translation.files)),
+        "language": settings.language,
+        "settings": settings.lists,
+    }
+
+
+def imported_jobs(job: Job, modules: list[str]) -> Iterator[Job]:
+    """Jobs for the .pyx files behind some module names. A wrong guess costs only an unused build."""
+    folders = [job.root, *job.sys_path]
+    for module in {".".join(name.split(".")[:depth]): 0 for name in modules for depth in range(1, name.count(".") + 2)}:
+        stem = module.replace(".", "/")
+        path = first_existing(folders, f"{stem}/__init__.pyx") or first_existing(folders, f"{stem}.pyx")
+        if path and (path.startswith(f"{job.root}/{stem}") or not _has_extension_module(path)):
+            other = Job(module, os.path.abspath(path), read_file(path), True, job.directives, job.setup_args, job.arch)
+            other.optimize, other.sys_path = job.optimize, job.sys_path
+            yield other
+
+
+def _has_extension_module(path: str) -> bool:
+    from importlib.machinery import EXTENSION_SUFFIXES
+
+    return any(os.path.exists(path.removesuffix(".pyx") + suffix) for suffix in EXTENSION_SUFFIXES)

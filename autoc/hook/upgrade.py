@@ -1,0 +1,112 @@
+"""Turning the functions of a .py module native in place, whenever its build arrives.
+
+Functions hide in closures, registries and other modules, so they are found through the garbage collector. A code
+object's reference count tells how many there are to find, which nearly always spares a walk of the whole heap.
+"""
+
+import _imp
+import gc
+import marshal
+import sys
+from _weakref import ref
+
+from autoc.hook.loaders import Options, open_library
+from autoc.job import Build, Job
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import CodeType, FunctionType
+    from typing import Any
+else:
+    FunctionType = type(open_library)
+    CodeType = type(open_library.__code__)
+
+IDLE_REFERENCES = 3  # to a code object that nothing uses: its parent's constants, our list, and the counting itself
+# `type` wraps these only if they are exactly functions, which native ones need not be.
+IMPLICITLY_WRAPPED = ("__new__", "__init_subclass__", "__class_getitem__")
+
+
+class Upgrade:
+    """One execution of a module. `code` comes from the very bytes that the build was made from."""
+
+    def __init__(self, job: Job, options: Options, namespace: "dict[str, Any]") -> None:
+        self.job = job
+        self.options = options
+        self.namespace = namespace
+        self.handle: Any = None  # once bound
+        self.unbound: list[Any] = []  # a handle on its way; a list, so that exactly one thread takes it
+        self.body_is_done = False
+        self.functions: dict[int, ref[FunctionType]] = {}
+        self.build = options.stored_build(job)
+        name = self.build.manifest["code"] if self.build else None
+        if self.build and name and (data := self.build.store.get(name)):
+            self.code: CodeType = marshal.loads(data)
+            _imp._fix_co_filename(self.code, job.path)  # type: ignore[attr-defined]
+        else:
+            self.code = compile(job.source, job.path, "exec", dont_inherit=True)
+
+    def start(self, running: CodeType) -> None:
+        """Load the build or ask for one. `running` is the module's code object: `self.code`, or one equal to it."""
+        self.code = running
+        self.codes = list(_nested_codes(running))
+        self.idle_references = IDLE_REFERENCES * len(self.codes)
+        options = self.options
+        if self.build is None and options.mode == "background" and not options.wait:
+            from autoc.hook.background import build_later
+
+            build_later(self)
+        else:
+            try:
+                self.unbound.append(open_library(self.build) if self.build else options.load(self.job)[1])
+            except (ImportError, OSError):
+                if options.mode == "prebuilt":
+                    raise
+
+    def land(self, build: Build) -> None:
+        """Take a build that has arrived, on any thread."""
+        try:
+            self.unbound.append(open_library(build))
+        except (ImportError, OSError):
+            return  # the bytecode goes on running
+        self.attach(between_statements=False)
+
+    def attach(self, body_is_done: bool = False, between_statements: bool = True) -> None:
+        """Make the functions that exist native. Without a build, note them, since `gc.freeze` would hide them."""
+        self.body_is_done |= body_is_done
+        self._find_functions()
+        try:
+            handle = self.unbound.pop()
+        except IndexError:
+            handle = None
+        if handle is not None:
+            before = self._references()
+            handle.bind(self.namespace, self.code)
+            self.idle_references += self._references() - before
+            self.handle = handle
+        if self.handle is not None:
+            classes_exist = between_statements or self.body_is_done
+            for function in self._living():
+                if classes_exist or function.__code__.co_name not in IMPLICITLY_WRAPPED:
+                    self.handle.attach(function)
+
+    def _references(self) -> int:
+        return sum(map(sys.getrefcount, self.codes))
+
+    def _living(self) -> list[FunctionType]:
+        return [function for reference in list(self.functions.values()) if (function := reference()) is not None]
+
+    def _find_functions(self) -> None:
+        expected = self._references() - self.idle_references  # too high while one runs, which costs only time
+        ours = set(map(id, self.codes))
+        for generation in (0, 1, None):
+            if len(self._living()) >= expected:
+                return
+            for found in gc.get_referrers(self.namespace) if generation is None else gc.get_objects(generation):
+                # Not isinstance, which would ask proxies for their __class__.
+                if issubclass(type(found), FunctionType) and id(found.__code__) in ours:
+                    self.functions[id(found)] = ref(found)
+
+
+def _nested_codes(code: CodeType) -> list[CodeType]:
+    children = [constant for constant in code.co_consts if type(constant) is CodeType]
+    return children + [nested for child in children for nested in _nested_codes(child)]

@@ -1,0 +1,109 @@
+"""The slow paths of an import: waiting for a build, explaining a failure, loading a library a second time."""
+
+import marshal
+import os
+import sys
+import time
+
+from autoc.build.client import Worker
+from autoc.hook.loaders import Options, open_extension
+from autoc.job import Build, Job
+from autoc_cache import read_file
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from typing import Any
+
+    from autoc.errors import CompileError
+
+QUIET_SECONDS = 1.0
+
+
+def build_now(job: Job, options: Options) -> Build:
+    if options.mode == "prebuilt":
+        raise refusal(job, "the cache has no build of this source with these settings, and AUTOC_MODE=prebuilt forbids "
+                           f"compiling. Fill {options.store.folder} with: python -m autoc build {job.root}")
+    store = options.writable_store()
+    started = time.monotonic()
+    replies: list[tuple[int, dict[str, Any]]] | None = []
+    try:
+        with Worker(background=False) as worker, ProgressLine() as progress:
+            worker.submit(job, store, prefetch=job.cython)
+            while replies == []:
+                replies = worker.receive(QUIET_SECONDS)
+                if replies == [] and (waited := time.monotonic() - started) >= QUIET_SECONDS:
+                    progress.show(f"autoc: building {job.module} ({waited:.0f} s)")
+    except OSError as error:
+        raise refusal(job, f"cannot run the build process: {error}") from None
+    if replies is None:
+        raise refusal(job, "the build process was killed")
+    outcome = replies[0][1]
+    if "manifest" not in outcome:
+        raise failure(job, outcome["diagnostics"])
+    return Build(store, job, outcome["manifest"], outcome["paths"])
+
+
+def failure(job: Job, diagnostics: "Iterable[tuple[Any, ...]]") -> "CompileError":
+    from autoc.compiler.diagnostics import Diagnostic
+    from autoc.errors import compile_error
+
+    return compile_error(job.module, job.path, map(Diagnostic._make, diagnostics))
+
+
+def refusal(job: Job, message: str) -> "CompileError":
+    return failure(job, [(message, job.path, 0, 0, "")])
+
+
+def load_error(build: Build, error: Exception) -> "CompileError":
+    """What the dynamic loader said, placed at the declaration of the symbol that it missed."""
+    from autoc.build.faults import explain_load_error
+
+    paths = build.source_paths()
+    externs = [(name, paths[file], line) for name, file, line in marshal.loads(build.manifest["report"])["externs"]]
+    return failure(build.job, [explain_load_error(str(error), build.job.path, externs)])
+
+
+def open_copy(path: str) -> "Any":
+    """Load a library with fresh statics. The dynamic loader knows a file by name and inode, so both must be new.
+
+    The copy need not sit beside the runtime, which the first load has brought in.
+    """
+    descriptor = os.memfd_create("autoc")
+    try:
+        with open(descriptor, "wb", closefd=False) as copy:
+            copy.write(read_file(path))
+        # Descriptor numbers are reused, so the path is spelled differently each time.
+        spelling = f"{next(_copies):b}".replace("0", "/").replace("1", "./")
+        return open_extension(f"/proc/self/fd/{spelling}{descriptor}")
+    finally:
+        os.close(descriptor)
+
+
+_copies = iter(range(1, sys.maxsize))
+
+
+class ProgressLine:
+    """One line on a terminal, rewritten in place and gone at the end. Anywhere else, nothing."""
+
+    def __init__(self) -> None:
+        self.shown = False
+
+    def __enter__(self) -> "ProgressLine":
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.clear()
+
+    def show(self, text: str) -> None:
+        try:
+            if sys.stderr.isatty():
+                width = os.get_terminal_size(sys.stderr.fileno()).columns or 80
+                print(f"\r{text[: width - 1]}\x1b[K", end="", file=sys.stderr, flush=True)
+                self.shown = bool(text)
+        except (AttributeError, OSError, ValueError):
+            pass  # stderr is closed, or is some object that only writes
+
+    def clear(self) -> None:
+        if self.shown:
+            self.show("")

@@ -1,0 +1,90 @@
+"""What the cache holds, as plain data and as text."""
+
+import marshal
+import os
+from datetime import datetime
+from textwrap import indent
+from typing import Any
+
+from autoc.build.history import is_attempt
+from autoc.compiler.diagnostics import Diagnostic
+from autoc.errors import render
+from autoc_cache import Store, size_cap
+from autoc_cache.upkeep import items, total_size
+
+
+def report_of(manifest: dict[str, Any]) -> dict[str, Any]:
+    report: dict[str, Any] = marshal.loads(manifest["report"])
+    return report
+
+
+def is_under(path: str, tops: list[str]) -> bool:
+    return any(os.path.commonpath([os.path.realpath(path), top]) == top for top in map(os.path.realpath, tops))
+
+
+def survey(store: Store, paths: list[str]) -> dict[str, Any]:
+    """The builds are in order of path, the newest first."""
+    sizes = {item.name: item.size for item in items(store, "files")}
+    builds: list[dict[str, Any]] = []
+    runtime_size = 0
+    for entry in items(store, "entries"):
+        for manifest in store.manifests(entry.name):
+            if "runtime" in manifest:
+                runtime_size += sum(sizes.get(name, 0) for name in manifest["files"])
+            elif "report" in manifest:
+                report = report_of(manifest)
+                size = sum(sizes.get(manifest[field], 0) for field in ("library", "code"))
+                builds.append(_build(report, report["built"]) | {
+                    "arch": manifest["arch"], "size": size, "used": _when(entry.used), "reason": report["reason"],
+                    "seconds": round(report["seconds"], 2), "bytecode": report["bytecode"],
+                })
+    # Failures that have no manifest: those of the Cython language, and those that may pass by themselves.
+    failed = {(build["path"], build["error"]) for build in builds}
+    for memo in filter(is_attempt, (store.recall(item.name) for item in items(store, "memos"))):
+        build = _build(memo, memo["attempt"])
+        if build["error"] and (build["path"], build["error"]) not in failed:
+            builds.append(build)
+    builds.sort(key=lambda build: build["built"], reverse=True)
+    builds.sort(key=lambda build: build["path"])
+    return {
+        "folder": store.folder, "size": total_size(store), "cap": size_cap(), "runtime_size": runtime_size,
+        "entries": [build for build in builds if not paths or is_under(build["path"], paths)],
+    }
+
+
+def _build(report: dict[str, Any], built: float) -> dict[str, Any]:
+    return {
+        "module": report["module"], "path": report["path"], "language": "cython" if report["cython"] else "python",
+        "built": _when(built), "error": "\n".join(render(Diagnostic(*fault)) for fault in report["faults"]) or None,
+        "arch": None, "size": 0, "used": None, "reason": None, "seconds": None, "bytecode": {},
+    }
+
+
+def _when(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds).astimezone().isoformat(timespec="milliseconds")
+
+
+def describe(facts: dict[str, Any]) -> str:
+    lines = [f"{facts['folder']}: {format_size(facts['size'])} of at most {format_size(facts['cap'])}, "
+             f"of which the runtime takes {format_size(facts['runtime_size'])}"]
+    previous = None
+    for build in facts["entries"]:
+        if build["path"] != previous:
+            lines += ["", f"{build['module']}  {build['path']}"]
+        when = build["built"][:19].replace("T", " ")
+        if build["error"]:
+            lines += [f"  {when}  failed", indent(build["error"], "    ")]
+        else:
+            lines.append(f"  {when}  {format_size(build['size'])}  {build['arch']}  built in {build['seconds']} s: "
+                         f"{build['reason']}")
+        if build["path"] != previous:
+            lines += [f"    {name} stays bytecode: {why}" for name, why in build["bytecode"].items()]
+        previous = build["path"]
+    return "\n".join(lines if facts["entries"] else [*lines, "no modules"])
+
+
+def format_size(size: float) -> str:
+    for unit, scale in (("GB", 1e9), ("MB", 1e6)):
+        if size >= scale:
+            return f"{size / scale:.1f} {unit}"
+    return f"{size / 1e3:.0f} kB"
