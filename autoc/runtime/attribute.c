@@ -63,7 +63,8 @@ static void find_slot(Plan *plan, PyTypeObject *type) {
 
 AC_NOINLINE static Plan *make_plan(PyTypeObject *type, PyObject *name) {
     if (!PyUnicode_CheckExact(name) || !PyUnicode_CHECK_INTERNED(name)) return NULL;
-    Plan plan = {.name = name, .shared_index = NOT_SHARED, .plain_stores = type->tp_setattro == PyObject_GenericSetAttr};
+    Plan plan = {
+        .name = name, .shared_index = NOT_SHARED, .plain_stores = type->tp_setattro == PyObject_GenericSetAttr};
     find_rules(&plan, type);
     plan.found = _PyType_Lookup(type, name);
     if (!(plan.type_key = ac_cacheable_key(type)) || ac_values_place(type) > UINT16_MAX) return NULL;
@@ -119,7 +120,8 @@ static uint32_t locate_entry(PyObject *dict, PyObject *name) {
 AC_INLINE AcEntry *entry_at(PyObject *dict, uint32_t offset) { return (AcEntry *)((char *)ac_keys(dict) + offset); }
 
 AC_NOINLINE static AcFound search_dict(PyObject *dict, Plan *plan) {
-    if (ac_keys(dict)->kind != AC_KEYS_UNICODE || ac_keys(dict)->log2_size >= 24) return ac_lookup_dict(dict, plan->name);
+    if (ac_keys(dict)->kind != AC_KEYS_UNICODE || ac_keys(dict)->log2_size >= 24)
+        return ac_lookup_dict(dict, plan->name);
     uint32_t offset = locate_entry(dict, plan->name);
     if (!offset) return (AcFound){NULL, 0};
     plan->dict_shape = ac_keys_shape(ac_keys(dict));
@@ -167,7 +169,8 @@ static PyObject *bind(PyObject *found, PyObject *instance, PyObject *owner) {
     PyObject *getter = instance && Py_IS_TYPE(found, &PyProperty_Type) ? ((Property *)found)->getter : NULL;
     int direct = getter && ac_is_function(getter);
     PyObject *held = Py_NewRef(direct ? getter : found);
-    PyObject *value = direct ? ((PyFunctionObject *)held)->vectorcall(held, &instance, 1, NULL) : get(held, instance, owner);
+    PyObject *value =
+        direct ? ((PyFunctionObject *)held)->vectorcall(held, &instance, 1, NULL) : get(held, instance, owner);
     Py_DECREF(held);
     return value;
 }
@@ -189,7 +192,8 @@ AC_INLINE Resolution resolve(PyObject *o, Plan *plan, AcAttributeCache *cache) {
     PyObject *found = plan->found;
     int has_fallback = plan->has_fallback;
     if (ac_unlikely(plan->rules != AS_INSTANCE)) {
-        if (plan->rules != AS_CLASS || found || !(plan = plan_for((PyTypeObject *)o, plan->name))) return (Resolution){NULL};
+        if (plan->rules != AS_CLASS || found || !(plan = plan_for((PyTypeObject *)o, plan->name)))
+            return (Resolution){NULL};
         Resolution resolution = from_type(plan->found, has_fallback);
         resolution.binds *= BINDS_TO_CLASS;
         return resolution;
@@ -243,7 +247,8 @@ PyObject *ac_attribute_get_method(PyObject *o, PyObject *name, AcMethodCache *ca
     if (!has_dict(type))
         *cache = (AcMethodCache){plan->type_key, 0, 0, NULL, plan->found};
     else if (plan->values_place && !is_shared(plan, type))
-        *cache = (AcMethodCache){plan->type_key, plan->values_place, plan->shared_count, ac_shared_keys(type), plan->found};
+        *cache =
+            (AcMethodCache){plan->type_key, plan->values_place, plan->shared_count, ac_shared_keys(type), plan->found};
     return Py_NewRef(plan->found);
 }
 
@@ -283,7 +288,10 @@ PyObject *ac_attribute_super(PyObject *super_callable, PyObject *class_, PyObjec
     int on_instance = super_callable == (PyObject *)&PySuper_Type && !PyType_Check(self);
     PyObject *found = on_instance ? find_inherited(Py_TYPE(self), class_, name) : NULL;
     if (unbound && (*unbound = is_method(found))) return Py_NewRef(found);
-    if (found) return bind(found, self, (PyObject *)Py_TYPE(self));
+    if (found) {
+        PyObject *value = bind(found, self, (PyObject *)Py_TYPE(self));
+        return value ? value : note_failure(self, name);
+    }
     PyObject *proxy = PyObject_CallFunctionObjArgs(super_callable, class_, self, NULL);
     if (proxy) Py_SETREF(proxy, PyObject_GetAttr(proxy, name));
     return proxy;
@@ -347,7 +355,8 @@ int ac_attribute_set_int(PyObject *o, PyObject *name, int64_t value, AcAttribute
 /* ---- Globals ---- */
 
 /* The interpreter caches only small versions, and has few of those. We take a bounded share of them where we can, so
- * that bytecode on the same globals stays quick, and otherwise count down from where it never gets. 0 when none is left. */
+ * that bytecode on the same globals stays quick, and otherwise count down from where it never gets.
+ * 0 when none is left. */
 static uint32_t new_keys_version(void) {
     static uint32_t last_own = UINT32_MAX;
 #ifdef AC_NEXT_KEYS_VERSION
@@ -363,8 +372,7 @@ static void fill_global_cache(PyObject *globals, PyObject *builtins, PyObject *n
     if (keys->kind != AC_KEYS_UNICODE || !keys->entries) return;
     PyObject *holder = ac_lookup_name(keys, name) == -1 ? builtins : globals;
     uint32_t offset = locate_entry(holder, name);
-    if (!offset || AC_IS_LAZY(entry_at(holder, offset)->value)) return;
-    if (!keys->version && !(keys->version = new_keys_version())) return;
+    if (!offset || (!keys->version && !(keys->version = new_keys_version()))) return;
     uint16_t shape = holder == globals ? 0 : ac_keys_shape(ac_keys(builtins));
     *cache = (AcGlobalCache){keys->version + 1, offset, shape, name};
 }

@@ -114,10 +114,14 @@ AC_INLINE PyObject *ac_get_method(PyObject *o, PyObject *name, AcMethodCache *ca
 AC_INLINE PyObject *ac_peek_global(PyObject *globals, PyObject *builtins, const AcGlobalCache *cache) {
     AcKeys *keys = ac_keys(globals);
     if (ac_unlikely(keys->version + 1 != cache->keys_key)) return NULL;
-    if (!cache->builtins_shape) return ((AcEntry *)((char *)keys + cache->offset))->value;
-    keys = ac_keys(builtins);
     AcEntry *entry = (AcEntry *)((char *)keys + cache->offset);
-    return ac_likely(ac_keys_shape(keys) == cache->builtins_shape && entry->key == cache->name) ? entry->value : NULL;
+    if (cache->builtins_shape) {
+        keys = ac_keys(builtins);
+        entry = (AcEntry *)((char *)keys + cache->offset);
+        if (ac_unlikely(ac_keys_shape(keys) != cache->builtins_shape || entry->key != cache->name)) return NULL;
+    }
+    if (!entry->value) __builtin_unreachable();
+    return ac_unlikely(AC_IS_LAZY(entry->value)) ? NULL : entry->value;
 }
 
 AC_INLINE PyObject *ac_get_global(PyObject *globals, PyObject *builtins, PyObject *name, AcGlobalCache *cache) {

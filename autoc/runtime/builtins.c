@@ -57,7 +57,8 @@ static int tells_true_class(PyTypeObject *type) {
     uint32_t key = ac_type_key(type);
     if (ac_likely(known[key % 256] == key)) return 1;
     if (!ac_interned(&name, "__class__")) return PyErr_Clear(), 0;
-    if (type->tp_getattro != PyObject_GenericGetAttr || _PyType_Lookup(type, name) != _PyType_Lookup(&PyBaseObject_Type, name))
+    if (type->tp_getattro != PyObject_GenericGetAttr ||
+        _PyType_Lookup(type, name) != _PyType_Lookup(&PyBaseObject_Type, name))
         return 0;
     if ((key = ac_cacheable_key(type))) known[key % 256] = key;
     return 1;
@@ -123,7 +124,8 @@ PyObject *ac_builtins_str(PyObject *o) {
 
 PyObject *ac_builtins_round(PyObject *o) {
     int64_t value;
-    if (PyFloat_CheckExact(o) && ac_float_as_int(__builtin_rint(PyFloat_AS_DOUBLE(o)), &value)) return ac_box_int(value);
+    if (PyFloat_CheckExact(o) && ac_float_as_int(__builtin_rint(PyFloat_AS_DOUBLE(o)), &value))
+        return ac_box_int(value);
     return CALL_ORIGINAL("round", 1, o);
 }
 

@@ -25,7 +25,8 @@ AC_INLINE int call_c(PyMethodDef *definition, PyObject *self, PyObject **args, P
                      PyObject **result) {
     int convention = definition->ml_flags & ~(METH_COEXIST | METH_CLASS);
     void (*function)(void) = (void (*)(void))definition->ml_meth;
-    if (convention == (METH_FASTCALL | METH_KEYWORDS)) *result = ((FastWithKeywords)function)(self, args, count, kwnames);
+    if (convention == (METH_FASTCALL | METH_KEYWORDS))
+        *result = ((FastWithKeywords)function)(self, args, count, kwnames);
     else if (kwnames) return 0;
     else if (convention == METH_O && count == 1) *result = definition->ml_meth(self, args[0]);
     else if (convention == METH_FASTCALL) *result = ((Fast)function)(self, args, count);
@@ -68,13 +69,7 @@ PyObject *ac_call_initializer(PyObject *callable) {
     return is_ordinary_class(callable) && type->tp_new == PyBaseObject_Type.tp_new ? python_initializer(type) : NULL;
 }
 
-AC_INLINE PyObject *allocate(PyTypeObject *type) {
-    static PyObject *no_arguments;
-    if (ac_unlikely(!no_arguments)) no_arguments = PyTuple_New(0);
-    return PyBaseObject_Type.tp_new(type, no_arguments, NULL);
-}
-
-PyObject *ac_call_allocate(PyObject *plain_class) { return allocate((PyTypeObject *)plain_class); }
+PyObject *ac_call_allocate(PyObject *plain_class) { return ac_instance_new((PyTypeObject *)plain_class); }
 
 static PyObject *tuple_of(PyObject **args, Py_ssize_t count) {
     PyObject *tuple = ac_convert_new_tuple(count);
@@ -94,15 +89,17 @@ static PyObject *allocate_exception(PyTypeObject *type, PyObject **args, Py_ssiz
 AC_NOINLINE static PyObject *instantiate(PyTypeObject *type, PyObject **args, Py_ssize_t count, PyObject *kwnames) {
     PyTypeObject *base_exception = (PyTypeObject *)PyExc_BaseException;
     int is_exception = type->tp_new == base_exception->tp_new;
-    if (is_exception && type->tp_init == base_exception->tp_init && !kwnames) return allocate_exception(type, args, count);
+    if (is_exception && type->tp_init == base_exception->tp_init && !kwnames)
+        return allocate_exception(type, args, count);
     PyObject *initializer = is_exception || type->tp_new == PyBaseObject_Type.tp_new ? python_initializer(type) : NULL;
     if (!initializer) return call_generally((PyObject *)type, args, count, kwnames);
     Py_INCREF(initializer);
-    PyObject *self = is_exception ? allocate_exception(type, args, count) : allocate(type);
+    PyObject *self = is_exception ? allocate_exception(type, args, count) : ac_instance_new(type);
     PyObject *result = self ? call_with_first(initializer, self, args, count, kwnames) : NULL;
     Py_DECREF(initializer);
     if (ac_unlikely(result != Py_None)) {
-        if (result) PyErr_Format(PyExc_TypeError, "__init__() should return None, not '%.200s'", Py_TYPE(result)->tp_name);
+        if (result)
+            PyErr_Format(PyExc_TypeError, "__init__() should return None, not '%.200s'", Py_TYPE(result)->tp_name);
         Py_CLEAR(self);
     }
     Py_XDECREF(result);
@@ -121,7 +118,8 @@ PyObject *ac_call_vector(PyObject *callable, PyObject **args, Py_ssize_t count, 
             call_c(((PyMethodDescrObject *)callable)->d_method, args[0], args + 1, count - 1, kwnames, &result))
             return checked(callable, result);
     } else if (ac_is_function(callable)) {
-        return ((PyFunctionObject *)callable)->vectorcall(callable, args, count | PY_VECTORCALL_ARGUMENTS_OFFSET, kwnames);
+        return ((PyFunctionObject *)callable)
+            ->vectorcall(callable, args, count | PY_VECTORCALL_ARGUMENTS_OFFSET, kwnames);
     } else if (is_ordinary_class(callable)) {
         return instantiate((PyTypeObject *)callable, args, count, kwnames);
     } else if (PyMethod_Check(callable) && ac_is_function(PyMethod_GET_FUNCTION(callable))) {

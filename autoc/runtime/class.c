@@ -7,7 +7,8 @@ enum { METACLASS, BASES, NAMESPACE, KEYWORDS };
 static int add_base(PyObject *resolved, PyObject *base, PyObject *bases) {
     static PyObject *name;
     PyObject *method = NULL;
-    if (!ac_interned(&name, "__mro_entries__") || (!PyType_Check(base) && ac_optional_attribute(base, name, &method) < 0))
+    if (!ac_interned(&name, "__mro_entries__") ||
+        (!PyType_Check(base) && ac_optional_attribute(base, name, &method) < 0))
         return -1;
     if (!method) return PyList_Append(resolved, base);
     PyObject *entries = PyObject_CallOneArg(method, bases);
@@ -24,7 +25,8 @@ static int add_base(PyObject *resolved, PyObject *base, PyObject *bases) {
 static PyObject *resolve_bases(PyObject *bases) {
     PyObject *list = PyList_New(0);
     int status = list ? 0 : -1;
-    for (Py_ssize_t i = 0; status >= 0 && i < AC_SIZE(bases); i++) status |= add_base(list, AC_TUPLE_ITEMS(bases)[i], bases);
+    for (Py_ssize_t i = 0; status >= 0 && i < AC_SIZE(bases); i++)
+        status |= add_base(list, AC_TUPLE_ITEMS(bases)[i], bases);
     PyObject *resolved = status < 0 ? NULL : status ? PyList_AsTuple(list) : Py_NewRef(bases);
     Py_XDECREF(list);
     return resolved;
@@ -54,13 +56,15 @@ static PyObject *choose_metaclass(PyObject *bases, PyObject *keywords) {
 static PyObject *make_namespace(PyObject *metaclass, PyObject *name, PyObject *bases, PyObject *keywords) {
     static PyObject *method_name;
     PyObject *prepare, *args[] = {name, bases};
-    if (!ac_interned(&method_name, "__prepare__") || ac_optional_attribute(metaclass, method_name, &prepare) < 0) return NULL;
+    if (!ac_interned(&method_name, "__prepare__") || ac_optional_attribute(metaclass, method_name, &prepare) < 0)
+        return NULL;
     if (!prepare) return PyDict_New();
     PyObject *names = PyObject_VectorcallDict(prepare, args, 2, keywords);
     Py_DECREF(prepare);
     if (names && !PyMapping_Check(names)) {
         PyErr_Format(PyExc_TypeError, "%.200s.__prepare__() must return a mapping, not %.200s",
-                     PyType_Check(metaclass) ? ((PyTypeObject *)metaclass)->tp_name : "<metaclass>", Py_TYPE(names)->tp_name);
+                     PyType_Check(metaclass) ? ((PyTypeObject *)metaclass)->tp_name : "<metaclass>",
+                     Py_TYPE(names)->tp_name);
         Py_CLEAR(names);
     }
     return names;
@@ -104,7 +108,8 @@ static PyObject *call_metaclass(PyObject **parts, PyObject *name) {
 PyObject *ac_class_create(PyObject *prepared, PyObject *name, PyObject *original_bases, PyObject *cell) {
     PyObject **parts = AC_TUPLE_ITEMS(prepared);
     if (cell && PyMapping_SetItemString(parts[NAMESPACE], "__classcell__", cell) < 0) return NULL;
-    if (parts[BASES] != original_bases && PyMapping_SetItemString(parts[NAMESPACE], "__orig_bases__", original_bases) < 0)
+    if (parts[BASES] != original_bases &&
+        PyMapping_SetItemString(parts[NAMESPACE], "__orig_bases__", original_bases) < 0)
         return NULL;
     PyObject *cls = call_metaclass(parts, name);
     if (!cls || !cell || !PyType_Check(cls) || PyCell_GET(cell) == cls) return cls;
@@ -112,7 +117,8 @@ PyObject *ac_class_create(PyObject *prepared, PyObject *name, PyObject *original
         PyErr_Format(PyExc_TypeError, "__class__ set to %.200R defining %.200R as %.200R", PyCell_GET(cell), name, cls);
     else
         PyErr_Format(PyExc_RuntimeError,
-                     "__class__ not set defining %.200R as %.200R. Was __classcell__ propagated to type.__new__?", name, cls);
+                     "__class__ not set defining %.200R as %.200R. Was __classcell__ propagated to type.__new__?", name,
+                     cls);
     Py_DECREF(cls);
     return NULL;
 }

@@ -5,6 +5,8 @@ enum { POOLED_DIGITS = 5, POOLED_ITEMS = 4 };
 
 AcPool ac_convert_floats;
 PyLongObject *ac_convert_zero;
+destructor ac_convert_recycler;
+int ac_convert_depth;
 static AcPool ints[POOLED_DIGITS], tuples[POOLED_ITEMS]; /* by size, from 1 */
 static PyObject *latin1[256];
 static PyASCIIObject ascii_header;
@@ -26,17 +28,16 @@ AC_INLINE void keep(AcPool *pool, PyObject *o) {
     pool->boxes[pool->count++] = o;
 }
 
-/* Leaves to CPython any item whose death could run code or recurse. Like CPython, starts from the last. */
 AC_NOINLINE static void destroy_tuple(PyObject *tuple) {
-    for (Py_ssize_t i = AC_SIZE(tuple); i--;) {
-        PyObject *item = AC_TUPLE_ITEMS(tuple)[i];
-        if (!item) continue;
-        if (Py_REFCNT(item) == 1 && !PyLong_CheckExact(item) && !PyFloat_CheckExact(item) && !PyUnicode_CheckExact(item))
-            return ac_deallocate(tuple);
-        AC_TUPLE_ITEMS(tuple)[i] = NULL;
-        ac_release(item);
-    }
+    if (ac_unlikely(ac_convert_depth >= AC_DEEPEST_RELEASE)) return ac_deallocate(tuple);
     PyObject_GC_UnTrack(tuple);
+    ac_convert_depth++;
+    for (Py_ssize_t i = AC_SIZE(tuple); i--;) { /* from the last, like CPython */
+        PyObject *item = AC_TUPLE_ITEMS(tuple)[i];
+        AC_TUPLE_ITEMS(tuple)[i] = NULL;
+        ac_release_optional(item);
+    }
+    ac_convert_depth--;
     keep(&tuples[AC_SIZE(tuple) - 1], tuple);
 }
 
@@ -44,6 +45,7 @@ void ac_convert_destroy(PyObject *o) {
     if (PyFloat_CheckExact(o)) keep(&ac_convert_floats, o);
     else if (PyLong_CheckExact(o) && ac_digit_count(o) - 1 < POOLED_DIGITS) keep(&ints[ac_digit_count(o) - 1], o);
     else if (PyTuple_CheckExact(o) && (size_t)AC_SIZE(o) - 1 < POOLED_ITEMS) destroy_tuple(o);
+    else if (Py_TYPE(o)->tp_flags & Py_TPFLAGS_HEAPTYPE && ac_convert_recycler) ac_convert_recycler(o);
     else ac_deallocate(o);
 }
 
@@ -207,8 +209,8 @@ const char *ac_convert_chars(PyObject *o, int allow_str, Py_ssize_t *size) {
 int ac_convert_type_error(PyObject *o, PyTypeObject *expected, const char *argument) {
     const char *wanted = expected->tp_name, *got = Py_TYPE(o)->tp_name;
     if (argument)
-        PyErr_Format(PyExc_TypeError, "Argument '%s' has incorrect type (expected %.200s, got %.200s)", argument, wanted,
-                     got);
+        PyErr_Format(PyExc_TypeError, "Argument '%s' has incorrect type (expected %.200s, got %.200s)", argument,
+                     wanted, got);
     else if (strchr(wanted, '.')) /* an extension type, not a builtin one */
         PyErr_Format(PyExc_TypeError, "Cannot convert %.200s to %.200s", got, wanted);
     else

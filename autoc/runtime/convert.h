@@ -13,6 +13,12 @@ typedef struct { int64_t value, fits; } AcInt64;
 AC_API AcPool ac_convert_floats;
 AC_API PyLongObject *ac_convert_zero; /* within CPython's array of small ints */
 
+/* Destroys instances of classes, once instance.c is in use; a pointer, so that other modules need not build that. */
+AC_API destructor ac_convert_recycler;
+/* How deeply the runtime's own destructors are nested. Past the limit CPython's take over, which can put work off. */
+AC_API int ac_convert_depth;
+enum { AC_DEEPEST_RELEASE = 32 };
+
 AC_API void ac_convert_destroy(PyObject *o); /* its count has reached zero */
 AC_API void ac_convert_release(PyObject *o); /* Py_DECREF */
 AC_API PyObject *ac_convert_box_int(int64_t value);

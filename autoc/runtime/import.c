@@ -44,7 +44,8 @@ PyObject *ac_import_from(PyObject *module, PyObject *name) {
     if (ac_optional_attribute(module, name, &value)) return value;
     PyObject *statement = PyBytes_FromFormat("from module import %s as value", PyUnicode_AsUTF8(name));
     PyObject *names = statement ? PyDict_New() : NULL;
-    if (names && interpret(PyBytes_AS_STRING(statement), module, names) == 0) value = PyMapping_GetItemString(names, "value");
+    if (names && interpret(PyBytes_AS_STRING(statement), module, names) == 0)
+        value = PyMapping_GetItemString(names, "value");
     Py_XDECREF(names);
     Py_XDECREF(statement);
     return value;

@@ -209,7 +209,9 @@ static void raise_too_many(PyObject *o, int expected) {
 
 static void raise_too_few(int before, int after, Py_ssize_t got) {
     if (after < 0) PyErr_Format(PyExc_ValueError, "not enough values to unpack (expected %d, got %zd)", before, got);
-    else PyErr_Format(PyExc_ValueError, "not enough values to unpack (expected at least %d, got %zd)", before + after, got);
+    else
+        PyErr_Format(PyExc_ValueError, "not enough values to unpack (expected at least %d, got %zd)", before + after,
+                     got);
 }
 
 /* `after` is -1 when there is no starred target. */
@@ -246,7 +248,8 @@ static int unpack_iterable(PyObject *o, int before, int after, PyObject **out) {
 
 int ac_item_unpack(PyObject *o, int count, PyObject **out) {
     int iterates_like_tuple = PyTuple_Check(o) && Py_TYPE(o)->tp_iter == PyTuple_Type.tp_iter; /* named tuples too */
-    if (!(iterates_like_tuple || PyList_CheckExact(o)) || AC_SIZE(o) != count) return unpack_iterable(o, count, -1, out);
+    if (!(iterates_like_tuple || PyList_CheckExact(o)) || AC_SIZE(o) != count)
+        return unpack_iterable(o, count, -1, out);
     PyObject **items = PySequence_Fast_ITEMS(o);
     for (int i = 0; i < count; i++) out[i] = Py_NewRef(items[i]);
     return 0;
@@ -296,7 +299,8 @@ void ac_item_raise_bad_star(PyObject *callable, const char *stars, const char *w
     }
     PyObject *name = _PyObject_FunctionStr(callable);
     if (!name) return;
-    PyErr_Format(PyExc_TypeError, "%U argument after %s must be %s, not %.200s", name, stars, wanted, Py_TYPE(o)->tp_name);
+    PyErr_Format(PyExc_TypeError, "%U argument after %s must be %s, not %.200s", name, stars, wanted,
+                 Py_TYPE(o)->tp_name);
     Py_DECREF(name);
 }
 
@@ -319,8 +323,7 @@ static int failed_as_mapping(PyObject *o) {
 
 int ac_item_update(PyObject *dict, PyObject *mapping) {
     if (PyDict_Update(dict, mapping) == 0) return 0;
-    if (failed_as_mapping(mapping))
-        PyErr_Format(PyExc_TypeError, "'%.200s' object is not a mapping", Py_TYPE(mapping)->tp_name);
+    if (failed_as_mapping(mapping)) PyErr_Format(PyExc_TypeError, AC_NOT_A_MAPPING(mapping));
     return -1;
 }
 
@@ -349,7 +352,12 @@ int ac_item_merge_keywords(PyObject *dict, PyObject *mapping, PyObject *callable
     PyObject *repeated = NULL;
     if (merge_new_keys(dict, mapping, &repeated) == 0) return 0;
     if (!repeated) {
-        if (failed_as_mapping(mapping)) ac_item_raise_bad_star(callable, "**", "a mapping", mapping);
+        if (!failed_as_mapping(mapping)) return -1;
+#ifdef AC_BAD_DOUBLE_STAR
+        PyErr_Format(PyExc_TypeError, AC_BAD_DOUBLE_STAR(mapping));
+#else
+        ac_item_raise_bad_star(callable, "**", "a mapping", mapping);
+#endif
         return -1;
     }
     PyObject *name = _PyObject_FunctionStr(callable);

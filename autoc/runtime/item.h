@@ -75,7 +75,8 @@ AC_INLINE int ac_overwrite_float(PyObject *box, double value) {
 
 /* Only from one digit to one digit, and never to a value that has a shared box. */
 AC_INLINE int ac_overwrite_int(PyObject *box, int64_t value) {
-    if (value <= AC_SMALL_MAX || value > (int64_t)PyLong_MASK || Py_REFCNT(box) != 1 || !PyLong_CheckExact(box)) return 0;
+    if (value <= AC_SMALL_MAX || value > (int64_t)PyLong_MASK || Py_REFCNT(box) != 1 || !PyLong_CheckExact(box))
+        return 0;
     ac_set_digit_count(box, 1, 0);
     ac_digits(box)[0] = (digit)value;
     return 1;

@@ -142,6 +142,10 @@ AC_INLINE void ac_note_insertion(PyObject **values, size_t index) {
     AcValues *head = (AcValues *)((char *)values - offsetof(AcValues, values));
     ((uint8_t *)(values + head->capacity))[head->size++] = (uint8_t)index;
 }
+AC_INLINE void ac_forget_insertions(PyObject **values) {
+    ((AcValues *)((char *)values - offsetof(AcValues, values)))->size = 0;
+}
+AC_INLINE void ac_free_values(PyObject **values) {} /* they are part of the instance */
 AC_INLINE PyObject **ac_split_values(PyObject *dict) { return ((AcValues *)((PyDictObject *)dict)->ma_values)->values; }
 #else
 AC_INLINE int ac_values_place(PyTypeObject *type) {
@@ -163,8 +167,19 @@ AC_INLINE void ac_note_insertion(PyObject **values, size_t index) {
     int count = ++*size;
     size[-count] = (uint8_t)index;
 }
+AC_INLINE void ac_forget_insertions(PyObject **values) { ((uint8_t *)values)[-2] = 0; }
+AC_INLINE void ac_free_values(PyObject **values) { PyMem_Free((char *)values - ((uint8_t *)values)[-1]); }
 AC_INLINE PyObject **ac_split_values(PyObject *dict) { return (PyObject **)((PyDictObject *)dict)->ma_values; }
 #endif
+
+/* The bytes before an instance of a collected type: the collector's links, and perhaps a dict and weak references. */
+AC_INLINE size_t ac_instance_prefix(PyTypeObject *type) {
+#if PY_VERSION_HEX >= 0x030C0000
+    return (type->tp_flags & Py_TPFLAGS_PREHEADER ? 4 : 2) * sizeof(PyObject *);
+#else
+    return (type->tp_flags & Py_TPFLAGS_MANAGED_DICT ? 4 : 2) * sizeof(PyObject *);
+#endif
+}
 
 /* ---- Functions and messages ---- */
 
@@ -206,6 +221,12 @@ PyAPI_FUNC(PyObject *) _PyLazyImport_Reify(PyThreadState *, PyObject *, PyObject
 #define AC_UNPACK_TELLS_SIZE (PY_VERSION_HEX >= 0x030E0000)
 #define AC_STAR_NAMES_CALLABLE (PY_VERSION_HEX < 0x030F0000)
 #define AC_ANY_ATTRIBUTE_ERROR_MEANS_NO_MAPPING (PY_VERSION_HEX < 0x030F0000)
+#if PY_VERSION_HEX >= 0x030F0000
+#define AC_NOT_A_MAPPING(o) "'%T' object is not a mapping", o
+#define AC_BAD_DOUBLE_STAR(o) "Value after ** must be a mapping, not %T", o
+#else
+#define AC_NOT_A_MAPPING(o) "'%.200s' object is not a mapping", Py_TYPE(o)->tp_name
+#endif
 #define AC_NOT_A_CLASS_PATTERN \
     (PY_VERSION_HEX >= 0x030F0000 ? "class pattern must refer to a class" : \
      PY_VERSION_HEX >= 0x030C0000 ? "called match pattern must be a class" : "called match pattern must be a type")

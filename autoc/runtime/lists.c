@@ -29,7 +29,8 @@ int ac_lists_extend(PyObject *self, PyObject *iterable) {
         size + AC_SIZE(iterable) > ((PyListObject *)self)->allocated)
         return ac_extend_list(self, iterable);
     Py_ssize_t count = AC_SIZE(iterable);
-    for (Py_ssize_t i = 0; i < count; i++) AC_LIST_ITEMS(self)[size + i] = Py_NewRef(PySequence_Fast_ITEMS(iterable)[i]);
+    for (Py_ssize_t i = 0; i < count; i++)
+        AC_LIST_ITEMS(self)[size + i] = Py_NewRef(PySequence_Fast_ITEMS(iterable)[i]);
     AC_SIZE(self) = size + count;
     return 0;
 }
@@ -89,7 +90,7 @@ static void merge_sort(Keyed *items, size_t count, Keyed *spare) {
     memcpy(out, left, (spare + half - left) * sizeof *items);
 }
 
-/* False when the list is better left to CPython, which is also the quicker on one that is nearly in order or reversed. */
+/* False when the list is better left to CPython, which is also quicker on one nearly in order, or reversed. */
 static int sort_numbers(PyObject **items, size_t count, Keyed *keyed) {
     size_t descents = 0;
     for (size_t i = 0; i < count; i++) {
@@ -107,7 +108,8 @@ static int sort_numbers(PyObject **items, size_t count, Keyed *keyed) {
 int ac_lists_sort(PyObject *self) {
     PyObject **items = AC_LIST_ITEMS(self);
     size_t count = (size_t)AC_SIZE(self);
-    if (count < SHORTEST_KEYED_SORT || !(PyLong_CheckExact(items[0]) || PyFloat_CheckExact(items[0]))) return PyList_Sort(self);
+    if (count < SHORTEST_KEYED_SORT || !(PyLong_CheckExact(items[0]) || PyFloat_CheckExact(items[0])))
+        return PyList_Sort(self);
     Keyed *keyed = PyMem_New(Keyed, count + count / 2);
     int sorted = keyed && sort_numbers(items, count, keyed);
     PyMem_Free(keyed);

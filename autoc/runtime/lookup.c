@@ -137,7 +137,8 @@ AC_INLINE setentry *probe_set(PySetObject *set, PyObject *key, Py_hash_t hash) {
     if (ac_unlikely(hash == NO_HASH)) return NULL;
     size_t mask = (size_t)set->mask, perturb = (size_t)hash;
     for (size_t slot = perturb & mask;; perturb >>= PERTURB_SHIFT, slot = (slot * 5 + perturb + 1) & mask) {
-        setentry *entry = set->table + slot, *last = slot + SET_LINEAR_PROBES <= mask ? entry + SET_LINEAR_PROBES : entry;
+        setentry *entry = set->table + slot,
+                 *last = slot + SET_LINEAR_PROBES <= mask ? entry + SET_LINEAR_PROBES : entry;
         for (; entry <= last; entry++) {
             if (!entry->key || entry->key == key) return entry;
             int same = entry->hash == hash ? equal(entry->key, key) : 0;

@@ -22,7 +22,8 @@ static PyObject *positional_names(PyTypeObject *cls, Py_ssize_t count) {
     if (!ac_interned(&name, "__match_args__") || ac_attribute_optional((PyObject *)cls, name, &names) < 0) return NULL;
     Py_ssize_t allowed = (cls->tp_flags & _Py_TPFLAGS_MATCH_SELF) != 0;
     if (names && !PyTuple_CheckExact(names))
-        PyErr_Format(PyExc_TypeError, "%s.__match_args__ must be a tuple (got %s)", cls->tp_name, Py_TYPE(names)->tp_name);
+        PyErr_Format(PyExc_TypeError, "%s.__match_args__ must be a tuple (got %s)", cls->tp_name,
+                     Py_TYPE(names)->tp_name);
     else if (count > (names ? allowed = AC_SIZE(names) : allowed))
         PyErr_Format(PyExc_TypeError, "%s() accepts %zd positional sub-pattern%s (%zd given)", cls->tp_name, allowed,
                      allowed == 1 ? "" : "s", count);
@@ -67,7 +68,8 @@ PyObject *ac_match_class(PyObject *subject, PyObject *cls, Py_ssize_t positional
 static PyObject *read_key(PyObject *subject, PyObject *key) {
     static PyObject *get, *absent;
     if (PyDict_CheckExact(subject)) return Py_XNewRef(PyDict_GetItemWithError(subject, key));
-    if (!ac_interned(&get, "get") || (!absent && !(absent = PyObject_CallNoArgs((PyObject *)&PyBaseObject_Type)))) return NULL;
+    if (!ac_interned(&get, "get") || (!absent && !(absent = PyObject_CallNoArgs((PyObject *)&PyBaseObject_Type))))
+        return NULL;
     PyObject *value = PyObject_CallMethodObjArgs(subject, get, key, absent, NULL);
     if (value == absent) Py_CLEAR(value);
     return value;
@@ -78,7 +80,8 @@ PyObject *ac_match_keys(PyObject *subject, PyObject *keys) {
     for (Py_ssize_t i = 0; values && i < AC_SIZE(keys); i++) {
         PyObject *key = AC_TUPLE_ITEMS(keys)[i];
         if (ac_lookup_add(seen, key) == 0) {
-            if (PySet_GET_SIZE(seen) == i) PyErr_Format(PyExc_ValueError, "mapping pattern checks duplicate key (%R)", key);
+            if (PySet_GET_SIZE(seen) == i)
+                PyErr_Format(PyExc_ValueError, "mapping pattern checks duplicate key (%R)", key);
             else if ((AC_TUPLE_ITEMS(values)[i] = read_key(subject, key))) continue;
         }
         values = no_match(values);

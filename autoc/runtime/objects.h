@@ -22,6 +22,7 @@ extern "C" {
 #include "item.h"
 #include "text.h"
 #include "attribute.h"
+#include "instance.h"
 #include "call.h"
 #include "import.h"
 #include "class.h"

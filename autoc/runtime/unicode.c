@@ -18,7 +18,8 @@ AC_INLINE int is_letter_of_case(unsigned character, int upper) { return characte
 
 int ac_unicode_has_case(PyObject *self, int upper) {
     if (!ac_is_ascii(self))
-        return ac_answer_of(upper ? AC_CALL_METHOD("isupper", self, NULL, NULL) : AC_CALL_METHOD("islower", self, NULL, NULL));
+        return ac_answer_of(upper ? AC_CALL_METHOD("isupper", self, NULL, NULL)
+                                  : AC_CALL_METHOD("islower", self, NULL, NULL));
     int seen = 0;
     for (Py_ssize_t i = 0; i < AC_SIZE(self); i++) {
         if (is_letter_of_case(AC_ASCII(self)[i], !upper)) return 0;
@@ -28,7 +29,8 @@ int ac_unicode_has_case(PyObject *self, int upper) {
 }
 
 PyObject *ac_unicode_with_case(PyObject *self, int upper) {
-    if (!ac_is_ascii(self)) return upper ? AC_CALL_METHOD("upper", self, NULL, NULL) : AC_CALL_METHOD("lower", self, NULL, NULL);
+    if (!ac_is_ascii(self))
+        return upper ? AC_CALL_METHOD("upper", self, NULL, NULL) : AC_CALL_METHOD("lower", self, NULL, NULL);
     Py_ssize_t length = AC_SIZE(self);
     PyObject *result = ac_convert_new_ascii(length);
     for (Py_ssize_t i = 0; result && i < length; i++)
@@ -74,7 +76,9 @@ AC_INLINE int has_one_affix(PyObject *self, PyObject *affix, int end) {
 int ac_unicode_has_affix(PyObject *self, PyObject *affix, int end) {
     int answer = 0;
     if (!PyTuple_CheckExact(affix)) answer = has_one_affix(self, affix, end);
-    else for (Py_ssize_t i = 0; !answer && i < AC_SIZE(affix); i++) answer = has_one_affix(self, AC_TUPLE_ITEMS(affix)[i], end);
+    else
+        for (Py_ssize_t i = 0; !answer && i < AC_SIZE(affix); i++)
+            answer = has_one_affix(self, AC_TUPLE_ITEMS(affix)[i], end);
     if (answer != AC_UNSURE) return answer;
     return ac_answer_of(end == AC_LEFT_END ? AC_CALL_METHOD("startswith", self, affix, NULL)
                                            : AC_CALL_METHOD("endswith", self, affix, NULL));

@@ -1,0 +1,121 @@
+/* A class that native code instantiates gets a shelf, where ac_release leaves its dead instances: emptied, unknown to
+ * the collector, and holding no reference to the class. A shelf serves one version of one class, so a class that gains
+ * a finaliser, or dies, never gets them back. */
+#include "autoc.h"
+
+#include <structmember.h>
+
+enum { SHELF_COUNT = 64, MOST_SLOTS = 24 };
+
+typedef struct {
+    uint32_t type_key;
+    uint8_t is_plain; /* the class is all Python, and its instances die without running code of their own */
+    uint8_t prefix;   /* bytes before each instance */
+    uint8_t slot_count, slots[MOST_SLOTS]; /* indexes in pointers, in the order in which CPython clears them */
+    uint16_t values_place;
+    AcPool dead;
+} Shelf;
+
+static Shelf shelves[SHELF_COUNT];
+static destructor python_dealloc; /* what every class statement puts in tp_dealloc */
+static PyObject *no_arguments;
+
+AC_INLINE Shelf *shelf_of(PyTypeObject *type) { return &shelves[ac_type_key(type) % SHELF_COUNT]; }
+
+AC_INLINE void release_field(PyObject **field) {
+    PyObject *value = *field;
+    *field = NULL;
+    ac_release_optional(value);
+}
+
+/* Takes the place of the class's tp_dealloc. */
+static void recycle(PyObject *o) {
+    PyTypeObject *type = Py_TYPE(o);
+    Shelf *shelf = shelf_of(type);
+    uint32_t key = ac_type_key(type);
+    if (shelf->type_key != key || !shelf->is_plain || ac_convert_depth >= AC_DEEPEST_RELEASE) return ac_deallocate(o);
+    PyObject **values = shelf->values_place ? ac_writable_values(o, shelf->values_place) : NULL;
+    int weakly_referenced = type->tp_weaklistoffset && *(PyObject **)((char *)o + type->tp_weaklistoffset);
+    if (weakly_referenced || (shelf->values_place && !values)) return ac_deallocate(o);
+
+    /* Releasing a field can run any code, which may give the shelf to another class. */
+    uint8_t slots[MOST_SLOTS], slot_count = shelf->slot_count;
+    memcpy(slots, shelf->slots, sizeof slots);
+    PyObject_GC_UnTrack(o);
+    ac_convert_depth++;
+    for (size_t i = 0; i < slot_count; i++) release_field((PyObject **)o + slots[i]);
+    if (values) {
+        for (Py_ssize_t i = 0, count = ac_shared_keys(type)->entries; i < count; i++) release_field(values + i);
+        ac_forget_insertions(values);
+    }
+    ac_convert_depth--;
+
+    if (shelf->type_key == key && shelf->dead.count < AC_POOL_SIZE) {
+        shelf->dead.boxes[shelf->dead.count++] = o;
+    } else {
+        if (values) ac_free_values(values);
+        PyObject_GC_Del(o);
+    }
+    Py_DECREF(type);
+}
+
+/* Lists the members of __slots__; false unless they and the usual extras are all that an instance holds. */
+static int describe(Shelf *shelf, PyTypeObject *type) {
+    if (type->tp_finalize || type->tp_del || type->tp_itemsize || type->tp_free != PyObject_GC_Del ||
+        type->tp_alloc != PyType_GenericAlloc || (type->tp_flags & Py_TPFLAGS_MANAGED_DICT && !ac_values_place(type)))
+        return 0;
+    for (PyTypeObject *base = type; base != &PyBaseObject_Type; base = base->tp_base) {
+        if (base->tp_dealloc != python_dealloc) return 0;
+        for (Py_ssize_t i = 0; i < AC_SIZE(base); i++) {
+            PyMemberDef *member = base->tp_members + i;
+            if (member->type != T_OBJECT_EX || member->flags || shelf->slot_count == MOST_SLOTS) return 0;
+            shelf->slots[shelf->slot_count++] = (uint8_t)(member->offset / sizeof(PyObject *));
+        }
+    }
+    shelf->values_place = (uint16_t)ac_values_place(type);
+    shelf->prefix = (uint8_t)ac_instance_prefix(type);
+    size_t fields = shelf->slot_count + (type->tp_weaklistoffset > 0);
+    return (size_t)type->tp_basicsize == sizeof(PyObject) + fields * sizeof(PyObject *);
+}
+
+static void assign_shelf(PyTypeObject *type) {
+    Shelf *shelf = shelf_of(type);
+    if (!ac_cacheable_key(type)) return;
+    while (shelf->dead.count) {
+        PyObject *o = shelf->dead.boxes[--shelf->dead.count];
+        if (shelf->values_place) ac_free_values(ac_values(o, shelf->values_place));
+        PyObject_Free((char *)o - shelf->prefix);
+    }
+    shelf->type_key = ac_type_key(type);
+    shelf->slot_count = 0;
+    shelf->is_plain = (uint8_t)describe(shelf, type);
+}
+
+static int set_up(void) {
+    PyObject *sample = PyObject_CallFunction((PyObject *)&PyType_Type, "s(){}", "sample");
+    if (!sample) return -1;
+    python_dealloc = ((PyTypeObject *)sample)->tp_dealloc;
+    PyType_Type.tp_clear(sample); /* breaks its cycles, so that it never shows in object.__subclasses__() */
+    Py_DECREF(sample);
+    no_arguments = PyTuple_New(0);
+    ac_convert_recycler = recycle;
+    return 0;
+}
+
+AC_NOINLINE static PyObject *allocate(PyTypeObject *type) {
+    if (ac_unlikely(!no_arguments) && set_up() < 0) return NULL;
+    PyObject *o = PyBaseObject_Type.tp_new(type, no_arguments, NULL);
+    if (o && shelf_of(type)->type_key != ac_type_key(type)) assign_shelf(type);
+    return o;
+}
+
+PyObject *ac_instance_new(PyTypeObject *type) {
+    Shelf *shelf = shelf_of(type);
+    if (shelf->type_key != ac_type_key(type) || !shelf->dead.count || type->tp_flags & Py_TPFLAGS_IS_ABSTRACT)
+        return allocate(type);
+    PyObject *o = shelf->dead.boxes[--shelf->dead.count];
+    Py_INCREF(type);
+    ac_revive(o);
+    PyObject_GC_Track(o);
+    return o;
+}
