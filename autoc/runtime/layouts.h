@@ -207,8 +207,8 @@ static inline int ac_extend_list(PyObject *list, PyObject *iterable) {
 
 /* The stand-in that `lazy import` binds to a name. */
 #if PY_VERSION_HEX >= 0x030F0000
-#ifndef __cplusplus
 PyAPI_DATA(PyTypeObject) PyLazyImport_Type;
+#ifndef __cplusplus
 PyAPI_FUNC(PyObject *) _PyLazyImport_Reify(PyThreadState *, PyObject *, PyObject *, PyObject *);
 #endif
 #define AC_IS_LAZY(o) Py_IS_TYPE(o, &PyLazyImport_Type)

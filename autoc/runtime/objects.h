@@ -9,11 +9,11 @@
 #ifndef AC_OBJECTS_H
 #define AC_OBJECTS_H
 
-#include "layouts.h"
-
 #ifdef __cplusplus
 extern "C" {
 #endif
+
+#include "layouts.h"
 
 #include "convert.h"
 #include "arithmetic.h"
