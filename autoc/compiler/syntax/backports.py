@@ -10,7 +10,7 @@ import sys
 
 from .nodes import node
 
-__all__ = ["Interpolation", "ParamSpec", "TemplateStr", "TypeAlias", "TypeVar", "TypeVarTuple"]
+__all__ = ["Interpolation", "ParamSpec", "TemplateStr", "TypeAlias", "TypeVar", "TypeVarTuple", "type_param"]
 
 if sys.version_info >= (3, 14):
     from ast import Interpolation, TemplateStr
@@ -29,8 +29,9 @@ else:
 
 
 if sys.version_info >= (3, 13):
-    from ast import ParamSpec, TypeAlias, TypeVar, TypeVarTuple
+    from ast import ParamSpec, TypeAlias, TypeVar, TypeVarTuple, type_param
 else:
+    type_param = ast.expr
 
     @node
     class TypeVar(ast.expr):
@@ -51,5 +52,5 @@ else:
     @node
     class TypeAlias(ast.stmt):
         name: ast.Name
-        type_params: list[TypeVar | ParamSpec | TypeVarTuple]
+        type_params: list[type_param]
         value: ast.expr

@@ -109,7 +109,8 @@ def optional_base_type(p: Cursor) -> CType | None:
             return None
         if following.kind == "(":
             grouped = p.peek(2).kind in _INDIRECTIONS or p.after_brackets(1).kind in ("(", "[")
-            if not (grouped or p.token.text in BASIC_WORDS or p.token.text in _QUALIFIERS):
+            is_typeof = p.token.text == "typeof" and p.after_brackets(1).kind in (NAME, *_INDIRECTIONS)
+            if not (grouped or is_typeof or p.token.text in BASIC_WORDS or p.token.text in _QUALIFIERS):
                 return None
         elif following.kind not in _AFTER_TYPE_NAME:
             return None

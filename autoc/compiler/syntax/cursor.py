@@ -6,12 +6,13 @@ import ast
 from collections.abc import Callable
 from typing import NoReturn, TypeVar
 
+from .backports import type_param
 from .tokens import ERROR, NAME, NEWLINE, Fault, Token, tokenize
 
 # Blocks, brackets and operands of operators, counted together. The parser needs at most 8 Python frames a level.
 MAX_NESTING = 100
 
-Located = ast.expr | ast.stmt | ast.arg | ast.keyword | ast.alias | ast.excepthandler | ast.pattern
+Located = ast.expr | ast.stmt | ast.arg | ast.keyword | ast.alias | ast.excepthandler | ast.pattern | type_param
 _Located = TypeVar("_Located", bound=Located)
 _Item = TypeVar("_Item")
 
@@ -125,9 +126,19 @@ class Cursor:
         return node
 
     def text_between(self, left: Token, right: Token) -> str:
-        lines = [line.encode() for line in self.text.split("\n", right.line)[left.end_line - 1 : right.line]]
-        lines[-1] = lines[-1][: right.column]
-        return b"\n".join(lines)[left.end_column :].decode()
+        """The source between two tokens, without comments."""
+        lines = [line.encode() for line in self.text.split("\n", right.line)[: right.line]]
+
+        def span(line: int, column: int, end_line: int, end_column: int) -> bytes:
+            return b"\n".join([*lines[line - 1 : end_line - 1], lines[end_line - 1][:end_column]])[column:]
+
+        pieces = []
+        for token in self.tokens[self.tokens.index(left) + 1 : self.tokens.index(right) + 1]:
+            gap = span(left.end_line, left.end_column, token.line, token.column)
+            pieces.append(b"\n".join(line.partition(b"#")[0] for line in gap.split(b"\n")))
+            pieces.append(span(token.line, token.column, token.end_line, token.end_column))
+            left = token
+        return b"".join(pieces[:-1]).decode()
 
     def report(self, message: str, where: Token | Located | None = None) -> None:
         """Record a fault that does not stop the statement from being parsed."""

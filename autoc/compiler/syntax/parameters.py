@@ -153,10 +153,7 @@ def _exception(p: Cursor) -> tuple[ExceptionKind, ast.expr | None]:
     return kind, expressions.binary(p, expressions.BIT_OR)
 
 
-TypeParameter = backports.TypeVar | backports.TypeVarTuple | backports.ParamSpec
-
-
-def type_parameters(p: Cursor) -> list[TypeParameter]:
+def type_parameters(p: Cursor) -> list[backports.type_param]:
     """type_parameters: ['[' type_parameter (',' type_parameter)* [','] ']']"""
     if not p.accept("["):
         return []
@@ -165,10 +162,10 @@ def type_parameters(p: Cursor) -> list[TypeParameter]:
     return p.until("]", _type_parameter)
 
 
-def _type_parameter(p: Cursor) -> TypeParameter:
+def _type_parameter(p: Cursor) -> backports.type_param:
     """type_parameter: (NAME [':' expression] | '*' NAME | '**' NAME) ['=' star_expression]"""
     start = p.token
-    node: TypeParameter
+    node: backports.TypeVar | backports.TypeVarTuple | backports.ParamSpec
     if p.accept("*"):
         node = backports.TypeVarTuple(p.name(), None)
     elif p.accept("**"):

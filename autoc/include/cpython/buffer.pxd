@@ -17,4 +17,5 @@ cdef extern from "Python.h":
     int PyBuffer_FromContiguous(const Py_buffer* view, const void* buf, Py_ssize_t len, char order) except -1
     bint PyBuffer_IsContiguous(const Py_buffer* view, char order)
     void PyBuffer_FillContiguousStrides(int ndims, Py_ssize_t* shape, Py_ssize_t* strides, int itemsize, char order)
-    int PyBuffer_FillInfo(Py_buffer* view, object exporter, void* buf, Py_ssize_t len, int readonly, int flags) except -1
+    int PyBuffer_FillInfo(
+        Py_buffer* view, object exporter, void* buf, Py_ssize_t len, int readonly, int flags) except -1

@@ -85,9 +85,9 @@ cdef extern from "Python.h":
     const unsigned long Py_TPFLAGS_IMMUTABLETYPE
     const unsigned long Py_TPFLAGS_DISALLOW_INSTANTIATION
     const unsigned long Py_TPFLAGS_METHOD_DESCRIPTOR
-    const unsigned long Py_TPFLAGS_SEQUENCE
-    const unsigned long Py_TPFLAGS_MAPPING
-    const unsigned long Py_TPFLAGS_DEFAULT
+    const int Py_TPFLAGS_SEQUENCE
+    const int Py_TPFLAGS_MAPPING
+    const int Py_TPFLAGS_DEFAULT
     const unsigned long Py_TPFLAGS_LONG_SUBCLASS
     const unsigned long Py_TPFLAGS_LIST_SUBCLASS
     const unsigned long Py_TPFLAGS_TUPLE_SUBCLASS

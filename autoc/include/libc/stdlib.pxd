@@ -43,7 +43,8 @@ cdef extern from "<stdlib.h>" nogil:
 
     void qsort(void* array, size_t count, size_t size, int (*compare)(const void*, const void*) noexcept)
     void* bsearch(
-        const void* key, const void* array, size_t count, size_t size, int (*compare)(const void*, const void*) noexcept)
+        const void* key, const void* array, size_t count, size_t size,
+        int (*compare)(const void*, const void*) noexcept)
 
     int abs(int number)
     long labs(long number)

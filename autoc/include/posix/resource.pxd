@@ -10,9 +10,9 @@ cdef extern from "<sys/resource.h>" nogil:
         PRIO_PROCESS, PRIO_PGRP, PRIO_USER, RUSAGE_SELF, RUSAGE_CHILDREN, RLIMIT_CORE, RLIMIT_CPU, RLIMIT_DATA
         RLIMIT_FSIZE, RLIMIT_NOFILE, RLIMIT_STACK, RLIMIT_AS
 
-    const rlim_t RLIM_INFINITY
-    const rlim_t RLIM_SAVED_MAX
-    const rlim_t RLIM_SAVED_CUR
+    const rlim_t RLIM_INFINITY "((rlim_t)RLIM_INFINITY)"
+    const rlim_t RLIM_SAVED_MAX "((rlim_t)RLIM_SAVED_MAX)"
+    const rlim_t RLIM_SAVED_CUR "((rlim_t)RLIM_SAVED_CUR)"
 
     struct rlimit:
         rlim_t rlim_cur
