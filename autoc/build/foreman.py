@@ -9,6 +9,7 @@ import gc
 import os
 import select
 import sys
+import time
 
 from autoc.build.channel import Receiver, encode, send
 from autoc.build.targets import core_count
@@ -78,6 +79,7 @@ class Foreman:
         self.stores: set[str] = set()
 
     def run(self) -> None:
+        started = time.time()
         while self.requests or self.running or self.queue:
             self.start_builders()
             sources = [*self.running, *([self.requests.descriptor] if self.requests else [])]
@@ -92,7 +94,7 @@ class Foreman:
         from autoc_cache.upkeep import evict
 
         for folder in self.stores:
-            evict(Store(folder), size_cap())
+            evict(Store(folder), size_cap(), keep_since=started)
 
     def hear_caller(self) -> None:
         assert self.requests
@@ -108,11 +110,12 @@ class Foreman:
             self.unanswered.add(request["number"])
             self.seen.add(request["job"]["path"])
             self.stores.add(request["store"])
+            _find_dependencies(request["job"]["sys_path"])
             self.queue.append(request)
 
     def start_builders(self) -> None:
         if len(self.queue) > self.limit and "autoc.build.builder" not in sys.modules:
-            _preload(self.queue[0])
+            _preload()
         while self.queue and len(self.running) < self.limit:
             request = self.queue.pop(0)
             process, receiver = fork(_serve, request, self.background)
@@ -151,15 +154,14 @@ class Foreman:
             self.unsent = b""
 
 
-def _find_dependencies(request: "Request") -> None:
+def _find_dependencies(callers_path: list[str]) -> None:
     """Make filelock and setuptools importable, without letting the user's modules shadow them."""
-    entries = [entry for entry in request["job"]["sys_path"] if entry not in sys.path]
+    entries = [entry for entry in callers_path if entry not in sys.path]
     sys.path += sorted(entries, key=lambda entry: not entry.endswith("-packages"))
 
 
-def _preload(request: "Request") -> None:
+def _preload() -> None:
     """With many jobs waiting, import once what each builder would."""
-    _find_dependencies(request)
     try:
         import autoc.build.builder
         import autoc.compiler.driver  # noqa: F401
@@ -189,7 +191,6 @@ def _serve(request: "Request", background: bool, output: int) -> None:
 
     try:
         os.chdir(request["working_directory"])
-        _find_dependencies(request)
         if request["number"] is None and (stored := look_up(store, job)):
             prefetch(stored.manifest["imports"])
             return

@@ -90,8 +90,10 @@ def _adopt_script(options: Options) -> None:
             return
         frame = frame.f_back
     path = frame.f_globals.get("__file__")
-    if isinstance(path, str) and os.path.isfile(path := os.path.abspath(path)):
-        if finder.is_compiled_script(path):
-            from autoc.hook.script import adopt
+    if not isinstance(path, str) or not os.path.isfile(path) or frame.f_globals.get("__package__") == "autoc":
+        return
+    path = os.path.abspath(path)
+    if isinstance(finder.loader_for_file("__main__", path, options), loaders.PythonLoader):
+        from autoc.hook.script import adopt
 
-            adopt(frame, path, options)
+        adopt(frame, path, options)

@@ -7,6 +7,7 @@ import time
 from autoc.build.client import Worker
 from autoc.hook.upgrade import Upgrade
 from autoc.job import Build
+from autoc_cache import writable
 
 POLL_SECONDS = 0.1
 POLL_LIMIT_SECONDS = 600
@@ -25,7 +26,7 @@ def build_later(upgrade: Upgrade) -> None:
                 worker = Worker(background=True)
                 _thread.start_new_thread(_watch, (worker,))
                 _worker = worker
-            _pending[_worker.submit(upgrade.job, upgrade.options.writable_store())] = upgrade
+            _pending[_worker.submit(upgrade.job, writable(upgrade.options.store))] = upgrade
         except (OSError, RuntimeError):
             pass  # no more processes or threads: the bytecode goes on running
 
@@ -38,7 +39,7 @@ def _watch(worker: Worker) -> None:
             with _lock:
                 upgrade = _pending[number]
             if "manifest" in outcome:
-                store = upgrade.options.writable_store()
+                store = writable(upgrade.options.store)
                 upgrade.land(Build(store, upgrade.job, outcome["manifest"], outcome["paths"]))
             del _pending[number]
         with _lock:

@@ -9,7 +9,10 @@ from autoc_cache import Store, digest, key_of, read_file
 
 def classify_file(store: Store, path: str) -> int:
     """The answer is kept by content, so that a read-only cache spares a moved checkout the parsing."""
-    source = read_file(path)
+    try:
+        source = read_file(path)
+    except OSError:
+        return UNTYPED  # the standard loader says what is wrong
     key = key_of("kind", digest(source), sys.version_info[:2])
     kind: int | None = store.recall(key)
     if kind is None:
@@ -25,7 +28,7 @@ def classify(source: bytes) -> int:
         with warnings.catch_warnings(action="ignore"):  # the import itself gives them, with the file's name
             pending = [compile(source, "<source>", "exec", _ast.PyCF_ONLY_AST, dont_inherit=True)]
     except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return UNTYPED  # the standard loader says what is wrong
+        return UNTYPED
     kind = UNTYPED
     while pending:
         node = pending.pop()

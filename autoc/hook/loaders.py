@@ -7,7 +7,7 @@ from _frozen_importlib_external import FileLoader, SourceFileLoader, decode_sour
 from _weakref import ref
 
 from autoc.job import Build, Job, look_up
-from autoc_cache import Store, open_store, read_file, size_cap
+from autoc_cache import Store, open_store, read_file, size_cap, writable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -70,16 +70,9 @@ class Options:
     def job(self, module: str, path: str, cython: bool) -> Job:
         return Job(module, path, read_file(path), cython, self.directives, self.setup_args, self.arch)
 
-    def writable_store(self) -> Store:
-        if self.store.is_writable():
-            return self.store
-        from autoc_cache.location import temporary_store
-
-        return temporary_store()
-
     def stored_build(self, job: Job) -> Build | None:
         build = look_up(self.store, job, _loaded_files)
-        if build is None and self.mode != "prebuilt" and (spare := self.writable_store()) is not self.store:
+        if build is None and self.mode != "prebuilt" and (spare := writable(self.store)) is not self.store:
             build = look_up(spare, job, _loaded_files)
         return build
 
@@ -115,7 +108,7 @@ def open_library(build: Build) -> "Any":
     if path in _opened_libraries:
         from autoc.hook.waiting import open_copy
 
-        return open_copy(path)
+        return open_copy(path, build.store)
     _opened_libraries[path] = None  # claimed, in case another thread is loading the same build
     try:
         handle = _opened_libraries[path] = open_extension(path)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from autoc.build.client import Worker
 from autoc.build.targets import portable_target
 from autoc.errors import CompileError, compile_error
-from autoc.hook.finder import Finder, installed_names
+from autoc.hook.finder import installed_names, loader_for_file
 from autoc.hook.loaders import CythonLoader, Options, PythonLoader
 from autoc.hook.waiting import QUIET_SECONDS, ProgressLine, failure, refusal
 from autoc.job import Job, look_up
@@ -82,19 +82,11 @@ def _find_jobs(top: str, options: Options) -> Iterator[tuple[str, list[Job]]]:
     if not os.path.exists(top):
         raise FileNotFoundError(f"there is nothing to build at {top}: no such file or folder")
     roots = {top, *(os.path.abspath(entry) for entry in sys.path)}
-    finders: dict[str, Finder] = {}
     for path in [top] if os.path.isfile(top) else _sources_under(top):
         names = module_names(path, lambda folder: folder in roots or os.path.basename(folder) == "src")
-        folder = os.path.dirname(path)
-        if path.endswith(".pyx"):
-            cython = True
-        else:
-            finder = finders.get(folder) or finders.setdefault(folder, Finder(folder, options))
-            loader = finder.loader_for_py(names[0], path)
-            cython = isinstance(loader, CythonLoader)
-            if not cython and not isinstance(loader, PythonLoader) and path != top:
-                continue
-        if not any(map(options.excludes, names)):
+        loader = loader_for_file(names[0], path, options)
+        cython = isinstance(loader, CythonLoader)
+        if (cython or isinstance(loader, PythonLoader) or path == top) and not any(map(options.excludes, names)):
             yield path, [options.job(name, path, cython) for name in (names if cython else names[:1])]
 
 

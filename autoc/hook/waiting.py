@@ -8,7 +8,7 @@ import time
 from autoc.build.client import Worker
 from autoc.hook.loaders import Options, open_extension
 from autoc.job import Build, Job
-from autoc_cache import read_file
+from autoc_cache import Store, key_of, read_file, writable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ def build_now(job: Job, options: Options) -> Build:
     if options.mode == "prebuilt":
         raise refusal(job, "the cache has no build of this source with these settings, and AUTOC_MODE=prebuilt forbids "
                            f"compiling. Fill {options.store.folder} with: python -m autoc build {job.root}")
-    store = options.writable_store()
+    store = writable(options.store)
     started = time.monotonic()
     replies: list[tuple[int, dict[str, Any]]] | None = []
     try:
@@ -64,23 +64,19 @@ def load_error(build: Build, error: Exception) -> "CompileError":
     return failure(build.job, [explain_load_error(str(error), build.job.path, externs)])
 
 
-def open_copy(path: str) -> "Any":
+def open_copy(path: str, store: Store) -> "Any":
     """Load a library with fresh statics. The dynamic loader knows a file by name and inode, so both must be new.
 
-    The copy need not sit beside the runtime, which the first load has brought in.
+    The copy need not lie beside the runtime, which the first load has brought in.
     """
-    descriptor = os.memfd_create("autoc")
+    store = writable(store)
+    name = f"{key_of(os.urandom(16))}.so"
+    store.put(name, read_file(path))
     try:
-        with open(descriptor, "wb", closefd=False) as copy:
-            copy.write(read_file(path))
-        # Descriptor numbers are reused, so the path is spelled differently each time.
-        spelling = f"{next(_copies):b}".replace("0", "/").replace("1", "./")
-        return open_extension(f"/proc/self/fd/{spelling}{descriptor}")
+        return open_extension(store.path(name))
     finally:
-        os.close(descriptor)
-
-
-_copies = iter(range(1, sys.maxsize))
+        if os.path.exists(store.path(name)):
+            os.unlink(store.path(name))
 
 
 class ProgressLine:

@@ -11,7 +11,7 @@ from typing import Any
 
 import autoc
 from autoc.hook import finder
-from autoc.hook.loaders import CythonLoader, Options, PythonLoader
+from autoc.hook.loaders import CythonLoader, Options
 
 SECONDS_PER_UNIT = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800, "": 86400}
 
@@ -146,12 +146,11 @@ def _run(arguments: argparse.Namespace) -> int:
     autoc.install(arguments.include, arguments.exclude, arguments.wait, dict(arguments.directive))
     options = finder.options
     assert options is not None
-    is_cython = path.endswith(".pyx") or finder.Finder(os.path.dirname(path), options).kind_of(path) == finder.PURE_MODE
-    loader = (CythonLoader if is_cython else PythonLoader)("__main__", path, options)
+    loader = finder.loader_for_file("__main__", path, options)
     module = sys.modules["__main__"] = type(sys)("__main__")
     vars(module).update(__file__=path, __loader__=loader, __cached__=None, __builtins__=sys.modules["builtins"])
     try:
-        if is_cython:
+        if isinstance(loader, CythonLoader) or options.mode == "off":
             loader.exec_module(module)
         else:
             script.run(path, module, options)

@@ -10,7 +10,7 @@ import tempfile
 from autoc.build.toolchain import MissingTool, Toolchain
 from autoc.hook.loaders import Options
 from autoc.tools.status import format_size
-from autoc_cache import size_cap
+from autoc_cache import size_cap, writable
 from autoc_cache.upkeep import clean, total_size
 
 PROBE = "def answer(int n):\n    return n * 7\n"
@@ -19,7 +19,7 @@ PROBE = "def answer(int n):\n    return n * 7\n"
 def examine(options: Options) -> bool:
     """Print a line for each check. Returns whether this machine can build."""
     _say("ok", "Python", f"{platform.python_version()} on {platform.machine()}, {sys.executable}")
-    store = options.writable_store()
+    store = writable(options.store)
     if store is not options.store:
         _say("note", "cache", f"{options.store.folder} is read-only; new builds go to the folder below")
     _say("ok", "cache", f"{store.folder}: {format_size(total_size(store))} of at most {format_size(size_cap())}, "

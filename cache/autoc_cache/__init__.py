@@ -206,6 +206,15 @@ def open_store(folder: str | None, mode: int = 0o700) -> Store:
     return temporary_store()
 
 
+def writable(store: Store) -> Store:
+    """Where to add to a store: itself, or the private temporary one if it is read-only."""
+    if store.is_writable():
+        return store
+    from autoc_cache.location import temporary_store
+
+    return temporary_store()
+
+
 def size_cap() -> int:
     """The size in bytes beyond which entries are evicted."""
     text = os.environ.get("AUTOC_CACHE_SIZE") or DEFAULT_CAP

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from autoc_cache import Manifest
 
 EVICT_TO = 0.9  # of the cap, so that not every build evicts
-CLOCK_SLACK = 0.05  # file times come from a coarser clock than time.time()
+CLOCK_SLACK = 0.02  # file times come from a coarser clock than time.time()
 OWN_NAME = re.compile(f"[0-9a-f]{{{2 * DIGEST_SIZE}}}(?![0-9a-f])")
 
 
@@ -68,20 +68,20 @@ def clean(store: Store, unwanted: "Callable[[Manifest], bool] | None" = None, un
     return max(0, before - total_size(store))
 
 
-def evict(store: Store, cap: int) -> None:
-    """If the store is over its cap, drop the least recently used entries. The most recent one always stays."""
+def evict(store: Store, cap: int, keep_since: float) -> None:
+    """If the store is over its cap, drop the least recently used entries, but none that was used since a time."""
     excess = total_size(store) - cap
     if excess <= 0:
         return
     excess += int(cap * (1 - EVICT_TO))
-    safe_before = _safe_before(store)
+    safe_before = min(_safe_before(store), keep_since - CLOCK_SLACK)
     sizes = {item.name: item.size for item in items(store, "files")}
     entries = sorted(items(store, "entries"), key=lambda entry: entry.used)
     needs = {entry.name: _files_of(store, entry.name) for entry in entries}
     users = Counter(name for names in needs.values() for name in names)
     excess -= sum(size for name, size in sizes.items() if name not in users)
     last_evicted = 0.0
-    for entry in entries[:-1]:
+    for entry in entries:
         if excess <= 0 or entry.used >= safe_before:
             break
         _remove(store, "entries", entry.name)
