@@ -15,10 +15,11 @@
 #define AC_VISIBILITY "default"
 #endif
 #ifdef __cplusplus
-#define AC_API extern "C" __attribute__((visibility(AC_VISIBILITY)))
+#define AC_EXTERN_C extern "C"
 #else
-#define AC_API extern __attribute__((visibility(AC_VISIBILITY)))
+#define AC_EXTERN_C extern
 #endif
+#define AC_API AC_EXTERN_C __attribute__((visibility(AC_VISIBILITY)))
 #define AC_INLINE static inline __attribute__((always_inline, unused))
 #define AC_COLD __attribute__((cold))
 #define AC_NOINLINE __attribute__((noinline))
@@ -62,5 +63,14 @@
 #include "frame.h"
 
 #include "generator.h"
+
+#include "scalars.h"
+
+#include "compound.h"
+#include "gil.h"
+#include "glue.h"
+#include "known.h"
+#include "legacy.h"
+#include "scope.h"
 
 #endif

@@ -13,8 +13,6 @@
 extern "C" {
 #endif
 
-#include "layouts.h"
-
 #include "convert.h"
 #include "arithmetic.h"
 #include "lookup.h"

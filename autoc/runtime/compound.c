@@ -1,0 +1,104 @@
+/* Checks on objects that are about to fill a C aggregate, and the classes of `cpdef enum`. */
+#include "autoc.h"
+
+/* Reads no further than one item too many, since the iterable may be endless. */
+static PyObject *first_items(PyObject *iterable, Py_ssize_t count) {
+    if (PyTuple_CheckExact(iterable) || PyList_CheckExact(iterable)) return PySequence_Tuple(iterable);
+    PyObject *iterator = PyObject_GetIter(iterable), *list = iterator ? PyList_New(0) : NULL, *item;
+    while (list && AC_SIZE(list) <= count && (item = PyIter_Next(iterator))) {
+        if (PyList_Append(list, item) < 0) Py_CLEAR(list);
+        Py_DECREF(item);
+    }
+    PyObject *items = list && !PyErr_Occurred() ? PyList_AsTuple(list) : NULL;
+    Py_XDECREF(list);
+    Py_XDECREF(iterator);
+    return items;
+}
+
+PyObject *ac_compound_items(PyObject *iterable, Py_ssize_t count) {
+    PyObject *items = first_items(iterable, count);
+    if (!items || AC_SIZE(items) == count) return items;
+    PyErr_Format(PyExc_IndexError, "%s values found during array assignment, expected %zd, got %zd",
+                 AC_SIZE(items) > count ? "too many" : "not enough", count, AC_SIZE(items));
+    Py_DECREF(items);
+    return NULL;
+}
+
+PyObject *ac_compound_tuple_items(PyObject *sequence, Py_ssize_t count) {
+    if (!PySequence_Check(sequence))
+        return PyErr_Format(PyExc_TypeError, "Expected a sequence of size %zd, got %.200s", count,
+                            Py_TYPE(sequence)->tp_name);
+    PyObject *items = PySequence_Tuple(sequence);
+    if (!items || AC_SIZE(items) == count) return items;
+    PyErr_Format(PyExc_TypeError, "Expected a sequence of size %zd, got size %zd", count, AC_SIZE(items));
+    Py_DECREF(items);
+    return NULL;
+}
+
+static int check_struct(PyObject *mapping, PyObject *names) {
+    for (Py_ssize_t i = 0; i < AC_SIZE(names); i++) {
+        PyObject *name = AC_TUPLE_ITEMS(names)[i];
+        if (ac_status_of(PyObject_GetItem(mapping, name)) == 0) continue;
+        if (ac_swallow(PyExc_KeyError))
+            PyErr_Format(PyExc_ValueError, "No value specified for struct attribute '%U'", name);
+        return -1;
+    }
+    return 0;
+}
+
+static int check_union(PyObject *mapping, PyObject *names) {
+    PyObject *given = NULL;
+    for (Py_ssize_t i = 0; i < AC_SIZE(names); i++) {
+        PyObject *name = AC_TUPLE_ITEMS(names)[i];
+        int found = PySequence_Contains(mapping, name);
+        if (found > 0 && given)
+            PyErr_Format(PyExc_ValueError, "More than one union attribute passed: '%U' and '%U'", given, name);
+        if (found < 0 || (found && given)) return -1;
+        if (found) given = name;
+    }
+    if (given) return 0;
+    PyObject *comma = PyUnicode_FromString(", "), *listed = comma ? PyUnicode_Join(comma, names) : NULL;
+    if (listed) PyErr_Format(PyExc_ValueError, "No value specified for any of the union attributes (%U)", listed);
+    Py_XDECREF(listed);
+    Py_XDECREF(comma);
+    return -1;
+}
+
+int ac_compound_check_members(PyObject *mapping, PyObject *names, int is_union) {
+    if (PyMapping_Check(mapping)) return is_union ? check_union(mapping, names) : check_struct(mapping, names);
+    PyErr_Format(PyExc_TypeError, "Expected a mapping, got %.200s", Py_TYPE(mapping)->tp_name);
+    return -1;
+}
+
+/* C code combines items with |, so the class is an IntFlag; but that would change the value of a negative item. */
+static const char *enum_base(PyObject *items) {
+    PyObject *value;
+    for (Py_ssize_t position = 0; PyDict_Next(items, &position, NULL, &value);)
+        if (ac_sign(value) < 0) return "IntEnum";
+    return "IntFlag";
+}
+
+int ac_compound_define_enum(PyObject *globals, PyObject *name, PyObject *items, PyObject *doc) {
+    if (name == Py_None || !PyUnicode_GetLength(name)) return PyDict_Update(globals, items);
+    PyObject *library = PyImport_ImportModule("enum");
+    PyObject *made = library ? PyObject_CallMethod(library, enum_base(items), "OO", name, items) : NULL;
+    PyObject *members = made ? PyObject_GetAttrString(made, "__members__") : NULL;
+    PyObject *module = members ? PyMapping_GetItemString(globals, "__name__") : NULL;
+    int failed = !module || PyObject_SetAttrString(made, "__module__", module) < 0 ||
+                 (doc != Py_None && PyObject_SetAttrString(made, "__doc__", doc) < 0) ||
+                 PyDict_SetItem(globals, name, made) < 0 || PyDict_Update(globals, members) < 0;
+    Py_XDECREF(module);
+    Py_XDECREF(members);
+    Py_XDECREF(made);
+    Py_XDECREF(library);
+    return -failed;
+}
+
+PyObject *ac_compound_enum(const char *module, const char *name, int64_t value) {
+    PyObject *home = Py_XNewRef(PyDict_GetItemString(PyImport_GetModuleDict(), module));
+    if (!home && !(home = PyImport_ImportModule(module)) && !ac_swallow(PyExc_ImportError)) return NULL;
+    PyObject *member = home ? PyObject_CallMethod(home, name, "L", (long long)value) : NULL;
+    Py_XDECREF(home);
+    if (member || (home && !ac_swallow(PyExc_AttributeError) && !ac_swallow(PyExc_ValueError))) return member;
+    return PyLong_FromLongLong(value);
+}

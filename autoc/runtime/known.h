@@ -1,0 +1,19 @@
+/* Guards that a name still means the function that compiled code expects. Each site remembers the real one in a static
+ * that starts as AC_UNKNOWN or NULL, so the check is one comparison. */
+#ifndef AC_KNOWN_H
+#define AC_KNOWN_H
+
+/* Not NULL, and equal to no object. */
+#define AC_UNKNOWN ((PyObject *)1)
+
+/* Looks up a global, and remembers the interpreter's own builtin of that name. */
+AC_API PyObject *ac_known_builtin(AcModule *module, PyObject *name, AcGlobalCache *cache, PyObject **remembered);
+
+/* Whether `function` is the C function `name` of `module`. Never raises. */
+AC_API int ac_known_function(PyObject *function, PyObject **remembered, const char *module, const char *name);
+
+AC_INLINE int ac_is_known(PyObject *function, PyObject **remembered, const char *module, const char *name) {
+    return ac_likely(function == *remembered) || ac_known_function(function, remembered, module, name);
+}
+
+#endif

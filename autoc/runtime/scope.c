@@ -1,0 +1,37 @@
+/* What the interpreter would do with a frame's namespaces, given them as arguments. */
+#include "autoc.h"
+
+PyObject *ac_scope_cell(size_t size) {
+    PyObject *storage = PyBytes_FromStringAndSize(NULL, size);
+    if (!storage) return NULL;
+    memset(PyBytes_AS_STRING(storage), 0, size);
+    PyObject *cell = PyCell_New(storage);
+    Py_DECREF(storage);
+    return cell;
+}
+
+int ac_scope_annotate(PyObject *names, PyObject *name, PyObject *annotation) {
+    PyObject *annotations = PyMapping_GetItemString(names, "__annotations__");
+    if (!annotations) {
+        if (!ac_swallow(PyExc_KeyError) || !(annotations = PyDict_New())) return -1;
+        if (PyMapping_SetItemString(names, "__annotations__", annotations) < 0) Py_CLEAR(annotations);
+    }
+    int status = annotations ? PyObject_SetItem(annotations, name, annotation) : -1;
+    Py_XDECREF(annotations);
+    return status;
+}
+
+PyObject *ac_scope_sorted_keys(PyObject *names) {
+    PyObject *keys = PyMapping_Keys(names);
+    if (keys && PyList_Sort(keys) < 0) Py_CLEAR(keys);
+    return keys;
+}
+
+PyObject *ac_scope_evaluate(PyObject *function, PyObject *source, PyObject *globals, PyObject *locals,
+                            PyObject *own_globals, PyObject *own_locals) {
+    if (globals == Py_None) {
+        globals = own_globals;
+        if (locals == Py_None) locals = own_locals;
+    }
+    return PyObject_CallFunctionObjArgs(function, source, globals, locals, NULL);
+}
