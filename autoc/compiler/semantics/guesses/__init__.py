@@ -1,0 +1,74 @@
+"""Guesses at the types of a module's values, for speculation. Compiled code checks each one, so none need be right.
+
+The analysis ignores the order of statements. Types flow from literals, annotations and known functions through a graph
+of cells. Attributes of objects that this leaves unknown are then found by name, and numbers by how they are used.
+"""
+
+from __future__ import annotations
+
+import ast
+
+from autoc.compiler.semantics.guesses.graph import Cell
+from autoc.compiler.semantics.guesses.objects import MAX_RELATIVES
+from autoc.compiler.semantics.guesses.statements import Statements
+from autoc.compiler.semantics.scopes import Binding, Scope, Scopes
+
+_NOT_CLASSES = frozenset(("iterable", "mapping", "opaque", "external", "class", "super", "function", "method", "static",
+                          "property", "None"))
+
+
+def _number(cell: Cell | None) -> str:
+    kind = cell.kind() if cell else ""
+    return kind if kind in ("int", "float", "bool") else ""
+
+
+class Guesses:
+    """Every answer is "" or empty where nothing is expected."""
+
+    def __init__(self, scopes: Scopes, body: list[ast.stmt], cython: bool) -> None:
+        wiring = Statements(scopes)
+        wiring.wire(body)
+        graph = self._graph = wiring.graph
+        self._cells, self._calls, self._looping = wiring.cells, wiring.calls, wiring.looping
+        self._own = scopes.of
+        graph.index_attributes()
+        graph.solve()
+        graph.guess_receivers()
+        graph.guess_from_use()
+        self.method_names = {scope.name for scope in graph.functions if scope.parent in graph.classes}
+
+    def number(self, node: ast.AST | Binding) -> str:
+        """One of "int", "float" and "bool". What is sometimes an int and sometimes a float counts as a float."""
+        return _number(self._cells.get(node))
+
+    def class_name(self, node: ast.AST | Binding) -> str:
+        """A builtin class, "instance" for the module's own classes, or "bigint" for ints beyond 64 bits."""
+        kind = self._cells[node].kind() if node in self._cells else ""
+        return "" if kind in _NOT_CLASSES else kind
+
+    def known_function(self, node: ast.AST) -> str:
+        """The dotted name of the function of `math` that a callee is."""
+        shapes = self._cells[node].shapes if node in self._cells else ()
+        return shapes[0].name if len(shapes) == 1 and shapes[0].name.rpartition(".")[0] == "math" else ""
+
+    def callees(self, node: ast.Call) -> list[Scope]:
+        return [scope for scope in self._calls[node].callees if scope.node in self._own] if node in self._calls else []
+
+    def result(self, scope: Scope) -> str:
+        return _number(self._graph.functions[scope].result) if scope in self._graph.functions else ""
+
+    def has_loops(self, scope: Scope) -> bool:
+        return scope in self._looping
+
+    def is_field(self, node: ast.Attribute) -> bool:
+        """Whether this is a plain instance attribute or slot of one of the module's classes."""
+        graph, name = self._graph, node.attr
+        shapes = self._cells[node.value].shapes if node.value in self._cells else ()
+        if shapes and all(shape.kind not in ("instance", "opaque") for shape in shapes):
+            return False
+        owners = [graph.classes[shape.scope] for shape in shapes if shape.kind == "instance" and shape.scope]
+        owners = [each for owner in owners for each in (owner, *owner.descendants)] or graph.owners.get(name, [])
+        owners = owners[:MAX_RELATIVES]
+        shared = [shape for owner in owners if (cell := owner.find(name)) for shape in cell.shapes]
+        return any(owner.field(name) and not owner.is_tuple for owner in owners) and all(
+            shape.kind != "property" for shape in shared)

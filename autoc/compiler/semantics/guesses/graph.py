@@ -1,0 +1,158 @@
+"""Cells hold the shapes that a value may have, and pass each new shape once to whatever watches them.
+
+A container's shape has cells for its contents and stands for all that one expression makes, so nesting adds no shapes.
+A cell takes only so many, which keeps the work linear in the source.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+
+from autoc.compiler.semantics.scopes import Scope
+
+MAX_SHAPES = 12
+MAPPINGS = ("dict", "defaultdict", "Counter", "OrderedDict", "mapping")
+SEQUENCES = ("list", "tuple", "deque", "array", "str", "bytes", "bytearray", "range")
+NUMBERS = ("bool", "int", "bigint", "float", "complex")
+
+
+class Shape:
+    """`kind` is the name of a builtin class, or one of these.
+
+    "bigint": an int beyond 64 bits. "iterable", "mapping": containers of unknown class. "opaque": made by foreign code.
+    "external": the builtin or imported thing called `name`. "class", "instance", "super": of the class `scope`.
+    "function", "method" (bound), "static", "property": of the function `scope`.
+
+    `parts` are the items, a mapping's keys and values, or each item of a `fixed` tuple.
+    """
+
+    __slots__ = ("fixed", "kind", "name", "parts", "scope")
+
+    def __init__(self, kind: str, parts: tuple[Cell, ...] = (), scope: Scope | None = None, name: str = "",
+                 fixed: bool = False) -> None:
+        self.kind, self.parts, self.scope, self.name, self.fixed = kind, parts, scope, name, fixed
+
+
+BOOL, INT, BIGINT, FLOAT, COMPLEX = map(Shape, NUMBERS)
+NONE, OPAQUE = Shape("None"), Shape("opaque")
+SOME_INSTANCE = Shape("instance")  # its attributes are found by name alone
+_ALWAYS_ADMITTED = frozenset((BOOL, INT, BIGINT, FLOAT, NONE, OPAQUE, SOME_INSTANCE))
+
+Watcher = Callable[[Shape], object]
+
+
+class Cell:
+    pinned = False  # declared, so what flows in changes nothing
+    integral = False  # used as only an int can be
+    constant: int | None = None
+    operands: tuple[Cell, ...] = ()  # of the arithmetic that gives this value
+
+    def __init__(self, work: list[tuple[Watcher, Shape]]) -> None:
+        self.work = work
+        self.shapes: tuple[Shape, ...] = ()
+        self.watchers: list[Watcher] = []
+
+    def add(self, shape: Shape) -> None:
+        shapes = self.shapes
+        if shape in shapes or (self.pinned and not (shape is BIGINT and INT in shapes and self.integral)):
+            return
+        if shape is OPAQUE and self.integral:
+            self.add(INT)
+        elif len(shapes) < MAX_SHAPES or shape in _ALWAYS_ADMITTED:
+            self.shapes = (*shapes, shape)
+            for watcher in self.watchers:
+                self.work.append((watcher, shape))
+        elif all(shape.kind != known.kind for known in shapes):
+            self.add(OPAQUE)
+        elif shape.kind == "instance":
+            self.add(SOME_INSTANCE)
+
+    def watch(self, watcher: Watcher) -> None:
+        self.watchers.append(watcher)
+        for shape in self.shapes:
+            self.work.append((watcher, shape))
+
+    def into(self, target: Cell) -> None:
+        self.watch(target.add)
+
+    def kind(self) -> str:
+        """The one kind that the shapes come to, if there is one."""
+        if len(self.shapes) == 1:
+            return self.shapes[0].kind
+        kinds = {shape.kind for shape in self.shapes} - {"iterable", "mapping"}
+        if len(kinds) == 1:
+            return kinds.pop()
+        if kinds and kinds <= {"int", "bigint", "float"}:
+            return "float" if "float" in kinds else "bigint"
+        return ""
+
+
+class Graph:
+    def __init__(self) -> None:
+        self.work: list[tuple[Watcher, Shape]] = []
+        self.scalars = {shape.kind: shape for shape in (BOOL, INT, BIGINT, FLOAT, COMPLEX, NONE, OPAQUE)}
+        self.scalars |= {kind: Shape(kind, (self.only(INT),)) for kind in ("bytes", "bytearray", "range")}
+        text = self.scalars["str"] = Shape("str")
+        text.parts = (self.only(text),)
+        self.exactly = {kind: self.only(shape) for kind, shape in self.scalars.items()}
+        self._named: dict[tuple[str, Scope | str], Shape] = {}
+        # Evidence from use, for the cells that nothing flows into.
+        self.indices: list[Cell] = []
+        self.peers: list[tuple[Cell, Cell]] = []
+        self.quotients: list[Cell] = []
+
+    def cell(self) -> Cell:
+        return Cell(self.work)
+
+    def only(self, shape: Shape) -> Cell:
+        cell = Cell(self.work)
+        cell.shapes, cell.pinned = (shape,), True
+        return cell
+
+    def union(self, sources: Iterable[Cell]) -> Cell:
+        cell = Cell(self.work)
+        for source in sources:
+            source.watch(cell.add)
+        return cell
+
+    def of(self, kind: str, scope: Scope) -> Shape:
+        return self._named.get((kind, scope)) or self._named.setdefault((kind, scope), Shape(kind, scope=scope))
+
+    def external(self, name: str) -> Shape:
+        return self._named.get(("", name)) or self._named.setdefault(("", name), Shape("external", name=name))
+
+    def record(self, *items: Cell) -> Cell:
+        return self.only(Shape("tuple", items, fixed=True))
+
+    def solve(self) -> None:
+        for watcher, shape in self.work:  # grows meanwhile
+            watcher(shape)
+        self.work.clear()
+
+    def guess_from_use(self) -> None:
+        """The surest evidence goes first: `n * 0.5` says little about an `n` that is also an index."""
+        for cell in self.indices:
+            self._assume(cell, INT)
+        for _ in range(2):
+            self._assume_like_peers(FLOAT)
+        for cell in self.quotients:
+            if not cell.shapes:
+                cell.add(FLOAT)
+                self.solve()
+        for shape in (FLOAT, INT, FLOAT, INT):
+            self._assume_like_peers(shape)
+
+    def _assume_like_peers(self, shape: Shape) -> None:
+        self.peers = [pair for pair in self.peers if not (pair[0].shapes and pair[1].shapes)]
+        for left, right in self.peers:
+            known, unknown = (left, right) if left.shapes else (right, left)
+            if shape in known.shapes and known.kind() == shape.kind:
+                self._assume(unknown, shape)
+
+    def _assume(self, cell: Cell, shape: Shape) -> None:
+        pending = [cell]
+        for cell in pending:
+            if not cell.shapes:
+                cell.add(shape)
+                pending += cell.operands
+        self.solve()

@@ -1,0 +1,201 @@
+"""What builtins, their methods and common functions of the standard library return and store."""
+
+from __future__ import annotations
+
+import ast
+
+from autoc.compiler.semantics.guesses.graph import BOOL, COMPLEX, FLOAT, INT, MAPPINGS, NONE, OPAQUE, Cell, Shape
+from autoc.compiler.semantics.guesses.objects import Call, Objects
+from autoc.compiler.semantics.guesses.operators import binary
+
+
+def _table(prefix: str = "", **names: str) -> dict[str, str]:
+    return {prefix + name: kind for kind, spelled in names.items() for name in spelled.split()}
+
+
+MATH = _table(
+    "math.",
+    float="acos acosh asin asinh atan atan2 atanh cbrt copysign cos cosh degrees dist erf erfc exp exp2 expm1 fabs fma "
+          "fmod fsum gamma hypot ldexp lgamma log log10 log1p log2 nextafter pow radians remainder sin sinh sqrt tan "
+          "tanh ulp",
+    int="ceil floor trunc gcd lcm isqrt comb perm factorial", bool="isclose isfinite isinf isnan")
+CONSTANTS = _table("math.", float="pi e tau inf nan") | _table("sys.", int="maxsize")
+_RESULTS = MATH | _table(
+    int="int len ord hash id int.from_bytes random.randint random.randrange random.getrandbits bisect.bisect "
+        "bisect.bisect_left bisect.bisect_right operator.index time.time_ns time.perf_counter_ns zlib.crc32",
+    float="float random.random random.uniform random.gauss random.expovariate random.normalvariate time.time "
+          "time.perf_counter time.monotonic time.process_time",
+    bool="bool isinstance issubclass hasattr callable any all", str="str repr chr format hex bin oct ascii input",
+    bytes="bytes struct.pack", bytearray="bytearray", range="range", complex="complex")
+_METHODS = _table(
+    int="count index find rfind rindex bit_length bit_count", str="decode hex format", bytes="encode to_bytes",
+    bool="startswith endswith isalpha isdigit isalnum isspace isupper islower isdecimal isnumeric isidentifier isascii "
+         "is_integer issubset issuperset isdisjoint")
+_SAME_CLASS = frozenset(
+    "strip lstrip rstrip lower upper title capitalize casefold swapcase replace join center ljust rjust zfill "
+    "translate expandtabs removeprefix removesuffix copy union intersection difference symmetric_difference".split())
+_COLLECTORS = _table(
+    list="list sorted", tuple="tuple", set="set", frozenset="frozenset", deque="collections.deque",
+    iterable="iter reversed itertools.islice itertools.cycle itertools.accumulate")
+
+
+def call_external(graph: Objects, call: Call, name: str) -> None:
+    arguments, result = call.arguments, call.result
+    name = name.removeprefix("libc.")
+    if "key" in call.keywords and arguments:
+        _apply(graph, call.keywords["key"], [graph.items(arguments[0])])
+    if name in _RESULTS:
+        result.add(graph.scalars[_RESULTS[name]])
+        if name in MATH and arguments:
+            counts = MATH[name] == "int" and name not in ("math.ceil", "math.floor", "math.trunc")
+            if name not in ("math.fsum", "math.dist"):
+                graph.peers += [(argument, graph.exactly["int" if counts else "float"]) for argument in arguments]
+    elif name in _COLLECTORS:
+        result.add(Shape(_COLLECTORS[name], (graph.items(arguments[0]) if arguments else graph.cell(),)))
+    elif name.removeprefix("collections.") in MAPPINGS:
+        result.add(_mapping(graph, call, name.removeprefix("collections.")))
+    elif arguments:
+        _generic_function(graph, call, name).into(result)
+    else:
+        result.add(OPAQUE)
+
+
+def _apply(graph: Objects, function: Cell, arguments: list[Cell]) -> Cell:
+    call = Call(arguments, {}, graph.cell())
+
+    def apply(callee: Shape) -> None:
+        if callee.name in _RESULTS or callee.name in _COLLECTORS:
+            call_external(graph, call, callee.name)
+        else:
+            graph.call(call, callee)
+
+    function.watch(apply)
+    return call.result
+
+
+def _mapping(graph: Objects, call: Call, kind: str) -> Shape:
+    made = Shape(kind, (graph.cell(), graph.union(call.keywords.values())))
+    if kind == "Counter":
+        made.parts[1].add(INT)
+    for argument in call.arguments[:1]:
+        if kind == "defaultdict":
+            _apply(graph, argument, []).into(made.parts[1])
+        else:
+            update(graph, made, argument)
+    return made
+
+
+def update(graph: Objects, mapping: Shape, source: Cell) -> None:
+    def merge(shape: Shape) -> None:
+        items = graph.items(graph.only(shape))
+        if shape.kind in MAPPINGS or mapping.kind == "Counter":
+            items.into(mapping.parts[0])
+            if shape.kind in MAPPINGS:
+                shape.parts[1].into(mapping.parts[1])
+        else:
+            for position, part in enumerate(mapping.parts):
+                graph.items(items, position).into(part)
+
+    source.watch(merge)
+
+
+def _generic_function(graph: Objects, call: Call, name: str) -> Cell:
+    """The result of a function whose result depends on its arguments."""
+    first, *rest = arguments = call.arguments
+    match name:
+        case "min" | "max" if rest:
+            graph.peers.append((first, rest[0]))
+            return graph.union(arguments)
+        case "min" | "max" | "next" | "heapq.heappop" | "random.choice":
+            return graph.union([graph.items(first), *rest, *filter(None, [call.keywords.get("default")])])
+        case "sum" | "math.prod":
+            return binary(graph, ast.Add(), rest[0] if rest else graph.exactly["int"], graph.items(first))
+        case "abs":
+            result = graph.cell()
+            result.operands = (first,)
+            first.watch(lambda shape: result.add(
+                FLOAT if shape is COMPLEX else INT if shape is BOOL else OPAQUE if shape.scope else shape))
+            return result
+        case "round":
+            return first if rest else graph.exactly["int"]
+        case "pow" if rest:
+            return binary(graph, ast.Mod() if rest[1:] else ast.Pow(), first, rest[-1])
+        case "divmod" if rest:
+            return graph.record(*(binary(graph, op, first, rest[0]) for op in (ast.FloorDiv(), ast.Mod())))
+        case "copy.copy" | "copy.deepcopy" | "typing.cast":
+            return arguments[-1]
+        case "heapq.heappush" | "heapq.heappushpop" | "heapq.heapreplace" | "bisect.insort" if rest:
+            graph.insert(first, rest[0])
+            return graph.exactly["None"] if name.endswith(("push", "insort")) else graph.items(first)
+        case "enumerate":
+            item = graph.record(graph.exactly["int"], graph.items(first))
+        case "zip" | "itertools.product" if "repeat" not in call.keywords:
+            item = graph.record(*map(graph.items, arguments))
+        case "map":
+            item = _apply(graph, first, [graph.items(source) for source in rest])
+        case "filter" | "itertools.takewhile" | "itertools.dropwhile" if rest:
+            item = graph.items(rest[0])
+            _apply(graph, first, [item])
+        case "itertools.chain":
+            item = graph.union(map(graph.items, arguments))
+        case "itertools.count" | "itertools.repeat":
+            item = first
+        case "itertools.combinations" | "itertools.permutations" | "itertools.pairwise" | "itertools.product":
+            item = graph.only(Shape("tuple", (graph.items(first),)))
+        case _:
+            return graph.exactly["opaque"]
+    return graph.only(Shape("iterable", (item,)))
+
+
+def call_method(graph: Objects, call: Call, name: str, receiver: Shape) -> None:
+    """Does nothing for the receivers whose methods are found as attributes."""
+    arguments, result = call.arguments, call.result
+    if receiver.scope or receiver.kind in ("external", "None", "opaque"):
+        return
+    if receiver.kind == "instance":
+        if name in graph.owners:
+            return
+        if name in _METHODS:
+            result.add(graph.scalars[_METHODS[name]])
+    elif name in _METHODS:
+        result.add(graph.scalars[_METHODS[name]])
+    elif name in _SAME_CLASS:
+        result.add(receiver)
+    elif name in ("split", "rsplit", "splitlines", "partition", "rpartition"):
+        result.add(Shape("list" if "split" in name else "tuple", (graph.union([graph.only(receiver)]),)))
+    elif receiver.kind in MAPPINGS:
+        _mapping_method(graph, call, name, receiver).into(result)
+    elif not receiver.parts or receiver.fixed:
+        result.add(OPAQUE)
+    elif name in ("pop", "popleft"):
+        receiver.parts[0].into(result)
+    elif name in ("append", "appendleft", "add", "insert") and arguments:
+        arguments[-1].into(receiver.parts[0])
+    elif name in ("extend", "extendleft", "update") and arguments:
+        graph.items(arguments[0]).into(receiver.parts[0])
+    elif name == "sort" and "key" in call.keywords:
+        _apply(graph, call.keywords["key"], [receiver.parts[0]])
+    else:
+        result.add(OPAQUE)
+
+
+def _mapping_method(graph: Objects, call: Call, name: str, mapping: Shape) -> Cell:
+    keys, values = mapping.parts
+    match name, call.arguments:
+        case "get", [_]:
+            return graph.union([values, graph.only(NONE)])
+        case "get" | "pop", [_, *default]:
+            return graph.union([values, *default])
+        case "setdefault", [key, value]:
+            key.into(keys)
+            value.into(values)
+            return values
+        case "update", [source]:
+            update(graph, mapping, source)
+        case "keys" | "values", []:
+            return graph.only(Shape("iterable", (keys if name == "keys" else values,)))
+        case "items" | "most_common", _:
+            return graph.only(Shape("iterable" if name == "items" else "list", (graph.record(keys, values),)))
+        case "popitem", _:
+            return graph.record(keys, values)
+    return graph.exactly["opaque"]

@@ -1,0 +1,112 @@
+"""The shapes that operators give. Integer constants are folded, to see which values outgrow 64 bits."""
+
+from __future__ import annotations
+
+import ast
+import operator
+from collections.abc import Callable
+
+from autoc.compiler.semantics.guesses.graph import BIGINT, BOOL, COMPLEX, FLOAT, INT, NUMBERS, OPAQUE, Cell, Shape
+from autoc.compiler.semantics.guesses.objects import Call, Objects
+
+_NAMES = {ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "truediv", ast.FloorDiv: "floordiv",
+          ast.Mod: "mod", ast.Pow: "pow", ast.LShift: "lshift", ast.RShift: "rshift", ast.BitAnd: "and",
+          ast.BitOr: "or", ast.BitXor: "xor", ast.MatMult: "matmul"}
+_FOLDS: dict[str, Callable[[int, int], int]] = {
+    "add": operator.add, "sub": operator.sub, "mul": operator.mul, "pow": operator.pow, "lshift": operator.lshift}
+_BITWISE = ("and", "or", "xor")
+_MAX_FOLDED_BITS = 256
+_HUGE_FACTOR = 2**56  # hardly any product with it fits
+
+
+def integer(graph: Objects, value: int) -> Cell:
+    cell = graph.only(INT if -2**63 <= value < 2**63 else BIGINT)
+    cell.constant = value
+    return cell
+
+
+def unary(graph: Objects, op: ast.unaryop, operand: Cell) -> Cell:
+    if isinstance(op, ast.Not):
+        return graph.exactly["bool"]
+    if operand.constant is not None and isinstance(op, ast.USub):
+        return integer(graph, -operand.constant)
+    result = graph.cell()
+    result.operands = (operand,)
+    operand.watch(lambda shape: result.add(INT if shape is BOOL else shape))
+    return result
+
+
+def binary(graph: Objects, op: ast.operator, left: Cell, right: Cell) -> Cell:
+    name = _NAMES[type(op)]
+    a, b = left.constant, right.constant
+    if a is not None and b is not None and name in _FOLDS and a.bit_length() <= _MAX_FOLDED_BITS and (
+            name not in ("pow", "lshift") or 0 <= b <= _MAX_FOLDED_BITS):
+        return integer(graph, _FOLDS[name](a, b))
+    result = graph.cell()
+    _note_use(graph, name, left, right, result)
+
+    def from_left(shape: Shape) -> None:
+        if shape.kind in NUMBERS:
+            for other in right.shapes:
+                if other.kind in NUMBERS:
+                    result.add(_arithmetic(name, shape, other, a, b))
+        elif shape.kind == "instance":
+            graph.special(shape, f"__{name}__", Call((right,), {}, result))
+        elif shape.parts:
+            shape = graph.loosened(shape)
+            result.add(shape)
+            if name in ("add", "or", "xor") and not shape.parts[0].pinned:
+                graph.items(right).into(shape.parts[0])
+        elif shape is OPAQUE or shape.kind == "external":
+            result.add(OPAQUE)
+
+    def from_right(shape: Shape) -> None:
+        if shape.kind in NUMBERS:
+            for other in left.shapes:
+                if other.kind in NUMBERS:
+                    result.add(_arithmetic(name, other, shape, a, b))
+        elif shape.kind == "instance":
+            graph.special(shape, f"__r{name}__", Call((left,), {}, result))
+        elif shape.parts and name in ("add", "mul"):
+            result.add(graph.loosened(shape))
+        elif (shape is OPAQUE or shape.kind == "external") and not any(other.parts for other in left.shapes):
+            result.add(OPAQUE)
+
+    left.watch(from_left)
+    if b is None:
+        right.watch(from_right)
+    return result
+
+
+def _note_use(graph: Objects, name: str, left: Cell, right: Cell, result: Cell) -> None:
+    with_constant = left.constant is not None or right.constant is not None
+    if name in ("lshift", "rshift") or (name in _BITWISE and with_constant) or (name == "mod" and right.constant == 2):
+        graph.indices += (left, right)
+    elif name == "truediv":
+        graph.quotients.append(result)
+        graph.peers.append((left, right))
+    elif name == "pow":
+        result.operands = (left,)
+    else:
+        result.operands = (left, right)
+        graph.peers.append((left, right))
+
+
+def _arithmetic(name: str, left: Shape, right: Shape, a: int | None, b: int | None) -> Shape:
+    """`a` and `b` are the operands' values, where they are constants."""
+    if left is COMPLEX or right is COMPLEX:
+        return COMPLEX
+    if left is FLOAT or right is FLOAT or name == "truediv" or (name == "pow" and (b or 0) < 0):
+        return FLOAT
+    if left is BOOL and right is BOOL and name in _BITWISE:
+        return BOOL
+    if name == "rshift":
+        return INT
+    if name == "mod":
+        return BIGINT if right is BIGINT else INT
+    if name == "and":
+        wide = (left is BIGINT, right is BIGINT)
+        return BIGINT if all(wide) or (wide[0] and a is not None) or (wide[1] and b is not None) else INT
+    if (name == "mul" and abs(a or b or 0) >= _HUGE_FACTOR) or (name == "lshift" and (b or 0) >= 63):
+        return BIGINT
+    return BIGINT if left is BIGINT or right is BIGINT else INT
