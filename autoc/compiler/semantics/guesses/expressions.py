@@ -9,7 +9,7 @@ from typing import Any
 
 from autoc.compiler.semantics.guesses import library, operators
 from autoc.compiler.semantics.guesses.annotations import Annotations
-from autoc.compiler.semantics.guesses.graph import Cell, Shape
+from autoc.compiler.semantics.guesses.graph import NONE, Cell, Shape
 from autoc.compiler.semantics.guesses.objects import Call, Class, Objects
 from autoc.compiler.semantics.scopes import Binding, Scope, Scopes
 from autoc.compiler.syntax import nodes
@@ -72,7 +72,9 @@ class Expressions:
     def assign(self, target: ast.AST, value: Cell) -> None:
         graph = self.graph
         if isinstance(target, ast.Name):
-            value.into(self.value(target))
+            variable = self.value(target)
+            variable.operands = variable.operands or (value,)
+            value.into(variable)
         elif isinstance(target, ast.Attribute):
             graph.store_attribute(self.receiver(target), target.attr, value)
         elif isinstance(target, ast.Subscript):
@@ -136,7 +138,9 @@ class Expressions:
 
     def _call(self, node: ast.Call) -> Cell:
         graph, function = self.graph, node.func
-        callee = self.value(function)
+        # A method's receiver is needed below, however deep the call is.
+        callee = self._attribute(function) if isinstance(function, ast.Attribute) else self.value(function)
+        self.cells[function] = callee
         arguments = [self.value(argument) for argument in node.args]
         for position, argument in enumerate(node.args):
             if type(argument) is ast.Starred:
@@ -178,7 +182,7 @@ class Expressions:
         for operand in node.values:
             cell = self.value(operand)
             if isinstance(node.op, ast.Or) and operand is not node.values[-1]:
-                cell.watch(lambda shape: shape.kind == "None" or result.add(shape))
+                cell.watch(lambda shape: None if shape is NONE else result.add(shape))
             else:
                 cell.into(result)
         return result

@@ -45,7 +45,7 @@ class Cell:
     pinned = False  # declared, so what flows in changes nothing
     integral = False  # used as only an int can be
     constant: int | None = None
-    operands: tuple[Cell, ...] = ()  # of the arithmetic that gives this value
+    operands: tuple[Cell, ...] = ()  # what this value is computed from, and likely of one type with
 
     def __init__(self, work: list[tuple[Watcher, Shape]]) -> None:
         self.work = work
@@ -99,7 +99,7 @@ class Graph:
         # Evidence from use, for the cells that nothing flows into.
         self.indices: list[Cell] = []
         self.peers: list[tuple[Cell, Cell]] = []
-        self.quotients: list[Cell] = []
+        self.divisions: list[tuple[Cell, Cell, Cell]] = []  # dividend, divisor, quotient
 
     def cell(self) -> Cell:
         return Cell(self.work)
@@ -111,7 +111,8 @@ class Graph:
 
     def union(self, sources: Iterable[Cell]) -> Cell:
         cell = Cell(self.work)
-        for source in sources:
+        cell.operands = tuple(sources)
+        for source in cell.operands:
             source.watch(cell.add)
         return cell
 
@@ -133,12 +134,11 @@ class Graph:
         """The surest evidence goes first: `n * 0.5` says little about an `n` that is also an index."""
         for cell in self.indices:
             self._assume(cell, INT)
-        for _ in range(2):
-            self._assume_like_peers(FLOAT)
-        for cell in self.quotients:
-            if not cell.shapes:
-                cell.add(FLOAT)
-                self.solve()
+        self._assume_like_peers(FLOAT)
+        for dividend, divisor, quotient in self.divisions:
+            if FLOAT in divisor.shapes:
+                self._assume(dividend, FLOAT)
+            self._assume(quotient, FLOAT)
         for shape in (FLOAT, INT, FLOAT, INT):
             self._assume_like_peers(shape)
 
@@ -146,7 +146,7 @@ class Graph:
         self.peers = [pair for pair in self.peers if not (pair[0].shapes and pair[1].shapes)]
         for left, right in self.peers:
             known, unknown = (left, right) if left.shapes else (right, left)
-            if shape in known.shapes and known.kind() == shape.kind:
+            if not unknown.shapes and shape in known.shapes and known.kind() == shape.kind:
                 self._assume(unknown, shape)
 
     def _assume(self, cell: Cell, shape: Shape) -> None:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import ast
 
-from autoc.compiler.semantics.guesses.graph import BOOL, COMPLEX, FLOAT, INT, MAPPINGS, NONE, OPAQUE, Cell, Shape
+from autoc.compiler.semantics.guesses.graph import BOOL, COMPLEX, FLOAT, INT, MAPPINGS, OPAQUE, Cell, Shape
 from autoc.compiler.semantics.guesses.objects import Call, Objects
-from autoc.compiler.semantics.guesses.operators import binary
+from autoc.compiler.semantics.guesses.operators import binary, unary
 
 
 def _table(prefix: str = "", **names: str) -> dict[str, str]:
@@ -31,9 +31,11 @@ _METHODS = _table(
     int="count index find rfind rindex bit_length bit_count", str="decode hex format", bytes="encode to_bytes",
     bool="startswith endswith isalpha isdigit isalnum isspace isupper islower isdecimal isnumeric isidentifier isascii "
          "is_integer issubset issuperset isdisjoint")
-_SAME_CLASS = frozenset(
+_TEXT_METHODS = frozenset(
     "strip lstrip rstrip lower upper title capitalize casefold swapcase replace join center ljust rjust zfill "
-    "translate expandtabs removeprefix removesuffix copy union intersection difference symmetric_difference".split())
+    "translate expandtabs removeprefix removesuffix".split())
+_SPLITTERS = ("split", "rsplit", "splitlines", "partition", "rpartition")
+_SAME_CLASS = ("copy", "union", "intersection", "difference", "symmetric_difference")
 _COLLECTORS = _table(
     list="list sorted", tuple="tuple", set="set", frozenset="frozenset", deque="collections.deque",
     iterable="iter reversed itertools.islice itertools.cycle itertools.accumulate")
@@ -109,7 +111,7 @@ def _generic_function(graph: Objects, call: Call, name: str) -> Cell:
         case "min" | "max" | "next" | "heapq.heappop" | "random.choice":
             return graph.union([graph.items(first), *rest, *filter(None, [call.keywords.get("default")])])
         case "sum" | "math.prod":
-            return binary(graph, ast.Add(), rest[0] if rest else graph.exactly["int"], graph.items(first))
+            return graph.union([unary(graph, ast.UAdd(), graph.items(first)), *rest])
         case "abs":
             result = graph.cell()
             result.operands = (first,)
@@ -153,15 +155,14 @@ def call_method(graph: Objects, call: Call, name: str, receiver: Shape) -> None:
     if receiver.scope or receiver.kind in ("external", "None", "opaque"):
         return
     if receiver.kind == "instance":
-        if name in graph.owners:
+        if name in graph.owners or not (name in _METHODS or name in _TEXT_METHODS or name in _SPLITTERS):
             return
-        if name in _METHODS:
-            result.add(graph.scalars[_METHODS[name]])
-    elif name in _METHODS:
+        receiver = graph.scalars["str"]
+    if name in _METHODS:
         result.add(graph.scalars[_METHODS[name]])
-    elif name in _SAME_CLASS:
+    elif name in _TEXT_METHODS or name in _SAME_CLASS:
         result.add(receiver)
-    elif name in ("split", "rsplit", "splitlines", "partition", "rpartition"):
+    elif name in _SPLITTERS:
         result.add(Shape("list" if "split" in name else "tuple", (graph.union([graph.only(receiver)]),)))
     elif receiver.kind in MAPPINGS:
         _mapping_method(graph, call, name, receiver).into(result)
@@ -183,7 +184,7 @@ def _mapping_method(graph: Objects, call: Call, name: str, mapping: Shape) -> Ce
     keys, values = mapping.parts
     match name, call.arguments:
         case "get", [_]:
-            return graph.union([values, graph.only(NONE)])
+            return graph.union([values, graph.exactly["None"]])
         case "get" | "pop", [_, *default]:
             return graph.union([values, *default])
         case "setdefault", [key, value]:

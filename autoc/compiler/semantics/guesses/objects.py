@@ -106,6 +106,8 @@ class Objects(Graph):
         for argument, parameter in zip(call.arguments, function.positional[bound or callee.kind == "method":],
                                        strict=False):
             argument.into(parameter)
+            if not argument.shapes:
+                self.peers.append((argument, parameter))
         for name, argument in call.keywords.items():
             if name in function.named:
                 argument.into(function.named[name])
@@ -263,7 +265,7 @@ class Objects(Graph):
         container.watch(store)
 
     def insert(self, container: Cell, value: Cell) -> None:
-        container.watch(lambda shape: shape.parts and not shape.fixed and value.into(shape.parts[0]))
+        container.watch(lambda shape: value.into(shape.parts[0]) if shape.parts and not shape.fixed else None)
 
     def slice(self, container: Cell) -> Cell:
         result = self.cell()

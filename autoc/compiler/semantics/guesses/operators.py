@@ -83,8 +83,7 @@ def _note_use(graph: Objects, name: str, left: Cell, right: Cell, result: Cell) 
     if name in ("lshift", "rshift") or (name in _BITWISE and with_constant) or (name == "mod" and right.constant == 2):
         graph.indices += (left, right)
     elif name == "truediv":
-        graph.quotients.append(result)
-        graph.peers.append((left, right))
+        graph.divisions.append((left, right, result))
     elif name == "pow":
         result.operands = (left,)
     else:

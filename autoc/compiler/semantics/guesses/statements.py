@@ -33,7 +33,7 @@ class Statements(Expressions):
             ast.ClassDef: self._class, nodes.CClassDef: self._class, nodes.CVariable: self._c_variable,
             ast.Import: self._import, ast.ImportFrom: self._import, nodes.CImportFrom: self._import,
             ast.withitem: self._with, ast.ExceptHandler: self._handler, ast.MatchAs: self._capture,
-            nodes.CExtern: self._extern, nodes.CProperty: self._body}
+            nodes.CExtern: self._extern, nodes.CProperty: self._body, nodes.CDef: self._c_constant}
         for unscoped in (nodes.CStruct, nodes.CEnum, nodes.CTypedef, nodes.CFusedType, nodes.CppClass):
             self._statements[unscoped] = lambda node: None
 
@@ -41,7 +41,8 @@ class Statements(Expressions):
         for node in body:
             self._note_alias(node)
         self._block(body)
-        for self.scope, step in self.later:  # grows meanwhile
+        for scope, step in self.later:  # grows meanwhile
+            self.scope = scope
             step()
         for name, cell in self.globals.items():
             if name not in self.scopes.module.bindings and name not in self._c_globals:
@@ -165,6 +166,10 @@ class Statements(Expressions):
             function = self.graph.functions[prototype] = Function([], {}, self.graph.cell())
             self.annotations.declare(function.returned, node.type.returns)
             self.variable(node.name).add(self.graph.of("function", prototype))
+
+    def _c_constant(self, node: nodes.CDef) -> None:
+        self._c_globals.add(node.name)
+        self.value(node.value).into(self.variable(node.name))
 
     def _extern(self, node: nodes.CExtern) -> None:
         self._block([member for member in node.body if isinstance(member, nodes.CVariable)])
