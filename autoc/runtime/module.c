@@ -110,6 +110,8 @@ void ac_module_traceback(AcModule *module, const char *function, int file, int l
     PyGILState_Release(gil);
 }
 
+void ac_module_set(AcSlot *slot, PyObject *value) { ac_set(slot, value); }
+
 void ac_module_clear(AcSlot *slots, int count) {
     for (int i = 0; i < count; i++) ac_set(&slots[i], NULL);
 }

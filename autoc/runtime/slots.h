@@ -20,6 +20,9 @@ AC_INLINE void ac_set(AcSlot *slot, PyObject *value) {
     ac_drop_slot(old);
 }
 
+/* The frame whose variables these are. */
+#define AC_FRAME_OF(slots) ((_PyInterpreterFrame *)((char *)(slots) - offsetof(_PyInterpreterFrame, localsplus)))
+
 /* Owned, or NULL; leaves the slot empty. */
 AC_INLINE PyObject *ac_take(AcSlot *slot) {
     PyObject *value = ac_get(*slot);

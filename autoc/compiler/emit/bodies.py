@@ -1,0 +1,193 @@
+"""The statements of one function: each op becomes a line of C, and each block a label."""
+
+from __future__ import annotations
+
+from autoc.compiler.ir import ops
+from autoc.compiler.ir.ops import Block, Function, Op
+from autoc.compiler.ir.values import Const, Local, Place, Temp, Value
+from autoc.compiler.semantics.program import c_identifier
+
+# Past this many ops, code outside loops calls the runtime instead of having its quick paths in line.
+_SMALL_FUNCTION = 120
+
+
+def local_name(local: Local) -> str:
+    return f"_l{local.number}_{c_identifier(local.name)}"
+
+
+class Body:
+    def __init__(self, function: Function) -> None:
+        self.function = function
+        self.temps: dict[Temp, None] = {}
+        self.labels = {block: f"_b{index}" for index, block in enumerate(function.blocks)}
+        self.jumped_to: set[Block] = set()
+        self.cleanups: dict[tuple[tuple[Temp, ...], Block], str] = {}
+        self.cleanup_lines: list[str] = []
+        self.yields = 0
+        warm = sum(len(block.ops) for block in function.blocks if not block.cold)
+        self.small = not function.run_once and (function.frame is not None or warm <= _SMALL_FUNCTION)
+        self.lines: list[str] = []
+        self.hot = False
+        self.unit = -1
+
+    def write(self) -> list[str]:
+        blocks = sorted(self.function.blocks, key=lambda block: block.cold and block is not self.function.blocks[0])
+        written = []
+        for block, following in zip(blocks, [*blocks[1:], None], strict=True):
+            self.lines, self.unit = [], -1
+            self.hot = not block.cold and (self.small or block.depth > 0)
+            for op in block.ops:
+                if isinstance(op, ops.Terminator):
+                    self._terminator(op, following)
+                else:
+                    self._op(op)
+                if isinstance(op, ops.Call) and op.primitive.fails == ops.ALWAYS:
+                    break
+            written.append(self.lines)
+        lines = []
+        for block, statements in zip(blocks, written, strict=True):
+            if block in self.jumped_to:
+                lines.append(f"{self.labels[block]}:;")
+            lines += statements
+        return lines + self.cleanup_lines
+
+    def text(self, value: Value) -> str:
+        if isinstance(value, Temp):
+            self.temps[value] = None
+            return f"_t{value.number}"
+        if isinstance(value, Const):
+            return value.code
+        if isinstance(value, Place):
+            return value.template.format(*map(self.text, value.operands))
+        assert isinstance(value, Local)
+        return "_S->" * self.function.generator + local_name(value)
+
+    def _label(self, block: Block) -> str:
+        self.jumped_to.add(block)
+        return self.labels[block]
+
+    def _release(self, temp: Temp, hot: bool) -> str:
+        name = self.text(temp)
+        return f"{f'if ({name}) ' * temp.nullable}{'ac_release' if hot else 'ac_convert_release'}({name});"
+
+    def _cleanup(self, temps: tuple[Temp, ...], handler: Block) -> str:
+        """The label that releases these on the way to a handler. Chains with the same tail share it."""
+        start = next((i for i in range(len(temps)) if (temps[i:], handler) in self.cleanups), len(temps))
+        label = self.cleanups.get((temps[start:], handler)) or self._label(handler)
+        for index in reversed(range(start)):
+            new = self.cleanups[temps[index:], handler] = f"_e{len(self.cleanups)}"
+            self.cleanup_lines.append(f"{new}: {self._release(temps[index], False)} goto {label};")
+            label = new
+        return label
+
+    def _position(self, op: Op) -> str:
+        if self.function.frame is None:
+            return f"_at = {op.site.line}; "
+        return f"AC_FRAME_UNIT(_P) = _U + {op.site.unit}; " if op.site.unit not in (-1, self.unit) else ""
+
+    def _failure(self, op: Op, condition: str, raising: str = "") -> str:
+        assert op.handler
+        steps = "" if op.quiet else self._position(op) + (f"{raising}; " if raising else "")
+        jump = f"{steps}goto {self._cleanup(op.cleanup, op.handler)};"
+        if condition == ops.ALWAYS:
+            return jump
+        return f"if (ac_unlikely({condition})) {f'{{ {jump} }}' if steps else jump}"
+
+    def _op(self, op: Op) -> None:
+        add, values = self.lines.append, list(map(self.text, op.arguments))
+        if isinstance(op, ops.Call):
+            self._call(op, values)
+        elif isinstance(op, ops.Assign):
+            add(f"{self.text(op.results[0])} = {values[0]};")
+        elif isinstance(op, ops.Release):
+            assert isinstance(op.arguments[0], Temp)
+            add(self._release(op.arguments[0], self.hot))
+        elif isinstance(op, ops.Retain):
+            nullable = isinstance(op.arguments[0], Temp) and op.arguments[0].nullable
+            add(f"{f'if ({values[0]}) ' * nullable}AC_RETAIN({values[0]});")
+        elif isinstance(op, ops.Load):
+            result = self.text(op.results[0])
+            add(f"{result} = AC_SLOT_OBJECT(_V[{op.variable.slot}]);")
+            if op.handler:
+                add(self._failure(op, f"!{result}", f"ac_error_unbound({op.variable.name_constant.code}, 0)"))
+        elif isinstance(op, ops.Store):
+            slot = f"_V[{op.variable.slot}]"
+            if not op.fresh:
+                add(f"{'ac_set' if self.hot else 'ac_module_set'}(&{slot}, {values[0] if values else 'NULL'});")
+            elif values:
+                add(f"{slot} = (AcSlot){values[0]};")
+        elif isinstance(op, ops.Write) and op.arguments[0].is_object:
+            release = "ac_release_optional" if self.hot else "Py_DecRef"
+            add(f"{{ PyObject *_old = {values[0]}; {values[0]} = {values[1]}; {release}(_old); }}")
+        elif isinstance(op, ops.Write):
+            add(f"{values[0]} = {values[1]};")
+        else:
+            assert isinstance(op, ops.Yield)
+            self._yield(op, values[0])
+
+    def _call(self, op: ops.Call, values: list[str]) -> None:
+        primitive = op.primitive
+        results = list(map(self.text, op.results))
+        named = {f"r{index}": name for index, name in enumerate(results)}
+        code = (primitive.code if self.hot else primitive.cold or primitive.code).format(*values, **named)
+        parts = []
+        if self.function.frame and op.handler and not primitive.pure and primitive.name != "poll":
+            parts.append(self._position(op).rstrip())
+            self.unit = op.site.unit if op.site.unit >= 0 else self.unit
+        if primitive.array is not None:
+            parts.append(f"PyObject *_a[] = {{{', '.join(['NULL', *values[primitive.array:]])}}};")
+        elif primitive.unpacks:
+            parts.append(f"PyObject *_a[{max(len(results), 1)}];")
+        tested = op.handler is not None and primitive.fails is not None
+        if primitive.result:
+            parts.append(f"{results[0]} = {code};")
+        elif not tested or primitive.fails == ops.ALWAYS:
+            parts.append(f"{code};")
+        if tested and primitive.fails:
+            condition = primitive.fails.format(*values, r=results[0] if primitive.result else code, **named)
+            if primitive.name == "poll" and self.function.frame:
+                condition = f"ac_poll_due(&_F) && ({self._position(op).replace(';', ',')}ac_frame_poll(&_F) < 0)"
+            parts.append(self._failure(op, condition, primitive.error.format(*values) if primitive.error else ""))
+        if primitive.unpacks:
+            parts += [f"{name} = _a[{index}];" for index, name in enumerate(results)]
+        line = " ".join(filter(None, parts))
+        self.lines.append(f"{{ {line} }}" if primitive.array is not None or primitive.unpacks else line)
+
+    def _yield(self, op: ops.Yield, value: str) -> None:
+        self.yields += 1
+        saves, restores = [], []
+        slot = self.function.saved_from
+        for temp in op.saved:
+            name = self.text(temp)
+            if temp.owned:
+                saves.append(f"_V[{slot}] = {f'!{name} ? AC_EMPTY : ' * temp.nullable}(AcSlot){name};")
+                restores.append(f"{name} = ac_take(&_V[{slot}]);")
+                slot += 1
+            else:
+                saves.append(f"_S->{name} = {name};")
+                restores.append(f"{name} = _S->{name};")
+        position = self._position(op) if self.function.frame else ""
+        self.lines += [" ".join(saves), f"{position}_G->unguarded = {int(not op.guarded)}; _G->resume = {self.yields}; "
+                       f"return {value};", f"_y{self.yields}:;", " ".join(restores), self._failure(op, "!_sent"),
+                       f"{self.text(op.results[0])} = _sent; AC_RETAIN(_sent);"]
+
+    def _terminator(self, op: ops.Terminator, following: Block | None) -> None:
+        add = self.lines.append
+        if isinstance(op, ops.Branch):
+            condition, (then, otherwise) = self.text(op.arguments[0]), op.targets
+            if then.cold != otherwise.cold:
+                condition = f"ac_{'un' * then.cold}likely({condition})"
+            if then is following:
+                condition, then, otherwise = f"!{condition}", otherwise, then
+            add(f"if ({condition}) goto {self._label(then)};")
+            if otherwise is not following:
+                add(f"goto {self._label(otherwise)};")
+        elif isinstance(op, ops.Goto):
+            if op.targets[0] is not following:
+                add(f"goto {self._label(op.targets[0])};")
+        elif isinstance(op, ops.Return):
+            add("".join(f"_r = {self.text(value)}; " for value in op.arguments) + "goto _leave;")
+        elif isinstance(op, ops.Fail):
+            add("goto _fail;")
+        else:
+            add("__builtin_unreachable();")

@@ -1,0 +1,154 @@
+"""The C around a function's statements: its signature, locals, frame and ways out."""
+
+from __future__ import annotations
+
+from autoc.compiler.emit.bodies import Body, local_name
+from autoc.compiler.ir import ops
+from autoc.compiler.ir.ops import Function
+from autoc.compiler.lower.module import Entry
+from autoc.compiler.semantics import types
+from autoc.compiler.semantics.constants import c_string
+
+VECTORCALL = "(PyObject *_function, PyObject *const *_args, size_t _nargsf, PyObject *_kwnames)"
+_PASSED_ON = "_function, _args, _nargsf, _kwnames"
+_MOST_SLOTS_CLEARED_IN_LINE = 4
+
+
+def signature(function: Function) -> str:
+    if function.generator:
+        return f"PyObject *{_body_name(function)}(AcGenerator *_G, PyObject *_sent)"
+    if function.frame:
+        return f"PyObject *{function.c_name}{VECTORCALL}"
+    parameters = ", ".join(temp.type.declare(f"_t{temp.number}") for temp in function.parameters)
+    return function.returns.declare(f"{function.c_name}({parameters or 'void'})")
+
+
+def _body_name(function: Function) -> str:
+    return f"{function.c_name}_body" if function.frame else function.c_name
+
+
+def declarations(function: Function, linkage: str) -> list[str]:
+    """What other functions need to know of this one."""
+    lines = [f"{'' if function.public else linkage}{signature(function)};"]
+    if function.generator:
+        saved = {temp: None for op in function.ops() if isinstance(op, ops.Yield) for temp in op.saved if not temp.owned}
+        members = [f"AcNumber _N[{max(len(function.numbers), 1)}]",
+                   *(temp.type.declare(f"_t{temp.number}") for temp in saved),
+                   *(local.type.qualified(False).declare(local_name(local)) for local in function.locals)]
+        lines += [f"struct {_body_name(function)}_storage {{ {'; '.join(members)}; }};",
+                  f"enum {{ {_body_name(function)}_slots = {function.slots} }};"]
+        if function.frame:
+            lines.append(f"{linkage}PyObject *{function.c_name}{VECTORCALL};")
+    return lines
+
+
+def layout(function: Function) -> str:
+    items = ", ".join(f"{{{variable.slot}, '{kind}'}}" for variable, kind in function.numbers)
+    name = function.c_name
+    return (f"static const AcNumberSlot {name}_numbers[] = {{{items}}}; "
+            f"static const AcLayout {name}_layout = {{{len(function.numbers)}, {name}_numbers}};")
+
+
+def code_record(function: Function) -> str:
+    assert function.frame
+    numbers = f"&{function.c_name}_layout" if function.numbers else "NULL"
+    return f"{{{function.c_name}, {function.frame.index_in_module}, {function.slots - function.frame.slots}, {numbers}}}"
+
+
+def definition(function: Function, linkage: str) -> list[str]:
+    body = Body(function)
+    statements = body.write()
+    returns = None if isinstance(function.returns, types.Void) else function.returns
+    lines = [f"{_attributes(function, linkage)}{signature(function)} {{"]
+    by_type: dict[str, list[str]] = {}
+    for temp in body.temps:
+        if temp not in function.parameters:
+            by_type.setdefault(temp.type.declare(), []).append(f"_t{temp.number}")
+    lines += [f"__typeof__({spelling}) {', '.join(names)};" for spelling, names in by_type.items()]
+    if not function.generator:
+        lines += [f"{local.type.qualified(False).declare(local_name(local))}"
+                  f"{' = 0' * isinstance(local.type, types.Number | types.Pointer)};" for local in function.locals]
+    if returns:
+        lines.append(f"{returns.declare('_r')};")
+    opening, closing = (_generator if function.generator else _framed if function.frame else _frameless)(function, body)
+    if function.numbers:
+        opening.insert(0, f"#define _layout {function.c_name}_layout")
+        closing.append("#undef _layout")
+    lines += [*opening, *statements]
+    if any(isinstance(block.ops[-1], ops.Fail) for block in function.blocks):
+        lines.append("_fail:;")
+        if not function.raises:
+            lines.append(f"ac_error_unraisable({c_string(function.name)});")
+        if returns:
+            value = function.error_value if function.raises else None
+            lines.append(f"_r = ({returns.declare()}){value};" if value else "memset(&_r, 0, sizeof _r);")
+    lines += ["_leave:;", *closing, "return _r;" if returns else "return;", "}"]
+    if function.generator and function.frame:
+        name = _body_name(function)
+        lines.append(f"{linkage}PyObject *{function.c_name}{VECTORCALL} {{ return ac_generator_call("
+                     f"&_code{function.frame.index_in_module}, {name}, sizeof(struct {name}_storage), {_PASSED_ON}); }}")
+    return lines
+
+
+def _attributes(function: Function, linkage: str) -> str:
+    if function.public:
+        return ""
+    if function.run_once and not any(block.loop for block in function.blocks):
+        return f"{linkage}AC_RUN_ONCE "
+    return linkage + "inline " * (function.inline and linkage == "static ")
+
+
+def _numbers(function: Function) -> list[str]:
+    count = len(function.numbers)
+    return [f"AcNumber _N[{count}]; " + " ".join(f"_N[{index}].bound = 0;" for index in range(count))] * bool(count)
+
+
+def _frameless(function: Function, body: Body) -> tuple[list[str], list[str]]:
+    count = function.slots
+    opening, closing = ["int _at = 0;", *_numbers(function)], []
+    if count:
+        opening.append(f"AcSlot _V[{count}] = {{{', '.join(['AC_EMPTY'] * count)}}};")
+        in_line = body.small and count <= _MOST_SLOTS_CLEARED_IN_LINE
+        closing = [f"ac_drop_slot(_V[{slot}]);" for slot in range(count)] if in_line else [f"ac_module_clear(_V, {count});"]
+    take, drop = "PyGILState_STATE _gil = PyGILState_Ensure();", "PyGILState_Release(_gil);"
+    if function.with_gil:
+        return [take, *opening], [*closing, drop]
+    return opening, ["{", take, *closing, drop, "}"] if function.nogil and closing else closing
+
+
+def _framed(function: Function, body: Body) -> tuple[list[str], list[str]]:
+    frame = function.frame
+    assert frame
+    extra = function.slots - frame.slots
+    shape = f"{frame.parameters}, {int(frame.simple)}, {frame.slots}, {frame.free}, {extra}"
+    return [
+        "AcFrame _F;", *_numbers(function),
+        f"AcSlot *_V = ac_enter(&_F, &_code{frame.index_in_module}, {'_N' if function.numbers else 'NULL'}, "
+        f"{_PASSED_ON}, {shape});",
+        f"if (ac_unlikely(!_V)) return ac_frame_interpret({_PASSED_ON});",
+        "_PyInterpreterFrame *_P = AC_FRAME_OF(_V); uint16_t *_U = _F.units;",
+    ], [f"ac_leave(&_F, {frame.slots}, {extra});"]
+
+
+def _generator(function: Function, body: Body) -> tuple[list[str], list[str]]:
+    opening = [f"struct {_body_name(function)}_storage *_S = (void *)_G->storage; AcNumber *_N = _S->_N;",
+               "AcSlot *_V = _G->slots; int _at = 0;"]
+    closing = ["_G->resume = -1;"]
+    if function.frame:
+        opening += ["#define _F (_G->frame)", "_PyInterpreterFrame *_P = AC_FRAME_OF(_V); uint16_t *_U = _F.units;"]
+        closing.append("#undef _F")
+    cases = " ".join(f"case {index}: goto _y{index};" for index in range(1, body.yields + 1))
+    return [*opening, f"switch (_G->resume) {{ {cases} }}"], closing
+
+
+def entry(made: Entry, linkage: str) -> str:
+    """Arguments that fit as they are go straight to the body."""
+    count = made.named + made.starred
+    source = "_args" if made.simple else "_bound"
+    call = f"{made.body}({', '.join(['_function', *(f'{source}[{index}]' for index in range(count))])})"
+    bind = f"if (ac_function_bind({_PASSED_ON}, _bound) < 0) return NULL;"
+    if made.simple:
+        bind = f"if (_kwnames || PyVectorcall_NARGS(_nargsf) != {count}) {{ {bind} _args = _bound; }}"
+    releases = "".join(f" ac_convert_release(_bound[{index}]);" for index in range(made.named, count))
+    return (f"{linkage}PyObject *{made.c_name}{VECTORCALL} {{ PyObject *_bound[{max(count, 1)}]; {bind} "
+            f"PyObject *_r = {call};{releases} return _r; }}")

@@ -1,0 +1,245 @@
+"""Ops, blocks and functions.
+
+Nearly all work is a `Call` of a `Primitive`: a C template that declares what it steals, how it fails and whether it can
+run unknown code. An op that can fail has a `handler`, a side exit from its block on which its results are not set.
+Temporaries may be assigned more than once; there are no phi nodes.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from autoc.compiler.ir.values import Local, Temp, Value, Variable, plain
+from autoc.compiler.semantics.types import OBJECT, Type
+
+# How a primitive fails: a C condition on its result, {r}.
+NULL = "!{r}"
+NEGATIVE = "{r} < 0"
+TRUE = "{r}"
+ALWAYS = "1"
+
+
+class Primitive(NamedTuple):
+    """In `code`, {0}, {1}... are the arguments, {r1}, {r2}... further results that it sets, and `_a` the array."""
+
+    name: str
+    code: str
+    result: Type | None = OBJECT  # with None, a failure is told from the value of `code` itself
+    fails: str | None = NULL
+    steals: Sequence[int] = ()  # the arguments whose references it takes over, also when it fails
+    cold: str | None = None  # smaller and slower code that does the same
+    pure: bool = False  # it runs no unknown code and takes little time
+    gil: bool = True
+    array: int | None = None  # the arguments from this one on go in `_a`, after one spare element
+    borrows: bool = False  # its result is a borrowed reference, good until unknown code runs
+    unpacks: bool = False  # its results come out of `_a`
+    error: str | None = None  # C that raises the exception, when `code` only detects the failure
+
+
+class Site(NamedTuple):
+    """Where in the source an op comes from."""
+
+    line: int = 0  # as in the syntax tree, so it also says which file
+    unit: int = -1  # the bytecode instruction that stands for it in a real frame
+
+
+class Op:
+    handler: Block | None = None
+    quiet = False  # it goes to its handler without raising
+    site = Site()
+    cleanup: tuple[Temp, ...] = ()  # released on the way to the handler
+    results: tuple[Temp, ...] = ()
+    arguments: tuple[Value, ...] = ()
+
+    def stolen(self) -> Sequence[Value]:
+        return ()
+
+    def uses(self) -> list[Temp]:
+        return [temp for argument in self.arguments for temp in argument.temps()]
+
+    def copy(self) -> Op:
+        twin = object.__new__(type(self))
+        twin.__dict__.update(self.__dict__)
+        return twin
+
+
+class Call(Op):
+    callee: str | None = None  # the name of the C function that it calls directly
+    builtin = ""  # the well-known function that its first argument is expected to be, such as "math.sqrt"
+
+    def __init__(self, primitive: Primitive, arguments: Sequence[Value], results: Sequence[Temp] = ()) -> None:
+        self.primitive = primitive
+        self.arguments = tuple(map(plain, arguments))
+        self.results = tuple(results)
+
+    def stolen(self) -> Sequence[Value]:
+        return [self.arguments[index] for index in self.primitive.steals]
+
+
+class Assign(Op):
+    """Copy a value to a temporary. One that is not borrowed takes a reference."""
+
+    def __init__(self, target: Temp, value: Value) -> None:
+        self.results = (target,)
+        self.arguments = (plain(value),)
+
+    def stolen(self) -> Sequence[Value]:
+        return self.arguments if self.results[0].owned else ()
+
+
+class Write(Op):
+    """Store to a C lvalue. An object replaces, and releases, the one that was there."""
+
+    def __init__(self, place: Value, value: Value) -> None:
+        self.arguments = (place, plain(value))
+
+    def stolen(self) -> Sequence[Value]:
+        return self.arguments[1:] if self.arguments[0].is_object else ()
+
+
+class Load(Op):
+    """Read a variable; it fails if the variable is unbound. The result is borrowed where that is safe."""
+
+    def __init__(self, target: Temp, variable: Variable) -> None:
+        self.results = (target,)
+        self.variable = variable
+
+
+class Store(Op):
+    """Bind a variable, or with no value, unbind it."""
+
+    fresh = False  # the variable is known to be unbound before
+
+    def __init__(self, variable: Variable, value: Value | None) -> None:
+        self.variable = variable
+        self.arguments = () if value is None else (plain(value),)
+
+    def stolen(self) -> Sequence[Value]:
+        return self.arguments
+
+
+class Retain(Op):
+    def __init__(self, value: Value) -> None:
+        self.arguments = (value,)
+
+
+class Release(Op):
+    def __init__(self, value: Temp) -> None:
+        self.arguments = (value,)
+
+
+class Yield(Op):
+    """Suspend with a value. The result is what was sent; it fails with what was thrown."""
+
+    saved: tuple[Temp, ...] = ()  # the temporaries that live across it
+    guarded = True  # a `try` or `with` is open, so closing the generator must resume it
+
+    def __init__(self, sent: Temp, value: Value) -> None:
+        self.results = (sent,)
+        self.arguments = (plain(value),)
+
+    def stolen(self) -> Sequence[Value]:
+        return self.arguments
+
+
+class Terminator(Op):
+    targets: tuple[Block, ...] = ()
+
+
+class Goto(Terminator):
+    def __init__(self, target: Block) -> None:
+        self.targets = (target,)
+
+
+class Branch(Terminator):
+    """Go to the first target if a C value is true. `rare` says that the second is seldom taken."""
+
+    def __init__(self, condition: Value, then: Block, otherwise: Block, rare: bool = False) -> None:
+        self.arguments = (plain(condition),)
+        self.targets = (then, otherwise)
+        self.rare = rare
+
+
+class Return(Terminator):
+    def __init__(self, value: Value | None) -> None:
+        self.arguments = () if value is None else (plain(value),)
+
+    def stolen(self) -> Sequence[Value]:
+        return [value for value in self.arguments if value.is_object]
+
+
+class Fail(Terminator):
+    """Leave the function with the pending exception."""
+
+
+class Unreachable(Terminator):
+    pass
+
+
+class Block:
+    loop = False  # the head of a loop, where generic code may go back to specialised code
+
+    def __init__(self, depth: int = 0, cold: bool = False) -> None:
+        self.ops: list[Op] = []
+        self.depth = depth  # of loops
+        self.cold = cold
+
+    @property
+    def terminator(self) -> Terminator:
+        last = self.ops[-1]
+        assert isinstance(last, Terminator)
+        return last
+
+    def successors(self) -> Iterator[Block]:
+        for op in self.ops:
+            if op.handler:
+                yield op.handler
+        yield from self.terminator.targets
+
+
+class Frame(NamedTuple):
+    """The real interpreter frame of a function of a .py module."""
+
+    index_in_module: int  # of its code object
+    slots: int  # those that the interpreter knows; private ones follow
+    parameters: int
+    free: int
+    simple: bool  # it has positional parameters only
+
+
+class Function:
+    frame: Frame | None = None
+    generator = False  # the body of one: it is resumed, and its C locals live in the generator
+    nogil = False  # it may be called without the GIL
+    with_gil = False
+    run_once = False
+    from_python = False  # a `def`
+    inline = False
+    public = False  # other C files may call it
+    error_value: str | None = "NULL"  # what it returns on failure
+    checked = True  # the caller also asks whether an exception is pending
+    raises = True  # otherwise an exception is reported as unraisable
+
+    def __init__(self, name: str, c_name: str, returns: Type) -> None:
+        self.name = name
+        self.c_name = c_name
+        self.returns = returns
+        self.parameters: list[Temp] = []
+        self.blocks: list[Block] = []
+        self.variables: list[Variable] = []
+        self.locals: list[Local] = []
+        self.slots = 0
+        self.saved_from = 0  # a suspended generator keeps its temporaries in the slots from this one on
+        self.bound_on_entry: list[Variable] = []
+        self.numbers: list[tuple[Variable, str]] = []  # the variables that specialised code keeps unboxed
+        self.temp_count = 0
+        self.failure: Block | None = None  # the outermost handler
+
+    def temp(self, type: Type) -> Temp:
+        self.temp_count += 1
+        return Temp(type, self.temp_count)
+
+    def ops(self) -> Iterator[Op]:
+        for block in self.blocks:
+            yield from block.ops

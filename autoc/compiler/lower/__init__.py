@@ -1,0 +1,1 @@
+"""Syntax tree to IR. Expressions get their types here; reference counts are left to a later pass."""

@@ -1,0 +1,205 @@
+"""Assignment, in all its forms, and `del`."""
+
+from __future__ import annotations
+
+import ast
+
+from autoc.compiler.ir.values import Local, Place, Value
+from autoc.compiler.lower import access, names, primitives
+from autoc.compiler.lower.builder import Builder, lowers, number
+from autoc.compiler.lower.coerce import box, field_of, write
+from autoc.compiler.lower.operators import binary
+from autoc.compiler.lower.storage import Slot
+from autoc.compiler.lower.typed import aiming_at, as_object
+from autoc.compiler.semantics import types
+from autoc.compiler.semantics.program import Problem
+from autoc.compiler.semantics.symbols import CFunction, CGlobal
+from autoc.compiler.semantics.types import OBJECT
+from autoc.compiler.syntax import nodes
+
+
+def assign(b: Builder, target: ast.expr, value: Value) -> None:
+    outer = b.site
+    try:
+        if isinstance(target, ast.Name):
+            names.store(b, target.id, value)
+        elif isinstance(target, ast.Attribute | ast.Subscript):
+            b.at(target)
+            access.locate(b, target).store(b, value)
+        elif isinstance(target, ast.Tuple | ast.List):
+            assign_each(b, target.elts, unpack(b, target, value))
+        else:
+            raise Problem(target, "cannot assign to this")
+    except Problem as problem:
+        problem.node = problem.node or target
+        raise
+    b.site = outer
+
+
+def assign_each(b: Builder, targets: list[ast.expr], values: list[Value]) -> None:
+    for target, value in zip(targets, values, strict=True):
+        assign(b, target.value if isinstance(target, ast.Starred) else target, value)
+
+
+def unpack(b: Builder, target: ast.Tuple | ast.List, value: Value) -> list[Value]:
+    count = len(target.elts)
+    stars = [index for index, item in enumerate(target.elts) if isinstance(item, ast.Starred)]
+    if len(stars) > 1:
+        raise Problem(target, "only one target can be starred")
+    if isinstance(value.type, types.CTuple) and not stars:
+        if len(value.type.items) != count:
+            raise Problem(target, f"cannot unpack '{value.type}' into {count} targets")
+        return [_settled(b, b.read(field_of(value, field))) for field in value.type.fields.values()]
+    items = [b.temp(OBJECT) for _ in range(count)]
+    b.at(target)
+    b.perform(primitives.unpack(count, stars[0] if stars else None), box(b, value), results=items)
+    return list(items)
+
+
+def _settled(b: Builder, value: Value) -> Value:
+    """A value that later assignments leave alone."""
+    return b.copy(value) if isinstance(value, Place | Local) and isinstance(value.type, types.Struct) else value
+
+
+def _expected_type(b: Builder, target: ast.expr) -> types.Type | None:
+    if isinstance(target, ast.Name):
+        storage = names.declared_storage(b, target.id)
+        return storage.type if storage else None if names.binding_of(b, target.id) else OBJECT
+    return None
+
+
+def _evaluate_for(b: Builder, target: ast.expr, node: ast.expr) -> Value:
+    if not b.cython:
+        return b.expression(node)
+    kind = _expected_type(b, target)
+    if isinstance(target, ast.Attribute | ast.Subscript) and isinstance(node, ast.List | ast.Tuple | ast.Dict | ast.IfExp):
+        resume, b.block = b.block, b.new_block()
+        kind = access.locate(b, target).type
+        b.block = resume
+    if kind is None and isinstance(names.symbol_of(b, node), CFunction) and isinstance(node, ast.Name) and (
+            node.id in b.module.scopes.module.bindings):
+        kind = OBJECT
+    return aiming_at(b, node, kind) if kind else b.expression(node)
+
+
+def _pairs(target: ast.expr, value: ast.expr) -> list[tuple[ast.expr, ast.expr]]:
+    """a, b = x, y  ->  [(a, x), (b, y)]"""
+    if (isinstance(target, ast.Tuple | ast.List) and isinstance(value, ast.Tuple | ast.List)
+            and len(target.elts) == len(value.elts)
+            and not any(isinstance(item, ast.Starred) for item in (*target.elts, *value.elts))):
+        return [pair for parts in zip(target.elts, value.elts, strict=True) for pair in _pairs(*parts)]
+    return [(target, value)]
+
+
+def _assign_node(b: Builder, target: ast.expr, node: ast.expr) -> None:
+    if (isinstance(node, ast.BinOp) and isinstance(node.left, ast.Name) and isinstance(target, ast.Name)
+            and node.left.id == target.id and b.module.guesses.class_name(node.left) == "str"
+            and _append_in_place(b, node, node.left, node.op, node.right, only_str=True)):
+        return
+    pairs = _pairs(target, node)
+    values = [_evaluate_for(b, *pair) for pair in pairs]
+    assign_each(b, [part for part, _ in pairs], values if len(pairs) == 1 else [_settled(b, value) for value in values])
+
+
+@lowers(ast.Assign)
+def assignment(b: Builder, node: ast.Assign) -> None:
+    if len(node.targets) == 1:
+        _assign_node(b, node.targets[0], node.value)
+        return
+    value = b.expression(node.value)
+    for target in node.targets:
+        assign(b, target, value)
+
+
+@lowers(ast.AnnAssign)
+def annotated(b: Builder, node: ast.AnnAssign) -> None:
+    target = node.target
+    if node.value:
+        _assign_node(b, target, node.value)
+    elif isinstance(target, ast.Attribute | ast.Subscript):
+        access.locate(b, target)
+    if b.scope.kind != "function" and node.simple and isinstance(target, ast.Name):
+        b.perform(primitives.Primitive("annotate", "ac_scope_annotate({0}, {1}, {2})", None, "{r} < 0"),
+                  b.class_names.get(b.scope, names.GLOBALS), b.constant(b.scope.mangle(target.id)),
+                  b.constant(annotation_text(node.annotation)))
+
+
+def annotation_text(node: ast.expr) -> str:
+    """The Cython language keeps annotations as strings, since they may name C types."""
+    if any(type(part).__module__ == nodes.__name__ for part in ast.walk(node)):
+        return "object"
+    return ast.unparse(node)
+
+
+@lowers(nodes.CVariable)
+def declaration(b: Builder, node: nodes.CVariable) -> None:
+    if b.scope.kind == "class":
+        raise Problem(node, "a C variable cannot be declared in a Python class")
+    if b.scope.kind == "module" and node.value and not isinstance(b.namespace.symbols.get(node.name), CGlobal):
+        return  # its declaration has been reported
+    storage = names.declared_storage(b, node.name)
+    if node.value and storage:
+        value = aiming_at(b, node.value, storage.type)
+        if storage.type.const:
+            write(b, storage.place(b), value)
+        else:
+            storage.store(b, value)
+
+
+def _append_in_place(b: Builder, node: ast.AST, name: ast.Name, op: ast.operator, operand: ast.expr,
+                     only_str: bool = False) -> bool:
+    """`s += t` must be able to grow a str that only its variable holds, or a loop of them takes quadratic time."""
+    binding = names.binding_of(b, name.id)
+    storage = b.storage.get(binding) if binding else None
+    if not (isinstance(op, ast.Add) and b.depth and isinstance(storage, Slot) and not storage.variable.guess
+            and storage.type in (OBJECT, types.STR) and b.module.guesses.class_name(name) in ("", "str")
+            and not b.module.guesses.number(operand)
+            and not any(isinstance(part, ast.Name) and part.id == name.id for part in ast.walk(operand))):
+        return False
+    b.expression(name)
+    right = as_object(b, operand)
+    b.at(node)
+    slot = Place(f"_V[{storage.variable.slot}]", (), types.VOID_POINTER)
+    b.perform(primitives.APPEND_TO, slot, right, number(not only_str))
+    if storage.type is types.STR:
+        storage.store(b, b.viewed(storage.load(b), OBJECT))
+    return True
+
+
+@lowers(ast.AugAssign)
+def augmented(b: Builder, node: ast.AugAssign) -> None:
+    target = node.target
+    if isinstance(target, ast.Name):
+        if _append_in_place(b, node, target, node.op, node.value):
+            return
+        left = b.expression(target)
+        names.store(b, target.id, binary(b, node.op, left, b.expression(node.value), in_place=True))
+        return
+    b.at(target)
+    located = access.locate(b, target)
+    left = located.load(b)
+    if left.type is OBJECT:
+        left.temps()[0].guess = b.module.guesses.number(target)
+    b.at(node)
+    result = binary(b, node.op, left, b.expression(node.value), in_place=True)
+    b.at(target)
+    located.store(b, result)
+
+
+def _delete(b: Builder, target: ast.expr) -> None:
+    b.at(target)
+    if isinstance(target, ast.Name):
+        names.unbind(b, target.id)
+    elif isinstance(target, ast.Tuple | ast.List):
+        for item in target.elts:
+            _delete(b, item)
+    elif isinstance(target, ast.Attribute | ast.Subscript):
+        access.locate(b, target).delete(b)
+    else:
+        raise Problem(target, "cannot delete this")
+
+
+@lowers(ast.Delete)
+def delete(b: Builder, node: ast.Delete) -> None:
+    for target in node.targets:
+        _delete(b, target)

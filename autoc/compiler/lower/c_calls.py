@@ -1,0 +1,129 @@
+"""Calls of C functions and of the C methods of extension types."""
+
+from __future__ import annotations
+
+import ast
+
+from autoc.compiler.ir.ops import NULL, Primitive
+from autoc.compiler.ir.values import Const, Value, literal_of
+from autoc.compiler.lower import names, primitives
+from autoc.compiler.lower.builder import Builder, number
+from autoc.compiler.lower.coerce import coerce, none_check, spelled
+from autoc.compiler.lower.typed import typed
+from autoc.compiler.semantics import types
+from autoc.compiler.semantics.program import Problem
+from autoc.compiler.semantics.symbols import CFunction
+from autoc.compiler.semantics.types import Extension, Function, Object, Pointer
+
+
+def function_type(value: Value) -> Function | None:
+    kind = value.type.target if isinstance(value.type, Pointer) else value.type
+    return kind if isinstance(kind, Function) else None
+
+
+def method_value(b: Builder, owner: Extension, method: CFunction) -> Value:
+    """The implementation that `owner` has, whatever the class of the receiver."""
+    if not method.imported:
+        return names.function_value(b, method)
+    slot = f"ac_vtable_of({owner.type_object})[{owner.slot_of(method.name)}]"
+    return Const(f"(({Pointer(method.type).declare()}){slot})", method.type)
+
+
+def call_method(b: Builder, receiver: Value, method: CFunction, node: ast.Call) -> Value:
+    owner = receiver.type
+    assert isinstance(owner, Extension)
+    if method.static:
+        return call_node(b, method_value(b, owner, method), node, method)
+    none_check(b, receiver, method.name)
+    if method.final or owner.origin.final:
+        return call_node(b, method_value(b, owner, method), node, method, receiver)
+    holder = owner.vtable_holder
+    assert holder
+    slot = f"(({holder.struct_name} *){{0}})->vtable[{owner.slot_of(method.name)}]"
+    pointer = Pointer(method.type)
+    return call_node(b, b.compute(f"({spelled(pointer)}){slot}", pointer, receiver), node, None, receiver)
+
+
+def call_node(b: Builder, callee: Value, node: ast.Call, known: CFunction | None = None, receiver: Value | None = None,
+              skip_override: bool = False) -> Value:
+    kind = function_type(callee)
+    assert kind
+    if any(isinstance(argument, ast.Starred) for argument in node.args) or any(not key.arg for key in node.keywords):
+        raise Problem(node, "a C function cannot be called with * or ** arguments")
+    values: dict[int, Value] = {0: receiver} if receiver else {}
+    written = list(enumerate(node.args, len(values)))
+    parameter_names = [parameter.name for parameter in kind.parameters]
+    for keyword in node.keywords:
+        if keyword.arg not in parameter_names:
+            raise Problem(keyword, f"the C function has no parameter '{keyword.arg}'")
+        written.append((parameter_names.index(keyword.arg or ""), keyword.value))
+    for index, argument in written:
+        if index in values:
+            raise Problem(argument, f"the argument '{parameter_names[index]}' is given twice")
+        if index < len(kind.parameters):
+            values[index] = typed(b, argument, kind.parameters[index].type)
+        elif kind.varargs:
+            values[index] = _variadic(b, argument)
+        else:
+            raise Problem(node, f"the C function takes {len(kind.parameters)} arguments, not {len(values) + 1}")
+    for index in range(max(len(kind.required), len(values))):
+        if index not in values:
+            raise Problem(node, f"the C function needs its argument '{parameter_names[index] or index + 1}'")
+    b.at(node)
+    return call_c(b, callee, [values[index] for index in range(len(values))], known, skip_override)
+
+
+def _variadic(b: Builder, node: ast.expr) -> Value:
+    value = b.expression(node)
+    if isinstance(literal_of(value), str | bytes):
+        return coerce(b, value, types.CONST_CHARS)
+    if value.is_object:
+        raise Problem(node, "a Python object cannot be passed for '...'; cast it to a C type")
+    return value
+
+
+def call_c(b: Builder, callee: Value, arguments: list[Value], known: CFunction | None = None,
+           skip_override: bool = False) -> Value:
+    """The arguments have the parameters' types already."""
+    kind = function_type(callee)
+    assert kind
+    if not kind.nogil:
+        b.need_gil("calling a function that is not nogil")
+    texts = [f"{{{index}}}" for index in range(1, len(arguments) + 1)]
+    required = len(kind.required)
+    given = texts[required:] if kind.optional else []
+    if kind.overridable:
+        texts.insert(required, str(int(skip_override)))
+    if kind.optional:
+        options = f"&({b.module.option_struct(kind)}){{{{{len(given)}, {', '.join(given)}}}}}" if given else "NULL"
+        texts = [*texts[:required + kind.overridable], options]
+    returns = None if isinstance(kind.returns, types.Void) else kind.returns
+    code = f"{{0}}({', '.join(texts)})"
+    if known and known.external and isinstance(returns, Object | Pointer):
+        code = f"({spelled(returns)}){code}"
+    if not returns:
+        code = f"({code}, 0)" if kind.raises else code
+    primitive = Primitive("call C", code, returns, _failure(b, kind), gil=isinstance(returns, Object),
+                          pure=bool(known and known.namespace.name == "libc.math"))
+    op = b.perform(primitive, callee, *arguments)
+    if known:
+        op.callee = known.c_name
+    if not returns:
+        return number(0, types.VOID)
+    if isinstance(returns, Pointer):
+        op.results[0].keeps = tuple(temp for value in arguments for temp in value.temps() if temp.is_object)
+    return op.results[0]
+
+
+def _failure(b: Builder, kind: Function) -> str | None:
+    if isinstance(kind.returns, Object):
+        return NULL
+    pending = "ac_error_is_pending()" if b.gil else "ac_error_pending_nogil()"
+    if kind.error_value is None:
+        return f"({{r}}, {pending})" if kind.checked and isinstance(kind.returns, types.Void) else (
+            pending if kind.checked else None)
+    value = f"({spelled(kind.returns)}){primitives.escaped(kind.error_value)}"
+    test = f"{{r}} == {value}"
+    if isinstance(kind.returns, types.Float) and kind.error_value != "(-1)":  # it may be a NaN
+        test = f"({test} || ({{r}} != {{r}} && {value} != {value}))"
+    return f"{test} && {pending}" if kind.checked else test

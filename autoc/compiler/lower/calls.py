@@ -1,0 +1,257 @@
+"""Calls. A builtin or a method with a row in `fast_paths` gets a quick arm beside the generic call."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable
+
+from autoc.compiler.ir import ops
+from autoc.compiler.ir.ops import Primitive
+from autoc.compiler.ir.values import Const, Place, Value
+from autoc.compiler.lower import access, c_builtins, c_calls, casts, fast_paths, names, primitives, typed
+from autoc.compiler.lower.builder import Builder, lowers, number
+from autoc.compiler.lower.coerce import box, build_dict, instance_test
+from autoc.compiler.lower.conditions import Join
+from autoc.compiler.lower.displays import build_list
+from autoc.compiler.lower.fast_paths import Row
+from autoc.compiler.lower.module import NONE, NULL
+from autoc.compiler.lower.operators import flag
+from autoc.compiler.lower.storage import storage_of
+from autoc.compiler.lower.typed import as_object
+from autoc.compiler.semantics import types
+from autoc.compiler.semantics.program import Problem
+from autoc.compiler.semantics.symbols import CFunction, Special, TypeSymbol
+from autoc.compiler.semantics.types import BINT, INT, OBJECT, Extension
+
+_FUNCTION_ROWS = {(row.name, len(row.params)): row for row in fast_paths.FUNCTIONS}
+_METHOD_ROWS: dict[tuple[str, int], dict[str, Row]] = {}
+for _receiver, _rows in fast_paths.METHODS.items():
+    for _row in _rows:
+        _METHOD_ROWS.setdefault((_row.name, len(_row.params) - 1), {})[_receiver] = _row
+_NEED_A_FRAME = frozenset({"locals", "vars", "dir", "eval", "exec"})
+
+
+def is_positional(node: ast.Call) -> bool:
+    return not node.keywords and not _has_stars(node)
+
+
+def _has_stars(node: ast.Call) -> bool:
+    return any(isinstance(argument, ast.Starred) for argument in node.args) or any(not k.arg for k in node.keywords)
+
+
+@lowers(ast.Call)
+def call(b: Builder, node: ast.Call) -> Value:
+    function = node.func
+    if b.cython and (result := _compile_time_call(b, node)):
+        return result
+    if (name := names.builtin_name(b, function)) and (result := _builtin_call(b, name, node)):
+        return result
+    if isinstance(function, ast.Attribute) and not names.symbol_of(b, function.value):
+        return _method_call(b, node, function)
+    return call_value(b, b.expression(function), node)
+
+
+def _compile_time_call(b: Builder, node: ast.Call) -> Value | None:
+    function = node.func
+    symbol = names.symbol_of(b, function)
+    if isinstance(symbol, CFunction):
+        if symbol.type.overridable and _has_stars(node) and isinstance(function, ast.Name):
+            return call_value(b, names.load_global(b, function.id), node)
+        return c_calls.call_node(b, names.function_value(b, symbol), node, symbol)
+    if isinstance(symbol, Special):
+        return casts.call_special(b, symbol.path, node)
+    if isinstance(symbol, TypeSymbol) and isinstance(symbol.type, types.Struct):
+        return typed.struct(b, node, symbol.type, node.args, {key.arg or "": key.value for key in node.keywords})
+    if isinstance(symbol, TypeSymbol) and isinstance(symbol.type, Extension):
+        return b.viewed(call_value(b, names.type_object(symbol.type), node), symbol.type, never_none=True)
+    if isinstance(function, ast.Attribute):
+        outer = names.symbol_of(b, function.value)
+        if isinstance(outer, TypeSymbol) and isinstance(owner := outer.type, Extension):
+            if method := owner.method(function.attr):
+                return c_calls.call_node(b, c_calls.method_value(b, owner, method), node, method, skip_override=True)
+            if function.attr == "__new__" and node.args and names.symbol_of(b, node.args[0]) is outer:
+                return b.viewed(call_value(b, b.expression(function), node), owner, never_none=True)
+    return None
+
+
+def _arguments(b: Builder, node: ast.Call) -> tuple[list[Value], Value]:
+    """The values, and the tuple of keyword names."""
+    values = [as_object(b, argument) for argument in (*node.args, *(keyword.value for keyword in node.keywords))]
+    b.at(node)
+    return values, b.constant(tuple(keyword.arg for keyword in node.keywords)) if node.keywords else NULL
+
+
+def call_objects(b: Builder, callee: Value, values: list[Value]) -> Value:
+    return b.call(primitives.call(len(values), 0), callee, NULL, *values)
+
+
+def call_value(b: Builder, callee: Value, node: ast.Call, first: list[Value] | None = None) -> Value:
+    """Evaluate the arguments of `node`, and call. Those in `first` go before them."""
+    if c_calls.function_type(callee):
+        return c_calls.call_node(b, callee, node)
+    if not callee.is_object:
+        raise Problem(node, f"a value of type '{callee.type}' cannot be called")
+    if _has_stars(node):
+        return _call_with_stars(b, callee, node, first or [])
+    values, keywords = _arguments(b, node)
+    values[:0] = first or []
+    op = b.perform(primitives.call(len(values), len(node.keywords)), callee, keywords, *values)
+    op.builtin = b.module.guesses.known_function(node.func)
+    return op.results[0]
+
+
+def keyword_dict(b: Builder, callee: Value, keywords: list[ast.keyword]) -> Value:
+    if not keywords:
+        return NULL
+    made = b.call(primitives.NEW_DICT)
+    merged = False
+    for keyword in keywords:
+        value = as_object(b, keyword.value)
+        if keyword.arg and not merged:
+            b.perform(primitives.PUT, made, b.constant(keyword.arg), value)
+        else:
+            merged = True
+            mapping = build_dict(b, [b.constant(keyword.arg), value]) if keyword.arg else value
+            b.perform(primitives.MERGE_KEYWORDS, made, mapping, callee)
+    return made
+
+
+def _call_with_stars(b: Builder, callee: Value, node: ast.Call, first: list[Value]) -> Value:
+    match node.args:
+        case [ast.Starred(only)] if not first:
+            positional = as_object(b, only)
+        case _:
+            positional = build_list(b, node.args)
+    for value in reversed(first):
+        b.perform(Primitive("prepend", "PyList_Insert({0}, 0, {1})", None, ops.NEGATIVE), positional, value)
+    keywords = keyword_dict(b, callee, node.keywords)
+    b.at(node)
+    return b.call(primitives.CALL_STAR, callee, positional, keywords)
+
+
+def builtin_or_other(b: Builder, node: ast.expr, name: str) -> tuple[Value, Value]:
+    """Look up a builtin's name: whether it is the real one, and otherwise what it is."""
+    if b.cython:
+        return number(1, BINT), NONE
+    module, real, outer = b.module, b.temp(BINT), b.site
+    remembered = Place(module.static("PyObject *{} = AC_UNKNOWN", ("builtin", name)), (), types.VOID_POINTER)
+    b.at(node)
+    other = b.perform(primitives.UNLESS_BUILTIN, b.constant(name), module.cache("AcGlobalCache", ("global", name)),
+                      remembered, results=[real]).results[0]
+    b.site, other.nullable = outer, True
+    return real, other
+
+
+def _run_row(b: Builder, row: Row, values: list[Value]) -> Value:
+    op = b.perform(primitives.of_row(row), *values)
+    return flag(b, op.results[0]) if op.results else NONE
+
+
+def _either(b: Builder, is_quick: Value, row: Row, values: list[Value], generic: Callable[[], Value],
+            rare: bool) -> Value:
+    join, other = Join(b), b.new_block(cold=True)
+    b.only_if(is_quick, other, rare)
+    join.arrive(box(b, _run_row(b, row, values)), other)
+    join.arrive(generic())
+    result = join.finish(OBJECT)
+    result.temps()[0].guess = {"b": "bool", "n": "int"}.get(row.result, "")
+    return result
+
+
+def _builtin_call(b: Builder, name: str, node: ast.Call) -> Value | None:
+    if name == "super" and not node.args and not node.keywords and (implied := _super_arguments(b)):
+        return call_objects(b, b.expression(node.func), implied)
+    if not b.cython and (name == "breakpoint" or (name in _NEED_A_FRAME and len(node.args) <= (name[0] == "e"))):
+        raise Problem(node, f"it calls {name}()")
+    if not is_positional(node):
+        return None
+    row = _FUNCTION_ROWS.get((name, len(node.args)))
+    if not b.cython:
+        if row is None:
+            return None
+        real, other = builtin_or_other(b, node.func, name)
+        objects = _arguments(b, node)[0]
+        return _either(b, real, row, objects, lambda: call_objects(b, other, objects), rare=True)
+    if result := c_builtins.frameless(b, name, node):
+        return result
+    if name == "isinstance" and len(node.args) == 2 and (result := c_builtins.static_isinstance(b, node)):
+        return result
+    if row is None and name not in ("min", "max", "abs", "len", "ord", "bool", "float"):
+        return None
+    values = [typed.aiming_at(b, argument, OBJECT) if isinstance(argument, ast.Name) else b.expression(argument)
+              for argument in node.args]
+    b.at(node)
+    if result := c_builtins.on_c_values(b, name, values):
+        return result
+    objects = [box(b, value) for value in values]
+    return _run_row(b, row, objects) if row else call_objects(b, b.expression(node.func), objects)
+
+
+def _super_arguments(b: Builder) -> list[Value] | None:
+    """The class and the first parameter, which `super()` implies."""
+    scope = b.scope.frame
+    first = next((binding for binding in scope.bindings.values() if binding.parameter), None)
+    arguments = getattr(scope.node, "args", None)
+    if first is None or first.deleted or (isinstance(arguments, ast.arguments) and not (
+            arguments.args or arguments.posonlyargs)):
+        return None
+    if b.owner:
+        return [names.type_object(b.owner), box(b, storage_of(b, first).load(b))]
+    cell = scope.lookup("__class__")
+    if cell is None or cell is not cell.scope.class_cell or cell not in b.storage:
+        return None
+    return [b.storage[cell].load(b), box(b, storage_of(b, first).load(b))]
+
+
+def _method_call(b: Builder, node: ast.Call, function: ast.Attribute) -> Value:
+    name, inner = function.attr, function.value
+    if _has_stars(node) and not b.cython:
+        return call_value(b, b.expression(function), node)
+    if (isinstance(inner, ast.Call) and names.builtin_name(b, inner.func) == "super" and not _has_stars(node)
+            and not inner.args and not inner.keywords and (implied := _super_arguments(b))):
+        callee, unbound = b.expression(inner.func), b.temp(INT)
+        b.at(function)
+        method = b.perform(primitives.GET_SUPER_METHOD, callee, *implied, b.constant(b.scope.mangle(name)),
+                           results=[unbound]).results[0]
+        return _call_method(b, method, unbound, implied[1], *_arguments(b, node), node)
+    receiver = b.expression(inner)
+    b.at(function)
+    kind = receiver.type
+    if isinstance(kind, Extension) and (c_method := kind.method(name)) and not (
+            c_method.type.overridable and _has_stars(node)):
+        return c_calls.call_method(b, receiver, c_method, node)
+    if isinstance(kind, types.Complex) and name == "conjugate" and not node.args:
+        return b.compute("~{0}", kind, receiver)
+    target = access.attribute_of(b, receiver, name)
+    if not isinstance(target, access.Attribute) or _has_stars(node) or b.module.guesses.known_function(function):
+        return call_value(b, target.load(b), node)
+    receiver, unbound = target.owner, b.temp(INT)
+    lookup = receiver, b.constant(target.name), b.module.cache("AcMethodCache")
+    expected, row = _method_row(b, node, function, receiver)
+    if row is None:
+        method = b.perform(primitives.GET_METHOD, *lookup, results=[unbound]).results[0]
+        return _call_method(b, method, unbound, receiver, *_arguments(b, node), node)
+    exact = b.compute(instance_test(types.PYTHON_TYPES[expected], True), BINT, receiver)
+    primitive = Primitive("method unless", "{3} ? NULL : ac_attribute_get_method({0}, {1}, {2}, &{r1})",
+                          fails="!{3} && !{r}")
+    method = b.perform(primitive, *lookup, exact, results=[unbound]).results[0]
+    method.nullable = True
+    values, keywords = _arguments(b, node)
+    return _either(b, exact, row, [receiver, *values],
+                   lambda: _call_method(b, method, unbound, receiver, values, keywords, node), rare=False)
+
+
+def _method_row(b: Builder, node: ast.Call, function: ast.Attribute, receiver: Value) -> tuple[str, Row | None]:
+    rows = _METHOD_ROWS.get((function.attr, len(node.args))) if is_positional(node) else None
+    if not rows or (b.function.run_once and not b.depth):
+        return "", None
+    known = receiver.type.name if receiver.type is not OBJECT else b.module.guesses.class_name(function.value)
+    if not known and function.attr not in b.module.guesses.method_names:
+        known = next(iter(rows)) if "str" not in rows else "str"
+    return known, rows.get(known)
+
+
+def _call_method(b: Builder, method: Value, unbound: Value, receiver: Value, values: list[Value], keywords: Value,
+                 node: ast.Call) -> Value:
+    assert isinstance(keywords, Const)
+    return b.call(primitives.call_method(len(values), len(node.keywords)), method, keywords, unbound, receiver, *values)

@@ -1,0 +1,152 @@
+"""Expressions that branch: `and`, `or`, conditionals and chains of comparisons."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable
+
+from autoc.compiler.ir import ops
+from autoc.compiler.ir.ops import Block
+from autoc.compiler.ir.values import Value
+from autoc.compiler.lower.builder import Builder, lowers, number
+from autoc.compiler.lower.coerce import coerce, truth
+from autoc.compiler.lower.operators import compare, flag, negated, spanning_type
+from autoc.compiler.semantics import types
+from autoc.compiler.semantics.constants import UNKNOWN, literal
+from autoc.compiler.semantics.types import BINT, OBJECT, Type
+
+Evaluate = Callable[[ast.expr], Value]
+
+
+class Join:
+    """Collects the values that the arms of a branch end with. Their common type is known only after the last arm."""
+
+    def __init__(self, b: Builder) -> None:
+        self.b = b
+        self.arms: list[tuple[Block, Value]] = []
+
+    def arrive(self, value: Value, following: Block | None = None) -> None:
+        self.arms.append((self.b.block, value))
+        self.b.block = following or self.b.new_block()
+
+    def finish(self, kind: Type | None = None) -> Value:
+        b = self.b
+        values = [value for _, value in self.arms]
+        result = b.temp(kind or (spanning_type(values) if b.cython else OBJECT))
+        result.borrowed = not b.gil
+        done = b.new_block()
+        for b.block, value in self.arms:
+            value = coerce(b, value, result.type)
+            if not result.owned and any(temp.is_object for temp in value.temps()) and not isinstance(
+                    result.type, types.Number):
+                value = _kept_to_the_end(b, value)
+            b.add(ops.Assign(result, value))
+            b.goto(done)
+        b.block = done
+        return result
+
+
+def _kept_to_the_end(b: Builder, pointer: Value) -> Value:
+    """A pointer into an object that only one arm has: a hidden variable keeps the object alive."""
+    for temp in pointer.temps():
+        if temp.owned and b.gil:
+            b.add(ops.Store(b.variable("<kept>"), temp))
+    return pointer
+
+
+def condition(b: Builder, node: ast.expr, then: Block, otherwise: Block) -> None:
+    """Branch on the truth of an expression, and go on in `then`."""
+    outer = b.site
+    match node:
+        case ast.BoolOp(op, [*firsts, last]):
+            for operand in firsts:
+                following = b.new_block()
+                condition(b, operand, *((following, otherwise) if isinstance(op, ast.And) else (then, following)))
+                b.block = following
+            condition(b, last, then, otherwise)
+        case ast.UnaryOp(ast.Not(), operand):
+            condition(b, operand, otherwise, then)
+        case ast.IfExp(test, body, orelse):
+            first, second = b.new_block(), b.new_block()
+            condition(b, test, first, second)
+            condition(b, body, then, otherwise)
+            b.block = second
+            condition(b, orelse, then, otherwise)
+        case ast.Compare():
+            b.at(node)
+            _chain(b, node, True, lambda result, last: b.branch(result, then if last else b.new_block(), otherwise))
+        case _:
+            b.branch(truth(b, b.expression(node)), then, otherwise)
+    b.block, b.site = then, outer
+
+
+def _chain(b: Builder, node: ast.Compare, as_truth: bool, step: Callable[[Value, bool], None]) -> None:
+    left = b.expression(node.left)
+    for op, operand in zip(node.ops, node.comparators, strict=True):
+        last = operand is node.comparators[-1]
+        if last and isinstance(op, ast.In | ast.NotIn) and isinstance(operand, ast.Tuple | ast.List | ast.Set):
+            step(_in_display(b, op, left, operand), last)
+        else:
+            right = b.expression(operand)
+            step(compare(b, op, left, right, as_truth), last)
+            left = right
+
+
+def _in_display(b: Builder, op: ast.cmpop, item: Value, node: ast.Tuple | ast.List | ast.Set) -> Value:
+    if item.is_object or any(isinstance(element, ast.Starred) for element in node.elts):
+        constant = literal(ast.Tuple(node.elts, ast.Load()))
+        if constant is UNKNOWN:
+            return compare(b, op, item, b.expression(node), True)
+        return compare(b, op, item, b.constant(frozenset(constant) if isinstance(node, ast.Set) else constant), True)
+    found, done = b.copy(number(0, BINT)), b.new_block()
+    for value in [b.expression(element) for element in node.elts]:
+        b.add(ops.Assign(found, compare(b, ast.Eq(), item, value, True)))
+        b.only_if(negated(b, found), done)
+    b.enter(done)
+    return negated(b, found) if isinstance(op, ast.NotIn) else found
+
+
+@lowers(ast.Compare)
+def comparison(b: Builder, node: ast.Compare) -> Value:
+    join = Join(b)
+
+    def step(result: Value, last: bool) -> None:
+        if last:
+            join.arrive(result)
+        else:
+            _short_circuit(b, join, result, on_true=False)
+
+    if len(node.ops) > 1:
+        _chain(b, node, False, step)
+        return join.finish()
+    results: list[Value] = []
+    _chain(b, node, False, lambda result, _: results.append(result))
+    return flag(b, results[0])
+
+
+def _short_circuit(b: Builder, join: Join, value: Value, on_true: bool) -> None:
+    stop, go_on = b.new_block(), b.new_block()
+    b.branch(truth(b, value), *((stop, go_on) if on_true else (go_on, stop)))
+    b.block = stop
+    join.arrive(value, go_on)
+
+
+@lowers(ast.BoolOp)
+def boolean(b: Builder, node: ast.BoolOp, kind: Type | None = None) -> Value:
+    join = Join(b)
+    for operand in node.values[:-1]:
+        _short_circuit(b, join, b.expression(operand), isinstance(node.op, ast.Or))
+    join.arrive(b.expression(node.values[-1]))
+    mixed = len({type(value.type) for _, value in join.arms}) > 1
+    return join.finish(kind or (OBJECT if mixed and b.gil and all(
+        isinstance(value.type, types.Number) for _, value in join.arms) else None))
+
+
+@lowers(ast.IfExp)
+def conditional(b: Builder, node: ast.IfExp, evaluate: Evaluate | None = None, kind: Type | None = None) -> Value:
+    evaluate = evaluate or b.expression
+    join, otherwise = Join(b), b.new_block()
+    condition(b, node.test, b.new_block(), otherwise)
+    join.arrive(evaluate(node.body), otherwise)
+    join.arrive(evaluate(node.orelse))
+    return join.finish(kind)

@@ -1,0 +1,292 @@
+"""Statements and expressions that make functions and classes. The bodies of functions are lowered later."""
+
+from __future__ import annotations
+
+import ast
+import sys
+from collections.abc import Callable
+
+from autoc.compiler.ir import ops
+from autoc.compiler.ir.ops import Primitive
+from autoc.compiler.ir.values import Const, Value
+from autoc.compiler.lower import bytecode, calls, functions, iteration, names, primitives
+from autoc.compiler.lower.assignments import annotation_text
+from autoc.compiler.lower.builder import Builder, lowers
+from autoc.compiler.lower.bytecode import Code
+from autoc.compiler.lower.coerce import box, build_dict, build_tuple, write
+from autoc.compiler.lower.displays import build_list
+from autoc.compiler.lower.functions import Context
+from autoc.compiler.lower.module import NULL, Entry
+from autoc.compiler.lower.storage import Cell, open_scope
+from autoc.compiler.lower.typed import aiming_at, as_object
+from autoc.compiler.semantics import directives, types
+from autoc.compiler.semantics.program import Problem, position, unsupported
+from autoc.compiler.semantics.resolve import Resolver
+from autoc.compiler.semantics.scopes import Binding, Scope, parameters_of
+from autoc.compiler.semantics.symbols import CFunction
+from autoc.compiler.semantics.types import OBJECT, Extension, Object, Parameter
+from autoc.compiler.syntax import nodes
+
+Def = ast.FunctionDef | ast.AsyncFunctionDef
+_NEW_FUNCTION = Primitive("function", "ac_function_new({0}, _M.globals, {1}, {2}, {3}, {4}, {5})", pure=True)
+_NEW_PYTHON_FUNCTION = Primitive("function", "ac_frame_function({0}, _M.globals, NULL, {2}, {3}, {4}, {5}, {1})")
+
+
+def docstring(b: Builder, body: list[ast.stmt]) -> str | None:
+    match body[:1]:
+        case [ast.Expr(ast.Constant(str(doc)))] if b.program.request.optimize < 2:
+            return doc
+    return None
+
+
+def _arguments_named(parameter_names: list[str]) -> ast.arguments:
+    return ast.arguments([], [ast.arg(name) for name in parameter_names], None, [], [], None, [])
+
+
+def _tuple_or_null(b: Builder, items: list[Value]) -> Value:
+    return build_tuple(b, items) if items else NULL
+
+
+def _dict_or_null(b: Builder, items: dict[str, Value]) -> Value:
+    return build_dict(b, [part for name, value in items.items() for part in (b.constant(name), value)]) if items else NULL
+
+
+def _closure(b: Builder, bindings: list[Binding | None]) -> Value:
+    cells = []
+    for binding in bindings:
+        storage = b.storage.get(binding) if binding else None
+        if not isinstance(storage, Cell):
+            raise unsupported(None, "this closure is")
+        cells.append(storage.holder.load(b))
+    return _tuple_or_null(b, cells)
+
+
+def _defaults(b: Builder, arguments: ast.arguments) -> tuple[Value, Value]:
+    positional = _tuple_or_null(b, [as_object(b, default) for default in arguments.defaults])
+    return positional, _dict_or_null(b, {
+        b.scope.mangle(parameter.arg): as_object(b, default)
+        for parameter, default in zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True) if default})
+
+
+def _annotation_nodes(b: Builder, node: ast.AST, arguments: ast.arguments) -> dict[str, ast.expr]:
+    """In the order in which CPython evaluates them."""
+    ordered = (*arguments.args, *arguments.posonlyargs, arguments.vararg, *arguments.kwonlyargs, arguments.kwarg)
+    found = {b.scope.mangle(parameter.arg): parameter.annotation for parameter in ordered if parameter}
+    return {name: value for name, value in (found | {"return": getattr(node, "returns", None)}).items() if value}
+
+
+def _python_function(b: Builder, code: Code, defaults: tuple[Value, Value] = (NULL, NULL),
+                     annotations: Value = NULL) -> Value:
+    """A function over a code object of a .py module; native if that could be compiled."""
+    closure = _closure(b, [b.scope.lookup(name) for name in code.free])
+    native = Const(f"_native{code.index}", types.VOID_POINTER)
+    return b.call(_NEW_PYTHON_FUNCTION, code.value, native, *defaults, annotations, closure)
+
+
+def _python_annotations(b: Builder, node: ast.AST, arguments: ast.arguments) -> Value:
+    written = _annotation_nodes(b, node, arguments)
+    if not written:
+        return NULL
+    if bytecode.DEFERRED_ANNOTATIONS:
+        return _python_function(b, b.module.bytecode.of(node, "__annotate__"))
+    if "annotations" in b.module.futures:
+        return _dict_or_null(b, {name: b.constant(_postponed(value)) for name, value in written.items()})
+    return _dict_or_null(b, {name: b.expression(value) for name, value in written.items()})
+
+
+def _postponed(annotation: ast.expr) -> str:
+    """An annotation as text, spelled just as CPython's compiler does it."""
+    tree = ast.parse("from __future__ import annotations\nx: 0")
+    tree.body[1].annotation = annotation  # type: ignore[attr-defined]
+    return str(next(c for c in compile(tree, "", "exec").co_consts if isinstance(c, str)))
+
+
+def _parameter(resolver: Resolver, node: ast.arg, default: ast.expr | None) -> Parameter:
+    defaults_to_none = isinstance(default, ast.Constant) and default.value is None
+    kind, not_none = OBJECT, False
+    if isinstance(node, nodes.CArg):
+        declared = resolver.type(node.type)
+        if (node.not_none or node.or_none) and not isinstance(declared, Object):
+            raise Problem(node, "only a parameter that is a Python object can be 'not None' or 'or None'")
+        strict = not resolver.directives["allow_none_for_extension_args"] and not node.or_none and not defaults_to_none
+        return Parameter(node.arg, declared, default, node.not_none or (strict and declared is not OBJECT))
+    if node.annotation:
+        annotated, optional = resolver.annotation(node.annotation)
+        if annotated and (isinstance(annotated, Object) or not defaults_to_none):
+            return Parameter(node.arg, annotated, default, isinstance(annotated, Object) and not optional
+                             and not defaults_to_none and annotated is not OBJECT)
+    return Parameter(node.arg, kind, default, not_none)
+
+
+def parameters_for(resolver: Resolver, arguments: ast.arguments) -> list[Parameter]:
+    positional = [*arguments.posonlyargs, *arguments.args]
+    defaults = [*[None] * (len(positional) - len(arguments.defaults)), *arguments.defaults, *arguments.kw_defaults]
+    named = [_parameter(resolver, *pair) for pair in zip([*positional, *arguments.kwonlyargs], defaults, strict=True)]
+    return named + [Parameter(star.arg, OBJECT) for star in (arguments.vararg, arguments.kwarg) if star]
+
+
+def _entry(b: Builder, node: ast.AST, arguments: ast.arguments, lower: Callable[[str], None]) -> Entry:
+    """Have the body lowered, once."""
+    module = b.module
+    if node not in module.made:
+        body = b.program.c_name("d", module.scopes.of[node].name)
+        starred = bool(arguments.vararg) + bool(arguments.kwarg)
+        module.made[node] = Entry(f"{body}_entry", body, len(parameters_of(arguments)) - starred, starred,
+                                  not starred and not arguments.kwonlyargs)
+        module.pending.append(lambda: lower(body))
+    return module.made[node]
+
+
+def _new_function(b: Builder, scope: Scope, arguments: ast.arguments, entry: Entry, defaults: tuple[Value, Value],
+                  annotations: Value) -> Value:
+    node = scope.node
+    flags = (bytecode.CO_ASYNC_GENERATOR if scope.generator and scope.coroutine else
+             bytecode.CO_COROUTINE * scope.coroutine | bytecode.CO_GENERATOR * scope.generator)
+    body = getattr(node, "body", None)
+    line = min(position(part)[1] for part in (node, *getattr(node, "decorator_list", ())))
+    stub = bytecode.stub(scope.name, scope.qualified_name, line, arguments,
+                         [scope.mangle(parameter.arg) for parameter in parameters_of(arguments)],
+                         docstring(b, body) if isinstance(body, list) else None, flags,
+                         [binding.name for binding in scope.free])
+    if entry not in b.module.entries:
+        b.module.entries.append(entry)
+    return b.call(_NEW_FUNCTION, b.constant(stub), Const(entry.c_name, types.VOID_POINTER), *defaults, annotations,
+                  _closure(b, list(scope.free)))
+
+
+def function_object(b: Builder, node: Def | ast.Lambda | ast.GeneratorExp, settings: dict[str, object] | None = None,
+                    self_type: Extension | None = None) -> Value:
+    scope = b.module.scopes.of[node]
+    arguments = _arguments_named([".0"]) if isinstance(node, ast.GeneratorExp) else node.args
+    if getattr(node, "type_params", None):
+        raise unsupported(node, "type parameters of a nested function are" if b.code else "type parameters are")
+    if b.code:
+        code = b.module.bytecode.of(node, scope.name)
+        return _python_function(b, code, _defaults(b, arguments), _python_annotations(b, node, arguments))
+    b.need_gil("defining a function")
+    owner = b.owner if b.scope.kind != "class" or isinstance(b.scope.node, nodes.CClassDef | nodes.CProperty) else None
+    context = Context(b.module, scope, b.namespace, b.directives | (settings or {}), owner)
+    parameters = parameters_for(Resolver(b.program, b.namespace, context.directives), arguments)
+    if self_type and (arguments.posonlyargs or arguments.args) and parameters[0].type in (OBJECT, self_type):
+        parameters[0] = parameters[0]._replace(type=self_type, not_none=True)
+    polls = not (self_type and scope.name == "__dealloc__")
+    entry = _entry(b, node, arguments, lambda name: functions.lower_def(context, name, parameters, polls=polls))
+    written = {name: b.constant(annotation_text(value)) for name, value in _annotation_nodes(b, node, arguments).items()}
+    return _new_function(b, scope, arguments, entry, _defaults(b, arguments), _dict_or_null(b, dict(written)))
+
+
+def decorated(b: Builder, decorators: list[ast.expr], make: Callable[[], Value]) -> Value:
+    site = b.site
+    callables = [as_object(b, decorator) for decorator in decorators]
+    value = make()
+    for decorator, callee in zip(reversed(decorators), reversed(callables), strict=True):
+        b.at(decorator)
+        value = calls.call_objects(b, callee, [value])
+    b.site = site
+    return value
+
+
+def split_decorators(b: Builder, decorators: list[ast.expr]) -> tuple[dict[str, object], list[ast.expr]]:
+    return directives.split_decorators(decorators, b.namespace) if b.cython else ({}, decorators)
+
+
+@lowers(ast.FunctionDef, ast.AsyncFunctionDef)
+def def_statement(b: Builder, node: Def) -> None:
+    settings, decorators = split_decorators(b, node.decorator_list)
+    unbound = node.name in ("__new__", "__init_subclass__", "__class_getitem__") or any(
+        isinstance(decorator, ast.Name) and decorator.id in ("staticmethod", "classmethod") for decorator in decorators)
+    in_extension = isinstance(b.scope.node, nodes.CClassDef | nodes.CProperty) and not unbound
+    names.store(b, node.name, decorated(
+        b, decorators, lambda: function_object(b, node, settings, b.owner if in_extension else None)))
+
+
+@lowers(ast.Lambda)
+def lambda_expression(b: Builder, node: ast.Lambda) -> Value:
+    return function_object(b, node)
+
+
+@lowers(ast.GeneratorExp)
+def generator_expression(b: Builder, node: ast.GeneratorExp) -> Value:
+    function, first = function_object(b, node), node.generators[0]
+    iterable = as_object(b, first.iter)
+    if first.is_async:
+        return calls.call_objects(b, function, [iteration.Asynchronous.over(b, iterable).iterator])
+    b.at(first.iter if sys.version_info >= (3, 12) else node)
+    return calls.call_objects(b, function, [b.call(primitives.ITERATOR, iterable)])
+
+
+@lowers(nodes.CFunctionDef)
+def c_function(b: Builder, node: nodes.CFunctionDef) -> None:
+    in_extension = isinstance(b.scope.node, nodes.CClassDef)
+    if b.scope.kind != "module" and not in_extension:
+        raise Problem(node, "a C function is only allowed at module level or in a cdef class")
+    symbol = b.owner.methods.get(node.name) if b.owner and in_extension else b.namespace.symbols.get(node.name)
+    if not isinstance(symbol, CFunction) or symbol.definition is not node:
+        return  # its declaration has been reported
+    symbol.directives = symbol.directives | {key: value for key, value in b.directives.items()
+                                             if value != b.namespace.directives.get(key)}
+    b.module.required.add(symbol)
+    optional = range(len(symbol.type.required), len(symbol.type.parameters))
+    for index in optional:
+        default = symbol.type.parameters[index].default
+        if default and (place := functions.default_of(b.module, symbol, index)):
+            write(b, place, aiming_at(b, default, place.type))
+    if not symbol.type.overridable:
+        return
+    scope = b.module.scopes.of[node]
+    arguments = _arguments_named([parameter.name for parameter in symbol.type.parameters])
+    context = Context(b.module, scope, b.namespace, b.directives)
+    entry = _entry(b, node, arguments, lambda name: functions.lower_wrapper(context, name, symbol))
+    defaults = _tuple_or_null(b, [box(b, functions.default_value(b, symbol, index)) for index in optional])
+    function = _new_function(b, scope, arguments, entry, (defaults, NULL), NULL)
+    b.add(ops.Write(b.module.variable(OBJECT, symbol), function))
+    if symbol.static:
+        function = b.call(Primitive("static method", "PyStaticMethod_New({0})"), function)
+    names.store(b, node.name, function)
+
+
+def class_body(b: Builder, node: ast.AST, namespace: Value, body: Callable[[], None]) -> Scope:
+    scope = b.module.scopes.of[node]
+    outer = b.scope, b.regions
+    b.scope, b.class_names[scope], b.regions = scope, namespace, []
+    open_scope(b, scope)
+    body()
+    b.scope, b.regions = outer
+    return scope
+
+
+def _class_in_line(b: Builder, node: ast.ClassDef) -> Value:
+    name = b.constant(node.name)
+    bases = b.call(primitives.LIST_TO_TUPLE, build_list(b, node.bases)) if node.bases else b.constant(())
+    keywords = calls.keyword_dict(b, name, node.keywords)
+    prepared = b.call(Primitive("prepare class", "ac_class_prepare({0}, {1}, {2})"), name, bases, keywords)
+    namespace = b.call(primitives.TUPLE_ITEM, prepared, Const("2", types.INT))
+    given = {"__module__": names.load_global(b, "__name__"),
+             "__qualname__": b.constant(b.module.scopes.of[node].qualified_name)}
+    if (doc := docstring(b, node.body)) is not None:
+        given["__doc__"] = b.constant(doc)
+    for key, value in given.items():
+        b.perform(primitives.SET_ITEM, namespace, b.constant(key), value)
+    scope = class_body(b, node, namespace, lambda: b.statements(node.body))
+    cell = b.storage.get(scope.class_cell) if scope.class_cell else None
+    b.at(node)
+    return b.call(Primitive("create class", "ac_class_create({0}, {1}, {2}, {3})"), prepared, name, bases,
+                  cell.holder.load(b) if isinstance(cell, Cell) else NULL)
+
+
+def _class_from_bytecode(b: Builder, node: ast.ClassDef) -> Value:
+    builder = b.call(primitives.GET_ITEM, Const("_M.builtins", OBJECT), b.constant("__build_class__"))
+    body = _python_function(b, b.module.bytecode.of(node, node.name))
+    call = ast.copy_location(ast.Call(ast.Constant(None), node.bases, node.keywords), node)
+    return calls.call_value(b, builder, call, [body, b.constant(node.name)])
+
+
+@lowers(ast.ClassDef)
+def class_statement(b: Builder, node: ast.ClassDef) -> None:
+    if getattr(node, "type_params", None):
+        raise unsupported(node, "type parameters of a nested class are" if b.code else "type parameters are")
+    settings, decorators = split_decorators(b, node.decorator_list)
+    outer, b.directives = b.directives, b.directives | settings
+    made = decorated(b, decorators, lambda: (_class_from_bytecode if b.code else _class_in_line)(b, node))
+    b.directives = outer
+    names.store(b, node.name, made)

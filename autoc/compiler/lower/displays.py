@@ -1,0 +1,140 @@
+"""Literals, displays and f-strings."""
+
+from __future__ import annotations
+
+import ast
+
+from autoc.compiler.ir.values import Const, Value
+from autoc.compiler.lower import names, primitives
+from autoc.compiler.lower.builder import Builder, lowers, number
+from autoc.compiler.lower.coerce import box, build_dict, build_tuple
+from autoc.compiler.lower.module import NULL
+from autoc.compiler.lower.operators import literal_value
+from autoc.compiler.lower.typed import as_object
+from autoc.compiler.semantics import types
+from autoc.compiler.semantics.constants import UNKNOWN, literal
+from autoc.compiler.semantics.program import Problem
+from autoc.compiler.syntax import nodes
+
+# Longer displays are built item by item, so that few temporaries are alive at once.
+_LARGEST_PACKED = 16
+_SUFFIX_TYPES = {"char": "char", "U": "unsigned int", "L": "long", "UL": "unsigned long", "LL": "long long",
+                 "ULL": "unsigned long long"}
+
+
+@lowers(ast.Constant)
+def constant(b: Builder, node: ast.Constant) -> Value:
+    return literal_value(b, node.value)
+
+
+@lowers(nodes.CLiteral)
+def c_literal(b: Builder, node: nodes.CLiteral) -> Value:
+    kind = types.NAMED_TYPES[_SUFFIX_TYPES[node.kind]]
+    assert isinstance(kind, types.Int)
+    if not kind.holds(node.value) and node.kind != "char":
+        kind = types.LONG_LONG if kind.signed and types.LONG_LONG.holds(node.value) else types.ULONG_LONG
+        if not kind.holds(node.value):
+            raise Problem(node, "this literal is too large for any C integer type")
+    return Const(f"(({kind.declare()}){node.value}ULL)", kind, node.value)
+
+
+def _is_short(items: list[ast.expr]) -> bool:
+    return len(items) <= _LARGEST_PACKED and not any(isinstance(item, ast.Starred) for item in items)
+
+
+def _fill(b: Builder, made: Value, items: list[ast.expr], add: primitives.Primitive,
+          add_all: primitives.Primitive) -> Value:
+    for item in items:
+        if isinstance(item, ast.Starred):
+            b.perform(add_all, made, as_object(b, item.value))
+        else:
+            b.perform(add, made, as_object(b, item))
+    return made
+
+
+def build_list(b: Builder, items: list[ast.expr]) -> Value:
+    count = len(items)
+    if count > 2 and (constants := literal(ast.Tuple(items, ast.Load()))) is not UNKNOWN:
+        return b.call(primitives.Primitive("list", "PySequence_List({0})", types.LIST, pure=True), b.constant(constants))
+    if count and _is_short(items):
+        values = [as_object(b, item) for item in items]
+        return b.call(primitives.packed("list", f"ac_list({count}, _a + 1)", types.LIST, 0, count, True), *values)
+    return _fill(b, b.call(primitives.NEW_LIST), items, primitives.APPEND, primitives.EXTEND)
+
+
+@lowers(ast.List)
+def list_display(b: Builder, node: ast.List) -> Value:
+    return build_list(b, node.elts)
+
+
+@lowers(ast.Tuple)
+def tuple_display(b: Builder, node: ast.Tuple) -> Value:
+    if (constants := literal(node)) is not UNKNOWN:
+        return b.constant(constants)
+    if _is_short(node.elts):
+        return build_tuple(b, [as_object(b, item) for item in node.elts])
+    return b.call(primitives.LIST_TO_TUPLE, build_list(b, node.elts))
+
+
+@lowers(ast.Set)
+def set_display(b: Builder, node: ast.Set) -> Value:
+    count = len(node.elts)
+    if count > 2 and (constants := literal(ast.Tuple(node.elts, ast.Load()))) is not UNKNOWN:
+        made = b.call(primitives.NEW_SET)
+        b.perform(primitives.ADD_ALL, made, frozen_set(b, constants))
+        return made
+    if _is_short(node.elts):
+        values = [as_object(b, item) for item in node.elts]
+        return b.call(primitives.packed("set", f"ac_item_set_of({count}, _a + 1)", types.SET, 0, count), *values)
+    return _fill(b, b.call(primitives.NEW_SET), node.elts, primitives.ADD, primitives.ADD_ALL)
+
+
+def frozen_set(b: Builder, items: tuple[object, ...]) -> Value:
+    """The order of a set depends on how it was built, so a .py module uses the very constant of its bytecode."""
+    return (b.code and b.code.constant_equal_to(frozenset(items))) or b.constant(items)
+
+
+@lowers(ast.Dict)
+def dict_display(b: Builder, node: ast.Dict) -> Value:
+    pairs = list(zip(node.keys, node.values, strict=True))
+    flat = [part for pair in pairs for part in pair if part is not None]
+    if pairs and len(flat) == 2 * len(pairs):
+        if len(pairs) > 4 and (constants := literal(ast.Tuple(flat, ast.Load()))) is not UNKNOWN:
+            code = f"ac_item_dict({len(pairs)}, AC_TUPLE_ITEMS({{0}}))"
+            return b.call(primitives.Primitive("dict", code, types.DICT), b.constant(constants))
+        if len(pairs) <= _LARGEST_PACKED:
+            return build_dict(b, [as_object(b, part) for part in flat])
+    made = b.call(primitives.NEW_DICT)
+    for key, value in pairs:
+        if key is None:
+            b.perform(primitives.UPDATE, made, as_object(b, value))
+        else:
+            b.perform(primitives.PUT, made, as_object(b, key), as_object(b, value))
+    return made
+
+
+@lowers(ast.FormattedValue)
+def formatted(b: Builder, node: ast.FormattedValue) -> Value:
+    value = box(b, b.expression(node.value))
+    spec = b.expression(node.format_spec) if node.format_spec else NULL
+    return b.call(primitives.FORMAT, value, number(max(node.conversion, 0)), spec)
+
+
+@lowers(ast.JoinedStr)
+def joined(b: Builder, node: ast.JoinedStr) -> Value:
+    parts = [b.expression(part) for part in node.values]
+    if len(parts) < 2:
+        return parts[0] if parts else b.constant("")
+    return b.call(primitives.packed("join", f"ac_text_join({len(parts)}, _a + 1)", types.STR, 0, len(parts)), *parts)
+
+
+@lowers(ast.NamedExpr)
+def named(b: Builder, node: ast.NamedExpr) -> Value:
+    value = b.expression(node.value)
+    names.store(b, node.target.id, value)
+    return value
+
+
+@lowers(ast.Starred)
+def starred(b: Builder, node: ast.Starred) -> Value:
+    raise Problem(node, "a starred expression is not allowed here")

@@ -1,0 +1,320 @@
+"""Function bodies: how each kind of function receives its parameters and closure."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable
+
+from autoc.compiler.ir import flow, ops
+from autoc.compiler.ir.ops import Frame, Function, Primitive
+from autoc.compiler.ir.values import Const, Place, Temp, Value
+from autoc.compiler.lower import bytecode, c_calls, iteration, loops, names, primitives, suspension
+from autoc.compiler.lower.builder import Builder, number, text
+from autoc.compiler.lower.bytecode import Code
+from autoc.compiler.lower.coerce import box, check_type, coerce
+from autoc.compiler.lower.inference import Inference
+from autoc.compiler.lower.module import NONE, NULL, Module
+from autoc.compiler.lower.statements import default_result
+from autoc.compiler.lower.storage import Argument, Cell, Slot, allocate, open_scope, storage_of
+from autoc.compiler.lower.typed import as_object
+from autoc.compiler.semantics import types
+from autoc.compiler.semantics.constants import UNKNOWN, literal
+from autoc.compiler.semantics.program import Problem
+from autoc.compiler.semantics.scopes import Binding, Scope, Scopes
+from autoc.compiler.semantics.symbols import CFunction, Namespace
+from autoc.compiler.semantics.types import BINT, OBJECT, Extension, Object, Parameter, Type
+from autoc.compiler.syntax import nodes
+
+_MOST_INFERENCE_ROUNDS = 8
+
+
+class Context:
+    """Where a function of the Cython language is defined."""
+
+    def __init__(self, module: Module, scope: Scope, namespace: Namespace, directives: dict[str, object],
+                 owner: Extension | None = None) -> None:
+        self.module, self.scope, self.namespace, self.directives, self.owner = module, scope, namespace, directives, owner
+
+    def lower(self, new: Callable[[], Function], body: Callable[[Builder], None]) -> Function:
+        """Lower a body, again for as long as the inferred types of its variables change."""
+        module, program = self.module, self.module.program
+        inference = Inference(self.scope.node, self.directives["infer_types"])
+        problems = dict(program.problems)
+        for attempt in range(_MOST_INFERENCE_ROUNDS + 1):
+            if attempt == _MOST_INFERENCE_ROUNDS:
+                inference.known = {binding: OBJECT if isinstance(kind, types.Number) else kind
+                                   for binding, kind in inference.known.items()}
+            program.problems = dict(problems)
+            inference.changed, inference.locals = False, {}
+            b = Builder(module, new(), self.scope, self.namespace, self.directives)
+            b.inference, b.owner = inference, self.owner
+            with program.reporting(self.scope.node):
+                body(b)
+            b.end(ops.Return(default_result(b)))
+            if len(program.problems) == len(problems):
+                flow.prune(b.function)
+                inference.check_bound(b.function)
+            if not inference.changed:
+                break
+        module.functions.append(b.function)
+        return b.function
+
+
+def new_parameter(b: Builder, kind: Type) -> Temp:
+    temp = b.temp(kind)
+    temp.borrowed = True
+    b.function.parameters.append(temp)
+    return temp
+
+
+def _bind_parameter(b: Builder, binding: Binding, value: Value, kind: Type, borrowed: bool) -> None:
+    if isinstance(kind, Object) and borrowed and not binding.stores and not binding.captured and not (
+            kind is OBJECT and b.module.guesses.number(binding) and b.module.guesses.has_loops(b.scope)):
+        b.storage[binding] = Argument(b.viewed(value, kind))
+        if isinstance(value, Temp):
+            value.guess = b.module.guesses.number(binding)
+    else:
+        allocate(b, binding, kind.qualified(False)).store(b, value)
+        b.inference.from_literals |= not isinstance(kind, Object)
+
+
+def _converted(b: Builder, value: Value, parameter: Parameter) -> Value:
+    kind = parameter.type
+    if isinstance(kind, Object) and kind.type_object:
+        return check_type(b, value, kind, not parameter.not_none, parameter.name)
+    if parameter.not_none:
+        message = f"Argument '{parameter.name}' must not be None"
+        error = "ac_error_set(PyExc_TypeError, {1})"
+        b.perform(Primitive("check", "{0} == Py_None", None, ops.TRUE, pure=True, error=error), value, text(message))
+    return coerce(b, value, kind)
+
+
+def _open(b: Builder) -> None:
+    """Set up the closure and the locals of a function of the Cython language."""
+    for index, binding in enumerate(b.scope.free):
+        assert b.callable
+        cell = b.compute(f"ac_closure_cell({{0}}, {index})", OBJECT, b.callable)
+        cell.borrowed = True
+        kind = b.module.captured_types.get(binding, OBJECT)
+        b.storage[binding] = Cell(Argument(cell), binding.name, kind, True)
+    b.inference.from_literals |= b.function.nogil or any(binding.declaration for binding in b.scope.bindings.values())
+    open_scope(b, b.scope)
+
+
+def _body(b: Builder) -> None:
+    node = b.scope.node
+    if isinstance(node, ast.Lambda):
+        b.end(ops.Return(as_object(b, node.body)))
+    elif isinstance(node, ast.GeneratorExp):
+        iterator = b.copy(storage_of(b, b.scope.bindings[".0"]).load(b))
+        b.at(node)
+        steps: iteration.Iteration = iteration.Asynchronous(iterator)
+        if not node.generators[0].is_async:
+            steps = iteration.Objects(b.call(Primitive("own iterator", "ac_as_iterator({0})"), iterator),
+                                      b.copy(number(-1), types.SSIZE))
+
+        def produce() -> None:
+            suspension.suspend(b, as_object(b, node.elt))
+
+        loops.clauses(b, node.generators, steps, produce)
+    else:
+        assert isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | nodes.CFunctionDef)
+        b.statements(node.body)
+
+
+def lower_def(context: Context, c_name: str, parameters: list[Parameter], convert: bool = True,
+              polls: bool = True) -> None:
+    """A `def`, `lambda` or generator expression. Without `convert`, its caller passes C values as they are."""
+    scope = context.scope
+    bindings = [scope.bindings[scope.mangle(parameter.name)] for parameter in parameters]
+
+    def new(name: str = c_name, generator: bool = False) -> Function:
+        function = Function(scope.qualified_name, name, OBJECT)
+        function.generator, function.from_python = generator, True
+        return function
+
+    def receive(b: Builder) -> list[tuple[Value, Value]]:
+        b.callable = new_parameter(b, OBJECT)
+        raw = [new_parameter(b, OBJECT if convert else parameter.type) for parameter in parameters]
+        for value in raw:
+            value.never_none = not convert
+        return [(value, _converted(b, value, parameter) if convert else value)
+                for value, parameter in zip(raw, parameters, strict=True)]
+
+    def plain(b: Builder) -> None:
+        b.polls &= polls
+        values = receive(b)
+        if polls:
+            b.perform(primitives.CHECK_STACK)
+        _open(b)
+        for binding, parameter, (_, value) in zip(bindings, parameters, values, strict=True):
+            _bind_parameter(b, binding, value, parameter.type, True)
+        _body(b)
+
+    def start(b: Builder) -> None:
+        values = receive(b)
+        assert b.callable
+        code = f"ac_generator_new({{0}}, {c_name}_body, {c_name}_body_slots, sizeof(struct {c_name}_body_storage))"
+        generator = b.call(Primitive("generator", code, pure=True), b.callable)
+        for index, (value, _) in enumerate(values):
+            put = Primitive("pass", f"ac_put(&((AcGenerator *){{0}})->slots[{index}], {{1}})", None, None, steals=(1,))
+            b.perform(put, generator, value)
+        b.end(ops.Return(generator))
+
+    def resumable(b: Builder) -> None:
+        b.callable = Const("_G->function", OBJECT)
+        passed = [Slot(b.variable(parameter.name)) for parameter in parameters]
+        b.function.bound_on_entry = [slot.variable for slot in passed]
+        _open(b)
+        for binding, parameter, slot in zip(bindings, parameters, passed, strict=True):
+            if isinstance(parameter.type, Object) and not binding.captured:
+                slot.type, b.storage[binding] = parameter.type, slot
+            else:
+                value = b.viewed(slot.load(b), parameter.type) if isinstance(parameter.type, Object) else slot.load(b)
+                _bind_parameter(b, binding, value, parameter.type, False)
+        _body(b)
+
+    if scope.generator or scope.coroutine:
+        context.lower(lambda: new(f"{c_name}_body", True), resumable)
+        context.lower(new, start)
+    else:
+        context.lower(new, plain)
+
+
+def default_of(module: Module, function: CFunction, index: int) -> Place | None:
+    """Where the default of a C function's parameter is kept, unless it is a literal."""
+    parameter = function.type.parameters[index]
+    assert parameter.default
+    if literal(parameter.default) is not UNKNOWN or function.namespace is not module.program.namespace or (
+            isinstance(parameter.default, ast.Name) and parameter.default.id == "NULL"):
+        return None
+    return module.variable(parameter.type.qualified(False), (function, index))
+
+
+def default_value(b: Builder, function: CFunction, index: int) -> Value:
+    parameter = function.type.parameters[index]
+    assert parameter.default
+    if place := default_of(b.module, function, index):
+        return b.read(place)
+    return coerce(b, b.expression(parameter.default), parameter.type)
+
+
+def _optional_argument(b: Builder, function: CFunction, options: Value, position: int) -> Value:
+    index = len(function.type.required) + position
+    kind = function.type.parameters[index].type
+    struct = f"(({b.module.option_struct(function.type)} *){{0}})"
+    result, missing, done = b.temp(kind), b.new_block(), b.new_block()
+    result.borrowed = True
+    b.only_if(b.compute(f"{{0}} && {struct}->count > {position}", BINT, options), missing)
+    b.add(ops.Assign(result, Place(f"{struct}->a{position}", (options,), kind)))
+    b.goto(done, missing)
+    b.add(ops.Assign(result, default_of(b.module, function, index) or default_value(b, function, index)))
+    b.enter(done)
+    return result
+
+
+def _call_override(b: Builder, function: CFunction, skip: Value, values: list[Value]) -> None:
+    """A Python subclass may override a cpdef method."""
+    own = b.new_block()
+    b.only_if(b.compute("ac_unlikely(!{0} && ac_may_override({1}))", BINT, skip, values[0]), own)
+    cold, b.cold, b.block.cold = b.cold, True, True
+    primitive = Primitive("override", "ac_extension_override({0}, {1}, {2}, {3})")
+    method = b.call(primitive, values[0], b.constant(function.name), b.module.variable(OBJECT, function),
+                    b.module.cache("AcOverrideCache"))
+    b.only_if(b.compute("{0} != Py_None", BINT, method), own)
+    result = b.call(primitives.call(len(values) - 1, 0), method, NULL, *(box(b, value) for value in values[1:]))
+    returns = function.type.returns
+    b.end(ops.Return(None if isinstance(returns, types.Void) else coerce(b, result, returns)), own)
+    b.cold = cold
+
+
+def lower_c_function(module: Module, symbol: CFunction) -> None:
+    node, kind = symbol.definition, symbol.type
+    assert node
+    if node not in module.scopes.of:  # an inline function of a .pxd
+        module.scopes.of |= Scopes(ast.Module([], []), [node], True).of
+    scope = module.scopes.of[node]
+
+    def new() -> Function:
+        function = Function(scope.qualified_name, symbol.c_name, kind.returns)
+        function.nogil, function.with_gil, function.raises = kind.nogil, kind.with_gil, kind.raises
+        function.inline, function.public = symbol.inline, symbol.public
+        function.checked = kind.checked or isinstance(kind.returns, Object)
+        function.error_value = "NULL" if isinstance(kind.returns, Object) else kind.error_value
+        return function
+
+    def body(b: Builder) -> None:
+        if scope.generator:
+            raise Problem(node, "a C function cannot be a generator; use def")
+        if isinstance(kind.returns, Object) and not b.gil:
+            raise Problem(node, "a nogil function cannot return a Python object")
+        received = [new_parameter(b, parameter) for parameter in kind.c_parameters()]
+        count = len(kind.required)
+        values: list[Value] = [*received[:count]]
+        values += [_optional_argument(b, symbol, received[-1], position) for position in range(len(kind.optional))]
+        if symbol.owner and not symbol.static:
+            values[0].never_none = True
+            if kind.overridable and not symbol.final and not symbol.owner.final and not kind.nogil:
+                _call_override(b, symbol, received[count], values)
+        if kind.raises:
+            b.perform(primitives.CHECK_STACK)
+        _open(b)
+        for parameter, value in zip(kind.parameters, values, strict=True):
+            if parameter.name:
+                _bind_parameter(b, scope.bindings[scope.mangle(parameter.name)], value, parameter.type, True)
+        _body(b)
+
+    Context(module, scope, symbol.namespace, symbol.directives, symbol.owner).lower(new, body)
+
+
+def lower_wrapper(context: Context, c_name: str, symbol: CFunction) -> None:
+    """The Python face of a cpdef function."""
+
+    def body(b: Builder) -> None:
+        new_parameter(b, OBJECT)
+        raw = [new_parameter(b, OBJECT) for _ in symbol.type.parameters]
+        values = [_converted(b, *pair) for pair in zip(raw, symbol.type.parameters, strict=True)]
+        outer, b.handler = b.handler, b.handler._replace(raised=b.handler.propagate)  # it is in the traceback already
+        result = c_calls.call_c(b, names.function_value(b, symbol), values, symbol, skip_override=True)
+        b.handler = outer
+        b.end(ops.Return(NONE if isinstance(result.type, types.Void) else box(b, result)))
+
+    context.lower(lambda: Function(context.scope.qualified_name, c_name, OBJECT), body)
+
+
+def lower_python_function(module: Module, scope: Scope, code: Code) -> Function:
+    """A function of a .py module. Its frame has its parameters and free variables when the body starts."""
+    raw = code.object
+    function = Function(raw.co_qualname, f"_p{code.index}", OBJECT)
+    stars = raw.co_flags & (bytecode.CO_VARARGS | bytecode.CO_VARKEYWORDS)
+    function.frame = Frame(code.index, code.size, raw.co_argcount, len(code.free), not stars and not raw.co_kwonlyargcount)
+    function.slots, function.generator = code.size, scope.generator or scope.coroutine
+    b = Builder(module, function, scope, module.program.namespace, module.program.namespace.directives)
+    b.code, b.inference = code, Inference(None, False)
+    for name in code.free:
+        binding = scope.lookup(name)
+        if binding is None:  # a type parameter
+            binding = scope.bindings[name] = Binding(name, scope)
+        holder = Slot(b.variable(name, code.slots[name]))
+        function.bound_on_entry.append(holder.variable)
+        b.storage[binding] = Cell(holder, name, OBJECT, True)
+    for binding in scope.bindings.values():
+        if binding in b.storage:
+            continue
+        needs_cell = bytecode.INLINED_COMPREHENSIONS or ("__class__" in code.free and code.slots.get(binding.name) == 0)
+        binding.captured = binding.name in raw.co_cellvars and (binding.captured or needs_cell)
+        if binding.parameter:
+            slot = Slot(b.variable(binding.name, code.slots[binding.name]))
+            function.bound_on_entry.append(slot.variable)
+            b.storage[binding] = slot
+            if binding.captured:
+                slot.store(b, b.call(primitives.NEW_CELL, slot.load(b)))
+                b.storage[binding] = Cell(slot, binding.name, OBJECT, False)
+            else:
+                slot.variable.guess = module.guesses.number(binding)
+        elif binding.captured:
+            allocate(b, binding, OBJECT)
+    _body(b)
+    b.end(ops.Return(NONE))
+    flow.prune(function)
+    return function

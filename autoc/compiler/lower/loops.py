@@ -1,0 +1,197 @@
+"""Loops and comprehensions, with the polls that let them be interrupted."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable
+
+from autoc.compiler.ir import ops
+from autoc.compiler.ir.ops import Block
+from autoc.compiler.ir.values import Value, literal_of
+from autoc.compiler.lower import assignments, iteration, names, primitives
+from autoc.compiler.lower.builder import Builder, Region, lowers, number
+from autoc.compiler.lower.coerce import coerce
+from autoc.compiler.lower.conditions import condition
+from autoc.compiler.lower.iteration import Counting, Iteration
+from autoc.compiler.lower.storage import Slot, open_scope
+from autoc.compiler.lower.typed import as_object
+from autoc.compiler.semantics import types
+from autoc.compiler.semantics.program import Problem
+from autoc.compiler.semantics.types import BINT
+from autoc.compiler.syntax import nodes
+
+_STRIP = 65536  # trips of a quick counted loop between two polls
+
+
+def _loop(b: Builder, enter: Callable[[Block], None], body: Callable[[], None], orelse: list[ast.stmt],
+          counting: Counting | None = None, step: Callable[[], None] | None = None) -> None:
+    """`enter` tests and assigns, and goes to the block that it is given when the loop is over."""
+    site = b.site
+    exhausted, done = b.new_block(), b.new_block()
+    strip, paused = b.new_block(), b.new_block()
+    strips = counting is not None and b.polls and literal_of(counting.step) in (1, -1)
+    if counting and strips:
+        counting.limit = b.temp(counting.counter.type)
+    b.goto(strip)
+    b.depth += 1
+    head, latch = b.new_block(), b.new_block()
+    head.loop, b.block = True, head
+    enter(paused)
+    outer, b.regions = b.regions, [*b.regions, Region(b.handler, None, (done, latch))]
+    body()
+    b.regions = outer
+    b.enter(latch)
+    b.site = site
+    if step:
+        step()
+    quick = strips and _is_quick(head, latch)
+    if not quick:
+        b.poll()
+    b.depth -= 1
+    b.goto(head, strip)
+    if counting and strips:
+        _open_strip(b, counting, quick)
+    b.goto(head, paused)
+    if counting and quick:
+        b.branch(counting.remains(b, counting.stop), strip, exhausted)
+    else:
+        b.goto(exhausted)
+    b.block = exhausted
+    b.statements(orelse)
+    b.enter(done)
+
+
+def _is_quick(head: Block, latch: Block) -> bool:
+    """Whether a trip takes a short, bounded time: no calls and no inner loops."""
+    seen, pending = {head, latch}, [head]
+    while pending:
+        block = pending.pop()
+        if any(isinstance(op, ops.Yield) or (isinstance(op, ops.Call) and not op.primitive.pure) for op in block.ops):
+            return False
+        last = block.ops[-1] if block.ops else None
+        for target in last.targets if isinstance(last, ops.Terminator) else ():
+            if target.loop and target is not head:
+                return False
+            if target not in seen:
+                seen.add(target)
+                pending.append(target)
+    return True
+
+
+def _open_strip(b: Builder, counting: Counting, quick: bool) -> None:
+    limit: Value = counting.stop
+    if quick:
+        b.poll()
+        ahead, sign = ("<", "+") if literal_of(counting.step) == 1 else (">", "-")
+        distance = "(uint64_t){1} - {0}" if sign == "+" else "(uint64_t){0} - {1}"
+        limit = b.compute(f"{{0}} {ahead} {{1}} && {distance} > {_STRIP} ? {{0}} {sign} {_STRIP} : {{1}}",
+                          counting.counter.type, counting.counter, counting.stop)
+    b.add(ops.Assign(counting.limit.temps()[0], limit))
+
+
+def for_each(b: Builder, steps: Iteration, target: ast.expr, body: Callable[[], None], orelse: list[ast.stmt]) -> None:
+    _loop(b, lambda exhausted: steps.advance(b, target, exhausted), body, orelse,
+          steps if isinstance(steps, Counting) else None)
+
+
+@lowers(ast.For, ast.AsyncFor)
+def for_loop(b: Builder, node: ast.For | ast.AsyncFor) -> None:
+    if isinstance(node, ast.AsyncFor):
+        steps: Iteration = iteration.Asynchronous.over(b, as_object(b, node.iter))
+    else:
+        steps = iteration.start(b, node.iter, node.target, node)
+    b.at(node, node.iter)
+    for_each(b, steps, node.target, lambda: b.statements(node.body), node.orelse)
+
+
+@lowers(ast.While)
+def while_loop(b: Builder, node: ast.While) -> None:
+    b.at(node, node.test)
+    _loop(b, lambda exhausted: condition(b, node.test, b.new_block(), exhausted), lambda: b.statements(node.body),
+          node.orelse)
+
+
+@lowers(nodes.CForFrom)
+def for_from(b: Builder, node: nodes.CForFrom) -> None:
+    """As in C, the variable is the counter: the body may change it, and it ends one step past the last trip."""
+    storage = names.declared_storage(b, node.target.id) if isinstance(node.target, ast.Name) else None
+    own = storage if storage and isinstance(storage.type, types.Number | types.Pointer) else None
+    bounds = [b.expression(part) if part else number(1) for part in (node.start, node.stop, node.step)]
+    kind = own.type if own else types.DOUBLE if any(isinstance(v.type, types.Float) for v in bounds) else types.LONG
+    start, stop = (bound if not bound.is_object else coerce(b, bound, kind) for bound in bounds[:2])
+    step = bounds[2] if not bounds[2].is_object else coerce(b, bounds[2], kind)
+    sign = "+" if "<" in node.start_op else "-"
+    # An unsigned variable cannot go below a bound of zero.
+    counter = b.temp(types.INT64 if isinstance(kind, types.Int) and (sign == "-" or kind.bits < 64) else kind)
+    b.add(ops.Assign(counter, b.compute("{0}" if "=" in node.start_op else f"{{0}} {sign} 1", counter.type, start)))
+
+    def enter(exhausted: Block) -> None:
+        if own:
+            own.store(b, b.compute("{0}", kind, counter))
+        b.only_if(b.compute(f"{{0}} {node.stop_op} ({counter.type.declare()}){{1}}", BINT, counter, stop), exhausted)
+        if not own:
+            assignments.assign(b, node.target, b.copy(counter, kind))
+
+    def advance() -> None:
+        current = own.load(b) if own else counter
+        b.add(ops.Assign(counter, b.compute(f"({counter.type.declare()}){{0}} {sign} {{1}}", counter.type, current, step)))
+
+    _loop(b, enter, lambda: b.statements(node.body), node.orelse, step=advance)
+
+
+@lowers(ast.Break, ast.Continue)
+def jump(b: Builder, node: ast.Break | ast.Continue) -> None:
+    for index in reversed(range(len(b.regions))):
+        if targets := b.regions[index].loop:
+            b.leave_regions(index, ops.Goto(targets[isinstance(node, ast.Continue)]))
+            return
+    raise Problem(node, f"'{type(node).__name__.lower()}' is outside a loop")
+
+
+def clauses(b: Builder, generators: list[ast.comprehension], steps: Iteration, innermost: Callable[[], None]) -> None:
+    """The nested loops of a comprehension, of which the first has been started."""
+    first, *rest = generators
+    site = b.site
+
+    def body() -> None:
+        skip = b.new_block()
+        for test in first.ifs:
+            condition(b, test, b.new_block(), skip)
+        if rest:
+            clauses(b, rest, start_clause(b, rest[0]), innermost)
+        else:
+            innermost()
+        b.site = site
+        b.enter(skip)
+
+    for_each(b, steps, first.target, body, [])
+
+
+def start_clause(b: Builder, clause: ast.comprehension) -> Iteration:
+    if clause.is_async:
+        return iteration.Asynchronous.over(b, as_object(b, clause.iter))
+    site = b.site
+    steps = iteration.start(b, clause.iter, clause.target)
+    b.site = site
+    return steps
+
+
+@lowers(ast.ListComp, ast.SetComp, ast.DictComp)
+def comprehension(b: Builder, node: ast.ListComp | ast.SetComp | ast.DictComp) -> Value:
+    steps = start_clause(b, node.generators[0])
+    new, add = {ast.ListComp: (primitives.NEW_LIST, primitives.APPEND), ast.SetComp: (primitives.NEW_SET, primitives.ADD),
+                ast.DictComp: (primitives.NEW_DICT, primitives.PUT)}[type(node)]
+    made = b.call(new)
+    outer, b.scope = b.scope, b.module.scopes.of[node]
+    open_scope(b, b.scope)
+    parts = [node.key, node.value] if isinstance(node, ast.DictComp) else [node.elt]
+
+    def innermost() -> None:
+        b.perform(add, made, *[as_object(b, part) for part in parts])
+
+    clauses(b, node.generators, steps, innermost)
+    for binding in b.scope.bindings.values():
+        if isinstance(storage := b.storage.get(binding), Slot):
+            storage.unbind(b)
+    b.scope = outer
+    return made

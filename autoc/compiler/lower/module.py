@@ -1,0 +1,116 @@
+"""What the functions of one module share: constants, caches, and the list of what is still to be lowered."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable
+from types import CodeType
+from typing import TYPE_CHECKING, NamedTuple
+
+from autoc.compiler.ir.ops import Function
+from autoc.compiler.ir.values import Const, Place
+from autoc.compiler.semantics import types
+from autoc.compiler.semantics.directives import language_level
+from autoc.compiler.semantics.guesses import Guesses
+from autoc.compiler.semantics.program import Program
+from autoc.compiler.semantics.scopes import Binding, Scopes
+from autoc.compiler.semantics.symbols import CFunction
+from autoc.compiler.semantics.types import OBJECT, VOID_POINTER, Extension, Field, Type
+
+if TYPE_CHECKING:
+    from autoc.compiler.lower.bytecode import Bytecode
+
+NULL = Const("NULL", VOID_POINTER)
+NONE = Const("Py_None", OBJECT, None)
+_SINGLETONS = {None: "Py_None", ...: "Py_Ellipsis", True: "Py_True", False: "Py_False"}
+_LITERAL_TYPES: dict[type, Type] = {str: types.STR, bytes: types.BYTES, tuple: types.TUPLE}
+
+
+class Entry(NamedTuple):
+    """The vectorcall entry of a `def` of the Cython language: it binds the arguments and calls the body."""
+
+    c_name: str
+    body: str
+    named: int  # parameters, without *args and **kwargs
+    starred: int
+    simple: bool  # all are positional
+
+
+class Method(NamedTuple):
+    """A `def` in an extension type that a type slot may call."""
+
+    entry: Entry
+    function: Place  # holds the function object
+
+
+class ClassParts:
+    """What lowering found for the type object of a `cdef class`."""
+
+    def __init__(self) -> None:
+        self.methods: dict[str, Method] = {}
+        self.accessors: list[tuple[Field, str | None, str | None]] = []  # with no getter, a struct member will do
+        self.defined: set[str] = set()  # every name in the class body
+
+
+class Module:
+    bytecode: Bytecode  # only for exact Python
+
+    def __init__(self, program: Program, scopes: Scopes, guesses: Guesses, futures: set[str]) -> None:
+        self.program = program
+        self.scopes = scopes
+        self.guesses = guesses
+        self.cython = program.request.cython
+        self.futures = futures
+        python_2 = self.cython and language_level(program.namespace.directives) == 2
+        self.true_division = not python_2 or "division" in futures
+        self.implicit_relative = python_2 and "absolute_import" not in futures and bool(program.namespace.package)
+        self.functions: list[Function] = []
+        self.entries: list[Entry] = []
+        self.classes: dict[Extension, ClassParts] = {}
+        self.constants: list[object] = []
+        self.statics: dict[str, str] = {}  # name -> declaration
+        self.captured_types: dict[Binding, Type] = {}
+        self.made: dict[ast.AST, Entry] = {}  # a node is lowered again on each way out of a `finally`
+        self.pending: list[Callable[[], None]] = []
+        self.required: set[CFunction] = set()
+        self.option_structs: dict[str, str] = {}  # members -> struct name
+        self._constant_indexes: dict[object, int] = {}
+        self._shared: dict[object, str] = {}
+
+    def constant(self, value: object) -> Const:
+        """A Python object that `marshal` can write."""
+        if value is None or value is ... or isinstance(value, bool):
+            return Const(_SINGLETONS[value], OBJECT, value)
+        # 0.0 and -0.0, or 1 and True inside tuples, are equal but not the same.
+        key = (type(value), value if isinstance(value, str | bytes | int) else _identity(value))
+        index = self._constant_indexes.setdefault(key, len(self.constants))
+        if index == len(self.constants):
+            self.constants.append(value)
+        return Const(f"_K[{index}]", _LITERAL_TYPES.get(type(value), OBJECT), value)
+
+    def static(self, declaration: str, key: object = None) -> str:
+        """The name of a C variable declared as `declaration` with {} for the name. Equal keys share one."""
+        if key not in self._shared or key is None:
+            name = self._shared[key] = self.program.c_name("c")
+            self.statics[name] = declaration.replace("{}", name)
+        return self._shared[key]
+
+    def cache(self, c_type: str, key: object = None) -> Const:
+        return Const(f"&{self.static(c_type + ' {}', key)}", VOID_POINTER)
+
+    def variable(self, kind: Type, key: object) -> Place:
+        return Place(self.static(kind.declare("{}"), key), (), kind)
+
+    def option_struct(self, function: types.Function) -> str:
+        members = "".join(f" {p.type.qualified(False).declare(f'a{i}')};" for i, p in enumerate(function.optional))
+        if members not in self.option_structs:
+            self.option_structs[members] = f"struct {self.program.c_name('s', 'options')}"
+        return self.option_structs[members]
+
+
+def _identity(value: object) -> object:
+    if isinstance(value, tuple):
+        return tuple((type(item), _identity(item)) for item in value)
+    if isinstance(value, CodeType):
+        return id(value)
+    return repr(value) if isinstance(value, float | complex | frozenset) else value

@@ -1,0 +1,59 @@
+"""Lowering a whole module. Importing the modules below registers the lowering of every kind of node."""
+
+from __future__ import annotations
+
+import ast
+
+from autoc.compiler.ir.ops import Function
+from autoc.compiler.lower import definitions, exceptions, extensions, functions, patterns, primitives
+from autoc.compiler.lower.builder import Builder
+from autoc.compiler.lower.module import Module
+from autoc.compiler.semantics import types
+from autoc.compiler.semantics.program import Problem, position
+from autoc.compiler.semantics.symbols import CFunction
+
+__all__ = ["exceptions", "extensions", "lower_cython", "lower_python", "patterns"]
+BODY = "_module_body"
+
+
+def lower_cython(module: Module, body: list[ast.stmt]) -> None:
+    program = module.program
+
+    def new() -> Function:
+        function = Function("<module>", BODY, types.INT)
+        function.run_once, function.error_value = True, "-1"
+        return function
+
+    def run(b: Builder) -> None:
+        if (doc := definitions.docstring(b, body)) is not None:
+            b.perform(primitives.SET_GLOBAL, b.constant("__doc__"), b.constant(doc))
+        b.statements(body)
+
+    directives = program.namespace.directives
+    functions.Context(module, module.scopes.module, program.namespace, directives).lower(new, run)
+    lowered: set[CFunction] = set()
+    while True:
+        while module.pending:
+            module.pending.pop(0)()
+        due = [f for f in program.functions if f.definition and f not in lowered and (
+            f in module.required or (f.owner and f.owner in module.classes))]
+        if not due:
+            return
+        for function in due:
+            lowered.add(function)
+            functions.lower_c_function(module, function)
+
+
+def lower_python(module: Module) -> dict[str, str]:
+    """Lower each function that can be, and say why for the others."""
+    reasons = {}
+    for node, scope in module.scopes.of.items():
+        code = module.bytecode.find(node, scope.name) if scope.kind == "function" else None
+        # The interpreter makes and calls the function of a generator expression in one go, too soon to attach it.
+        if code is None or (isinstance(node, ast.GeneratorExp) and scope.parent and scope.parent.frame.kind != "function"):
+            continue
+        try:
+            module.functions.append(functions.lower_python_function(module, scope, code))
+        except Problem as problem:
+            reasons[code.object.co_qualname] = f"line {position(problem.node or node)[1]}: {problem.message}"
+    return reasons

@@ -1,0 +1,195 @@
+"""Reading, binding and deleting names."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+
+from autoc.compiler.ir.values import Const, Local, Place, Value
+from autoc.compiler.lower import primitives
+from autoc.compiler.lower.builder import Builder, lowers
+from autoc.compiler.lower.coerce import box, can_box, write
+from autoc.compiler.lower.storage import CLocal, Storage, allocate, storage_of
+from autoc.compiler.semantics import types
+from autoc.compiler.semantics.program import Problem
+from autoc.compiler.semantics.scopes import Binding
+from autoc.compiler.semantics.symbols import CFunction, CGlobal, Special, Symbol, TypeSymbol, member
+from autoc.compiler.semantics.types import OBJECT, Object, Type
+
+GLOBALS = Const("_M.globals", types.DICT)
+_MODULE_ATTRIBUTES = frozenset({"__name__", "__file__", "__doc__", "__path__", "__spec__", "__loader__", "__package__",
+                                "__builtins__", "__cached__", "__annotations__"})
+_PYTHON_2_BUILTINS = {"xrange": "range", "unicode": "str", "basestring": "str", "long": "int", "unichr": "chr",
+                      "raw_input": "input"}
+
+
+def binding_of(b: Builder, name: str) -> Binding | None:
+    return b.scope.lookup(b.scope.mangle(name))
+
+
+def symbol_of(b: Builder, node: ast.AST) -> Symbol | None:
+    """What a name or dotted name means at compile time, unless a variable hides it."""
+    if not b.cython:
+        return None
+    if isinstance(node, ast.Name):
+        symbol = b.namespace.symbols.get(node.id)
+        return symbol if symbol and binding_of(b, node.id) is None else None
+    return member(symbol_of(b, node.value), node.attr) if isinstance(node, ast.Attribute) else None
+
+
+def builtin_name(b: Builder, node: ast.AST) -> str | None:
+    """The name, if the node is one that nothing in this module binds. A .py module must still check at run time."""
+    if not isinstance(node, ast.Name) or binding_of(b, node.id) or node.id in b.namespace.symbols:
+        return None
+    if node.id in b.module.scopes.module.bindings or (b.code and node.id in b.code.free):
+        return None
+    return _PYTHON_2_BUILTINS.get(node.id, node.id) if b.cython else node.id
+
+
+def function_value(b: Builder, function: CFunction) -> Const:
+    b.module.required.add(function)
+    return Const(f"(*{function.c_name})" if function.imported else function.c_name, function.type)
+
+
+def type_object(kind: Object) -> Const:
+    made = Const(f"((PyObject *){kind.type_object or '&PyBaseObject_Type'})", types.TYPE)
+    made.never_none = True
+    return made
+
+
+def symbol_value(b: Builder, symbol: Symbol, name: str) -> Value:
+    if isinstance(symbol, CGlobal):
+        if symbol.constant:
+            return Const(symbol.c_name, symbol.type)
+        return b.read(global_place(symbol))
+    if isinstance(symbol, CFunction):
+        return function_value(b, symbol)
+    if isinstance(symbol, TypeSymbol) and isinstance(symbol.type, Object):
+        return type_object(symbol.type)
+    if isinstance(symbol, Special) and symbol.path in ("compiled", "NULL"):
+        return Const("1", types.BINT, True) if symbol.path == "compiled" else Const("NULL", types.NULL_POINTER)
+    raise Problem(None, f"'{name}' is known only at compile time, and cannot be used as a value")
+
+
+def global_place(variable: CGlobal) -> Place:
+    return Place(primitives.escaped(variable.c_name), (), variable.type)
+
+
+def load_global(b: Builder, name: str) -> Value:
+    return b.call(primitives.GET_GLOBAL, b.constant(name), b.module.cache("AcGlobalCache", ("global", name)))
+
+
+def _class_names(b: Builder) -> Value | None:
+    return b.class_names.get(b.scope)
+
+
+@lowers(ast.Name)
+def load(b: Builder, node: ast.Name) -> Value:
+    name = b.scope.mangle(node.id)
+    binding = b.scope.lookup(name)
+    if binding and not (binding.scope.kind == "class" and binding is not binding.scope.class_cell):
+        b.inference.note_untyped_use(binding)
+        return storage_of(b, binding).load(b)
+    if name == "__debug__":
+        return b.constant(not b.program.request.optimize)
+    if not b.cython:
+        return load_global(b, name)
+    symbol = b.namespace.symbols.get(node.id)
+    if symbol and not (name in b.module.scopes.module.bindings and isinstance(symbol, Special)) and not (
+            binding or _has_python_twin(b, symbol, name)):
+        return symbol_value(b, symbol, node.id)
+    if name == "NULL":
+        return Const("NULL", types.NULL_POINTER)
+    if not binding and not symbol and builtin_name(b, node):
+        name = _PYTHON_2_BUILTINS.get(name, name)
+        _check_declared(b, name)
+    names = _class_names(b)
+    return b.call(primitives.GET_NAME, names, b.constant(name)) if names else load_global(b, name)
+
+
+def _has_python_twin(b: Builder, symbol: Symbol, name: str) -> bool:
+    """Whether a compile-time name that has no value of its own is also bound at run time, as by `import`."""
+    if isinstance(symbol, TypeSymbol) and isinstance(symbol.type, types.Enum):
+        return symbol.type.python_module == b.program.namespace.name
+    return name in b.module.scopes.module.bindings and not isinstance(symbol, CGlobal | CFunction | TypeSymbol)
+
+
+def _check_declared(b: Builder, name: str) -> None:
+    in_class = b.scope.kind == "class" and name in ("__module__", "__qualname__")
+    if not (hasattr(builtins, name) or name in _MODULE_ATTRIBUTES or in_class or b.module.scopes.star_import
+            or name in ("WindowsError", "exit", "quit", "help")):
+        raise Problem(None, f"'{name}' is not declared, and is not a builtin")
+
+
+def declared_storage(b: Builder, name: str) -> Storage | None:
+    """The storage of a name whose type is settled: a declared variable, a parameter or a C global."""
+    binding = binding_of(b, name)
+    if binding is None:
+        symbol = b.namespace.symbols.get(name)
+        if isinstance(symbol, CGlobal) and not symbol.constant:
+            return CLocal(global_place(symbol))
+        return None
+    return None if binding in b.inference.known else b.storage.get(binding)
+
+
+def store(b: Builder, name: str, value: Value) -> None:
+    binding = binding_of(b, name)
+    mangled = b.scope.mangle(name)
+    if storage := declared_storage(b, name):
+        storage.store(b, value)
+    elif binding is None:
+        symbol = b.namespace.symbols.get(name)
+        if isinstance(symbol, CGlobal) or (isinstance(symbol, CFunction) and not symbol.type.overridable
+                                           and not symbol.external):
+            raise Problem(None, f"cannot assign to '{name}', which is not a variable")
+        b.perform(primitives.SET_GLOBAL, b.constant(mangled), box(b, value))
+    elif binding.scope.kind == "class":
+        b.perform(primitives.SET_ITEM, b.class_names[binding.scope], b.constant(mangled), box(b, value))
+    else:
+        _store_inferred(b, binding, value)
+
+
+def _store_inferred(b: Builder, binding: Binding, value: Value) -> None:
+    kind: Type = b.inference.type_for(binding, value) if b.cython else OBJECT
+    storage = b.storage.get(binding)
+    if storage is None or (b.cython and storage.type is not kind):
+        storage = allocate(b, binding, kind)
+        if isinstance(storage, CLocal) and isinstance(storage.local, Local):
+            b.inference.locals[storage.local] = binding
+    storage.store(b, value)
+
+
+def unbind(b: Builder, name: str, must_be_bound: bool = True) -> None:
+    binding = binding_of(b, name)
+    if binding and binding.scope.kind != "class":
+        b.inference.note_untyped_use(binding)
+        storage = storage_of(b, binding)
+        if must_be_bound:
+            storage.load(b)
+        storage.unbind(b)
+    elif binding is None and isinstance(symbol := b.namespace.symbols.get(name), CGlobal):
+        if must_be_bound:
+            raise Problem(None, "a C variable cannot be deleted")
+        write(b, global_place(symbol), b.constant(None))
+    else:
+        if not must_be_bound:
+            store(b, name, b.constant(None))
+        names = b.class_names[binding.scope] if binding else GLOBALS
+        b.perform(primitives.DELETE_NAME, names, b.constant(b.scope.mangle(name)))
+
+
+def place_of_name(b: Builder, node: ast.Name) -> Value:
+    binding = binding_of(b, node.id)
+    storage = declared_storage(b, node.id) or (b.storage.get(binding) if binding else None)
+    if storage is None or isinstance(storage.type, Object):
+        raise Problem(node, "cannot take the address of a Python variable")
+    return storage.place(b)
+
+
+def visible_variables(b: Builder) -> list[tuple[str, Storage]]:
+    """What locals() shows in a function of the Cython language."""
+    scope = b.scope.frame
+    bindings = [*scope.bindings.values(), *scope.free, *(b.scope.bindings.values() if b.scope is not scope else ())]
+    for binding in bindings:
+        b.inference.note_untyped_use(binding)
+    return [(binding.name, storage) for binding in bindings if can_box((storage := storage_of(b, binding)).type)]

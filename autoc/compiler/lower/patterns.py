@@ -1,0 +1,127 @@
+"""`match`. Names are bound only once their whole pattern has matched."""
+
+from __future__ import annotations
+
+import ast
+
+from autoc.compiler.ir import ops
+from autoc.compiler.ir.ops import NEGATIVE, Block, Primitive
+from autoc.compiler.ir.values import Value
+from autoc.compiler.lower import names, primitives
+from autoc.compiler.lower.builder import Builder, lowers, number
+from autoc.compiler.lower.coerce import box, build_tuple
+from autoc.compiler.lower.conditions import condition
+from autoc.compiler.lower.operators import compare
+from autoc.compiler.lower.typed import as_object
+from autoc.compiler.semantics.program import Problem
+from autoc.compiler.semantics.types import BINT, OBJECT, SSIZE
+
+Captures = dict[str, Value]
+_LENGTH = Primitive("length", "PyObject_Size({0})", SSIZE, NEGATIVE)
+
+
+@lowers(ast.Match)
+def match_statement(b: Builder, node: ast.Match) -> None:
+    subject, done = b.copy(b.expression(node.subject)), b.new_block()
+    for case in node.cases:
+        following = b.new_block()
+        for name, value in _pattern(b, case.pattern, subject, following).items():
+            names.store(b, name, value)
+        if case.guard:
+            condition(b, case.guard, b.new_block(), following)
+        b.statements(case.body)
+        b.goto(done, following)
+    b.enter(done)
+
+
+def _pattern(b: Builder, node: ast.pattern, subject: Value, mismatch: Block) -> Captures:
+    b.at(node)
+    match node:
+        case ast.MatchValue(value):
+            b.only_if(compare(b, ast.Eq(), subject, b.expression(value), True), mismatch)
+        case ast.MatchSingleton(value):
+            b.only_if(compare(b, ast.Is(), box(b, subject), b.constant(value), True), mismatch)
+        case ast.MatchAs(inner, name):
+            return (_pattern(b, inner, subject, mismatch) if inner else {}) | ({name: subject} if name else {})
+        case ast.MatchStar(name):
+            return {name: subject} if name else {}
+        case ast.MatchOr(alternatives):
+            return _alternatives(b, alternatives, subject, mismatch)
+        case ast.MatchSequence(parts):
+            return _sequence(b, parts, box(b, subject), mismatch)
+        case ast.MatchMapping():
+            return _mapping(b, node, box(b, subject), mismatch)
+        case ast.MatchClass(cls, positional, keywords, by_keyword):
+            primitive = Primitive("match class", "ac_match_class({0}, {1}, {2}, {3})")
+            found = b.call(primitive, box(b, subject), as_object(b, cls), number(len(positional)),
+                           b.constant(tuple(keywords)))
+            return _items(b, [*positional, *by_keyword], found, mismatch)
+    return {}
+
+
+def _all(b: Builder, parts: list[ast.pattern], subjects: list[Value], mismatch: Block) -> Captures:
+    captures: Captures = {}
+    for part, subject in zip(parts, subjects, strict=True):
+        found = _pattern(b, part, subject, mismatch)
+        if twice := found.keys() & captures.keys():
+            raise Problem(part, f"the pattern binds '{min(twice)}' twice")
+        captures |= found
+    return captures
+
+
+def _items(b: Builder, parts: list[ast.pattern], tuple_or_none: Value, mismatch: Block) -> Captures:
+    b.only_if(b.compute("{0} != Py_None", BINT, tuple_or_none), mismatch)
+    items: list[Value] = [b.call(primitives.TUPLE_ITEM, tuple_or_none, number(index)) for index in range(len(parts))]
+    return _all(b, parts, items, mismatch)
+
+
+def _alternatives(b: Builder, alternatives: list[ast.pattern], subject: Value, mismatch: Block) -> Captures:
+    matched = b.new_block()
+    shared: Captures | None = None
+    for alternative in alternatives:
+        following = b.new_block()
+        captures = _pattern(b, alternative, subject, following)
+        shared = {name: b.temp(OBJECT) for name in captures} if shared is None else shared
+        if captures.keys() != shared.keys():
+            raise Problem(alternative, "alternative patterns bind different names")
+        for name, value in captures.items():
+            b.add(ops.Assign(shared[name].temps()[0], box(b, value)))
+        b.goto(matched, following)
+    b.goto(mismatch, matched)
+    return shared or {}
+
+
+def _is_wildcard(node: ast.pattern) -> bool:
+    return isinstance(node, ast.MatchStar | ast.MatchAs) and not node.name and not getattr(node, "pattern", None)
+
+
+def _sequence(b: Builder, parts: list[ast.pattern], subject: Value, mismatch: Block) -> Captures:
+    count = len(parts)
+    star = next((index for index, part in enumerate(parts) if isinstance(part, ast.MatchStar)), None)
+    b.only_if(b.compute("ac_is_sequence({0})", BINT, subject), mismatch)
+    if star is not None and count == 1 and _is_wildcard(parts[0]):
+        return {}
+    length = b.call(_LENGTH, subject)
+    b.only_if(b.compute(f"{{0}} == {count}" if star is None else f"{{0}} >= {count - 1}", BINT, length), mismatch)
+    if all(map(_is_wildcard, parts)):
+        return {}
+    if star is not None and _is_wildcard(parts[star]):  # the middle of a long sequence is never touched
+        wanted = [(index, part) for index, part in enumerate(parts) if not _is_wildcard(part)]
+        positions = [number(i) if i < star else b.compute(f"{{0}} - {count - i}", SSIZE, length) for i, _ in wanted]
+        return _all(b, [part for _, part in wanted], [b.call(primitives.GET_INDEX, subject, at) for at in positions],
+                    mismatch)
+    items = [b.temp(OBJECT) for _ in parts]
+    b.perform(primitives.unpack(count, star), subject, results=items)
+    return _all(b, parts, list(items), mismatch)
+
+
+def _mapping(b: Builder, node: ast.MatchMapping, subject: Value, mismatch: Block) -> Captures:
+    b.only_if(b.compute("ac_is_mapping({0})", BINT, subject), mismatch)
+    if node.keys:
+        b.only_if(b.compute(f"{{0}} >= {len(node.keys)}", BINT, b.call(_LENGTH, subject)), mismatch)
+    keys = build_tuple(b, [as_object(b, key) for key in node.keys])
+    found = b.call(Primitive("match keys", "ac_match_keys({0}, {1})"), subject, keys)
+    captures = _items(b, node.patterns, found, mismatch)
+    if node.rest:
+        captures[node.rest] = b.call(Primitive("match rest", "ac_match_rest({0}, {1})"), subject, keys)
+    return captures

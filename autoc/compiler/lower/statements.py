@@ -1,0 +1,147 @@
+"""The simple statements, `if` and imports."""
+
+from __future__ import annotations
+
+import ast
+
+from autoc.compiler.ir import ops
+from autoc.compiler.ir.ops import NEGATIVE, Primitive
+from autoc.compiler.ir.values import Const, Value
+from autoc.compiler.lower import c_builtins, names, primitives
+from autoc.compiler.lower.builder import Builder, lowers, number
+from autoc.compiler.lower.coerce import box
+from autoc.compiler.lower.conditions import condition
+from autoc.compiler.lower.module import NONE
+from autoc.compiler.lower.typed import as_object, typed
+from autoc.compiler.semantics import types
+from autoc.compiler.semantics.cimports import absolute_name, is_cython
+from autoc.compiler.semantics.program import Problem
+from autoc.compiler.syntax import nodes
+
+
+@lowers(ast.Pass, ast.Global, ast.Nonlocal)
+def nothing(b: Builder, node: ast.stmt) -> None:
+    pass
+
+
+@lowers(nodes.CImport, nodes.CImportFrom, nodes.CExtern, nodes.CStruct, nodes.CTypedef, nodes.CFusedType, nodes.CppClass,
+        nodes.CEnum)
+def declaration(b: Builder, node: ast.stmt) -> None:
+    if b.scope.kind != "module":
+        raise Problem(node, "this declaration is only allowed at module level")
+    for enum in node.body if isinstance(node, nodes.CExtern) else [node]:
+        if isinstance(enum, nodes.CEnum) and enum in b.program.python_enums:
+            _python_enum(b, enum)
+
+
+def _python_enum(b: Builder, node: nodes.CEnum) -> None:
+    items = b.call(primitives.NEW_DICT)
+    for item in b.program.python_enums[node]:
+        b.perform(primitives.PUT, items, b.constant(item.name), box(b, Const(item.c_name, types.INT64)))
+    primitive = Primitive("define enum", "ac_compound_define_enum(_M.globals, {0}, {1}, {2})", None, NEGATIVE)
+    b.perform(primitive, b.constant(node.name), items, b.constant(node.doc))
+
+
+@lowers(ast.Expr)
+def expression_statement(b: Builder, node: ast.Expr) -> None:
+    if not isinstance(node.value, ast.Constant):
+        b.expression(node.value)
+
+
+@lowers(ast.If)
+def if_statement(b: Builder, node: ast.If) -> None:
+    done = b.new_block()
+    while True:  # a long chain of `elif` is no deeper than one `if`
+        otherwise = b.new_block()
+        condition(b, node.test, b.new_block(), otherwise)
+        b.statements(node.body)
+        b.goto(done, otherwise)
+        if len(node.orelse) != 1 or not isinstance(node.orelse[0], ast.If):
+            break
+        node = node.orelse[0]
+        b.at(node)
+    b.statements(node.orelse)
+    b.enter(done)
+
+
+def default_result(b: Builder) -> Value | None:
+    """What falling off the end of the function gives."""
+    returns = b.function.returns
+    if isinstance(returns, types.Object):
+        return NONE
+    if isinstance(returns, types.Void):
+        return None
+    return Const(f"(({returns.declare()}){{0}})" if isinstance(returns, types.Struct) else "0", returns)
+
+
+@lowers(ast.Return)
+def return_statement(b: Builder, node: ast.Return) -> None:
+    returns = b.function.returns
+    if b.scope.kind != "function":
+        raise Problem(node, "'return' is outside a function")
+    if node.value and b.scope.coroutine and b.scope.generator:
+        raise Problem(node, "an async generator cannot return a value")
+    if node.value is None:
+        if not isinstance(returns, types.Object | types.Void):
+            raise Problem(node, f"the function must return a value of type '{returns}'")
+        value = default_result(b)
+    elif isinstance(returns, types.Void):
+        if not isinstance(b.expression(node.value).type, types.Void):
+            raise Problem(node.value, "a void function cannot return a value")
+        value = None
+    else:
+        if isinstance(returns, types.Object) and not b.gil:
+            b.need_gil("returning a Python object")
+        value = typed(b, node.value, returns)
+        if any(region.leave for region in b.regions):
+            value = b.copy(value)
+    b.leave_regions(0, ops.Return(value))
+
+
+def _import(b: Builder, name: str, fromlist: tuple[str, ...] | None, level: int) -> Value:
+    if b.function.run_once and (absolute := absolute_name(b.namespace, name, level)):
+        b.program.imports += [absolute, *(f"{absolute}.{item}".replace("..", ".") for item in fromlist or ())]
+    if not level and b.module.implicit_relative:
+        primitive = Primitive("import", f"ac_legacy_import_nearest({primitives.SCOPE}, {{0}}, {{1}})")
+        return b.call(primitive, b.constant(name), b.constant(fromlist))
+    return b.call(primitives.IMPORT, b.constant(name), b.constant(fromlist), number(level))
+
+
+@lowers(ast.Import)
+def import_statement(b: Builder, node: ast.Import) -> None:
+    if getattr(node, "is_lazy", False):
+        raise Problem(node, "lazy imports are not supported yet")
+    for alias in node.names:
+        if b.cython and is_cython(alias.name):
+            continue
+        module = _import(b, alias.name, None, 0)
+        first, *rest = alias.name.split(".")
+        for part in rest if alias.asname else ():
+            module = b.call(primitives.IMPORT_FROM, module, b.constant(part))
+        names.store(b, alias.asname or first, module)
+
+
+@lowers(ast.ImportFrom)
+def from_import(b: Builder, node: ast.ImportFrom) -> None:
+    if b.cython and not node.level and (is_cython(node.module) or node.module == "__future__"):
+        return
+    module = _import(b, node.module or "", tuple(alias.name for alias in node.names), node.level)
+    for alias in node.names:
+        if alias.name != "*":
+            names.store(b, alias.asname or alias.name, b.call(primitives.IMPORT_FROM, module, b.constant(alias.name)))
+        elif b.scope.kind == "module":
+            b.perform(primitives.IMPORT_STAR, module, names.GLOBALS)
+        else:
+            raise Problem(node, "'import *' is only allowed at module level")
+
+
+@lowers(nodes.Print)
+def print_statement(b: Builder, node: nodes.Print) -> None:
+    stream = as_object(b, node.dest) if node.dest else NONE
+    values = b.expression(ast.copy_location(ast.Tuple(node.values, ast.Load()), node))
+    b.perform(Primitive("print", "ac_legacy_print({0}, {1}, {2})", None, NEGATIVE), stream, values, number(node.newline))
+
+
+@lowers(nodes.Exec)
+def exec_statement(b: Builder, node: nodes.Exec) -> None:
+    c_builtins.evaluate(b, "exec", [as_object(b, part) for part in (node.body, node.globals, node.locals) if part])

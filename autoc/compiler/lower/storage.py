@@ -1,0 +1,165 @@
+"""Where each variable of a function lives: in a slot, a cell or a C local."""
+
+from __future__ import annotations
+
+import ast
+
+from autoc.compiler.ir import ops
+from autoc.compiler.ir.ops import Primitive
+from autoc.compiler.ir.values import Place, Value, Variable
+from autoc.compiler.lower import primitives
+from autoc.compiler.lower.builder import Builder, number
+from autoc.compiler.lower.coerce import coerce, spelled, write
+from autoc.compiler.lower.module import NONE, NULL
+from autoc.compiler.semantics.program import Problem
+from autoc.compiler.semantics.resolve import check_storable
+from autoc.compiler.semantics.scopes import Binding, Scope
+from autoc.compiler.semantics.types import OBJECT, Object, Pointer, Type
+from autoc.compiler.syntax import nodes
+
+
+class Storage:
+    type: Type
+
+    def load(self, b: Builder) -> Value:
+        raise NotImplementedError
+
+    def store(self, b: Builder, value: Value) -> None:
+        raise NotImplementedError
+
+    def unbind(self, b: Builder) -> None:
+        raise Problem(None, "a C variable cannot be deleted")
+
+    def place(self, b: Builder) -> Value:
+        raise Problem(None, "cannot take the address of a Python variable")
+
+
+class Slot(Storage):
+    def __init__(self, variable: Variable, kind: Type = OBJECT) -> None:
+        self.variable, self.type = variable, kind
+
+    def load(self, b: Builder) -> Value:
+        temp = b.temp(self.type)
+        b.add(ops.Load(temp, self.variable), fails=True)
+        return temp
+
+    def store(self, b: Builder, value: Value) -> None:
+        b.need_gil("assigning a Python object")
+        b.add(ops.Store(self.variable, coerce(b, value, self.type)))
+
+    def unbind(self, b: Builder) -> None:
+        b.need_gil("deleting a Python object")
+        b.add(ops.Store(self.variable, None))
+
+
+class Argument(Storage):
+    """A parameter that is never rebound borrows the caller's reference."""
+
+    def __init__(self, value: Value) -> None:
+        self.value, self.type = value, value.type
+
+    def load(self, b: Builder) -> Value:
+        return self.value
+
+
+class CLocal(Storage):
+    def __init__(self, local: Value) -> None:
+        self.local, self.type = local, local.type
+
+    def place(self, b: Builder) -> Value:
+        return self.local
+
+    def load(self, b: Builder) -> Value:
+        return b.read(self.place(b))
+
+    def store(self, b: Builder, value: Value) -> None:
+        write(b, self.place(b), value)
+
+
+class Cell(Storage):
+    def __init__(self, holder: Storage, name: str, kind: Type, free: bool) -> None:
+        self.holder, self.name, self.type, self.free = holder, name, kind, free
+
+    def place(self, b: Builder) -> Value:
+        if isinstance(self.type, Object):
+            return super().place(b)
+        return Place(f"(*({spelled(Pointer(self.type))})ac_cell_storage({{0}}))", (self.holder.load(b),), self.type)
+
+    def load(self, b: Builder) -> Value:
+        if not isinstance(self.type, Object):
+            return b.read(self.place(b))
+        primitive = primitives.GET_CELL._replace(result=self.type)
+        return b.call(primitive, self.holder.load(b), b.constant(self.name), number(self.free))
+
+    def _content(self, b: Builder) -> Place:
+        return Place("((PyCellObject *){0})->ob_ref", (self.holder.load(b),), self.type)
+
+    def store(self, b: Builder, value: Value) -> None:
+        value = coerce(b, value, self.type)
+        write(b, self._content(b) if isinstance(self.type, Object) else self.place(b), value)
+
+    def unbind(self, b: Builder) -> None:
+        if not isinstance(self.type, Object):
+            super().unbind(b)
+        b.add(ops.Write(self._content(b), NULL))
+
+
+def new_slot(b: Builder, binding: Binding, kind: Type = OBJECT) -> Slot:
+    visible = b.code is not None and (binding.scope is b.scope.frame or binding.scope.frame is not b.scope.frame)
+    variable = b.variable(binding.name, b.code.slots.get(binding.name) if b.code and visible else None)
+    return Slot(variable, kind)
+
+
+def allocate(b: Builder, binding: Binding, kind: Type) -> Storage:
+    """Give a variable its storage. A cell is made here, so this must run before any use."""
+    storage: Storage
+    if binding.captured:
+        holder = new_slot(b, binding)
+        b.module.captured_types[binding] = kind
+        if isinstance(kind, Object):
+            holder.store(b, b.call(primitives.NEW_CELL, NULL))
+        else:
+            holder.store(b, b.call(Primitive("C cell", f"ac_scope_cell(sizeof({spelled(kind)}))", pure=True)))
+        storage = Cell(holder, binding.name, kind, False)
+    elif isinstance(kind, Object):
+        storage = new_slot(b, binding, kind)
+        if kind is OBJECT:
+            storage.variable.guess = b.module.guesses.number(binding)
+    else:
+        storage = CLocal(b.local(binding.name, kind))
+    b.storage[binding] = storage
+    return storage
+
+
+def declared_type(b: Builder, binding: Binding) -> Type | None:
+    declaration = binding.declaration
+    if not b.cython or declaration is None:
+        return None
+    if isinstance(declaration, ast.AnnAssign):
+        return b.resolver.annotation(declaration.annotation)[0]
+    if isinstance(declaration.type, nodes.CFunctionType):
+        raise Problem(declaration, "a C function cannot be declared inside a function")
+    return check_storable(b.resolver.type(declaration.type), declaration, f"the variable '{binding.name}'")
+
+
+def open_scope(b: Builder, scope: Scope) -> None:
+    """Allocate the variables that are declared or captured. The rest get their storage when first used."""
+    for binding in scope.bindings.values():
+        if binding.parameter or scope.kind == "class":
+            continue
+        with b.program.reporting(binding.declaration or scope.node):
+            kind = declared_type(b, binding)
+            if kind is None and not binding.captured:
+                continue
+            if isinstance(kind, Object) and not b.gil:
+                raise Problem(None, f"a nogil function cannot have the Python variable '{binding.name}'")
+            storage = allocate(b, binding, kind or OBJECT)
+            declaration = binding.declaration
+            if isinstance(kind, Object) and isinstance(declaration, nodes.CVariable) and not declaration.value:
+                storage.store(b, NONE)
+    if scope.class_cell:
+        allocate(b, scope.class_cell, OBJECT)
+
+
+def storage_of(b: Builder, binding: Binding) -> Storage:
+    return b.storage.get(binding) or allocate(b, binding, b.inference.known.get(binding, OBJECT))

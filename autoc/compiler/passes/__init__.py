@@ -1,0 +1,1 @@
+"""Transforms of the IR, run in the order that `pipeline` gives."""

@@ -1,0 +1,24 @@
+"""The order of the passes."""
+
+from __future__ import annotations
+
+from autoc.compiler.ir import flow
+from autoc.compiler.lower.module import Module
+from autoc.compiler.passes.failures import remove_needless_checks
+from autoc.compiler.passes.generators import save_across_yields
+from autoc.compiler.passes.refcounts import count_references
+from autoc.compiler.passes.speculate import speculate
+from autoc.compiler.passes.unbound import remove_unbound_checks
+
+
+def run_passes(module: Module) -> None:
+    for function in module.functions:
+        remove_unbound_checks(function)
+    if module.cython:
+        remove_needless_checks(module.functions)
+    for function in module.functions:
+        speculate(module, function)
+        count_references(function)
+        flow.prune(function)
+        if function.generator:
+            save_across_yields(function)

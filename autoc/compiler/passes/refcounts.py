@@ -1,0 +1,122 @@
+"""Adds reference counting. A temporary owns its object until its last use; one that can borrow does."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from autoc.compiler.ir import flow, ops
+from autoc.compiler.ir.ops import Block, Function, Op
+from autoc.compiler.ir.values import Const, Place, Temp, Value, Variable
+
+
+def count_references(function: Function) -> None:
+    if not any(result.is_object for op in function.ops() for result in op.results):
+        for block in function.blocks:
+            block.ops = [new for op in block.ops for new in (*map(ops.Retain, filter(_is_counted, op.stolen())), op)]
+        return
+    _borrow(function)
+    live = flow.Liveness(function, lambda temp: temp.owned)
+    for block in list(function.blocks):
+        _count_in(function, block, live)
+
+
+def _is_counted(value: Value) -> bool:
+    return not (isinstance(value, Const) and value.code == "NULL")
+
+
+def _borrow(function: Function) -> None:
+    live = flow.Liveness(function, lambda temp: temp.owned)
+    sources: dict[Temp, set[Variable | None]] = {}
+    definitions: Counter[Temp] = Counter()
+    rebound: dict[Variable, int] = {}  # the temporaries that are alive when each variable changes
+    for op in function.ops():
+        for result in op.results:
+            sources.setdefault(result, set()).add(op.variable if isinstance(op, ops.Load) else None)
+            definitions[result] += 1
+        if isinstance(op, ops.Store):
+            rebound[op.variable] = rebound.get(op.variable, 0) | live.after[op]
+    for temp, (variable, *others) in sources.items():
+        if variable and not others and not rebound.get(variable, 0) >> temp.number & 1:
+            temp.borrowed = True
+    for block in function.blocks:
+        for index in reversed(range(len(block.ops))):
+            op = block.ops[index]
+            if _reads_memory(op) and definitions[op.results[0]] == 1 and _is_brief(block, index, live):
+                op.results[0].borrowed = True
+                op.results[0].keeps = tuple(temp for temp in op.uses() if temp.is_object)
+    for op in function.ops():  # what a borrowed object is borrowed from must live as long
+        for result in op.results:
+            if result.keeps:
+                result.keeps = tuple({temp: None for kept in result.keeps for temp in kept.temps()})
+
+
+def _reads_memory(op: Op) -> bool:
+    if isinstance(op, ops.Call):
+        return op.primitive.borrows
+    return isinstance(op, ops.Assign) and op.results[0].owned and isinstance(op.arguments[0], Place)
+
+
+def _is_brief(block: Block, index: int, live: flow.Liveness) -> bool:
+    """Whether the op's result is dead before anything can replace the reference that it was read from."""
+    bit = 1 << block.ops[index].results[0].number
+    for op in block.ops[index + 1:]:
+        if not live.before[op] & bit:
+            return True
+        if op.handler and live.on_entry[op.handler] & bit:
+            return False
+        survives = live.after[op] & bit
+        if isinstance(op, ops.Terminator):
+            return not survives
+        if isinstance(op, ops.Yield) or (isinstance(op, ops.Call) and not op.primitive.pure):
+            return False
+        replaces = isinstance(op, ops.Store) or (isinstance(op, ops.Write) and op.arguments[0].is_object)
+        dying = live.members(live.reads[op] & ~live.after[op] & ~bit)
+        if survives and (replaces or any(temp.owned for temp in dying)):
+            return False
+        if replaces and block.ops[index].results[0] not in op.stolen():
+            return False
+    return False
+
+
+def _count_in(function: Function, block: Block, live: flow.Liveness) -> None:
+    counted: list[Op] = []
+    for op in block.ops:
+        if not live.before[op] and not live.writes[op] and not op.stolen():
+            counted.append(op)
+            continue
+        needed = live.after[op] | (live.on_entry[op.handler] if op.handler else 0)
+        moved = 0
+        for value in filter(_is_counted, op.stolen()):
+            bit = 1 << value.number if isinstance(value, Temp) and value.owned else 0
+            if bit and not bit & (needed | moved):
+                moved |= bit
+            else:
+                counted.append(ops.Retain(value))
+        held = live.before[op] & ~moved
+        if op.handler:
+            op.cleanup = live.members(held & ~live.on_entry[op.handler])
+        if isinstance(op, ops.Terminator):
+            counted += _release_on_edges(function, block, op, held, live)
+            counted.append(op)
+            continue
+        counted.append(op)
+        if (isinstance(op, ops.Load) or (isinstance(op, ops.Call) and op.primitive.borrows)) and op.results[0].owned:
+            counted.append(ops.Retain(op.results[0]))
+        counted += map(ops.Release, live.members((held | live.writes[op]) & ~live.after[op]))
+    block.ops = counted
+
+
+def _release_on_edges(function: Function, block: Block, op: ops.Terminator, held: int, live: flow.Liveness) -> list[Op]:
+    """Returns the releases that can come before the terminator."""
+    if not isinstance(op, ops.Branch):
+        return list(map(ops.Release, live.members(held & ~live.after[op])))
+    targets = list(op.targets)
+    for index, target in enumerate(targets):
+        # On the false edge of a test of an object, there is no object.
+        dead = [temp for temp in live.members(held & ~live.on_entry[target]) if not (index and temp is op.arguments[0])]
+        if dead:
+            edge = targets[index] = Block(target.depth, target.cold or block.cold)
+            edge.ops = [*map(ops.Release, dead), ops.Goto(target)]
+            function.blocks.append(edge)
+    op.targets = tuple(targets)
+    return []

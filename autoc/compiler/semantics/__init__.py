@@ -1,0 +1,1 @@
+"""Names and types: what each declaration and each identifier of a module means."""

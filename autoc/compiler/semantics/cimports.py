@@ -1,0 +1,103 @@
+"""`cimport`: finding .pxd files and binding their names."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable
+
+from autoc.compiler.interface import SourceFile
+from autoc.compiler.semantics import files
+from autoc.compiler.semantics.program import Problem, Program, unsupported
+from autoc.compiler.semantics.symbols import Namespace, Special, Symbol, TypeSymbol, member
+from autoc.compiler.semantics.types import NAMED_TYPES
+from autoc.compiler.syntax import nodes
+
+Declare = Callable[[Program, Namespace, SourceFile], None]
+
+
+def is_cython(module: str | None) -> bool:
+    return module is not None and module.partition(".")[0] == "cython"
+
+
+def absolute_name(namespace: Namespace, module: str | None, level: int) -> str | None:
+    """None if a relative name goes past the top package."""
+    if not level:
+        return module
+    parts = namespace.package.split(".") if namespace.package else []
+    if level > len(parts):
+        return None
+    return ".".join(parts[:len(parts) - level + 1] + ([module] if module else []))
+
+
+class Cimporter:
+    def __init__(self, program: Program, namespace: Namespace, declare: Declare) -> None:
+        self.program = program
+        self.namespace = namespace
+        self.declare = declare
+
+    def _load(self, name: str) -> Namespace | None:
+        program = self.program
+        if name == program.namespace.name:
+            return program.namespace
+        if name not in program.pxds:
+            stem = name.replace(".", "/")
+            for candidate in (f"{stem}.pxd", f"{stem}/__init__.pxd", f"{stem}.pyx"):
+                if source := files.find(program, candidate):
+                    break
+            else:
+                return None
+            loaded = Namespace(name, dict(program.namespace.directives), candidate.endswith("/__init__.pxd"))
+            program.pxds[name] = loaded
+            self.declare(program, loaded, source)
+            if not source.path.startswith(files.OWN_DECLARATIONS):
+                program.imports.append(name)
+        return program.pxds[name]
+
+    def _find(self, name: str) -> Namespace | None:
+        """Like an implicit relative import, a bare name may also mean a sibling."""
+        if is_cython(name):
+            return None
+        package = self.namespace.package
+        return self._load(name) or (self._load(f"{package}.{name}") if package else None)
+
+    def bind_module(self, alias: ast.alias) -> None:
+        symbols = self.namespace.symbols
+        first, *rest = alias.name.split(".")
+        if first == "cython":
+            symbols[alias.asname or first] = Special(".".join(rest) if alias.asname else "")
+            return
+        if first.startswith('"'):
+            raise unsupported(alias, "a cimport of a C header is")
+        module = self._find(alias.name)
+        if module is None:
+            raise Problem(alias, f"cannot find '{alias.name.replace('.', '/')}.pxd'")
+        if alias.asname:
+            symbols[alias.asname] = module
+            return
+        *packages, last = first, *rest
+        for depth, part in enumerate(packages, 1):
+            package = symbols.get(part)
+            if not isinstance(package, Namespace):
+                name = ".".join(packages[:depth])
+                package = symbols[part] = Namespace(name, self.namespace.directives, True)
+            symbols = package.symbols
+        symbols[last] = module
+
+    def bind_names(self, node: nodes.CImportFrom | ast.ImportFrom) -> None:
+        name = absolute_name(self.namespace, node.module, node.level)
+        if name is None:
+            raise Problem(node, "this relative cimport goes past the top-level package")
+        if name.startswith('"'):
+            raise unsupported(node, "a cimport of a C header is")
+        module: Symbol | None = Special(name[len("cython."):]) if is_cython(name) else self._find(name)
+        for alias in node.names:
+            if alias.name == "*" and isinstance(module, Namespace):
+                self.namespace.symbols |= module.symbols
+            elif symbol := member(module, alias.name) or self._find(f"{name}.{alias.name}"):
+                self.namespace.symbols[alias.asname or alias.name] = symbol
+            elif alias.name in NAMED_TYPES and module:
+                self.namespace.symbols[alias.asname or alias.name] = TypeSymbol(NAMED_TYPES[alias.name])
+            elif module is None:
+                raise Problem(node, f"cannot find '{name.replace('.', '/')}.pxd'")
+            else:
+                self.program.report(alias, f"'{name}' declares no '{alias.name}'")

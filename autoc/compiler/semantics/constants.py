@@ -1,0 +1,117 @@
+"""Expressions whose value is known before the program runs."""
+
+from __future__ import annotations
+
+import ast
+import math
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from autoc.compiler.semantics.program import Problem
+from autoc.compiler.semantics.symbols import CGlobal, Namespace
+from autoc.compiler.semantics.types import Type
+from autoc.compiler.syntax import nodes
+
+UNKNOWN: Any = object()
+C_OPERATORS: dict[type[ast.AST], str] = {
+    ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.FloorDiv: "/", ast.Mod: "%", ast.LShift: "<<",
+    ast.RShift: ">>", ast.BitAnd: "&", ast.BitOr: "|", ast.BitXor: "^", ast.USub: "-", ast.UAdd: "+", ast.Invert: "~",
+    ast.Not: "!", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!="}
+_FOLDS: dict[type[ast.AST], Callable[..., Any]] = {
+    ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Div: operator.truediv,
+    ast.FloorDiv: operator.floordiv, ast.Mod: operator.mod, ast.Pow: operator.pow, ast.LShift: operator.lshift,
+    ast.RShift: operator.rshift, ast.BitAnd: operator.and_, ast.BitOr: operator.or_, ast.BitXor: operator.xor,
+    ast.USub: operator.neg, ast.UAdd: operator.pos, ast.Invert: operator.invert}
+_LARGEST_FOLDED_BITS = 1024
+
+
+def fold(op: ast.AST, *operands: Any) -> Any:
+    """Python's result for numbers, or UNKNOWN if there is none or it would be huge."""
+    if type(op) not in _FOLDS or not all(isinstance(operand, int | float | complex) for operand in operands):
+        return UNKNOWN
+    if isinstance(op, ast.Invert) and isinstance(operands[0], bool):
+        return UNKNOWN  # it warns when it runs
+    if isinstance(op, ast.Pow | ast.LShift) and all(isinstance(operand, int) for operand in operands):
+        size = operands[1] * (operands[0].bit_length() if isinstance(op, ast.Pow) else 1)
+        if size > _LARGEST_FOLDED_BITS:
+            return UNKNOWN
+    try:
+        return _FOLDS[type(op)](*operands)
+    except (ArithmeticError, TypeError, ValueError):
+        return UNKNOWN
+
+
+def literal(node: ast.AST) -> Any:
+    """The value of a literal, a signed number or a tuple of those; otherwise UNKNOWN."""
+    if isinstance(node, ast.Constant):
+        return node.value
+    if isinstance(node, ast.UnaryOp):
+        return fold(node.op, literal(node.operand))
+    if isinstance(node, ast.Tuple):
+        items = tuple(map(literal, node.elts))
+        return UNKNOWN if any(item is UNKNOWN for item in items) else items
+    return UNKNOWN
+
+
+def c_number(value: int | float) -> str:
+    if isinstance(value, float):
+        if math.isfinite(value):
+            return f"({value!r})" if math.copysign(1, value) < 0 else repr(value)
+        return f"({'-' * (math.copysign(1, value) < 0)}{'NAN' if math.isnan(value) else 'HUGE_VAL'})"
+    if value == -1 << 63:
+        return "INT64_MIN"
+    suffix = "" if abs(value) < 1 << 31 else "LL" if value < 1 << 63 else "ULL"
+    return f"({value:d}{suffix})" if value < 0 else f"{value:d}{suffix}"
+
+
+_C_ESCAPES = [chr(byte) if 32 <= byte < 127 and chr(byte) not in '"\\?' else f"\\{byte:03o}" for byte in range(256)]
+
+
+def c_string(text: str | bytes) -> str:
+    data = text.encode(errors="surrogatepass") if isinstance(text, str) else text
+    return f'"{"".join(map(_C_ESCAPES.__getitem__, data))}"'
+
+
+def c_constant(node: ast.expr, namespace: Namespace, type_of: Callable[[ast.expr], Type]) -> int | float | str:
+    """A number if we can tell, and otherwise C text for the C compiler to evaluate."""
+
+    def visit(part: ast.expr) -> int | float | str:
+        match part:
+            case ast.Constant(int() | float() as value) | nodes.CLiteral(value):
+                return value
+            case ast.Constant(bytes() | str() as text) if len(text) == 1:
+                return ord(text)
+            case ast.Constant(bytes() | str() as text):
+                return c_string(text)
+            case ast.Name("NULL"):
+                return "NULL"
+            case ast.Name() | ast.Attribute():
+                symbol = namespace.lookup(part)
+                if isinstance(symbol, CGlobal) and (symbol.constant or symbol.external):
+                    return symbol.c_name if symbol.value is None else symbol.value
+            case ast.UnaryOp(op, operand):
+                return combine(op, visit(operand))
+            case ast.BinOp(left, op, right):
+                return combine(ast.FloorDiv() if isinstance(op, ast.Div) else op, visit(left), visit(right))
+            case ast.Compare(left, [op], [right]):
+                return combine(op, visit(left), visit(right))
+            case nodes.CCast(kind, operand):
+                return f"(({type_of(kind).declare()}){c_text(visit(operand))})"
+            case nodes.CSizeof(operand):
+                return f"sizeof({type_of(operand).declare()})"
+        raise Problem(part, "not allowed in a constant expression")
+
+    def combine(op: ast.AST, *operands: int | float | str) -> int | float | str:
+        if isinstance(folded := fold(op, *operands), int | float):
+            return folded
+        if type(op) not in C_OPERATORS:
+            raise Problem(node, "not allowed in a constant expression")
+        *left, right = map(c_text, operands)
+        return f"({''.join(left)} {C_OPERATORS[type(op)]} {right})"
+
+    return visit(node)
+
+
+def c_text(constant: int | float | str) -> str:
+    return constant if isinstance(constant, str) else c_number(constant)

@@ -1,0 +1,113 @@
+"""Reading the files of a module, with `include`, `DEF` and `IF` carried out."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+import os
+
+from autoc.compiler.interface import SourceFile
+from autoc.compiler.semantics.program import LINES_PER_FILE, Problem, Program, position
+from autoc.compiler.syntax import nodes
+from autoc.compiler.syntax.parser import parse
+
+OWN_DECLARATIONS = os.path.join(os.path.dirname(os.path.dirname(os.path.dirname(__file__))), "include")
+# What the manual lets a compile-time expression call.
+_COMPILE_TIME_BUILTINS = (
+    "abs all any ascii bin bool bytearray bytes chr complex dict divmod enumerate filter float format frozenset hash "
+    "hex int len list map max min oct ord pow range repr reversed round set slice sorted str sum tuple zip")
+
+
+def find(program: Program, relative: str, beside: str | None = None) -> SourceFile | None:
+    if found := program.request.find(relative, beside):
+        return found
+    path = os.path.join(OWN_DECLARATIONS, relative)
+    if not os.path.isfile(path):
+        return None
+    with open(path, "rb") as file:
+        return SourceFile(path, file.read())
+
+
+def read(program: Program, source: SourceFile, level: int) -> list[ast.stmt]:
+    return _Reader(program, level).read(source)
+
+
+class _Reader(ast.NodeTransformer):
+    def __init__(self, program: Program, level: int) -> None:
+        self.program = program
+        self.level = level
+        self.open: list[str] = []
+        self.definitions: dict[str, object] = {}
+
+    def read(self, source: SourceFile) -> list[ast.stmt]:
+        files = self.program.files
+        if source not in files:
+            files.append(source)
+        tree = parse(source, self.level)
+        if offset := files.index(source) * LINES_PER_FILE:
+            ast.increment_lineno(tree, offset)
+        # Most files have nothing to expand, and a walk would take as long as parsing did.
+        if self.definitions or any(word in source.data for word in (b"include", b"DEF", b"IF")):
+            self.open.append(source.path)
+            self.generic_visit(tree)
+            self.open.pop()
+        return tree.body
+
+    def visit_CInclude(self, node: nodes.CInclude) -> list[ast.stmt]:
+        source = find(self.program, node.path, self.program.files[position(node)[0]].path)
+        if source is None:
+            self.program.report(node, f"cannot find the included file '{node.path}'")
+        elif os.path.normpath(source.path) in map(os.path.normpath, self.open):
+            self.program.report(node, f"'{node.path}' includes itself")
+        else:
+            return self.read(source)
+        return []
+
+    def visit_CDef(self, node: nodes.CDef) -> ast.stmt:
+        with self.program.reporting(node):
+            self.definitions[node.name] = self._evaluate(node.value)
+        return ast.copy_location(ast.Pass(), node)
+
+    def visit_CIf(self, node: nodes.CIf) -> list[ast.stmt]:
+        chosen = ast.Module([], [])
+        with self.program.reporting(node):
+            chosen.body = node.body if self._evaluate(node.test) else node.orelse
+        self.generic_visit(chosen)
+        return chosen.body
+
+    def visit_Name(self, node: ast.Name) -> ast.expr:
+        if node.id not in self.definitions or not isinstance(node.ctx, ast.Load):
+            return node
+        value = self.definitions[node.id]
+        if not _is_literal(value):
+            self.program.report(node, f"the compile-time value {value!r} cannot be used in run-time code")
+            return node
+        return _literal(value, node)
+
+    def _evaluate(self, node: ast.expr) -> object:
+        names = {name: getattr(builtins, name) for name in _COMPILE_TIME_BUILTINS.split()}
+        names |= {"xrange": range, "long": int, "unicode": str}
+        names |= zip(("UNAME_SYSNAME", "UNAME_NODENAME", "UNAME_RELEASE", "UNAME_VERSION", "UNAME_MACHINE"), os.uname(),
+                     strict=True)
+        try:
+            code = compile(ast.Expression(_PlainLiterals().visit(node)), "", "eval", dont_inherit=True)
+            return eval(code, {"__builtins__": names, **self.definitions})
+        except Exception as error:
+            raise Problem(node, f"error in a compile-time expression: {type(error).__name__}: {error}") from None
+
+
+class _PlainLiterals(ast.NodeTransformer):
+    def visit_CLiteral(self, node: nodes.CLiteral) -> ast.expr:
+        return ast.copy_location(ast.Constant(node.value), node)
+
+
+def _is_literal(value: object) -> bool:
+    if isinstance(value, tuple):
+        return all(map(_is_literal, value))
+    return value is None or value is ... or isinstance(value, int | float | complex | str | bytes)
+
+
+def _literal(value: object, at: ast.expr) -> ast.expr:
+    if isinstance(value, tuple):
+        return ast.copy_location(ast.Tuple([_literal(item, at) for item in value], ast.Load()), at)
+    return ast.copy_location(ast.Constant(value), at)  # type: ignore[arg-type]

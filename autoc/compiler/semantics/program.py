@@ -1,0 +1,108 @@
+"""All that is known about the module being compiled, shared by every stage.
+
+A node's line number also says which file it is in (see `LINES_PER_FILE`), so any stage can report any node.
+"""
+
+from __future__ import annotations
+
+import ast
+from typing import TYPE_CHECKING
+
+from autoc.compiler.diagnostics import Diagnostic, SourceErrors
+from autoc.compiler.interface import Request, SourceFile
+from autoc.compiler.semantics.symbols import CFunction, CGlobal, Namespace
+from autoc.compiler.semantics.types import CTuple, Extension, Struct, Type
+from autoc.compiler.syntax.source import decode
+
+if TYPE_CHECKING:
+    from types import TracebackType
+
+LINES_PER_FILE = 1 << 22
+
+
+class Problem(Exception):
+    """A fault in the source, or a construct that we cannot compile. Without a node, it is the current statement's."""
+
+    def __init__(self, node: ast.AST | None, message: str) -> None:
+        super().__init__(message)
+        self.node, self.message = node, message
+
+
+def unsupported(node: ast.AST | None, what: str) -> Problem:
+    return Problem(node, f"{what} not supported yet")
+
+
+def position(node: ast.AST) -> tuple[int, int]:
+    """The index of the node's file, and its line there."""
+    return divmod(getattr(node, "lineno", 1), LINES_PER_FILE)
+
+
+def c_identifier(name: str) -> str:
+    return "".join(c if c.isascii() and c.isalnum() else "_" for c in name)
+
+
+class Program:
+    def __init__(self, request: Request, directives: dict[str, object]) -> None:
+        self.request = request
+        self.files: list[SourceFile] = [request.source]
+        self.namespace = Namespace(request.module, directives, request.is_package)
+        self.problems: dict[tuple[int, int, int, str], None] = {}
+        self.pxds: dict[str, Namespace] = {}
+        self.imports: list[str] = []
+        self.externs: list[tuple[str, str, int]] = []
+        # What the C file must declare.
+        self.preamble: list[str] = []  # #include lines and verbatim C
+        self.enums: list[str] = []
+        self.structs: list[Struct] = []
+        self.extensions: list[Extension] = []
+        self.globals: list[CGlobal] = []
+        self.functions: list[CFunction] = []
+        self.foreign_globals: list[tuple[str, str, CGlobal]] = []  # module, pointer's C name, variable
+        self.exported_globals: list[CGlobal] = []
+        self.python_enums: dict[ast.AST, list[CGlobal]] = {}  # the items of each `cpdef enum`
+        self._names = 0
+
+    def c_name(self, kind: str, name: str = "") -> str:
+        """A new C identifier, which cannot clash with a header's."""
+        self._names += 1
+        return f"_{kind}{self._names}_{c_identifier(name)}".rstrip("_")
+
+    def ctuple(self, items: list[Type]) -> CTuple:
+        for known in self.structs:
+            if isinstance(known, CTuple) and len(known.items) == len(items) and all(
+                    a.same(b) for a, b in zip(known.items, items, strict=True)):
+                return known
+        made = CTuple([item.qualified(False) for item in items], f"struct {self.c_name('s', 'tuple')}")
+        self.structs.append(made)
+        return made
+
+    def report(self, node: ast.AST, message: str) -> None:
+        self.problems[*position(node), getattr(node, "col_offset", 0), message] = None
+
+    def reporting(self, node: ast.AST) -> _Reporting:
+        """A context that records a Problem and goes on, so that one run finds them all."""
+        return _Reporting(self, node)
+
+    def raise_problems(self) -> None:
+        if not self.problems:
+            return
+        lines = {file: decode(self.files[file]).split("\n") for file in {problem[0] for problem in self.problems}}
+        diagnostics = []
+        for file, line, offset, message in sorted(self.problems):
+            text = "".join(lines[file][line - 1:line])
+            column = len(text.encode()[:offset].decode(errors="ignore"))
+            diagnostics.append(Diagnostic(message, self.files[file].path, line, column, text))
+        raise SourceErrors(diagnostics)
+
+
+class _Reporting:
+    def __init__(self, program: Program, node: ast.AST) -> None:
+        self.program, self.node = program, node
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: TracebackType | None) -> bool:
+        if isinstance(error, Problem):
+            self.program.report(error.node or self.node, error.message)
+        return isinstance(error, Problem)

@@ -1,0 +1,82 @@
+"""What a name means at compile time. A name with no symbol is an ordinary Python name."""
+
+from __future__ import annotations
+
+import ast
+from typing import TYPE_CHECKING
+
+from autoc.compiler.semantics.types import Extension, Function, Type
+
+if TYPE_CHECKING:
+    from autoc.compiler.syntax.nodes import CFunctionDef
+
+
+class Symbol:
+    pass
+
+
+class TypeSymbol(Symbol):
+    def __init__(self, type: Type) -> None:
+        self.type = type
+
+
+class CGlobal(Symbol):
+    """A C variable outside any function, or a C constant. `c_name` is any C text that names it."""
+
+    constant = False
+    value: int | None = None  # of an enum item, when we know it
+    external = False
+
+    def __init__(self, name: str, type: Type, c_name: str) -> None:
+        self.name, self.type, self.c_name = name, type, c_name
+
+
+class CFunction(Symbol):
+    definition: CFunctionDef | None = None
+    owner: Extension | None = None
+    external = False  # C code that is not ours defines it
+    imported = False  # another module defines it, and `c_name` is a pointer
+    exported = False  # other modules may cimport it
+    public = False  # C code may call it by name
+    static = False  # a method with no `self`
+    final = False
+    inline = False
+
+    def __init__(self, name: str, type: Function, c_name: str, namespace: Namespace, node: ast.AST) -> None:
+        self.name, self.type, self.c_name = name, type, c_name
+        self.namespace = namespace  # where the names in its body are looked up
+        self.node = node
+        self.directives = namespace.directives
+
+
+class Special(Symbol):
+    """The `cython` module or something in it. `path` leaves out "cython."."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+
+
+class Namespace(Symbol):
+    """The compile-time names of a module or .pxd file."""
+
+    def __init__(self, name: str, directives: dict[str, object], is_package: bool = False) -> None:
+        self.name = name
+        self.directives = directives
+        self.package = name if is_package else name.rpartition(".")[0]
+        self.symbols: dict[str, Symbol] = {}
+
+    def lookup(self, node: ast.AST) -> Symbol | None:
+        """The symbol of a name or a dotted name."""
+        if isinstance(node, ast.Name):
+            return self.symbols.get(node.id)
+        if isinstance(node, ast.Attribute):
+            return member(self.lookup(node.value), node.attr)
+        return None
+
+
+def member(symbol: Symbol | None, name: str) -> Symbol | None:
+    if isinstance(symbol, Namespace):
+        return symbol.symbols.get(name)
+    if isinstance(symbol, Special):
+        return Special(f"{symbol.path}.{name}".lstrip("."))
+    return None

@@ -1,0 +1,400 @@
+"""The type model. A type says what it is and how C spells it; `lower.coerce` says what converts to what.
+
+Every Python object is a `PyObject *` in C, whatever is known about its class. A typedef or a `const` is a copy of its
+type under another spelling, so `isinstance` always gives the kind, and `same` looks through both.
+"""
+
+from __future__ import annotations
+
+import builtins
+import struct
+from typing import TYPE_CHECKING, NamedTuple, Self
+
+if TYPE_CHECKING:
+    import ast
+
+    from autoc.compiler.semantics.symbols import CFunction
+
+
+class Type:
+    const = False
+    alias: str | None = None  # the C name of a typedef
+
+    def __init__(self, name: str, c_name: str = "") -> None:
+        self.name = name
+        self.c_name = c_name or name
+        self.origin: Self = self  # without typedefs and qualifiers; members are looked up here
+
+    def __str__(self) -> str:
+        return f"const {self.name}" if self.const else self.name
+
+    def declare(self, declarator: str = "") -> str:
+        """The C declaration of `declarator` as this type; with none, the spelling for a cast."""
+        if self.alias:
+            return f"{'const ' * self.const}{self.alias} {declarator}".rstrip()
+        return self._declare(declarator).rstrip()
+
+    def _declare(self, declarator: str) -> str:
+        return f"{'const ' * self.const}{self.c_name} {declarator}"
+
+    def same(self, other: Type) -> bool:
+        return self.origin is other.origin
+
+    def _copy(self) -> Self:
+        twin = object.__new__(type(self))
+        twin.__dict__.update(self.__dict__)
+        return twin
+
+    def qualified(self, const: bool) -> Self:
+        if const == self.const:
+            return self
+        twin = self._copy()
+        twin.const = const
+        return twin
+
+    def renamed(self, name: str, alias: str | None) -> Self:
+        twin = self._copy()
+        twin.name, twin.alias = name, alias or self.alias
+        return twin
+
+
+class Void(Type):
+    pass
+
+
+class Number(Type):
+    """`rank` orders the types for C's usual arithmetic conversions."""
+
+    rank: float
+
+
+class Int(Number):
+    def __init__(self, name: str, rank: float, bits: int, signed: bool, c_name: str = "") -> None:
+        super().__init__(name, c_name)
+        self.rank, self.bits, self.signed = rank, bits, signed
+
+    def holds(self, value: int) -> bool:
+        return -(1 << self.bits - 1) <= value < 1 << self.bits - 1 if self.signed else 0 <= value < 1 << self.bits
+
+
+class Enum(Int):
+    def __init__(self, name: str, c_name: str) -> None:
+        super().__init__(name, 2, 32, True, c_name)
+        self.items: dict[str, str] = {}  # name -> C name
+        self.python_module: str | None = None  # where a `cpdef enum` has its Python class
+
+
+class Float(Number):
+    def __init__(self, name: str, rank: float) -> None:
+        super().__init__(name)
+        self.rank = rank
+
+
+class Complex(Number):
+    def __init__(self, part: Float) -> None:
+        super().__init__(f"{part.name} complex", f"{part.c_name} _Complex")
+        self.part, self.rank = part, part.rank
+
+
+class Pointer(Type):
+    def __init__(self, target: Type) -> None:
+        super().__init__(f"{target}{'*' if isinstance(target, Pointer) else ' *'}")
+        self.target = target
+        if isinstance(target, Function):
+            self.name = target.describe("(*)")
+
+    def _declare(self, declarator: str) -> str:
+        inner = f"*{'const ' * self.const}{declarator}"
+        wrap = isinstance(self.target, Array | Function) and not self.target.alias
+        return self.target.declare(f"({inner})" if wrap else inner)
+
+    def same(self, other: Type) -> bool:
+        return isinstance(other, Pointer) and self.target.same(other.target)
+
+
+class Array(Type):
+    def __init__(self, target: Type, size: int | str | None) -> None:
+        super().__init__(f"{target} [{'' if size is None else size}]")
+        self.target = target
+        self.size = size  # a number, or C text when only the C compiler knows it
+
+    def _declare(self, declarator: str) -> str:
+        return self.target.declare(f"{declarator}[{'' if self.size is None else self.size}]")
+
+    def same(self, other: Type) -> bool:
+        return isinstance(other, Array) and self.target.same(other.target) and self.size == other.size
+
+
+class Field(NamedTuple):
+    name: str
+    type: Type
+    c_name: str
+    access: str = ""  # "public" or "readonly", for an attribute of an extension type
+
+
+class Struct(Type):
+    def __init__(self, name: str, c_name: str, kind: str = "struct") -> None:
+        super().__init__(name, c_name)
+        self.kind = kind
+        self.fields: dict[str, Field] = {}
+        self.complete = False
+        self.packed = False
+
+
+class CTuple(Struct):
+    def __init__(self, items: list[Type], c_name: str) -> None:
+        super().__init__(f"({', '.join(map(str, items))})", c_name)
+        self.items = items
+        self.fields = {f"f{i}": Field(f"f{i}", item, f"f{i}") for i, item in enumerate(items)}
+        self.complete = True
+
+
+class Parameter(NamedTuple):
+    name: str
+    type: Type
+    default: ast.expr | None = None
+    not_none: bool = False
+
+
+class Function(Type):
+    """A C function. A failure shows as `error_value`, as a pending exception (`checked`), or as both.
+
+    As in Cython's binary interface, a cpdef function takes a flag that skips the search for a Python override, and
+    optional arguments come last, in a struct that starts with their count.
+    """
+
+    def __init__(self, returns: Type, parameters: list[Parameter], varargs: bool = False) -> None:
+        super().__init__("function")
+        self.returns, self.parameters, self.varargs = returns, parameters, varargs
+        self.error_value: str | None = None
+        self.checked = False
+        self.nogil = False
+        self.with_gil = False
+        self.overridable = False
+
+    @property
+    def required(self) -> list[Parameter]:
+        return [parameter for parameter in self.parameters if parameter.default is None]
+
+    @property
+    def optional(self) -> list[Parameter]:
+        return [parameter for parameter in self.parameters if parameter.default is not None]
+
+    @property
+    def raises(self) -> bool:
+        return self.checked or self.error_value is not None or isinstance(self.returns, Object)
+
+    def c_parameters(self) -> list[Type]:
+        return [p.type for p in self.required] + [INT] * self.overridable + [VOID_POINTER] * bool(self.optional)
+
+    def __str__(self) -> str:
+        return self.describe("")
+
+    def describe(self, declarator: str) -> str:
+        parameters = ", ".join([str(p.type) for p in self.parameters] + ["..."] * self.varargs)
+        if self.error_value is not None:
+            failure = f" except{'?' * self.checked} {self.error_value}"
+        else:
+            failure = " except *" if self.checked else "" if self.raises else " noexcept"
+        return f"{self.returns} {declarator}({parameters}){failure}{' nogil' * self.nogil}"
+
+    def _declare(self, declarator: str) -> str:
+        parameters = [kind.declare() for kind in self.c_parameters()] + ["..."] * self.varargs
+        return self.returns.declare(f"{declarator}({', '.join(parameters) or 'void'})")
+
+    def same(self, other: Type) -> bool:
+        return (isinstance(other, Function) and self.returns.same(other.returns) and self.varargs == other.varargs
+                and len(self.parameters) == len(other.parameters) and len(self.optional) == len(other.optional)
+                and all(a.type.same(b.type) for a, b in zip(self.parameters, other.parameters, strict=True)))
+
+    def fails_like(self, other: Function) -> bool:
+        """Whether a caller that expects `other` notices exactly this function's failures."""
+        if not self.raises:
+            return other.checked or not other.raises
+        if other.checked and other.error_value is None:
+            return True
+        return self.error_value == other.error_value and (other.checked or not self.checked) and other.raises
+
+
+class Object(Type):
+    """A Python object. With a `type_object`, it is None or an instance of that class."""
+
+    def __init__(self, name: str, type_object: str | None = None, exact: bool = False) -> None:
+        super().__init__(name, "PyObject")
+        self.type_object = type_object  # C text of type PyTypeObject *
+        self.exact = exact  # subclasses are refused
+
+    def declare(self, declarator: str = "") -> str:
+        return f"PyObject *{declarator}"
+
+    def __str__(self) -> str:
+        return "Python object" if self.type_object is None else self.name
+
+    def extends(self, other: Object) -> bool:
+        return other.type_object is None or self.same(other)
+
+
+class Extension(Object):
+    """A `cdef class`. Its struct starts with its base's; the first class with C methods adds the vtable pointer."""
+
+    def __init__(self, name: str, module: str, type_object: str, struct_name: str) -> None:
+        super().__init__(name, type_object)
+        self.module = module
+        self.struct_name = struct_name
+        self.base: Object | None = None
+        self.fields: dict[str, Field] = {}
+        self.methods: dict[str, CFunction] = {}
+        self.properties: dict[str, CFunction] = {}  # C getters of an external type
+        self.complete = False
+        self.external = False  # its struct comes from a header
+        self.final = False
+        self.options: dict[str, object] = {}  # the directives that decorate it
+
+    def lineage(self) -> list[Extension]:
+        """This class, then its bases."""
+        me = self.origin
+        return [me, *me.base.lineage()] if isinstance(me.base, Extension) else [me]
+
+    @property
+    def builtin_base(self) -> Object | None:
+        return self.lineage()[-1].base
+
+    def extends(self, other: Object) -> bool:
+        base = self.builtin_base
+        return (other.type_object is None or any(other.same(ancestor) for ancestor in self.lineage())
+                or (base is not None and not other.exact and base.same(other)))
+
+    def field(self, name: str) -> tuple[Extension, Field] | None:
+        return next(((owner, owner.fields[name]) for owner in self.lineage() if name in owner.fields), None)
+
+    def method(self, name: str) -> CFunction | None:
+        return next((owner.methods[name] for owner in self.lineage() if name in owner.methods), None)
+
+    def vtable(self) -> list[CFunction]:
+        """The method that introduced each slot. An override with other C parameters needs a slot of its own."""
+        slots: dict[tuple[str, int], CFunction] = {}
+        for owner in reversed(self.lineage()):
+            for method in owner.methods.values():
+                slots.setdefault((method.name, len(method.type.c_parameters())), method)
+        return list(slots.values())
+
+    def slot_of(self, name: str) -> int:
+        return max(index for index, method in enumerate(self.vtable()) if method.name == name)
+
+    @property
+    def vtable_holder(self) -> Extension | None:
+        return next((owner for owner in reversed(self.lineage()) if owner.methods), None)
+
+
+_LONG_BITS = struct.calcsize("l") * 8
+_POINTER_BITS = struct.calcsize("P") * 8
+
+VOID = Void("void")
+BINT = Int("bint", 2, 32, True, "int")
+CHAR = Int("char", 0, 8, True)
+UCHAR = Int("unsigned char", 0, 8, False)
+INT = Int("int", 2, 32, True)
+LONG = Int("long", 3, _LONG_BITS, True)
+ULONG = Int("unsigned long", 3, _LONG_BITS, False)
+LONG_LONG = Int("long long", 4, 64, True)
+ULONG_LONG = Int("unsigned long long", 4, 64, False)
+SSIZE = Int("Py_ssize_t", 3.5, _POINTER_BITS, True)
+SIZE = Int("size_t", 3.5, _POINTER_BITS, False)
+UCS4 = Int("Py_UCS4", 2, 32, False)
+UNICODE = Int("Py_UNICODE", 2, 32, False, "wchar_t")
+HASH = Int("Py_hash_t", 3.5, _POINTER_BITS, True)
+INT64 = Int("int64", 4, 64, True, "int64_t")
+# What len() gives. Nobody declared it a C type, so arithmetic on it alone must not wrap.
+LENGTH = SSIZE.renamed("Py_ssize_t", None)
+FLOAT = Float("float", 5)
+DOUBLE = Float("double", 6)
+LONG_DOUBLE = Float("long double", 7)
+COMPLEX = {part: Complex(part) for part in (FLOAT, DOUBLE, LONG_DOUBLE)}
+VOID_POINTER = Pointer(VOID)
+NULL_POINTER = Pointer(VOID)
+CHARS = Pointer(CHAR)
+CONST_CHARS = Pointer(CHAR.qualified(True))
+
+OBJECT = Object("object")
+PYTHON_TYPES = {name: Object(name, f"&Py{c_name}_Type", exact=True) for name, c_name in {
+    "list": "List", "tuple": "Tuple", "dict": "Dict", "set": "Set", "frozenset": "FrozenSet", "str": "Unicode",
+    "bytes": "Bytes", "bytearray": "ByteArray", "slice": "Slice", "bool": "Bool", "memoryview": "MemoryView",
+    "int": "Long", "float": "Float", "complex": "Complex", "range": "Range"}.items()}
+PYTHON_TYPES["type"] = Object("type", "&PyType_Type")
+PYTHON_TYPES |= {name: Object(name, f"(PyTypeObject *)PyExc_{name}") for name in ("BaseException", "Exception")}
+LIST, TUPLE, DICT, SET, STR, BYTES, BYTEARRAY, TYPE = (
+    PYTHON_TYPES[name] for name in ("list", "tuple", "dict", "set", "str", "bytes", "bytearray", "type"))
+
+BUFFER = Struct("Py_buffer", "Py_buffer")
+BUFFER.complete = True
+BUFFER.fields = {name: Field(name, kind, name) for name, kind in {
+    "buf": VOID_POINTER, "obj": OBJECT, "len": SSIZE, "itemsize": SSIZE, "readonly": BINT, "ndim": INT, "format": CHARS,
+    "shape": Pointer(SSIZE), "strides": Pointer(SSIZE), "suboffsets": Pointer(SSIZE), "internal": VOID_POINTER}.items()}
+
+NAMED_TYPES: dict[str, Type] = {**PYTHON_TYPES, **{kind.name: kind for kind in (
+    VOID, BINT, CHAR, UCHAR, INT, LONG, ULONG, LONG_LONG, ULONG_LONG, SSIZE, SIZE, UCS4, UNICODE, HASH, FLOAT, DOUBLE,
+    LONG_DOUBLE, OBJECT, BUFFER, *COMPLEX.values(), Int("signed char", 0, 8, True), Int("short", 1, 16, True),
+    Int("unsigned short", 1, 16, False), Int("unsigned int", 2, 32, False), Int("ssize_t", 3.5, _POINTER_BITS, True),
+    Int("ptrdiff_t", 3.75, _POINTER_BITS, True))}, "complex": COMPLEX[DOUBLE], "unicode": STR, "basestring": STR}
+
+
+_BASE_STRUCTS = {"list": "PyListObject", "dict": "PyDictObject", "set": "PySetObject", "frozenset": "PySetObject",
+                 "str": "PyUnicodeObject", "bytearray": "PyByteArrayObject", "float": "PyFloatObject",
+                 "complex": "PyComplexObject", "type": "PyHeapTypeObject"}
+
+
+def builtin_class(name: str) -> Object | None:
+    """A builtin type, or a builtin exception whose instances have the plain layout."""
+    found = getattr(builtins, name, None)
+    if name not in PYTHON_TYPES and isinstance(found, type) and issubclass(found, BaseException):
+        plain = found.__basicsize__ == BaseException.__basicsize__
+        return Object(name, f"(PyTypeObject *)PyExc_{name}") if plain else None
+    return PYTHON_TYPES.get(name)
+
+
+def base_struct(base: Object) -> str | None:
+    """The C struct of a builtin type that extension types can extend."""
+    return "PyBaseExceptionObject" if "PyExc_" in (base.type_object or "") else _BASE_STRUCTS.get(base.name)
+
+
+def is_bool(kind: Type) -> bool:
+    return kind.origin is BINT
+
+
+def is_character(kind: Type) -> bool:
+    return kind.origin is UCS4 or kind.origin is UNICODE
+
+
+def is_chars(kind: Type) -> bool:
+    """Whether this is a C string."""
+    return isinstance(kind, Pointer | Array) and isinstance(kind.target, Int) and kind.target.rank == 0
+
+
+def decayed(kind: Type) -> Type:
+    """The type of a value after C's conversions of arrays and functions, with no top-level const."""
+    if isinstance(kind, Array):
+        return Pointer(kind.target)
+    return Pointer(kind) if isinstance(kind, Function) else kind.qualified(False)
+
+
+def wider(a: Number, b: Number) -> Number:
+    if isinstance(a, Complex) or isinstance(b, Complex):
+        parts = [kind.part if isinstance(kind, Complex) else kind for kind in (a, b)]
+        part = wider(*parts).origin
+        assert isinstance(part, Float)
+        return COMPLEX[part]
+    if a.rank != b.rank:
+        return a if a.rank > b.rank else b
+    if isinstance(a, Int) and isinstance(b, Int):
+        if a.signed != b.signed:
+            return b if a.signed else a
+        if isinstance(a, Enum) or is_bool(a) or a is LENGTH:
+            return b
+    return a
+
+
+def promoted(kind: Number) -> Number:
+    """The type that C does arithmetic in."""
+    if isinstance(kind, Int) and (kind.rank < 2 or is_bool(kind) or isinstance(kind, Enum)):
+        return INT
+    return LONG if is_character(kind) else kind.qualified(False)
