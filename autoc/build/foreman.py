@@ -126,18 +126,20 @@ class Foreman:
         messages = receiver.read()
         for kind, content in messages or ():
             if kind == "outcome":
-                self.answer(request, content)
+                request["outcome"] = content
             elif content["path"] not in self.seen:
                 self.seen.add(content["path"])
                 self.queue.append(request | {"number": None, "job": content})
         if messages is None:
-            self.answer(request, {"diagnostics": [("the build process was killed", request["job"]["path"], 0, 0, "")]})
             del self.running[descriptor]
             os.close(descriptor)
             try:
                 os.waitpid(process, 0)
             except ChildProcessError:
                 pass  # started before we detached
+            # Only now, so that the build's CPU time counts as that of a caller who waits.
+            killed = {"diagnostics": [("the build process was killed", request["job"]["path"], 0, 0, "")]}
+            self.answer(request, request.get("outcome", killed))
 
     def answer(self, request: "Request", outcome: "dict[str, Any]") -> None:
         if request["number"] in self.unanswered:

@@ -20,6 +20,8 @@ FLAGS = [
     "-O2", "-fPIC", "-fwrapv", "-fno-strict-aliasing", "-ffp-contract=off", "-fno-math-errno", "-fvisibility=hidden",
     "-fno-plt", "-DNDEBUG", "-pipe",
 ]
+LINK_FLAGS = ["-Wl,-z,noseparate-code"]  # half the size, and two mappings fewer to make at each load
+LIBRARIES = ["-Wl,--as-needed", "-lm"]
 LANGUAGE_FLAGS = {"c": ["-std=gnu11", "-Werror=implicit-function-declaration"], "c++": ["-std=gnu++17"]}
 PREPROCESSOR_OPTIONS = ("-I", "-D", "-U", "-iquote", "-isystem", "-include")
 
@@ -104,7 +106,7 @@ class Toolchain:
     def link(self, language: str, arguments: Sequence[str], output: str) -> None:
         # CFLAGS too, as setuptools does: -fsanitize and -fopenmp bring libraries.
         flags = _words("LDFLAGS") + _words("CFLAGS")
-        self._run([*self.known["link"][language], *arguments, *flags, "-Wl,--as-needed", "-lm", "-o", output], output)
+        self._run([*self.known["link"][language], *LINK_FLAGS, *arguments, *flags, *LIBRARIES, "-o", output], output)
 
     def _run(self, command: list[str], output: str) -> None:
         environment = os.environ | {"LC_ALL": "C", "TMPDIR": os.path.dirname(output)}

@@ -3,7 +3,7 @@
 An *entry* is a key with a few manifests. A manifest is a dict whose "files" lists the stored files that it needs; the
 rest is its owner's business. A *memo* is a value that saves work and may vanish at any time.
 
-Whatever is stored ends in a digest of its name and content, and appears by rename. So readers take no lock, and what
+Whatever is stored ends in a checksum of its name and content, and appears by rename. So readers take no lock, and what
 is truncated, corrupt, misplaced or writable by other users reads as absent.
 
 This module is on the path of every warm import, so it loads only what the interpreter already has.
@@ -12,6 +12,7 @@ This module is on the path of every warm import, so it loads only what the inter
 import marshal
 import os
 from _blake2 import blake2b  # hashlib's own, without the 2 ms that it spends on loading OpenSSL
+from _imp import source_hash
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 
 LAYOUT = "autoc-store-1"  # the one folder that we make inside the cache folder; the number is the format's version
 DIGEST_SIZE = 16
+SEAL_SIZE = 8
 MANIFESTS_PER_KEY = 8
 DEFAULT_CAP = "2G"
 SIZE_UNITS = {"K": 10**3, "M": 10**6, "G": 10**9, "T": 10**12}
@@ -62,9 +64,8 @@ def is_trusted(status: os.stat_result) -> bool:
 
 
 def _seal(name: str, payload: bytes | memoryview) -> bytes:
-    checksum = blake2b(name.encode(), digest_size=DIGEST_SIZE)
-    checksum.update(payload)
-    return checksum.digest()
+    """SipHash, as in a checked .pyc. Every load reads all of its libraries, and this is five times BLAKE2's speed."""
+    return source_hash(int.from_bytes(source_hash(0, name.encode())[:4], signed=True), payload)
 
 
 class Store:
@@ -118,7 +119,7 @@ class Store:
         except OSError:
             pass
 
-    # Files. ELF libraries, objects and precompiled headers all tolerate the digest at their end.
+    # Files. ELF libraries, objects and precompiled headers all tolerate the checksum at their end.
 
     def path(self, name: str) -> str:
         return f"{self.root}/files/{name}"
@@ -159,8 +160,8 @@ class Store:
             data = read_file(f"{self.root}/{name}", trusted_only=True)
         except OSError:
             return None
-        payload = memoryview(data)[:-DIGEST_SIZE]
-        return payload if data[-DIGEST_SIZE:] == _seal(name, payload) else None
+        payload = memoryview(data)[:-SEAL_SIZE]
+        return payload if data[-SEAL_SIZE:] == _seal(name, payload) else None
 
     def _write(self, name: str, payload: bytes) -> None:
         self.subfolder(os.path.dirname(name))
