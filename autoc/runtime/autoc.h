@@ -69,10 +69,13 @@
 #include "scalars.h"
 
 #include "compound.h"
+#include "extension.h"
+#include "fields.h"
 #include "gil.h"
 #include "glue.h"
 #include "known.h"
 #include "legacy.h"
+#include "linkage.h"
 #include "scope.h"
 
 #endif

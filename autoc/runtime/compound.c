@@ -70,23 +70,29 @@ int ac_compound_check_members(PyObject *mapping, PyObject *names, int is_union) 
     return -1;
 }
 
-/* C code combines items with |, so the class is an IntFlag; but that would change the value of a negative item. */
-static const char *enum_base(PyObject *items) {
-    PyObject *value;
-    for (Py_ssize_t position = 0; PyDict_Next(items, &position, NULL, &value);)
-        if (ac_sign(value) < 0) return "IntEnum";
-    return "IntFlag";
+/* A C enum can hold any value, such as items combined with |, so the class makes nameless members on demand. */
+static PyObject *missing_member(PyObject *cls, PyObject *value) {
+    if (!PyLong_Check(value)) Py_RETURN_NONE;
+    PyObject *member = PyObject_CallMethod((PyObject *)&PyLong_Type, "__new__", "OO", cls, value);
+    if (member && (PyObject_SetAttrString(member, "_name_", Py_None) < 0 ||
+                   PyObject_SetAttrString(member, "_value_", value) < 0))
+        Py_CLEAR(member);
+    return member;
 }
 
 int ac_compound_define_enum(PyObject *globals, PyObject *name, PyObject *items, PyObject *doc) {
+    static PyMethodDef missing = {"_missing_", missing_member, METH_O};
     if (name == Py_None || !PyUnicode_GetLength(name)) return PyDict_Update(globals, items);
     PyObject *library = PyImport_ImportModule("enum");
-    PyObject *made = library ? PyObject_CallMethod(library, enum_base(items), "OO", name, items) : NULL;
+    PyObject *made = library ? PyObject_CallMethod(library, "IntEnum", "OO", name, items) : NULL;
     PyObject *members = made ? PyObject_GetAttrString(made, "__members__") : NULL;
     PyObject *module = members ? PyMapping_GetItemString(globals, "__name__") : NULL;
-    int failed = !module || PyObject_SetAttrString(made, "__module__", module) < 0 ||
+    PyObject *hook = module ? PyCFunction_New(&missing, made) : NULL;
+    int failed = !hook || PyObject_SetAttrString(made, missing.ml_name, hook) < 0 ||
+                 PyObject_SetAttrString(made, "__module__", module) < 0 ||
                  (doc != Py_None && PyObject_SetAttrString(made, "__doc__", doc) < 0) ||
                  PyDict_SetItem(globals, name, made) < 0 || PyDict_Update(globals, members) < 0;
+    Py_XDECREF(hook);
     Py_XDECREF(module);
     Py_XDECREF(members);
     Py_XDECREF(made);
@@ -99,6 +105,6 @@ PyObject *ac_compound_enum(const char *module, const char *name, int64_t value) 
     if (!home && !(home = PyImport_ImportModule(module)) && !ac_swallow(PyExc_ImportError)) return NULL;
     PyObject *member = home ? PyObject_CallMethod(home, name, "L", (long long)value) : NULL;
     Py_XDECREF(home);
-    if (member || (home && !ac_swallow(PyExc_AttributeError) && !ac_swallow(PyExc_ValueError))) return member;
+    if (member || (home && !ac_swallow(PyExc_AttributeError))) return member;
     return PyLong_FromLongLong(value);
 }

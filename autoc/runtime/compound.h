@@ -11,7 +11,7 @@ AC_API int ac_compound_check_members(PyObject *mapping, PyObject *names, int is_
 
 /* Puts a `cpdef enum` and its items, a dict of ints, among the globals. `name` is None for an anonymous one. */
 AC_API int ac_compound_define_enum(PyObject *globals, PyObject *name, PyObject *items, PyObject *doc);
-/* The member with this value; a plain int if the class has none, or the module has no such class. */
+/* The member with this value; a plain int if the module has no such class. */
 AC_API PyObject *ac_compound_enum(const char *module, const char *name, int64_t value);
 
 #endif

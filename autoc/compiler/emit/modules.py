@@ -83,5 +83,5 @@ def cython_units(module: Module) -> list[str]:
         *links.definitions, *own_types.definitions, *bodies,
         "static AC_RUN_ONCE int _module_start(void) {",
         *(f"{variable.c_name} = Py_NewRef(Py_None);" for variable in objects), *links.start, *own_types.start,
-        f"return {BODY}();", "}", *_handle(module, "module", "_module_start"), ""]
+        *links.late, f"return {BODY}();", "}", *_handle(module, "module", "_module_start"), ""]
     return ["\n".join(lines)]

@@ -17,16 +17,49 @@ from autoc.compiler.lower.builder import Builder, lowers
 from autoc.compiler.lower.coerce import box, can_box, write
 from autoc.compiler.lower.functions import Context
 from autoc.compiler.lower.module import NONE, ClassParts, Entry, Method
+from autoc.compiler.lower.typed import as_object
 from autoc.compiler.semantics import types
+from autoc.compiler.semantics.constants import c_string
 from autoc.compiler.semantics.program import Problem, unsupported
 from autoc.compiler.semantics.scopes import parameters_of
 from autoc.compiler.semantics.symbols import TypeSymbol
-from autoc.compiler.semantics.types import OBJECT, Extension, Field, Object
+from autoc.compiler.semantics.types import OBJECT, Extension, Field, Object, Type
 from autoc.compiler.syntax import nodes
 
+SPECIAL_FIELDS = ("__dict__", "__weakref__")
+BINARY_SLOTS = {
+    "add": "add", "sub": "subtract", "mul": "multiply", "matmul": "matrix_multiply", "truediv": "true_divide",
+    "floordiv": "floor_divide", "mod": "remainder", "divmod": "divmod", "pow": "power", "lshift": "lshift",
+    "rshift": "rshift", "and": "and", "or": "or", "xor": "xor"}
 # Only type slots call these; with the number of parameters that each must have.
-_HIDDEN = {"__cinit__": None, "__dealloc__": 1, "__richcmp__": 3, "__getbuffer__": 3, "__releasebuffer__": 2}
-MEMBER_CODES = {"double": "AC_MEMBER_DOUBLE", "long": "AC_MEMBER_LONG", "int": "AC_MEMBER_INT"}
+_HIDDEN = {"__cinit__": None, "__dealloc__": 1, "__richcmp__": 3, "__getbuffer__": 3, "__releasebuffer__": 2,
+           "__bool__": 1, "__nonzero__": 1}
+_OWN_PICKLING = frozenset({"__cinit__", "__reduce__", "__reduce_ex__", "__getstate__"})
+
+
+def field_kind(kind: Type) -> tuple[str, str]:
+    """An AcFieldKind and its detail. The runtime converts all but "OTHER" by itself."""
+    if isinstance(kind, Object):
+        if kind.type_object is None or kind is types.TYPE:
+            return "TYPE" if kind.type_object else "OBJECT", "NULL"
+        if kind.exact:
+            return "EXACT", kind.type_object
+        return "INSTANCE", "&" + kind.type_object.removeprefix("(PyTypeObject *)")
+    if types.is_bool(kind) and not kind.alias:
+        return "BOOL", "NULL"
+    if type(kind) is types.Int and not types.is_character(kind) and not types.is_bool(kind):
+        return "SIGNED" if kind.signed else "UNSIGNED", c_string(kind.name)
+    return "FLOAT" if kind.origin in (types.FLOAT, types.DOUBLE) else "OTHER", "NULL"
+
+
+def is_picklable(owner: Extension, kind: Type) -> bool:
+    """A struct may hold what only makes sense in this process, so its class must ask."""
+    if isinstance(kind, types.Array):
+        return can_box(kind) and is_picklable(owner, kind.target)
+    if isinstance(kind, types.Struct):
+        asked = isinstance(kind, types.CTuple) or owner.options.get("auto_pickle") is True
+        return asked and kind.kind != "union" and all(is_picklable(owner, f.type) for f in kind.origin.fields.values())
+    return isinstance(kind, Object | types.Number)
 
 
 @lowers(nodes.CClassDef)
@@ -41,36 +74,45 @@ def extension_class(b: Builder, node: nodes.CClassDef) -> None:
     settings, decorators = definitions.split_decorators(b, node.decorator_list)
     if decorators:
         raise unsupported(decorators[0], "decorators of a cdef class, other than directives, are")
+    kind = names.type_object(owner)
     if len(node.bases) > 1:
-        raise unsupported(node.bases[1], "a second base of a cdef class is")
+        others = as_object(b, ast.copy_location(ast.Tuple(node.bases[1:], ast.Load()), node))
+        b.perform(Primitive("mix in", "ac_extension_mix_in({0}, {1})", None, NEGATIVE), kind, others)
+    owner.options |= {name: b.directives[name] for name in ("auto_pickle", "c_api_binop_methods")
+                      if name not in owner.options}
     parts = b.module.classes.setdefault(owner, ClassParts())
     parts.defined = set(b.module.scopes.of[node].bindings)
     namespace = b.call(primitives.NEW_DICT)
     b.perform(primitives.PUT, namespace, b.constant("__doc__"), b.constant(definitions.docstring(b, body)))
     outer, b.directives, b.owner = b.directives, b.directives | settings, owner
-    definitions.class_body(b, node, namespace, lambda: _members(b, owner, parts, body))
+    scope = definitions.class_body(b, node, namespace, lambda: _members(b, owner, parts, body))
+    if scope.class_cell:
+        b.storage[scope.class_cell].store(b, kind)
     b.directives, b.owner = outer, None
     b.at(node)
-    kind = names.type_object(owner)
-    b.perform(Primitive("finish class", f"ac_extension_finish({{0}}, {{1}}, {owner.type_object}_slots)", None, NEGATIVE),
-              kind, namespace)
+    finish = f"ac_extension_finish({{0}}, {{1}}, {owner.type_object}_slots)"
+    b.perform(Primitive("finish class", finish, None, NEGATIVE), kind, namespace)
     if not settings.get("internal"):
         b.perform(primitives.SET_GLOBAL, b.constant(node.name), kind)
 
 
 def _members(b: Builder, owner: Extension, parts: ClassParts, body: list[ast.stmt]) -> None:
     parts.accessors = []
+    pickles = owner.options["auto_pickle"] is not False and not parts.defined & _OWN_PICKLING
+    if owner.options["auto_pickle"] and parts.defined & _OWN_PICKLING == {"__cinit__"}:
+        raise Problem(b.scope.node, "auto_pickle cannot pickle a class that has a __cinit__")
     for field in owner.fields.values():
-        if field.access and field.name not in ("__dict__", "__weakref__"):
-            declaration = next((n for n in body if isinstance(n, nodes.CVariable) and n.name == field.name), None)
-            with b.program.reporting(declaration or b.scope.node):
-                parts.accessors.append(_accessors(b, owner, field))
+        declaration = next((n for n in body if isinstance(n, nodes.CVariable) and n.name == field.name), None)
+        with b.program.reporting(declaration or b.scope.node):
+            pickled = pickles and is_picklable(owner, field.type)
+            if pickles and not pickled and owner.options["auto_pickle"]:
+                raise Problem(None, f"auto_pickle cannot pickle the attribute '{field.name}'")
+            if field_kind(field.type)[0] == "OTHER" and (field.access or pickled):
+                parts.accessors.append(_accessors(b, owner, field, pickled or field.access == "public"))
     for node in body:
         if isinstance(node, nodes.CVariable) or (isinstance(node, ast.AnnAssign) and node.value is None):
             continue
-        if isinstance(node, ast.FunctionDef) and node.name.startswith("__") and node.name.endswith("__") and not (
-                definitions.split_decorators(b, node.decorator_list)[1] or node.name in ("__new__", "__class_getitem__",
-                                                                                         "__init_subclass__")):
+        if isinstance(node, ast.FunctionDef) and _is_special(b, node):
             b.at(node)
             with b.program.reporting(node):
                 parts.methods[node.name] = _special_method(b, owner, node)
@@ -78,34 +120,46 @@ def _members(b: Builder, owner: Extension, parts: ClassParts, body: list[ast.stm
             b.statements([node])
 
 
+def _is_special(b: Builder, node: ast.FunctionDef) -> bool:
+    decorated = bool(definitions.split_decorators(b, node.decorator_list)[1])
+    if node.name == "__new__":
+        b.program.report(node, "an extension type cannot define __new__; use __cinit__")
+    if decorated and node.name in _HIDDEN and node.name not in ("__bool__", "__nonzero__"):
+        b.program.report(node, f"{node.name} cannot have decorators")
+    return (node.name.startswith("__") and node.name.endswith("__") and not decorated
+            and node.name not in ("__class_getitem__", "__init_subclass__"))
+
+
 def _special_method(b: Builder, owner: Extension, node: ast.FunctionDef) -> Method:
     settings = definitions.split_decorators(b, node.decorator_list)[0]
     holder = b.module.variable(OBJECT, node)
     count = len(parameters_of(node.args))
-    expected = _HIDDEN.get(node.name)
+    either_order = bool(owner.options["c_api_binop_methods"]) and node.name.strip("_") in BINARY_SLOTS
+    expected = 2 + (node.name == "__pow__") if either_order else _HIDDEN.get(node.name)
     if expected and (count != expected or node.args.vararg or node.args.kwarg):
         raise Problem(node, f"{node.name} takes {expected} parameters, not {count}")
+    if node.name in ("__pow__", "__rpow__", "__ipow__") and len(node.args.args) == 3 and not node.args.defaults:
+        node.args.defaults = [ast.copy_location(ast.Constant(None), node)]  # a ** b passes no modulus
     if node.name in ("__getbuffer__", "__releasebuffer__"):
         if node not in b.module.made:
             body = b.program.c_name("d", node.name)
             context = Context(b.module, b.module.scopes.of[node], b.namespace, b.directives | settings, owner)
             kinds = (owner, types.Pointer(types.BUFFER), types.INT)
-            parameters = [types.Parameter(p.arg, kind) for p, kind in zip(parameters_of(node.args), kinds, strict=False)]
+            parameters = [types.Parameter(parameter.arg, kind)
+                          for parameter, kind in zip(parameters_of(node.args), kinds, strict=False)]
             b.module.made[node] = Entry("", body, count, 0, True)
             b.module.pending.append(lambda: functions.lower_def(context, body, parameters, convert=False))
         return Method(b.module.made[node], holder)
-    function = definitions.function_object(b, node, settings, owner)
+    function = definitions.function_object(b, node, settings, None if either_order else owner)
     b.add(ops.Write(holder, function))
-    if node.name not in _HIDDEN:
+    if node.name not in _HIDDEN and not either_order:
         names.store(b, node.name, function)
     return Method(b.module.made[node], holder)
 
 
-def _accessors(b: Builder, owner: Extension, field: Field) -> tuple[Field, str | None, str | None]:
+def _accessors(b: Builder, owner: Extension, field: Field, writable: bool) -> tuple[Field, str | None, str | None]:
     if not can_box(field.type):
         raise Problem(None, f"the attribute '{field.name}' cannot be {field.access}: '{field.type}' is no Python type")
-    if field.access == "readonly" and (isinstance(field.type, Object) or field.type.name in MEMBER_CODES):
-        return field, None, None
     context = Context(b.module, b.scope, b.namespace, b.directives)
     name = f"{owner.name}.{field.name}"
 
@@ -119,7 +173,7 @@ def _accessors(b: Builder, owner: Extension, field: Field) -> tuple[Field, str |
         write(inner, place(inner), functions.new_parameter(inner, OBJECT))
 
     getter = b.program.c_name("get", field.name)
-    setter = b.program.c_name("set", field.name) if field.access == "public" else None
+    setter = b.program.c_name("set", field.name) if writable else None
     context.lower(lambda: Function(f"{name}.__get__", getter, OBJECT), get)
     if setter:
         context.lower(lambda: Function(f"{name}.__set__", setter, OBJECT), put)

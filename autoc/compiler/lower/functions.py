@@ -218,7 +218,7 @@ def _call_override(b: Builder, function: CFunction, skip: Value, values: list[Va
     own = b.new_block()
     b.only_if(b.compute("ac_unlikely(!{0} && ac_may_override({1}))", BINT, skip, values[0]), own)
     cold, b.cold, b.block.cold = b.cold, True, True
-    primitive = Primitive("override", "ac_extension_override({0}, {1}, {2}, {3})")
+    primitive = Primitive("override", "ac_find_override({0}, {1}, {2}, {3})")
     method = b.call(primitive, values[0], b.constant(function.name), b.module.variable(OBJECT, function),
                     b.module.cache("AcOverrideCache"))
     b.only_if(b.compute("{0} != Py_None", BINT, method), own)

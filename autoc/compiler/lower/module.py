@@ -48,7 +48,7 @@ class ClassParts:
 
     def __init__(self) -> None:
         self.methods: dict[str, Method] = {}
-        self.accessors: list[tuple[Field, str | None, str | None]] = []  # with no getter, a struct member will do
+        self.accessors: list[tuple[Field, str | None, str | None]] = []  # for fields that the runtime cannot convert
         self.defined: set[str] = set()  # every name in the class body
 
 

@@ -202,6 +202,7 @@ class Declarer:
         external = self._is_external(node.modifiers)
         made = Struct(node.name, name if node.typedef and external else f"{node.kind} {name}", node.kind)
         if not external:
+            made.home, made.typedef = self.namespace.name, node.typedef
             self.program.structs.append(made)
         self.namespace.symbols[node.name] = TypeSymbol(made)
         return made
@@ -240,6 +241,7 @@ class Declarer:
         if node.name:
             tag = self._c_name("e", node.name, node.c_name, node.modifiers, node)
             kind = types.Enum(node.name, tag if node.typedef and external else f"enum {tag}")
+            kind.home, kind.typedef = None if external else self.namespace.name, node.typedef
             if "cpdef" in node.modifiers:
                 kind.python_module = self.namespace.name
             self._bind(node, node.name, TypeSymbol(kind))
@@ -271,6 +273,7 @@ class Declarer:
         external = self._is_external(node.modifiers)
         if not isinstance(kind, Object):
             kind = kind.renamed(node.name, (node.c_name or node.name) if external else None)
+            kind.home = None if external else self.namespace.name
         self._bind(node, node.name, TypeSymbol(kind))
 
     def _function(self, node: nodes.CVariable | nodes.CFunctionDef, owner: Extension | None) -> None:

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 class Type:
     const = False
     alias: str | None = None  # the C name of a typedef
+    home: str | None = None  # the module that names this struct, enum or typedef, unless a header does
+    typedef = False  # of a struct or enum: declared with ctypedef
 
     def __init__(self, name: str, c_name: str = "") -> None:
         self.name = name
@@ -54,7 +56,7 @@ class Type:
 
     def renamed(self, name: str, alias: str | None) -> Self:
         twin = self._copy()
-        twin.name, twin.alias = name, alias or self.alias
+        twin.name, twin.alias, twin.home = name, alias or self.alias, None
         return twin
 
 

@@ -1,0 +1,130 @@
+"""The C that links a module to those it cimports and to those that cimport it.
+
+Signatures are spelled as Cython spells them, so modules built by either compiler can use each other.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from autoc.compiler.lower.module import Module
+from autoc.compiler.semantics import types
+from autoc.compiler.semantics.constants import c_string
+from autoc.compiler.semantics.program import Program, c_identifier
+from autoc.compiler.semantics.symbols import CFunction
+from autoc.compiler.semantics.types import Array, Extension, Function, Object, Pointer, Type
+
+
+class Parts(NamedTuple):
+    declarations: list[str]
+    definitions: list[str]
+    start: list[str]  # statements that may return -1
+    late: Sequence[str] = ()  # the same, once the module's own types exist for circular cimports to find
+
+
+def own_classes(program: Program) -> list[Extension]:
+    """Bases first."""
+    own = [kind for kind in program.extensions if kind.module == program.namespace.name and not kind.external]
+    return sorted(own, key=lambda kind: len(kind.lineage()))
+
+
+def link_code(module: Module, used: set[str]) -> Parts:
+    """`used` holds the generated names that function bodies mention."""
+    program = module.program
+    late: list[str] = []
+    parts = Parts([], [], [], late)
+
+    def table(rows: list[str]) -> str:
+        name = program.c_name("L")
+        parts.definitions.append(f"static const AcLink {name}[] = {{{', '.join(rows)}, {{NULL}}}};")
+        return name
+
+    exports = [_link(f.name, _function_signature(f), f.c_name)
+               for f in program.functions if f.exported and f.definition]
+    exports += [_link(v.name, signature(v.type), f"&{v.c_name}") for v in program.exported_globals]
+    if exports:
+        parts.start.append(f"if (ac_linkage_export(_M.globals, {table(exports)}) < 0) return -1;")
+
+    imports: dict[str, list[str]] = {}
+    for function in program.functions:
+        if function.imported and not function.owner and function in module.required:
+            parts.declarations.append(f"static {Pointer(function.type).declare(function.c_name)};")
+            link = _link(function.name, _function_signature(function), f"&{function.c_name}")
+            imports.setdefault(function.namespace.name, []).append(link)
+    for home, pointer, variable in program.foreign_globals:
+        if pointer in used or not pointer.startswith("_g"):
+            parts.declarations.append(f"static {Pointer(variable.type).declare(pointer)};")
+            imports.setdefault(home, []).append(_link(variable.name, signature(variable.type), f"&{pointer}"))
+
+    own = own_classes(program)
+    bases = {base for kind in own for base in kind.lineage()}
+    held = {field.type.origin for kind in own for field in kind.fields.values()}
+    wanted = {base for kind in program.extensions for base in kind.lineage()
+              if kind in held or kind.type_object in used or kind.struct_name.removeprefix("struct ") in used}
+    for kind in program.extensions:
+        if kind not in own and (kind in bases or kind in wanted):
+            parts.declarations.append(f"static PyTypeObject *{kind.type_object};")
+            parts.declarations.append(f"static void **{kind.type_object}_vtable;")
+            (parts.start if kind in bases else late).append(_import_type(kind, kind in bases))
+            program.imports.append(kind.module)
+    for home, rows in imports.items():
+        late.append(f"if (ac_linkage_import({c_string(home)}, {table(rows)}) < 0) return -1;")
+    program.imports += imports
+    return parts
+
+
+def _link(name: str, c_signature: str, address: str) -> str:
+    return f"{{{c_string(name)}, {c_string(c_signature)}, (void *){address}}}"
+
+
+def _import_type(kind: Extension, is_base: bool) -> str:
+    """A header's struct may be opaque, or only the start of the real one."""
+    size = f"sizeof({kind.struct_name})" if is_base or kind.fields or not kind.external else "0"
+    exact = is_base or (not kind.external and bool(kind.fields or kind.methods))
+    vtable = f"&{kind.type_object}_vtable" if kind.vtable_holder and not kind.external else "NULL"
+    arguments = f"{c_string(kind.module)}, {c_string(kind.name)}, {size}, {int(exact)}, {vtable}"
+    return f"if (!({kind.type_object} = ac_linkage_type({arguments}))) return -1;"
+
+
+def _mangled(prefix: str, module: str, name: str) -> str:
+    return f"__pyx_{prefix}_{''.join(f'{len(part)}{part}_' for part in module.split('.'))}{name}"
+
+
+def _function_signature(function: CFunction) -> str:
+    return signature(function.type, options=_mangled("opt_args", function.namespace.name, function.name))
+
+
+def signature(kind: Type, declarator: str = "", options: str = "") -> str:
+    if kind.const:
+        return signature(kind.qualified(False), f"const {declarator}".rstrip())
+    if not kind.alias and not kind.home:
+        if isinstance(kind, Pointer):
+            wrap = isinstance(kind.target, Array | Function) and not (kind.target.alias or kind.target.home)
+            return signature(kind.target, f"(*{declarator})" if wrap else f"*{declarator}")
+        if isinstance(kind, Array):
+            return signature(kind.target, f"{declarator}[{kind.size if isinstance(kind.size, int) else ''}]")
+        if isinstance(kind, Function):
+            parameters = [signature(parameter.type) for parameter in kind.required]
+            parameters += ["int __pyx_skip_dispatch"] * kind.overridable + ["..."] * kind.varargs
+            parameters += [f"struct {options} *__pyx_optional_args"] * bool(kind.optional)
+            return signature(kind.returns, f"{declarator}({', '.join(parameters) or 'void'})")
+    return f"{_base_name(kind)} {'*' * isinstance(kind, Object)}{declarator}".rstrip()
+
+
+def _base_name(kind: Type) -> str:
+    if isinstance(kind, Extension):
+        generated = kind.struct_name.startswith("struct _o")
+        return f"struct {_mangled('obj', kind.module, kind.name)}" if generated else kind.struct_name
+    if isinstance(kind, Object):
+        return "PyTypeObject" if kind is types.TYPE else "PyObject"
+    if kind.home:
+        tagged = isinstance(kind, types.Struct | types.Enum) and kind.name == kind.origin.name and not kind.typedef
+        return f"{kind.c_name.split()[0]} " * tagged + _mangled("t", kind.home, kind.name)
+    if kind.alias:
+        return kind.alias
+    if isinstance(kind, types.CTuple):
+        return "__pyx_ctuple_" + "__and_".join(c_identifier(signature(item)) for item in kind.items)
+    if isinstance(kind, types.Complex):
+        return f"__pyx_t_{c_identifier(kind.origin.name)}"
+    return "Py_UNICODE" if kind.origin is types.UNICODE else kind.c_name.replace("long long", "PY_LONG_LONG")

@@ -1,0 +1,132 @@
+"""Type slots that call the bodies of special methods directly.
+
+Most special methods work without these, through the slots that CPython gives any class; a thunk only saves the look-up
+and the binding of arguments. The few that Python has no equal of are `fixed`: the type has them from the start.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from autoc.compiler.lower.extensions import BINARY_SLOTS
+from autoc.compiler.lower.module import Method, Module
+from autoc.compiler.semantics.types import Extension
+
+
+class Template(NamedTuple):
+    """In `code`, CALL( begins a call of the method's body, FUNCTION is its function object and THUNK the thunk."""
+
+    slots: str
+    parameters: int | None  # that the method must have, if the thunk calls its body
+    code: str
+
+
+_UNARY = "PyObject *THUNK(PyObject *self) { return CALL(self); }"
+_BINARY = "PyObject *THUNK(PyObject *self, PyObject *other) { return CALL(self, other); }"
+_VARIADIC = "THUNK(PyObject *self, PyObject *args, PyObject *kwargs)"
+_CALL_VARIADIC = "ac_function_call(FUNCTION, self, args, kwargs)"
+_ASSIGN = ("int THUNK(PyObject *self, PyObject *key, PyObject *value) {{ return ac_status_of("
+           'value ? CALL(self, key, value) : ac_extension_special(self, "{}", key)); }}')
+_OPERATOR = ("PyObject *THUNK(PyObject *self, PyObject *other) {{ PyNumberMethods *own = Py_TYPE(self)->tp_as_number; "
+             "return own && own->nb_{} == THUNK ? CALL(self, other) : Py_NewRef(Py_NotImplemented); }}")
+_TRUTH = Template("Py_nb_bool", 1, "int THUNK(PyObject *self) { return ac_extension_truth(CALL(self)); }")
+
+_DIRECT = {
+    "__init__": Template("ht_type.tp_init", None,
+                         f"int {_VARIADIC} {{ return ac_extension_init_status({_CALL_VARIADIC}); }}"),
+    "__call__": Template("ht_type.tp_call", None, f"PyObject *{_VARIADIC} {{ return {_CALL_VARIADIC}; }}"),
+    "__get__": Template("ht_type.tp_descr_get", 3, "PyObject *THUNK(PyObject *self, PyObject *o, PyObject *type) "
+                        "{ return CALL(self, o ? o : Py_None, type ? type : Py_None); }"),
+    "__set__": Template("ht_type.tp_descr_set", 3, _ASSIGN.format("__delete__")),
+    "__getitem__": Template("as_mapping.mp_subscript", 2, _BINARY),
+    "__setitem__": Template("as_mapping.mp_ass_subscript", 3, _ASSIGN.format("__delitem__")),
+    "__len__": Template("as_mapping.mp_length as_sequence.sq_length", 1,
+                        "Py_ssize_t THUNK(PyObject *self) { return ac_extension_length(CALL(self)); }"),
+    "__contains__": Template("as_sequence.sq_contains", 2, "int THUNK(PyObject *self, PyObject *item) "
+                             "{ return ac_extension_truth(CALL(self, item)); }"),
+    "__hash__": Template("ht_type.tp_hash", 1,
+                         "Py_hash_t THUNK(PyObject *self) { return ac_extension_hash(CALL(self)); }"),
+    "__iter__": Template("ht_type.tp_iter", 1, _UNARY),
+    "__next__": Template("ht_type.tp_iternext", 1, _UNARY),
+    "__neg__": Template("as_number.nb_negative", 1, _UNARY),
+    **{f"__i{name}__": Template(f"as_number.nb_inplace_{slot}", 2, _BINARY)
+       for name, slot in BINARY_SLOTS.items() if name not in ("divmod", "pow")},
+}
+# With a reflected method too, only CPython's slot gives a Python subclass the right order of calls.
+_OPERATORS = {name: Template(f"as_number.nb_{slot}", 2, _OPERATOR.format(slot))
+              for name, slot in BINARY_SLOTS.items() if name != "pow"}
+_FIXED = {
+    "__bool__": _TRUTH, "__nonzero__": _TRUTH,
+    "__richcmp__": Template("Py_tp_richcompare", 3, "PyObject *THUNK(PyObject *self, PyObject *other, int op) "
+                            "{ return CALL(self, other, (PyObject *)(ac_convert_zero + op)); }"),
+    "__getbuffer__": Template("Py_bf_getbuffer", 3, "int THUNK(PyObject *self, Py_buffer *view, int flags) "
+                              "{ return ac_extension_get_buffer(BODY, self, view, flags); }"),
+    "__releasebuffer__": Template("Py_bf_releasebuffer", 2, "void THUNK(PyObject *self, Py_buffer *view) "
+                                  "{ ac_extension_release_buffer(BODY, self, view); }"),
+}
+# Under c_api_binop_methods, either operand may be the instance.
+_C_OPERATORS = {f"__{name}__": Template(f"Py_nb_{slot}", 2, _BINARY) for name, slot in BINARY_SLOTS.items()} | {
+    "__pow__": Template("Py_nb_power", 3,
+                        "PyObject *THUNK(PyObject *a, PyObject *b, PyObject *c) { return CALL(a, b, c); }")}
+_COMPARISONS = ("lt", "le", "eq", "ne", "gt", "ge")
+
+
+class Thunks:
+    def __init__(self, module: Module, definitions: list[str]) -> None:
+        self.module = module
+        self.definitions = definitions
+        self.names: dict[str, str] = {}  # by code, since a subclass shares those that it inherits
+
+    def fixed_slots(self, kind: Extension) -> list[str]:
+        """Rows of PyType_Slot."""
+        found = self.module.classes.get(kind)
+        templates = _FIXED | (_C_OPERATORS if kind.options.get("c_api_binop_methods") else {})
+        slots = {template.slots: self._thunk(template, method) for name, template in reversed(templates.items())
+                 if found and (method := found.methods.get(name))}
+        return [f"{{{slot}, (void *){thunk}}}" for slot, thunk in slots.items()]
+
+    def rows(self, kind: Extension) -> list[str]:
+        """Rows of AcThunk."""
+        rows = [row for name, template in _DIRECT.items() for row in self._rows(kind, name, template)]
+        for name, template in _OPERATORS.items():
+            if direct := self._rows(kind, f"__{name}__", template):
+                rows += [f'{{"__r{name}__"}}', *direct]
+        return rows + self._comparison(kind)
+
+    def _method(self, kind: Extension, name: str, parameters: int | None) -> Method | None:
+        for owner in kind.lineage():
+            if (found := self.module.classes.get(owner)) and name in found.defined:
+                method = found.methods.get(name)
+                fits = method and (parameters is None or (method.entry.simple and method.entry.named == parameters))
+                return method if fits else None
+        return None
+
+    def _rows(self, kind: Extension, name: str, template: Template) -> list[str]:
+        method = self._method(kind, name, template.parameters)
+        return [_row(name, method, slot, self._thunk(template, method)) for slot in template.slots.split() if method]
+
+    def _comparison(self, kind: Extension) -> list[str]:
+        methods = {name: method for name in _COMPARISONS if (method := self._method(kind, f"__{name}__", 2))}
+        if not methods:
+            return []
+        cases = "".join(f"op == Py_{name.upper()} ? {method.entry.body}({method.function.template}, self, other) : "
+                        for name, method in methods.items())
+        thunk = self._define("PyObject *THUNK(PyObject *self, PyObject *other, int op) "
+                             f"{{ return {cases}ac_extension_compare(self, other, op); }}")
+        *conditions, (last, method) = methods.items()
+        return [*(f'{{"__{name}__", &{other.function.template}}}' for name, other in conditions),
+                _row(f"__{last}__", method, "ht_type.tp_richcompare", thunk)]
+
+    def _thunk(self, template: Template, method: Method) -> str:
+        code = template.code.replace("CALL(", "BODY(FUNCTION, ").replace("FUNCTION", method.function.template)
+        return self._define(code.replace("BODY", method.entry.body))
+
+    def _define(self, code: str) -> str:
+        if code not in self.names:
+            self.names[code] = self.module.program.c_name("t")
+            self.definitions.append(f"static {code.replace('THUNK', self.names[code])}")
+        return self.names[code]
+
+
+def _row(name: str, method: Method, slot: str, thunk: str) -> str:
+    return f'{{"{name}", &{method.function.template}, offsetof(PyHeapTypeObject, {slot}), (void *){thunk}}}'

@@ -1,0 +1,440 @@
+/* The life of extension types and their instances. A type starts bare, when its module does; its methods arrive through
+ * ordinary attribute assignment, so CPython gives them Python's semantics; then direct thunks replace the hot slots. */
+#include "autoc.h"
+
+#include <structmember.h>
+
+enum { SPARE_INSTANCES = 100, LARGEST_SPARE = 512, FEW_ARGUMENTS = 12 };
+
+static void destroy(PyObject *self);
+
+AC_INLINE AcClass *own_class(PyTypeObject *type) {
+    return (AcClass *)((char *)type->tp_methods - offsetof(AcClass, anchor));
+}
+
+/* The type must be ours or derive from one that is. */
+AC_INLINE AcClass *class_of(PyTypeObject *type) {
+    while (ac_unlikely(type->tp_dealloc != destroy)) type = type->tp_base;
+    return own_class(type);
+}
+
+AcClass *ac_extension_class(PyTypeObject *type) {
+    while (type && type->tp_dealloc != destroy) type = type->tp_base;
+    return type ? own_class(type) : NULL;
+}
+
+AC_INLINE PyObject **field_at(PyObject *self, size_t offset) { return (PyObject **)((char *)self + offset); }
+AC_INLINE int first_own_object(AcClass *cls) { return cls->parent ? cls->parent->object_count : 0; }
+
+AC_INLINE void set_vtable(AcClass *cls, PyObject *self) {
+    if (cls->vtable) *(void ***)field_at(self, cls->vtable_offset) = cls->vtable;
+}
+
+/* ---- Creation ---- */
+
+/* Gives zeroed fields their first values. */
+AC_INLINE void fill(AcClass *cls, PyObject *self) {
+    for (int i = 0, count = cls->object_count; i < count; i++) *field_at(self, cls->objects[i]) = Py_NewRef(Py_None);
+    set_vtable(cls, self);
+}
+
+/* An instance of exactly this class, whose root is `object`. */
+AC_INLINE PyObject *allocate(AcClass *cls) {
+    PyTypeObject *type = cls->type;
+    PyObject *self = cls->spare;
+    if (ac_likely(self != NULL)) {
+        cls->spare = (PyObject *)self->ob_type;
+        cls->spare_room++;
+        self->ob_type = (PyTypeObject *)Py_NewRef(type);
+        ac_revive(self);
+    } else if (!(self = PyType_IS_GC(type) ? PyObject_GC_New(PyObject, type) : PyObject_New(PyObject, type))) {
+        return NULL;
+    }
+    size_t size = cls->size;
+    if (size > 128) memset(self + 1, 0, size - sizeof *self);
+    else for (size_t offset = sizeof *self; offset < size; offset += sizeof self) {
+        *field_at(self, offset) = NULL;
+        AC_KEEP_LOOP;
+    }
+    fill(cls, self);
+    if (PyType_IS_GC(type)) PyObject_GC_Track(self);
+    return self;
+}
+
+/* The arguments of a call: a tuple and a dict, or else a vector. */
+typedef struct {
+    PyObject *tuple, *keywords;
+    PyObject *const *vector;
+    size_t nargsf;
+} Arguments;
+
+AC_INLINE PyObject *call_on(PyObject *function, PyObject *self, PyObject *const *args, size_t nargsf, PyObject *kwnames) {
+    size_t count = PyVectorcall_NARGS(nargsf), total = count + (kwnames ? AC_SIZE(kwnames) : 0);
+    PyObject *few[FEW_ARGUMENTS], **vector = ac_likely(total < FEW_ARGUMENTS) ? few : PyMem_New(PyObject *, total + 1);
+    if (!vector) return PyErr_NoMemory();
+    vector[0] = self;
+    for (size_t i = 0; i < total; i++) {
+        vector[i + 1] = args[i];
+        AC_KEEP_LOOP;
+    }
+    PyObject *result = ((PyFunctionObject *)function)->vectorcall(function, vector, count + 1, kwnames);
+    if (vector != few) PyMem_Free(vector);
+    return result;
+}
+
+/* Bases first. While a base's __cinit__ runs, C methods are the base's, since the rest is not set up yet. */
+static int run_cinits(AcClass *cls, PyObject *self, const Arguments *given) {
+    if (cls->parent && cls->parent->has_cinit && run_cinits(cls->parent, self, given) < 0) return -1;
+    set_vtable(cls, self);
+    if (!cls->cinit) return 0;
+    if (cls->bare_cinit) return ac_status_of(cls->bare_cinit(*cls->cinit, self));
+    return ac_status_of(given->tuple ? ac_function_call(*cls->cinit, self, given->tuple, given->keywords)
+                                     : call_on(*cls->cinit, self, given->vector, given->nargsf, given->keywords));
+}
+
+AC_INLINE PyObject *set_up(AcClass *cls, PyObject *self, const Arguments *given) {
+    if (ac_unlikely(cls->has_dict)) {
+        PyObject **dict = field_at(self, cls->type->tp_dictoffset);
+        if (!*dict && !(*dict = PyDict_New())) return Py_DECREF(self), NULL;
+    }
+    if (cls->has_cinit && run_cinits(cls, self, given) < 0) return Py_DECREF(self), NULL;
+    return self;
+}
+
+/* C code can name a class before its statement has run, when its constructors do not exist yet. */
+AC_COLD static int check_constructors(AcClass *cls) {
+    for (; cls; cls = cls->parent) {
+        if (cls->is_ready || !((cls->cinit && !*cls->cinit && !cls->bare_cinit) || cls->flags & AC_CLASS_HAS_INIT)) continue;
+        PyErr_Format(PyExc_TypeError, "cannot create '%s' instances before its class statement has run", cls->name);
+        return -1;
+    }
+    return 0;
+}
+
+static PyObject *new_instance(PyTypeObject *type, PyObject *args, PyObject *kwargs) {
+    static PyObject *no_arguments;
+    AcClass *cls = class_of(type);
+    PyObject *self;
+    if (ac_unlikely(!cls->type->tp_vectorcall) && check_constructors(cls) < 0) return NULL;
+    if (type == cls->type && cls->root == &PyBaseObject_Type) {
+        if (!(self = allocate(cls))) return NULL;
+    } else {
+        if (!no_arguments) no_arguments = PyTuple_New(0);
+        self = cls->root == &PyBaseObject_Type ? cls->root->tp_new(type, no_arguments, NULL)
+                                               : cls->root->tp_new(type, args, kwargs);
+        if (!self || !PyObject_TypeCheck(self, cls->type)) return self;
+        fill(cls, self);
+    }
+    return set_up(cls, self, &(Arguments){args, kwargs});
+}
+
+static PyObject *construct(PyObject *type, PyObject *const *args, size_t nargsf, PyObject *kwnames) {
+    AcClass *cls = own_class((PyTypeObject *)type);
+    PyObject *self = allocate(cls);
+    if (self && (cls->has_cinit | cls->has_dict)) self = set_up(cls, self, &(Arguments){NULL, kwnames, args, nargsf});
+    if (!self || !cls->init) return self;
+    PyObject *result = call_on(cls->init, self, args, nargsf, kwnames);
+    if (ac_likely(result == Py_None)) ac_drop(result);
+    else if (ac_extension_init_status(result) < 0) Py_CLEAR(self);
+    return self;
+}
+
+/* ---- Destruction ---- */
+
+static void report_unraisable(PyObject *result, PyObject *where) {
+    if (ac_status_of(result) < 0) PyErr_WriteUnraisable(where);
+}
+
+AC_NOINLINE static void run_deallocs(AcClass *cls, PyObject *self) {
+    /* If a foreign base failed to construct it, our part was never filled. */
+    for (int i = 0; i < cls->object_count; i++)
+        if (!*field_at(self, cls->objects[i])) *field_at(self, cls->objects[i]) = Py_NewRef(Py_None);
+    set_vtable(cls, self);
+    PyObject *pending = ac_error_is_pending() ? ac_take_exception() : NULL;
+    Py_SET_REFCNT(self, 1);
+    for (; cls && cls->has_dealloc; cls = cls->parent) {
+        if (cls->dealloc) report_unraisable(cls->dealloc_body(*cls->dealloc, self), *cls->dealloc);
+        for (int i = first_own_object(cls); i < cls->object_count; i++) ac_replace(field_at(self, cls->objects[i]), Py_None);
+    }
+    Py_SET_REFCNT(self, 0);
+    if (pending) ac_give_exception(pending);
+}
+
+AC_INLINE void release_field(PyObject *self, size_t offset) {
+    PyObject *value = *field_at(self, offset);
+    *field_at(self, offset) = NULL;
+    ac_release_optional(value);
+}
+
+AC_INLINE void dismantle(AcClass *cls, PyObject *self) {
+    PyTypeObject *type = Py_TYPE(self), *root = cls->root;
+    Py_ssize_t weak = cls->type->tp_weaklistoffset;
+    if (ac_unlikely(weak > 0) && *field_at(self, weak)) PyObject_ClearWeakRefs(self);
+    if (cls->has_dealloc) run_deallocs(cls, self);
+    for (int i = 0, count = cls->object_count; i < count; i++) release_field(self, cls->objects[i]);
+    if (ac_unlikely(cls->has_dict)) release_field(self, cls->type->tp_dictoffset);
+    if (ac_likely(type == cls->type && cls->spare_room)) {
+        self->ob_type = (PyTypeObject *)cls->spare;
+        cls->spare = self;
+        cls->spare_room--;
+    } else if (root == &PyBaseObject_Type) {
+        type->tp_free(self);
+    } else {
+        if (PyType_IS_GC(root)) PyObject_GC_Track(self); /* as its destructor expects */
+        root->tp_dealloc(self);
+        if (root->tp_flags & Py_TPFLAGS_HEAPTYPE) return;
+    }
+    Py_DECREF(type);
+}
+
+/* Lets CPython put the work off, so that a long chain of instances cannot overflow the C stack. */
+AC_NOINLINE static void dismantle_deep(AcClass *cls, PyObject *self) {
+    Py_TRASHCAN_BEGIN(self, destroy)
+    dismantle(cls, self);
+    Py_TRASHCAN_END
+}
+
+static void destroy(PyObject *self) {
+    PyTypeObject *type = Py_TYPE(self);
+    AcClass *cls = class_of(type);
+    if (ac_unlikely(type->tp_finalize != NULL) && type == cls->type && PyObject_CallFinalizerFromDealloc(self) < 0) return;
+    if (PyType_IS_GC(type)) {
+        PyObject_GC_UnTrack(self);
+        if (ac_unlikely(ac_convert_depth >= AC_DEEPEST_RELEASE)) return dismantle_deep(cls, self);
+    }
+    ac_convert_depth++;
+    dismantle(cls, self);
+    ac_convert_depth--;
+}
+
+/* ---- The collector ---- */
+
+static int traverse(PyObject *self, visitproc visit, void *arg) {
+    AcClass *cls = class_of(Py_TYPE(self));
+    for (int i = 0; i < cls->object_count; i++) Py_VISIT(*field_at(self, cls->objects[i]));
+    if (cls->has_dict) Py_VISIT(*field_at(self, cls->type->tp_dictoffset));
+    traverseproc rest = cls->root->tp_traverse;
+    if (!rest || !(cls->root->tp_flags & Py_TPFLAGS_HEAPTYPE)) Py_VISIT(Py_TYPE(self));
+    return rest ? rest(self, visit, arg) : 0;
+}
+
+/* Compiled code never expects NULL in a field. The instance's dict stays, since it can clear itself. */
+static int clear(PyObject *self) {
+    AcClass *own = class_of(Py_TYPE(self));
+    for (AcClass *cls = own; cls; cls = cls->parent)
+        for (int i = first_own_object(cls); i < cls->object_count && !(cls->flags & AC_CLASS_NO_CLEAR); i++)
+            Py_XSETREF(*field_at(self, cls->objects[i]), Py_NewRef(Py_None));
+    return own->root->tp_clear ? own->root->tp_clear(self) : 0;
+}
+
+/* ---- Making the type ---- */
+
+AC_COLD static int inherit(AcClass *cls, PyTypeObject *base) {
+    AcClass *parent = cls->parent = ac_extension_class(base);
+    cls->root = parent ? parent->root : base;
+    if ((parent && parent->type != base) || !cls->root->tp_new || base->tp_dictoffset < 0 ||
+        base->tp_flags & Py_TPFLAGS_MANAGED_DICT) {
+        PyErr_Format(PyExc_TypeError, "the extension type '%s' cannot inherit from '%s'", cls->name, base->tp_name);
+        return -1;
+    }
+    cls->has_cinit = cls->cinit || (parent && parent->has_cinit);
+    cls->has_dealloc = cls->dealloc || (parent && parent->has_dealloc);
+    cls->has_dict = cls->dict_offset || (parent && parent->has_dict);
+    if (!(cls->objects = PyMem_New(size_t, cls->size / sizeof(PyObject *)))) return PyErr_NoMemory(), -1;
+    for (int i = 0; i < first_own_object(cls); i++) cls->objects[cls->object_count++] = parent->objects[i];
+    for (const AcField *field = cls->fields; field && field->name; field++)
+        if (field->kind <= AC_FIELD_TYPE) cls->objects[cls->object_count++] = field->offset;
+    return 0;
+}
+
+AC_COLD static PyObject *new_type(AcClass *cls, PyTypeObject *base) {
+    enum { MOST_SLOTS = 64 };
+    PyMemberDef members[3] = {{NULL}}, *member = members;
+    if (cls->dict_offset) *member++ = (PyMemberDef){"__dictoffset__", T_PYSSIZET, cls->dict_offset, READONLY};
+    if (cls->weak_offset) *member++ = (PyMemberDef){"__weaklistoffset__", T_PYSSIZET, cls->weak_offset, READONLY};
+    PyType_Slot slots[MOST_SLOTS] = {{Py_tp_new, new_instance}, {Py_tp_dealloc, destroy}, {Py_tp_methods, &cls->anchor},
+                                     {Py_tp_members, members}}, *slot = slots + 4;
+    PyType_Spec spec = {cls->name, (int)cls->size, 0, Py_TPFLAGS_DEFAULT, slots};
+    if (cls->flags & AC_CLASS_COLLECTED || PyType_IS_GC(base)) {
+        spec.flags |= Py_TPFLAGS_HAVE_GC;
+        *slot++ = (PyType_Slot){Py_tp_traverse, traverse};
+        *slot++ = (PyType_Slot){Py_tp_clear, clear};
+    }
+    for (const PyType_Slot *given = cls->slots; given && given->slot; given++) *slot++ = *given;
+    if (!(cls->flags & AC_CLASS_FINAL)) spec.flags |= Py_TPFLAGS_BASETYPE;
+    if (cls->flags & AC_CLASS_SEQUENCE) spec.flags |= Py_TPFLAGS_SEQUENCE;
+    if (cls->flags & AC_CLASS_MAPPING) spec.flags |= Py_TPFLAGS_MAPPING;
+    return PyType_FromSpecWithBases(&spec, (PyObject *)base);
+}
+
+PyTypeObject *ac_extension_create(AcClass *cls, PyTypeObject *base, PyObject *globals) {
+    if (!base) base = &PyBaseObject_Type;
+    cls->globals = globals;
+    if (inherit(cls, base) < 0 || !(cls->type = (PyTypeObject *)new_type(cls, base)) || ac_fields_describe(cls) < 0)
+        return NULL;
+    PyObject *type = (PyObject *)cls->type;
+    if (cls->vtable) {
+        PyObject *capsule = PyCapsule_New(cls->vtable, NULL, NULL);
+        int status = capsule ? PyObject_SetAttrString(type, "__pyx_vtable__", capsule) : -1;
+        Py_XDECREF(capsule);
+        if (status < 0) return NULL;
+    }
+    /* Now rather than at the class statement, for modules that cimport each other. */
+    if (!(cls->flags & AC_CLASS_INTERNAL) && PyDict_SetItem(globals, ((PyHeapTypeObject *)type)->ht_name, type) < 0)
+        return NULL;
+    return cls->type;
+}
+
+int ac_extension_mix_in(PyObject *type, PyObject *bases) {
+    PyObject *all = PySequence_Concat(((PyTypeObject *)type)->tp_bases, bases);
+    int status = all ? PyObject_SetAttrString(type, "__bases__", all) : -1;
+    Py_XDECREF(all);
+    return status;
+}
+
+/* ---- Finishing it ---- */
+
+PyObject *ac_extension_find(PyTypeObject *type, const char *name) {
+    PyObject *key = PyUnicode_InternFromString(name), *found = key ? _PyType_Lookup(type, key) : NULL;
+    if (!key) PyErr_Clear();
+    Py_XDECREF(key);
+    return found;
+}
+
+AC_COLD static int add_name(PyTypeObject *type, PyObject *name, PyObject *value) {
+    int is_class_method = ac_is_function(value) && (!PyUnicode_CompareWithASCIIString(name, "__init_subclass__") ||
+                                                    !PyUnicode_CompareWithASCIIString(name, "__class_getitem__"));
+    if (!(value = is_class_method ? PyClassMethod_New(value) : Py_NewRef(value))) return -1;
+    /* A name such as __name__ is meant for the instances, but assignment would change the type's own. */
+    PyObject *of_types = _PyType_Lookup(Py_TYPE(type), name);
+    int status = of_types && Py_TYPE(of_types)->tp_descr_set ? PyDict_SetItem(type->tp_dict, name, value)
+                                                             : PyType_Type.tp_setattro((PyObject *)type, name, value);
+    PyType_Modified(type);
+    Py_DECREF(value);
+    return status;
+}
+
+AC_COLD static int add_names(PyTypeObject *type, PyObject *names) {
+    if (PyDict_GetItemString(names, "__eq__") && !PyDict_GetItemString(names, "__hash__") &&
+        PyDict_SetItemString(names, "__hash__", Py_None) < 0)
+        return -1;
+    PyObject *name, *value;
+    for (Py_ssize_t position = 0; PyDict_Next(names, &position, &name, &value);)
+        if (add_name(type, name, value) < 0) return -1;
+    for (Py_ssize_t position = 0; PyDict_Next(names, &position, &name, &value);)
+        if (ac_extension_find(Py_TYPE(value), "__set_name__") &&
+            ac_status_of(PyObject_CallMethod(value, "__set_name__", "OO", type, name)) < 0)
+            return -1;
+    return 0;
+}
+
+/* With no ordering method to start from, the directive does nothing. */
+AC_COLD static int complete_ordering(PyObject *type) {
+    PyObject *library = PyImport_ImportModule("functools");
+    int status = library ? ac_status_of(PyObject_CallMethod(library, "total_ordering", "O", type)) : -1;
+    Py_XDECREF(library);
+    return status < 0 && !ac_swallow(PyExc_ValueError) ? -1 : 0;
+}
+
+AC_COLD static void install(PyTypeObject *type, const AcThunk *row) {
+    for (int holds = 1; row && row->name; row++) {
+        holds &= row->function ? *row->function && ac_extension_find(type, row->name) == *row->function : !ac_extension_find(type, row->name);
+        if (!row->thunk) continue;
+        if (holds) *(void **)((char *)type + row->offset) = row->thunk;
+        holds = 1;
+    }
+}
+
+AC_COLD static void speed_up_creation(AcClass *cls) {
+    PyTypeObject *type = cls->type;
+    if (cls->root != &PyBaseObject_Type || AC_SIZE(type->tp_bases) > 1 || (cls->parent && !type->tp_base->tp_vectorcall))
+        return; /* a base is foreign, or can still change */
+    if (!type->tp_finalize && cls->size <= LARGEST_SPARE) cls->spare_room = SPARE_INSTANCES;
+    PyObject *init = ac_extension_find(type, "__init__");
+    if (ac_is_function(init)) cls->init = Py_NewRef(init);
+    if (type->tp_new == new_instance && (cls->init || type->tp_init == PyBaseObject_Type.tp_init))
+        type->tp_vectorcall = construct;
+}
+
+int ac_extension_finish(PyObject *object, PyObject *names, const AcThunk *thunks) {
+    PyTypeObject *type = (PyTypeObject *)object;
+    AcClass *cls = own_class(type);
+    if (add_names(type, names) < 0 || (cls->flags & AC_CLASS_ORDERED && complete_ordering(object) < 0)) return -1;
+    if (ac_fields_add_pickling(cls) < 0) return -1;
+    install(type, thunks);
+    speed_up_creation(cls);
+    cls->is_ready = 1;
+    type->tp_flags |= Py_TPFLAGS_IMMUTABLETYPE;
+    PyType_Modified(type);
+    return 0;
+}
+
+/* ---- For thunks ---- */
+
+Py_ssize_t ac_extension_length(PyObject *result) {
+    if (!result) return -1;
+    Py_ssize_t length = PyLong_CheckExact(result) && ac_is_compact(result) ? ac_compact_value(result)
+                                                                           : PyNumber_AsSsize_t(result, PyExc_OverflowError);
+    ac_release(result);
+    if (length < 0 && !PyErr_Occurred()) PyErr_SetString(PyExc_ValueError, "__len__() should return >= 0");
+    return length < 0 ? -1 : length;
+}
+
+Py_hash_t ac_extension_hash(PyObject *result) {
+    if (!result) return -1;
+    Py_hash_t hash = -1;
+    if (!PyLong_Check(result)) PyErr_SetString(PyExc_TypeError, "__hash__ method should return an integer");
+    else if ((hash = PyLong_AsSsize_t(result)) == -1) hash = (PyErr_Clear(), PyLong_Type.tp_hash(result));
+    ac_release(result);
+    return hash;
+}
+
+int ac_extension_truth(PyObject *result) {
+    int truth = result ? ac_truth(result) : -1;
+    ac_release_optional(result);
+    return truth;
+}
+
+int ac_extension_init_status(PyObject *result) {
+    if (result && result != Py_None)
+        PyErr_Format(PyExc_TypeError, "__init__() should return None, not '%.200s'", Py_TYPE(result)->tp_name);
+    ac_release_optional(result);
+    return result == Py_None ? 0 : -1;
+}
+
+static PyObject *call_found(PyObject *found, PyObject *self, PyObject *argument) {
+    descrgetfunc bind = Py_TYPE(found)->tp_descr_get;
+    PyObject *method = bind ? bind(found, self, (PyObject *)Py_TYPE(self)) : Py_NewRef(found);
+    PyObject *result = method ? PyObject_CallOneArg(method, argument) : NULL;
+    Py_XDECREF(method);
+    return result;
+}
+
+PyObject *ac_extension_special(PyObject *self, const char *name, PyObject *argument) {
+    PyObject *found = ac_extension_find(Py_TYPE(self), name);
+    return found ? call_found(found, self, argument)
+                 : PyErr_Format(PyExc_NotImplementedError, "'%.200s' has no %s method", Py_TYPE(self)->tp_name, name);
+}
+
+PyObject *ac_extension_compare(PyObject *self, PyObject *other, int op) {
+    static const char *const texts[] = {"__lt__", "__le__", "__eq__", "__ne__", "__gt__", "__ge__"};
+    static PyObject *names[6];
+    if (!ac_interned(&names[op], texts[op])) return NULL;
+    PyObject *found = _PyType_Lookup(Py_TYPE(self), names[op]);
+    if (found == _PyType_Lookup(&PyBaseObject_Type, names[op])) return PyBaseObject_Type.tp_richcompare(self, other, op);
+    return call_found(found, self, other);
+}
+
+int ac_extension_get_buffer(PyObject *(*body)(PyObject *, PyObject *, Py_buffer *, int), PyObject *self, Py_buffer *view,
+                            int flags) {
+    *view = (Py_buffer){.obj = Py_NewRef(Py_None)};
+    int status = ac_status_of(body(NULL, self, view, flags));
+    if (status < 0 || view->obj == Py_None) Py_CLEAR(view->obj);
+    return status;
+}
+
+void ac_extension_release_buffer(PyObject *(*body)(PyObject *, PyObject *, Py_buffer *), PyObject *self, Py_buffer *view) {
+    PyObject *pending = ac_take_exception();
+    report_unraisable(body(NULL, self, view), (PyObject *)Py_TYPE(self));
+    ac_give_exception(pending);
+}

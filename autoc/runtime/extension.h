@@ -1,0 +1,132 @@
+/* The type objects of `cdef class`. Generated code only describes a class in tables; one set of functions creates,
+ * destroys and traverses the instances of all of them. */
+#ifndef AC_EXTENSION_H
+#define AC_EXTENSION_H
+
+/* A `def` whose only parameter is self, without its vectorcall entry. */
+typedef PyObject *(*AcBody)(PyObject *function, PyObject *self);
+
+/* What AcField.detail points to is in brackets. */
+typedef enum {
+    AC_FIELD_OBJECT,
+    AC_FIELD_EXACT,    /* None or exactly a builtin type [the type] */
+    AC_FIELD_INSTANCE, /* None or an instance [the variable that holds the type] */
+    AC_FIELD_TYPE,     /* None or a type */
+    AC_FIELD_SIGNED,   /* [the C type's name] */
+    AC_FIELD_UNSIGNED, /* [the C type's name] */
+    AC_FIELD_BOOL,
+    AC_FIELD_FLOAT,
+    AC_FIELD_OTHER /* only `get` and `set` understand it, if it has them */
+} AcFieldKind;
+
+enum { AC_READABLE = 1, AC_WRITABLE = 2, AC_PICKLABLE = 4 };
+
+typedef struct {
+    const char *name;
+    size_t offset, size;
+    uint8_t kind, access;
+    const void *detail;
+    PyObject *(*get)(PyObject *self);
+    PyObject *(*set)(PyObject *self, PyObject *value);
+} AcField;
+#define AC_FIELD_PLACE(type, member) offsetof(type, member), sizeof(((type *)0)->member)
+
+enum {
+    AC_CLASS_FINAL = 1,
+    AC_CLASS_COLLECTED = 2,   /* its own fields can be part of a cycle */
+    AC_CLASS_NO_CLEAR = 4,
+    AC_CLASS_HAS_INIT = 8,
+    AC_CLASS_ORDERED = 16,    /* total_ordering */
+    AC_CLASS_NO_PICKLE = 32,
+    AC_CLASS_SEQUENCE = 64,
+    AC_CLASS_MAPPING = 128,
+    AC_CLASS_INTERNAL = 256
+};
+
+typedef struct AcClass {
+    /* Given by generated code. All but the first two may be left out. */
+    const char *name; /* with the module's */
+    size_t size;
+    int flags;
+    const AcField *fields; /* its own, up to one with no name */
+    size_t dict_offset, weak_offset, vtable_offset;
+    void **vtable;
+    const PyType_Slot *slots; /* those that no Python method can stand for */
+    PyObject **cinit;         /* where the function will be */
+    AcBody bare_cinit;        /* if it ignores the arguments */
+    PyObject **dealloc;
+    AcBody dealloc_body;
+
+    /* Filled by the runtime. The lineage is this class and its bases down to `root`, the first that is not ours. */
+    PyMethodDef anchor; /* tp_methods points here, which leads from a type to its class */
+    PyTypeObject *type, *root;
+    struct AcClass *parent;
+    size_t *objects; /* offsets of the lineage's object fields, the parent's first */
+    int object_count;
+    char has_cinit, has_dealloc, has_dict, is_ready;
+    PyObject *init;
+    PyObject *spare; /* dead instances, linked through their type fields */
+    int spare_room;
+    PyObject *globals, *unpickler;
+    PyMethodDef unpickler_definition;
+    long checksum;
+} AcClass;
+
+/* A type slot that can call a method's body directly, as long as `name` still finds that method. A row with no thunk
+ * is a further condition for the next row; with no `function`, the condition is that the name finds nothing. */
+typedef struct {
+    const char *name;
+    PyObject **function;
+    size_t offset; /* in PyHeapTypeObject */
+    void *thunk;
+} AcThunk;
+
+/* Makes the type, with no methods yet, and puts it among the globals. `base` may be NULL. */
+AC_API AC_COLD PyTypeObject *ac_extension_create(AcClass *cls, PyTypeObject *base, PyObject *globals);
+/* Adds Python classes, a tuple, after the first base. */
+AC_API AC_COLD int ac_extension_mix_in(PyObject *type, PyObject *bases);
+/* Moves the class body's names into the type, and makes that immutable. `thunks` may be NULL. */
+AC_API AC_COLD int ac_extension_finish(PyObject *type, PyObject *names, const AcThunk *thunks);
+/* The class of the nearest type, from this one up, that is ours; or NULL. */
+AC_API AcClass *ac_extension_class(PyTypeObject *type);
+/* Borrowed: what the type or a base has under this name, or NULL. Never raises. */
+AC_API PyObject *ac_extension_find(PyTypeObject *type, const char *name);
+
+#define ac_vtable_of(type) type##_vtable
+
+/* ---- For thunks. Those that take a result release it. ---- */
+
+AC_API Py_ssize_t ac_extension_length(PyObject *result);
+AC_API Py_hash_t ac_extension_hash(PyObject *result);
+AC_API int ac_extension_truth(PyObject *result);
+AC_API int ac_extension_init_status(PyObject *result);
+/* Calls the special method `name` of self, which a thunk does not cover. */
+AC_API PyObject *ac_extension_special(PyObject *self, const char *name, PyObject *argument);
+AC_API PyObject *ac_extension_compare(PyObject *self, PyObject *other, int op);
+AC_API int ac_extension_get_buffer(PyObject *(*body)(PyObject *, PyObject *, Py_buffer *, int), PyObject *self,
+                                   Py_buffer *view, int flags);
+AC_API void ac_extension_release_buffer(PyObject *(*body)(PyObject *, PyObject *, Py_buffer *), PyObject *self,
+                                        Py_buffer *view);
+
+/* ---- cpdef methods ---- */
+
+/* Only a Python subclass or an instance's dict can override one. */
+AC_INLINE int ac_may_override(PyObject *self) {
+    return !(Py_TYPE(self)->tp_flags & Py_TPFLAGS_IMMUTABLETYPE) || Py_TYPE(self)->tp_dictoffset;
+}
+
+typedef AcMethodCache AcOverrideCache;
+
+/* What to call instead of the method whose Python face is `own`; None if nothing. */
+static AC_NOINLINE CYTHON_UNUSED PyObject *ac_find_override(PyObject *self, PyObject *name, PyObject *own,
+                                                            AcOverrideCache *cache) {
+    int unbound;
+    PyObject *found = own ? ac_get_method(self, name, cache, &unbound) : Py_NewRef(Py_None);
+    if (!found || !own) return found;
+    int is_own = unbound ? found == own
+                         : PyMethod_Check(found) && PyMethod_GET_FUNCTION(found) == own && PyMethod_GET_SELF(found) == self;
+    if (is_own || unbound) Py_SETREF(found, is_own ? Py_NewRef(Py_None) : PyMethod_New(found, self));
+    return found;
+}
+
+#endif

@@ -1,0 +1,276 @@
+/* The C fields of extension types as Python objects, read from each class's table: public attributes and pickles.
+ *
+ * Pickles have the form that Cython's builds write, so each can load the other's: a call of the module's
+ * `__pyx_unpickle_<class>(type, checksum, state)`. The state is the fields in the order of their names, and then any
+ * __dict__; the checksum is the first seven hex digits of a hash of those names. */
+#include "autoc.h"
+
+#include <structmember.h>
+
+/* ---- One field ---- */
+
+#define AT(type) (*(type *)((char *)self + field->offset))
+
+static PyObject *get_field(PyObject *self, void *closure) {
+    const AcField *field = closure;
+    size_t size = field->size;
+    if (field->kind <= AC_FIELD_TYPE) return Py_NewRef(AT(PyObject *) ? AT(PyObject *) : Py_None);
+    switch (field->kind) {
+    case AC_FIELD_SIGNED: return ac_box_int(size == 8 ? AT(int64_t) : size == 4 ? AT(int32_t) : size == 2 ? AT(int16_t) : AT(int8_t));
+    case AC_FIELD_UNSIGNED:
+        return ac_convert_box_unsigned(size == 8 ? AT(uint64_t) : size == 4 ? AT(uint32_t) : size == 2 ? AT(uint16_t) : AT(uint8_t));
+    case AC_FIELD_BOOL: return ac_box_bool(AT(int));
+    case AC_FIELD_FLOAT: return ac_box_float(size == sizeof(double) ? AT(double) : AT(float));
+    default: return field->get(self);
+    }
+}
+
+static int set_object(PyObject *self, PyObject *value, const AcField *field) {
+    PyTypeObject *type = field->kind == AC_FIELD_INSTANCE ? *(PyTypeObject **)field->detail
+                         : field->kind == AC_FIELD_TYPE   ? &PyType_Type
+                                                          : (PyTypeObject *)field->detail;
+    if (type && value != Py_None && !Py_IS_TYPE(value, type) &&
+        (field->kind == AC_FIELD_EXACT || !PyType_IsSubtype(Py_TYPE(value), type)))
+        return ac_convert_type_error(value, type, NULL);
+    PyObject *old = AT(PyObject *);
+    AT(PyObject *) = Py_NewRef(value);
+    ac_release_optional(old);
+    return 0;
+}
+
+static int set_integer(PyObject *self, PyObject *value, const AcField *field) {
+    uint64_t most = UINT64_MAX >> (64 - 8 * field->size);
+    uint64_t bits = field->kind == AC_FIELD_BOOL     ? (uint64_t)ac_truth(value)
+                    : field->kind == AC_FIELD_SIGNED ? (uint64_t)ac_to_signed(value, ~(most >> 1), most >> 1, field->detail)
+                                                     : ac_to_unsigned(value, most, field->detail);
+    if (bits == UINT64_MAX && PyErr_Occurred()) return -1;
+    if (field->size == 8) AT(uint64_t) = bits;
+    else if (field->size == 4) AT(uint32_t) = (uint32_t)bits;
+    else if (field->size == 2) AT(uint16_t) = (uint16_t)bits;
+    else AT(uint8_t) = (uint8_t)bits;
+    return 0;
+}
+
+static int set_field(PyObject *self, PyObject *value, void *closure) {
+    const AcField *field = closure;
+    if (field->kind <= AC_FIELD_TYPE) return set_object(self, value ? value : Py_None, field);
+    if (!value) return PyErr_Format(PyExc_NotImplementedError, "the C attribute '%s' cannot be deleted", field->name), -1;
+    if (field->kind == AC_FIELD_OTHER) return ac_status_of(field->set(self, value));
+    if (field->kind != AC_FIELD_FLOAT) return set_integer(self, value, field);
+    double number = ac_to_double(value);
+    if (number == -1 && PyErr_Occurred()) return -1;
+    if (field->size == sizeof(double)) AT(double) = number;
+    else AT(float) = (float)number;
+    return 0;
+}
+
+/* Steals `value`. */
+AC_COLD static int add_to(PyObject *dict, const char *name, PyObject *value) {
+    int status = value ? PyDict_SetItemString(dict, name, value) : -1;
+    Py_XDECREF(value);
+    return status;
+}
+
+/* The interpreter reads an object member inline, but writing one would skip the type check and deleting leave NULL. */
+AC_COLD static PyObject *new_descriptor(PyTypeObject *type, const AcField *field) {
+    union { PyMemberDef member; PyGetSetDef getset; } *kept = PyMem_Malloc(sizeof *kept);
+    if (!kept) return PyErr_NoMemory();
+    if (field->kind <= AC_FIELD_TYPE && !(field->access & AC_WRITABLE)) {
+        kept->member = (PyMemberDef){field->name, T_OBJECT_EX, field->offset, READONLY};
+        return PyDescr_NewMember(type, &kept->member);
+    }
+    kept->getset = (PyGetSetDef){field->name, get_field, field->access & AC_WRITABLE ? set_field : NULL, NULL, (void *)field};
+    return PyDescr_NewGetSet(type, &kept->getset);
+}
+
+int ac_fields_describe(AcClass *cls) {
+    static PyGetSetDef dict = {"__dict__", PyObject_GenericGetDict, PyObject_GenericSetDict};
+    PyTypeObject *type = cls->type;
+    int status = cls->dict_offset ? add_to(type->tp_dict, dict.name, PyDescr_NewGetSet(type, &dict)) : 0;
+    for (const AcField *field = cls->fields; field && field->name && status == 0; field++)
+        if (field->access & AC_READABLE) status = add_to(type->tp_dict, field->name, new_descriptor(type, field));
+    PyType_Modified(type);
+    return status;
+}
+
+/* ---- Pickling ---- */
+
+/* The lineage's field whose name comes next after that of `previous`, or the first if that is NULL. */
+static const AcField *next_field(AcClass *cls, const AcField *previous) {
+    const AcField *next = NULL;
+    for (; cls; cls = cls->parent)
+        for (const AcField *field = cls->fields; field && field->name; field++)
+            if ((!previous || strcmp(field->name, previous->name) > 0) && (!next || strcmp(field->name, next->name) < 0))
+                next = field;
+    return next;
+}
+
+#define EACH_FIELD(cls) for (const AcField *field = NULL; (field = next_field(cls, field));)
+
+static long checksum_of(AcClass *cls, const char *algorithm) {
+    PyObject *library = PyImport_ImportModule("hashlib"), *names = library ? PyBytes_FromString("") : NULL;
+    EACH_FIELD(cls)
+        if (names) PyBytes_ConcatAndDel(&names, PyBytes_FromFormat(AC_SIZE(names) ? " %s" : "%s", field->name));
+    PyObject *hash = names ? PyObject_CallMethod(library, algorithm, "O", names) : NULL;
+    PyObject *digest = hash ? PyObject_CallMethod(hash, "digest", NULL) : NULL;
+    const unsigned char *bytes = digest ? (unsigned char *)PyBytes_AsString(digest) : NULL;
+    long checksum = bytes ? bytes[0] << 20 | bytes[1] << 12 | bytes[2] << 4 | bytes[3] >> 4 : -1;
+    Py_XDECREF(digest);
+    Py_XDECREF(hash);
+    Py_XDECREF(names);
+    Py_XDECREF(library);
+    return checksum;
+}
+
+static long usual_checksum(AcClass *cls) {
+    return cls->checksum > 0 ? cls->checksum : (cls->checksum = checksum_of(cls, "sha256"));
+}
+
+/* Raises TypeError unless the fields, and the items of a list or dict, are all of an instance's state. */
+static int check_picklable(AcClass *own) {
+    const char *reason = NULL;
+    if (own->has_cinit) reason = "it has a __cinit__ and no __reduce__";
+    if (own->root->tp_basicsize > (Py_ssize_t)sizeof(PyObject) && own->root != &PyList_Type && own->root != &PyDict_Type)
+        reason = "its base has state of its own";
+    for (AcClass *cls = own; cls; cls = cls->parent) {
+        if (cls->flags & AC_CLASS_NO_PICKLE) reason = "auto_pickle is off";
+        for (const AcField *field = cls->fields; field && field->name && !reason; field++) {
+            if (field->access & AC_PICKLABLE) continue;
+            PyErr_Format(PyExc_TypeError, "cannot pickle '%s' object: self.%s cannot be converted to a Python object",
+                         own->name, field->name);
+            return -1;
+        }
+    }
+    return reason ? (PyErr_Format(PyExc_TypeError, "cannot pickle '%s' object: %s", own->name, reason), -1) : 0;
+}
+
+/* Steals `item`, and clears the list on failure. */
+static void append(PyObject **list, PyObject *item) {
+    if (!item || PyList_Append(*list, item) < 0) Py_CLEAR(*list);
+    Py_XDECREF(item);
+}
+
+/* 1, 0 or -1. */
+static int find_dict(PyObject *self, PyObject **dict) {
+    static PyObject *name;
+    *dict = NULL;
+    return ac_interned(&name, "__dict__") ? ac_optional_attribute(self, name, dict) : -1;
+}
+
+static PyObject *state_of(AcClass *cls, PyObject *self) {
+    PyObject *items = PyList_New(0), *dict;
+    EACH_FIELD(cls)
+        if (items) append(&items, get_field(self, (void *)field));
+    if (items && find_dict(self, &dict)) append(&items, dict);
+    if (items) Py_SETREF(items, PyList_AsTuple(items));
+    return items;
+}
+
+static int restore(AcClass *cls, PyObject *self, PyObject *state) {
+    if (check_picklable(cls) < 0) return -1;
+    if (!PyTuple_Check(state)) return ac_convert_type_error(state, &PyTuple_Type, "state");
+    Py_ssize_t index = 0;
+    EACH_FIELD(cls) {
+        PyObject *value = PyTuple_GetItem(state, index++);
+        if (!value || set_field(self, value, (void *)field) < 0) return -1;
+    }
+    PyObject *dict = NULL;
+    if (index < AC_SIZE(state) && find_dict(self, &dict) < 0) return -1;
+    int status = dict ? ac_status_of(PyObject_CallMethod(dict, "update", "(O)", AC_TUPLE_ITEMS(state)[index])) : 0;
+    Py_XDECREF(dict);
+    return status;
+}
+
+static PyObject *set_state(PyObject *self, PyTypeObject *owner, PyObject *const *args, size_t count, PyObject *kwnames) {
+    if (count != 1 || kwnames) return PyErr_Format(PyExc_TypeError, "__setstate__() takes exactly one argument");
+    return restore(ac_extension_class(owner), self, args[0]) < 0 ? NULL : Py_NewRef(Py_None);
+}
+
+static PyObject *reduce(PyObject *self, PyTypeObject *owner, PyObject *const *args, size_t count, PyObject *kwnames);
+
+static PyMethodDef methods[] = {
+    {"__reduce__", (PyCFunction)(void *)reduce, METH_METHOD | METH_FASTCALL | METH_KEYWORDS},
+    {"__setstate__", (PyCFunction)(void *)set_state, METH_METHOD | METH_FASTCALL | METH_KEYWORDS}};
+
+/* Whether the type's method of this name is missing, or is object's or ours, or one that Cython made up. */
+static int is_default(PyTypeObject *type, const char *name) {
+    PyObject *found = ac_extension_find(type, name);
+    if (!found || found == ac_extension_find(&PyBaseObject_Type, name)) return 1;
+    if (Py_IS_TYPE(found, &PyMethodDescr_Type) && (size_t)(((PyMethodDescrObject *)found)->d_method - methods) < 2) return 1;
+    return found == ac_extension_find(type, "__reduce_cython__") || found == ac_extension_find(type, "__setstate_cython__");
+}
+
+static PyObject *reduce(PyObject *self, PyTypeObject *owner, PyObject *const *args, size_t count, PyObject *kwnames) {
+    if (count || kwnames) return PyErr_Format(PyExc_TypeError, "__reduce__() takes no arguments");
+    AcClass *cls = ac_extension_class(owner);
+    PyObject *state = check_picklable(cls) < 0 || usual_checksum(cls) < 0 ? NULL : state_of(cls, self);
+    if (!state) return NULL;
+    /* State that is set afterwards can refer back to the instance. */
+    int afterwards = is_default(Py_TYPE(self), "__setstate__");
+    PyObject *items = PyList_Check(self) ? PyObject_GetIter(self) : Py_NewRef(Py_None);
+    PyObject *pairs = PyDict_Check(self) ? PyDict_Items(self) : Py_NewRef(Py_None);
+    if (pairs && pairs != Py_None) Py_SETREF(pairs, PyObject_GetIter(pairs));
+    PyObject *recipe = Py_BuildValue("O(OlO)ONN", cls->unpickler, Py_TYPE(self), cls->checksum,
+                                     afterwards ? Py_None : state, afterwards ? state : Py_None, items, pairs);
+    Py_DECREF(state);
+    if (recipe && cls->root != &PyList_Type && cls->root != &PyDict_Type) Py_SETREF(recipe, PyTuple_GetSlice(recipe, 0, 3));
+    return recipe;
+}
+
+/* Older releases of Cython used the other two hashes. */
+static int has_checksum(AcClass *cls, long checksum) {
+    long own = usual_checksum(cls);
+    if (own >= 0 && own != checksum) own = checksum_of(cls, "sha1");
+    if (own >= 0 && own != checksum) own = checksum_of(cls, "md5");
+    return own < 0 ? -1 : own == checksum;
+}
+
+static PyObject *refuse_checksum(PyTypeObject *type) {
+    PyObject *library = PyImport_ImportModule("pickle");
+    PyObject *error = library ? PyObject_GetAttrString(library, "PickleError") : NULL;
+    if (error) PyErr_Format(error, "Incompatible checksums: the pickled '%s' had other attributes", type->tp_name);
+    Py_XDECREF(error);
+    Py_XDECREF(library);
+    return NULL;
+}
+
+static PyObject *unpickle(PyObject *unused, PyObject *args) {
+    PyTypeObject *type;
+    PyObject *state;
+    long checksum;
+    if (!PyArg_ParseTuple(args, "O!lO", &PyType_Type, &type, &checksum, &state)) return NULL;
+    AcClass *nearest = ac_extension_class(type), *cls = nearest;
+    int matches = 0;
+    while (cls && !(matches = cls->unpickler ? has_checksum(cls, checksum) : 0)) cls = cls->parent;
+    if (matches <= 0) return matches ? NULL : refuse_checksum(type);
+    PyObject *self = PyObject_CallMethod((PyObject *)nearest->type, "__new__", "O", type);
+    if (self && !PyObject_TypeCheck(self, cls->type)) ac_convert_type_error(self, cls->type, NULL);
+    if (self && (PyErr_Occurred() || (state != Py_None && restore(cls, self, state) < 0))) Py_CLEAR(self);
+    return self;
+}
+
+AC_COLD static int add_unpickler(AcClass *cls) {
+    PyObject *name = PyBytes_FromFormat("__pyx_unpickle_%s", strrchr(cls->name, '.') + 1); /* kept for good */
+    if (!name) return -1;
+    cls->unpickler_definition = (PyMethodDef){PyBytes_AS_STRING(name), unpickle, METH_VARARGS};
+    cls->unpickler = PyCFunction_NewEx(&cls->unpickler_definition, NULL, PyDict_GetItemString(cls->globals, "__name__"));
+    return add_to(cls->globals, PyBytes_AS_STRING(name), Py_XNewRef(cls->unpickler));
+}
+
+int ac_fields_add_pickling(AcClass *cls) {
+    PyTypeObject *type = cls->type;
+    int inherits_ours = ac_extension_find(type, "__reduce__") != ac_extension_find(&PyBaseObject_Type, "__reduce__");
+    if (!is_default(type, "__reduce__") || !is_default(type, "__reduce_ex__")) return 0;
+    if (!is_default(type, "__getstate__")) /* object's __reduce__ is the one that asks for it */
+        return inherits_ours ? PyObject_SetAttrString((PyObject *)type, "__reduce__",
+                                                      ac_extension_find(&PyBaseObject_Type, "__reduce__")) : 0;
+    if (!inherits_ours && (cls->flags & AC_CLASS_NO_PICKLE ||
+                           (cls->root != &PyBaseObject_Type && !cls->has_cinit && !next_field(cls, NULL))))
+        return 0;
+    int status = add_to(type->tp_dict, methods[0].ml_name, PyDescr_NewMethod(type, &methods[0]));
+    if (status == 0 && check_picklable(cls) < 0) PyErr_Clear();
+    else if (status == 0 && (status = add_unpickler(cls)) == 0 && is_default(type, "__setstate__"))
+        status = add_to(type->tp_dict, methods[1].ml_name, PyDescr_NewMethod(type, &methods[1]));
+    PyType_Modified(type);
+    return status;
+}

@@ -1,0 +1,73 @@
+/* Linking modules at import. A module that does not match the .pxd we compiled against is an ImportError. */
+#include "autoc.h"
+
+int ac_linkage_export(PyObject *globals, const AcLink *links) {
+    PyObject *table = PyDict_New();
+    int status = table ? PyDict_SetItemString(globals, "__pyx_capi__", table) : -1;
+    for (; status == 0 && links->name; links++) {
+        PyObject *capsule = PyCapsule_New(links->address, links->signature, NULL);
+        status = capsule ? PyDict_SetItemString(table, links->name, capsule) : -1;
+        Py_XDECREF(capsule);
+    }
+    Py_XDECREF(table);
+    return status;
+}
+
+/* NULL with no exception if the module lacks it. */
+static PyObject *member_of(const char *module, const char *name) {
+    PyObject *home = PyImport_ImportModule(module), *member = home ? PyObject_GetAttrString(home, name) : NULL;
+    if (home && !member) ac_swallow(PyExc_AttributeError);
+    Py_XDECREF(home);
+    return member;
+}
+
+static int link_one(const char *module, PyObject *table, const AcLink *link) {
+    PyObject *capsule = table && PyDict_Check(table) ? PyDict_GetItemString(table, link->name) : NULL;
+    if (!capsule || !PyCapsule_CheckExact(capsule)) {
+        PyErr_Format(PyExc_ImportError, "%s does not export '%s', which its .pxd declares", module, link->name);
+        return -1;
+    }
+    if (!PyCapsule_IsValid(capsule, link->signature)) {
+        const char *actual = PyCapsule_GetName(capsule);
+        PyErr_Format(PyExc_ImportError, "%s.%s is '%s', but its .pxd declares '%s'", module, link->name,
+                     actual ? actual : "", link->signature);
+        return -1;
+    }
+    *(void **)link->address = PyCapsule_GetPointer(capsule, link->signature);
+    return 0;
+}
+
+int ac_linkage_import(const char *module, const AcLink *links) {
+    PyObject *table = member_of(module, "__pyx_capi__");
+    int status = PyErr_Occurred() ? -1 : 0;
+    for (; status == 0 && links->name; links++) status = link_one(module, table, links);
+    Py_XDECREF(table);
+    return status;
+}
+
+static int check_type(PyTypeObject *type, const char *module, const char *name, size_t size, int exact, void ***vtable) {
+    if (!type || !PyType_Check(type)) {
+        PyErr_Format(PyExc_ImportError, "%s has no extension type '%s', which its .pxd declares", module, name);
+        return -1;
+    }
+    /* The struct of a type with items may include the first, and padding. */
+    size_t actual = type->tp_basicsize, slack = type->tp_itemsize ? Py_MAX(type->tp_itemsize, (Py_ssize_t)sizeof(void *)) : 0;
+    if (actual + slack < size || (exact && actual > size)) {
+        PyErr_Format(PyExc_ImportError, "instances of %s.%s have %zu bytes, but its declaration gives %zu", module, name,
+                     actual, size);
+        return -1;
+    }
+    if (!vtable) return 0;
+    PyObject *capsule = PyObject_GetAttrString((PyObject *)type, "__pyx_vtable__");
+    *vtable = capsule ? PyCapsule_GetPointer(capsule, PyCapsule_GetName(capsule)) : NULL;
+    Py_XDECREF(capsule);
+    if (*vtable) return 0;
+    ac_error_replace(PyExc_ImportError, "%s.%s has no C methods, but its .pxd declares some", module, name);
+    return -1;
+}
+
+PyTypeObject *ac_linkage_type(const char *module, const char *name, size_t size, int exact, void ***vtable) {
+    PyTypeObject *type = (PyTypeObject *)member_of(module, name);
+    if (PyErr_Occurred() || check_type(type, module, name, size, exact, vtable) < 0) Py_CLEAR(type);
+    return type;
+}

@@ -1,0 +1,82 @@
+"""Modules that cimport each other."""
+
+import re
+import sys
+
+import pytest
+
+LIBRARY = {"shapes.pxd": """
+    ctypedef double real
+    cdef struct Point:
+        real x
+    cdef int calls
+    cdef real scale(Point *point, const char *label, int factor=*) except? -1
+    cpdef enum Kind:
+        ROUND = 1
+        FLAT = 2
+    cdef class Shape:
+        cdef public object label
+        cdef int sides(self)
+""", "shapes.pyx": """
+    cdef real scale(Point *point, const char *label, int factor=2) except? -1:
+        global calls
+        calls += 1
+        return point.x * factor
+    cdef class Shape:
+        def __cinit__(self):
+            self.label = "shape"
+        cdef int sides(self):
+            return 1
+        def count(self):
+            return self.sides()
+"""}
+USER = """
+    cimport shapes
+    from shapes cimport Shape, Point, Kind
+
+    cdef class Square(Shape):
+        cdef public object more
+        cdef int sides(self):
+            return 3 + Shape.sides(self)
+
+    def scaled(x):
+        cdef Point point = Point(x)
+        return shapes.scale(&point, "a"), shapes.scale(&point, "b", 3), shapes.calls
+
+    def kind(int value):
+        return <Kind>value
+"""
+
+
+def test_functions_variables_and_bases(compiled):
+    user = compiled(USER, name="user", files=LIBRARY)
+    shapes = sys.modules["shapes"]
+    assert user.scaled(1.5) == (3.0, 4.5, 2)
+    assert (user.Square().count(), user.Square().label, user.Square().more) == (4, "shape", None)
+    assert user.kind(2) is shapes.Kind.FLAT
+    assert user.kind(3) == 3
+
+
+def test_signatures_are_spelled_as_cython_does(compiled):
+    compiled(USER, name="user", files=LIBRARY)
+    exported = {name: re.search('"(.*)"', repr(capsule))[1]
+                for name, capsule in sys.modules["shapes"].__pyx_capi__.items()}
+    assert exported == {"calls": "int", "scale": "__pyx_t_6shapes_real (struct __pyx_t_6shapes_Point *, char const *, "
+                                                 "struct __pyx_opt_args_6shapes_scale *__pyx_optional_args)"}
+
+
+@pytest.mark.parametrize("old, new, message", [
+    ("cdef int calls", "cdef long calls", "declares 'long'"),
+    ("cdef public object label", "cdef public object label, other", "bytes")])
+def test_a_module_that_does_not_match_its_pxd(compiled, old, new, message):
+    compiled(USER, name="user", files=LIBRARY)
+    with pytest.raises(ImportError, match=message):
+        compiled(USER, name="stale", files={"shapes.pxd": LIBRARY["shapes.pxd"].replace(old, new)})
+
+
+def test_circular_cimports(compiled):
+    files = {"hen.pxd": "cdef class Hen:\n    cdef int age\n", "egg.pxd": "cdef class Egg:\n    cdef int size\n",
+             "egg.pyx": "from hen cimport Hen\ncdef class Egg:\n    def hatch(self):\n        return Hen()\n"}
+    hen = compiled("from egg cimport Egg\ncdef class Hen:\n    def lay(self):\n        return Egg()\n", name="hen",
+                   files=files)
+    assert type(hen.Hen().lay().hatch()) is hen.Hen
