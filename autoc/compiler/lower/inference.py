@@ -72,9 +72,6 @@ class Inference:
                 self.known[binding], self.changed = new, True
         return self.known[binding]
 
-    def note_untyped_use(self, binding: Binding) -> None:
-        self.known.setdefault(binding, OBJECT)
-
     def check_bound(self, function: ops.Function) -> None:
         """A number that may be read before it is set must be an object, so that the read can raise."""
         numbers = {local: 1 << local.number for local in self.locals if isinstance(local.type, Number)}

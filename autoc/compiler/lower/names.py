@@ -88,7 +88,6 @@ def load(b: Builder, node: ast.Name) -> Value:
     name = b.scope.mangle(node.id)
     binding = b.scope.lookup(name)
     if binding and not (binding.scope.kind == "class" and binding is not binding.scope.class_cell):
-        b.inference.note_untyped_use(binding)
         return storage_of(b, binding).load(b)
     if name == "__debug__":
         return b.constant(not b.program.request.optimize)
@@ -162,7 +161,6 @@ def _store_inferred(b: Builder, binding: Binding, value: Value) -> None:
 def unbind(b: Builder, name: str, must_be_bound: bool = True) -> None:
     binding = binding_of(b, name)
     if binding and binding.scope.kind != "class":
-        b.inference.note_untyped_use(binding)
         storage = storage_of(b, binding)
         if must_be_bound:
             storage.load(b)
@@ -190,6 +188,4 @@ def visible_variables(b: Builder) -> list[tuple[str, Storage]]:
     """What locals() shows in a function of the Cython language."""
     scope = b.scope.frame
     bindings = [*scope.bindings.values(), *scope.free, *(b.scope.bindings.values() if b.scope is not scope else ())]
-    for binding in bindings:
-        b.inference.note_untyped_use(binding)
     return [(binding.name, storage) for binding in bindings if can_box((storage := storage_of(b, binding)).type)]

@@ -162,4 +162,4 @@ def open_scope(b: Builder, scope: Scope) -> None:
 
 
 def storage_of(b: Builder, binding: Binding) -> Storage:
-    return b.storage.get(binding) or allocate(b, binding, b.inference.known.get(binding, OBJECT))
+    return b.storage.get(binding) or allocate(b, binding, b.inference.known.setdefault(binding, OBJECT))
