@@ -31,6 +31,7 @@ def blocks_gained(function):
     return min(after - before for before, after in zip(counts, counts[1:]))
 
 
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")  # recording them would look like a leak
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
 def test_same_as_cpython(path, compiled):
     source = path.read_text(encoding="utf-8")

@@ -7,6 +7,7 @@ Temporaries may be assigned more than once; there are no phi nodes.
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -42,6 +43,7 @@ class Site(NamedTuple):
 
     line: int = 0  # as in the syntax tree, so it also says which file
     unit: int = -1  # the bytecode instruction that stands for it in a real frame
+    node: ast.AST | None = None  # what passes ask for guesses about
 
 
 class Op:

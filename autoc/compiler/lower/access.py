@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 
+from autoc.compiler.ir.ops import Primitive
 from autoc.compiler.ir.values import Const, Local, Place, Value, literal_of
 from autoc.compiler.lower import names, primitives
 from autoc.compiler.lower.builder import Builder, lowers, number
@@ -165,7 +166,7 @@ class CSlice(Target):
         if isinstance(value.type, Array | Pointer) and value.type.target.same(self.element):
             b.perform(primitives.c_operation("memmove({0}, {1}, {2} * sizeof *{0})", None), first, value, count)
             return
-        items = b.call(primitives.Primitive("array items", "ac_compound_items({0}, {1})"), box(b, value), count)
+        items = b.call(Primitive("array items", "ac_compound_items({0}, {1})"), box(b, value), count)
         b.count(count, lambda i: write(b, element_of(first, i), b.call(primitives.TUPLE_ITEM, items, i)))
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 
+from autoc.compiler.ir.ops import Primitive
 from autoc.compiler.ir.values import Local, Place, Value
 from autoc.compiler.lower import access, names, primitives
 from autoc.compiler.lower.builder import Builder, lowers, number
@@ -119,7 +120,7 @@ def annotated(b: Builder, node: ast.AnnAssign) -> None:
     elif isinstance(target, ast.Attribute | ast.Subscript):
         access.locate(b, target)
     if b.scope.kind != "function" and node.simple and isinstance(target, ast.Name):
-        b.perform(primitives.Primitive("annotate", "ac_scope_annotate({0}, {1}, {2})", None, "{r} < 0"),
+        b.perform(Primitive("annotate", "ac_scope_annotate({0}, {1}, {2})", None, "{r} < 0"),
                   b.class_names.get(b.scope, names.GLOBALS), b.constant(b.scope.mangle(target.id)),
                   b.constant(annotation_text(node.annotation)))
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 
+from autoc.compiler.ir.ops import Primitive
 from autoc.compiler.ir.values import Const, Value
 from autoc.compiler.lower import names, primitives
 from autoc.compiler.lower.builder import Builder, lowers, number
@@ -42,8 +43,8 @@ def _is_short(items: list[ast.expr]) -> bool:
     return len(items) <= _LARGEST_PACKED and not any(isinstance(item, ast.Starred) for item in items)
 
 
-def _fill(b: Builder, made: Value, items: list[ast.expr], add: primitives.Primitive,
-          add_all: primitives.Primitive) -> Value:
+def _fill(b: Builder, made: Value, items: list[ast.expr], add: Primitive,
+          add_all: Primitive) -> Value:
     for item in items:
         if isinstance(item, ast.Starred):
             b.perform(add_all, made, as_object(b, item.value))
@@ -55,7 +56,7 @@ def _fill(b: Builder, made: Value, items: list[ast.expr], add: primitives.Primit
 def build_list(b: Builder, items: list[ast.expr]) -> Value:
     count = len(items)
     if count > 2 and (constants := literal(ast.Tuple(items, ast.Load()))) is not UNKNOWN:
-        return b.call(primitives.Primitive("list", "PySequence_List({0})", types.LIST, pure=True), b.constant(constants))
+        return b.call(Primitive("list", "PySequence_List({0})", types.LIST, pure=True), b.constant(constants))
     if count and _is_short(items):
         values = [as_object(b, item) for item in items]
         return b.call(primitives.packed("list", f"ac_list({count}, _a + 1)", types.LIST, 0, count, True), *values)
@@ -101,7 +102,7 @@ def dict_display(b: Builder, node: ast.Dict) -> Value:
     if pairs and len(flat) == 2 * len(pairs):
         if len(pairs) > 4 and (constants := literal(ast.Tuple(flat, ast.Load()))) is not UNKNOWN:
             code = f"ac_item_dict({len(pairs)}, AC_TUPLE_ITEMS({{0}}))"
-            return b.call(primitives.Primitive("dict", code, types.DICT), b.constant(constants))
+            return b.call(Primitive("dict", code, types.DICT), b.constant(constants))
         if len(pairs) <= _LARGEST_PACKED:
             return build_dict(b, [as_object(b, part) for part in flat])
     made = b.call(primitives.NEW_DICT)

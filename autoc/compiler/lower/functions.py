@@ -6,11 +6,10 @@ import ast
 from collections.abc import Callable
 
 from autoc.compiler.ir import flow, ops
-from autoc.compiler.ir.ops import Frame, Function, Primitive
+from autoc.compiler.ir.ops import Function, Primitive
 from autoc.compiler.ir.values import Const, Place, Temp, Value
-from autoc.compiler.lower import bytecode, c_calls, iteration, loops, names, primitives, suspension
+from autoc.compiler.lower import c_calls, iteration, loops, names, primitives, suspension
 from autoc.compiler.lower.builder import Builder, number, text
-from autoc.compiler.lower.bytecode import Code
 from autoc.compiler.lower.coerce import box, check_type, coerce
 from autoc.compiler.lower.inference import Inference
 from autoc.compiler.lower.module import NONE, NULL, Module
@@ -101,7 +100,7 @@ def _open(b: Builder) -> None:
     open_scope(b, b.scope)
 
 
-def _body(b: Builder) -> None:
+def lower_body(b: Builder) -> None:
     node = b.scope.node
     if isinstance(node, ast.Lambda):
         b.end(ops.Return(as_object(b, node.body)))
@@ -149,7 +148,7 @@ def lower_def(context: Context, c_name: str, parameters: list[Parameter], conver
         _open(b)
         for binding, parameter, (_, value) in zip(bindings, parameters, values, strict=True):
             _bind_parameter(b, binding, value, parameter.type, True)
-        _body(b)
+        lower_body(b)
 
     def start(b: Builder) -> None:
         values = receive(b)
@@ -172,7 +171,7 @@ def lower_def(context: Context, c_name: str, parameters: list[Parameter], conver
             else:
                 value = b.viewed(slot.load(b), parameter.type) if isinstance(parameter.type, Object) else slot.load(b)
                 _bind_parameter(b, binding, value, parameter.type, False)
-        _body(b)
+        lower_body(b)
 
     if scope.generator or scope.coroutine:
         context.lower(lambda: new(f"{c_name}_body", True), resumable)
@@ -262,7 +261,7 @@ def lower_c_function(module: Module, symbol: CFunction) -> None:
         for parameter, value in zip(kind.parameters, values, strict=True):
             if parameter.name:
                 _bind_parameter(b, scope.bindings[scope.mangle(parameter.name)], value, parameter.type, True)
-        _body(b)
+        lower_body(b)
 
     Context(module, scope, symbol.namespace, symbol.directives, symbol.owner).lower(new, body)
 
@@ -280,41 +279,3 @@ def lower_wrapper(context: Context, c_name: str, symbol: CFunction) -> None:
         b.end(ops.Return(NONE if isinstance(result.type, types.Void) else box(b, result)))
 
     context.lower(lambda: Function(context.scope.qualified_name, c_name, OBJECT), body)
-
-
-def lower_python_function(module: Module, scope: Scope, code: Code) -> Function:
-    """A function of a .py module. Its frame has its parameters and free variables when the body starts."""
-    raw = code.object
-    function = Function(raw.co_qualname, f"_p{code.index}", OBJECT)
-    stars = raw.co_flags & (bytecode.CO_VARARGS | bytecode.CO_VARKEYWORDS)
-    function.frame = Frame(code.index, code.size, raw.co_argcount, len(code.free), not stars and not raw.co_kwonlyargcount)
-    function.slots, function.generator = code.size, scope.generator or scope.coroutine
-    b = Builder(module, function, scope, module.program.namespace, module.program.namespace.directives)
-    b.code, b.inference = code, Inference(None, False)
-    for name in code.free:
-        binding = scope.lookup(name)
-        if binding is None:  # a type parameter
-            binding = scope.bindings[name] = Binding(name, scope)
-        holder = Slot(b.variable(name, code.slots[name]))
-        function.bound_on_entry.append(holder.variable)
-        b.storage[binding] = Cell(holder, name, OBJECT, True)
-    for binding in scope.bindings.values():
-        if binding in b.storage:
-            continue
-        needs_cell = bytecode.INLINED_COMPREHENSIONS or ("__class__" in code.free and code.slots.get(binding.name) == 0)
-        binding.captured = binding.name in raw.co_cellvars and (binding.captured or needs_cell)
-        if binding.parameter:
-            slot = Slot(b.variable(binding.name, code.slots[binding.name]))
-            function.bound_on_entry.append(slot.variable)
-            b.storage[binding] = slot
-            if binding.captured:
-                slot.store(b, b.call(primitives.NEW_CELL, slot.load(b)))
-                b.storage[binding] = Cell(slot, binding.name, OBJECT, False)
-            else:
-                slot.variable.guess = module.guesses.number(binding)
-        elif binding.captured:
-            allocate(b, binding, OBJECT)
-    _body(b)
-    b.end(ops.Return(NONE))
-    flow.prune(function)
-    return function

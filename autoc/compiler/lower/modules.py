@@ -8,6 +8,7 @@ from autoc.compiler.ir.ops import Function
 from autoc.compiler.lower import definitions, exceptions, extensions, functions, patterns, primitives
 from autoc.compiler.lower.builder import Builder
 from autoc.compiler.lower.module import Module
+from autoc.compiler.lower.python_functions import lower_python_function
 from autoc.compiler.semantics import types
 from autoc.compiler.semantics.program import Problem, position
 from autoc.compiler.semantics.symbols import CFunction
@@ -27,6 +28,8 @@ def lower_cython(module: Module, body: list[ast.stmt]) -> None:
     def run(b: Builder) -> None:
         if (doc := definitions.docstring(b, body)) is not None:
             b.perform(primitives.SET_GLOBAL, b.constant("__doc__"), b.constant(doc))
+        b.statements([enum for enum in program.python_enums if isinstance(enum, ast.stmt) and position(enum)[0] and
+                      program.files[position(enum)[0]].path.endswith(".pxd")])
         b.statements(body)
 
     directives = program.namespace.directives
@@ -53,7 +56,7 @@ def lower_python(module: Module) -> dict[str, str]:
         if code is None or (isinstance(node, ast.GeneratorExp) and scope.parent and scope.parent.frame.kind != "function"):
             continue
         try:
-            module.functions.append(functions.lower_python_function(module, scope, code))
+            module.functions.append(lower_python_function(module, scope, code))
         except Problem as problem:
             reasons[code.object.co_qualname] = f"line {position(problem.node or node)[1]}: {problem.message}"
     return reasons
