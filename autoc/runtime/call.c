@@ -120,6 +120,8 @@ PyObject *ac_call_vector(PyObject *callable, PyObject **args, Py_ssize_t count, 
     } else if (ac_is_function(callable)) {
         return ((PyFunctionObject *)callable)
             ->vectorcall(callable, args, count | PY_VECTORCALL_ARGUMENTS_OFFSET, kwnames);
+    } else if (PyType_CheckExact(callable) && ((PyTypeObject *)callable)->tp_vectorcall) {
+        return ((PyTypeObject *)callable)->tp_vectorcall(callable, args, count, kwnames);
     } else if (is_ordinary_class(callable)) {
         return instantiate((PyTypeObject *)callable, args, count, kwnames);
     } else if (PyMethod_Check(callable) && ac_is_function(PyMethod_GET_FUNCTION(callable))) {

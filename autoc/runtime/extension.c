@@ -4,7 +4,7 @@
 
 #include <structmember.h>
 
-enum { SPARE_INSTANCES = 100, LARGEST_SPARE = 512, FEW_ARGUMENTS = 12 };
+enum { SPARE_BYTES = 32 * 1024, FEW_ARGUMENTS = 12 };
 
 static void destroy(PyObject *self);
 
@@ -68,18 +68,24 @@ typedef struct {
     size_t nargsf;
 } Arguments;
 
-AC_INLINE PyObject *call_on(PyObject *function, PyObject *self, PyObject *const *args, size_t nargsf, PyObject *kwnames) {
-    size_t count = PyVectorcall_NARGS(nargsf), total = count + (kwnames ? AC_SIZE(kwnames) : 0);
-    PyObject *few[FEW_ARGUMENTS], **vector = ac_likely(total < FEW_ARGUMENTS) ? few : PyMem_New(PyObject *, total + 1);
-    if (!vector) return PyErr_NoMemory();
+AC_NOINLINE static PyObject *call_on_many(PyObject *function, PyObject *self, PyObject *const *args, size_t nargsf,
+                                          PyObject *kwnames) {
+    PyObject *method = PyMethod_New(function, self);
+    if (method) Py_SETREF(method, PyObject_Vectorcall(method, args, nargsf, kwnames));
+    return method;
+}
+
+AC_INLINE PyObject *call_on(PyObject *function, PyObject *self, PyObject *const *args, size_t nargsf,
+                            PyObject *kwnames) {
+    size_t count = nargsf & ~PY_VECTORCALL_ARGUMENTS_OFFSET, total = count + (kwnames ? AC_SIZE(kwnames) : 0);
+    if (ac_unlikely(total >= FEW_ARGUMENTS)) return call_on_many(function, self, args, nargsf, kwnames);
+    PyObject *vector[FEW_ARGUMENTS];
     vector[0] = self;
     for (size_t i = 0; i < total; i++) {
         vector[i + 1] = args[i];
         AC_KEEP_LOOP;
     }
-    PyObject *result = ((PyFunctionObject *)function)->vectorcall(function, vector, count + 1, kwnames);
-    if (vector != few) PyMem_Free(vector);
-    return result;
+    return ((PyFunctionObject *)function)->vectorcall(function, vector, count + 1, kwnames);
 }
 
 /* Bases first. While a base's __cinit__ runs, C methods are the base's, since the rest is not set up yet. */
@@ -104,7 +110,8 @@ AC_INLINE PyObject *set_up(AcClass *cls, PyObject *self, const Arguments *given)
 /* C code can name a class before its statement has run, when its constructors do not exist yet. */
 AC_COLD static int check_constructors(AcClass *cls) {
     for (; cls; cls = cls->parent) {
-        if (cls->is_ready || !((cls->cinit && !*cls->cinit && !cls->bare_cinit) || cls->flags & AC_CLASS_HAS_INIT)) continue;
+        int lacks_cinit = cls->cinit && !*cls->cinit && !cls->bare_cinit;
+        if (cls->is_ready || !(lacks_cinit || cls->flags & AC_CLASS_HAS_INIT)) continue;
         PyErr_Format(PyExc_TypeError, "cannot create '%s' instances before its class statement has run", cls->name);
         return -1;
     }
@@ -154,7 +161,8 @@ AC_NOINLINE static void run_deallocs(AcClass *cls, PyObject *self) {
     Py_SET_REFCNT(self, 1);
     for (; cls && cls->has_dealloc; cls = cls->parent) {
         if (cls->dealloc) report_unraisable(cls->dealloc_body(*cls->dealloc, self), *cls->dealloc);
-        for (int i = first_own_object(cls); i < cls->object_count; i++) ac_replace(field_at(self, cls->objects[i]), Py_None);
+        for (int i = first_own_object(cls); i < cls->object_count; i++)
+            ac_replace(field_at(self, cls->objects[i]), Py_None);
     }
     Py_SET_REFCNT(self, 0);
     if (pending) ac_give_exception(pending);
@@ -166,6 +174,12 @@ AC_INLINE void release_field(PyObject *self, size_t offset) {
     ac_release_optional(value);
 }
 
+AC_INLINE void keep_spare(AcClass *cls, PyObject *self) {
+    self->ob_type = (PyTypeObject *)cls->spare;
+    cls->spare = self;
+    cls->spare_room--;
+}
+
 AC_INLINE void dismantle(AcClass *cls, PyObject *self) {
     PyTypeObject *type = Py_TYPE(self), *root = cls->root;
     Py_ssize_t weak = cls->type->tp_weaklistoffset;
@@ -174,9 +188,7 @@ AC_INLINE void dismantle(AcClass *cls, PyObject *self) {
     for (int i = 0, count = cls->object_count; i < count; i++) release_field(self, cls->objects[i]);
     if (ac_unlikely(cls->has_dict)) release_field(self, cls->type->tp_dictoffset);
     if (ac_likely(type == cls->type && cls->spare_room)) {
-        self->ob_type = (PyTypeObject *)cls->spare;
-        cls->spare = self;
-        cls->spare_room--;
+        keep_spare(cls, self);
     } else if (root == &PyBaseObject_Type) {
         type->tp_free(self);
     } else {
@@ -194,17 +206,25 @@ AC_NOINLINE static void dismantle_deep(AcClass *cls, PyObject *self) {
     Py_TRASHCAN_END
 }
 
-static void destroy(PyObject *self) {
+AC_NOINLINE static void destroy_thoroughly(AcClass *cls, PyObject *self) {
     PyTypeObject *type = Py_TYPE(self);
-    AcClass *cls = class_of(type);
-    if (ac_unlikely(type->tp_finalize != NULL) && type == cls->type && PyObject_CallFinalizerFromDealloc(self) < 0) return;
+    if (ac_unlikely(type->tp_finalize != NULL) && type == cls->type && PyObject_CallFinalizerFromDealloc(self) < 0)
+        return;
     if (PyType_IS_GC(type)) {
         PyObject_GC_UnTrack(self);
-        if (ac_unlikely(ac_convert_depth >= AC_DEEPEST_RELEASE)) return dismantle_deep(cls, self);
+        if (ac_unlikely(ac_convert_depth >= AC_DEEPEST_RELEASE) && ac_poll_stack_is_low())
+            return dismantle_deep(cls, self);
     }
     ac_convert_depth++;
     dismantle(cls, self);
     ac_convert_depth--;
+}
+
+static void destroy(PyObject *self) {
+    AcClass *cls = class_of(Py_TYPE(self));
+    if (!cls->is_inert || !cls->spare_room || !Py_IS_TYPE(self, cls->type)) return destroy_thoroughly(cls, self);
+    keep_spare(cls, self);
+    ac_drop((PyObject *)cls->type); /* never the last: the class keeps one */
 }
 
 /* ---- The collector ---- */
@@ -325,7 +345,10 @@ AC_COLD static int add_names(PyTypeObject *type, PyObject *names) {
         if (ac_extension_find(Py_TYPE(value), "__set_name__") &&
             ac_status_of(PyObject_CallMethod(value, "__set_name__", "OO", type, name)) < 0)
             return -1;
-    return 0;
+    PyObject *bases = PyObject_CallFunctionObjArgs((PyObject *)&PySuper_Type, type, type, NULL);
+    int status = bases ? ac_status_of(PyObject_CallMethod(bases, "__init_subclass__", NULL)) : -1;
+    Py_XDECREF(bases);
+    return status;
 }
 
 /* With no ordering method to start from, the directive does nothing. */
@@ -338,7 +361,8 @@ AC_COLD static int complete_ordering(PyObject *type) {
 
 AC_COLD static void install(PyTypeObject *type, const AcThunk *row) {
     for (int holds = 1; row && row->name; row++) {
-        holds &= row->function ? *row->function && ac_extension_find(type, row->name) == *row->function : !ac_extension_find(type, row->name);
+        PyObject *found = ac_extension_find(type, row->name);
+        holds &= row->function ? found && found == *row->function : !found;
         if (!row->thunk) continue;
         if (holds) *(void **)((char *)type + row->offset) = row->thunk;
         holds = 1;
@@ -347,9 +371,11 @@ AC_COLD static void install(PyTypeObject *type, const AcThunk *row) {
 
 AC_COLD static void speed_up_creation(AcClass *cls) {
     PyTypeObject *type = cls->type;
-    if (cls->root != &PyBaseObject_Type || AC_SIZE(type->tp_bases) > 1 || (cls->parent && !type->tp_base->tp_vectorcall))
-        return; /* a base is foreign, or can still change */
-    if (!type->tp_finalize && cls->size <= LARGEST_SPARE) cls->spare_room = SPARE_INSTANCES;
+    if (cls->root != &PyBaseObject_Type || AC_SIZE(type->tp_bases) > 1) return;
+    if (cls->parent && !type->tp_base->tp_vectorcall) return; /* a base can still change */
+    if (!type->tp_finalize) cls->spare_room = (int)(SPARE_BYTES / cls->size);
+    cls->is_inert = !(cls->object_count || cls->has_dealloc || cls->has_dict || type->tp_weaklistoffset ||
+                      PyType_IS_GC(type));
     PyObject *init = ac_extension_find(type, "__init__");
     if (ac_is_function(init)) cls->init = Py_NewRef(init);
     if (type->tp_new == new_instance && (cls->init || type->tp_init == PyBaseObject_Type.tp_init))
@@ -373,8 +399,8 @@ int ac_extension_finish(PyObject *object, PyObject *names, const AcThunk *thunks
 
 Py_ssize_t ac_extension_length(PyObject *result) {
     if (!result) return -1;
-    Py_ssize_t length = PyLong_CheckExact(result) && ac_is_compact(result) ? ac_compact_value(result)
-                                                                           : PyNumber_AsSsize_t(result, PyExc_OverflowError);
+    int is_small = PyLong_CheckExact(result) && ac_is_compact(result);
+    Py_ssize_t length = is_small ? ac_compact_value(result) : PyNumber_AsSsize_t(result, PyExc_OverflowError);
     ac_release(result);
     if (length < 0 && !PyErr_Occurred()) PyErr_SetString(PyExc_ValueError, "__len__() should return >= 0");
     return length < 0 ? -1 : length;
@@ -421,19 +447,19 @@ PyObject *ac_extension_compare(PyObject *self, PyObject *other, int op) {
     static PyObject *names[6];
     if (!ac_interned(&names[op], texts[op])) return NULL;
     PyObject *found = _PyType_Lookup(Py_TYPE(self), names[op]);
-    if (found == _PyType_Lookup(&PyBaseObject_Type, names[op])) return PyBaseObject_Type.tp_richcompare(self, other, op);
+    if (found == _PyType_Lookup(&PyBaseObject_Type, names[op]))
+        return PyBaseObject_Type.tp_richcompare(self, other, op);
     return call_found(found, self, other);
 }
 
-int ac_extension_get_buffer(PyObject *(*body)(PyObject *, PyObject *, Py_buffer *, int), PyObject *self, Py_buffer *view,
-                            int flags) {
+int ac_extension_get_buffer(AcGetBuffer body, PyObject *self, Py_buffer *view, int flags) {
     *view = (Py_buffer){.obj = Py_NewRef(Py_None)};
     int status = ac_status_of(body(NULL, self, view, flags));
     if (status < 0 || view->obj == Py_None) Py_CLEAR(view->obj);
     return status;
 }
 
-void ac_extension_release_buffer(PyObject *(*body)(PyObject *, PyObject *, Py_buffer *), PyObject *self, Py_buffer *view) {
+void ac_extension_release_buffer(AcReleaseBuffer body, PyObject *self, Py_buffer *view) {
     PyObject *pending = ac_take_exception();
     report_unraisable(body(NULL, self, view), (PyObject *)Py_TYPE(self));
     ac_give_exception(pending);

@@ -3,8 +3,10 @@
 #ifndef AC_EXTENSION_H
 #define AC_EXTENSION_H
 
-/* A `def` whose only parameter is self, without its vectorcall entry. */
+/* Bodies of special methods, without their vectorcall entries. */
 typedef PyObject *(*AcBody)(PyObject *function, PyObject *self);
+typedef PyObject *(*AcGetBuffer)(PyObject *function, PyObject *self, Py_buffer *view, int flags);
+typedef PyObject *(*AcReleaseBuffer)(PyObject *function, PyObject *self, Py_buffer *view);
 
 /* What AcField.detail points to is in brackets. */
 typedef enum {
@@ -64,6 +66,7 @@ typedef struct AcClass {
     size_t *objects; /* offsets of the lineage's object fields, the parent's first */
     int object_count;
     char has_cinit, has_dealloc, has_dict, is_ready;
+    char is_inert; /* an instance dies with nothing to release or run */
     PyObject *init;
     PyObject *spare; /* dead instances, linked through their type fields */
     int spare_room;
@@ -103,10 +106,8 @@ AC_API int ac_extension_init_status(PyObject *result);
 /* Calls the special method `name` of self, which a thunk does not cover. */
 AC_API PyObject *ac_extension_special(PyObject *self, const char *name, PyObject *argument);
 AC_API PyObject *ac_extension_compare(PyObject *self, PyObject *other, int op);
-AC_API int ac_extension_get_buffer(PyObject *(*body)(PyObject *, PyObject *, Py_buffer *, int), PyObject *self,
-                                   Py_buffer *view, int flags);
-AC_API void ac_extension_release_buffer(PyObject *(*body)(PyObject *, PyObject *, Py_buffer *), PyObject *self,
-                                        Py_buffer *view);
+AC_API int ac_extension_get_buffer(AcGetBuffer body, PyObject *self, Py_buffer *view, int flags);
+AC_API void ac_extension_release_buffer(AcReleaseBuffer body, PyObject *self, Py_buffer *view);
 
 /* ---- cpdef methods ---- */
 
@@ -123,8 +124,8 @@ static AC_NOINLINE CYTHON_UNUSED PyObject *ac_find_override(PyObject *self, PyOb
     int unbound;
     PyObject *found = own ? ac_get_method(self, name, cache, &unbound) : Py_NewRef(Py_None);
     if (!found || !own) return found;
-    int is_own = unbound ? found == own
-                         : PyMethod_Check(found) && PyMethod_GET_FUNCTION(found) == own && PyMethod_GET_SELF(found) == self;
+    int is_own = unbound ? found == own : PyMethod_Check(found) && PyMethod_GET_FUNCTION(found) == own &&
+                                          PyMethod_GET_SELF(found) == self;
     if (is_own || unbound) Py_SETREF(found, is_own ? Py_NewRef(Py_None) : PyMethod_New(found, self));
     return found;
 }

@@ -16,13 +16,20 @@ static PyObject *get_field(PyObject *self, void *closure) {
     size_t size = field->size;
     if (field->kind <= AC_FIELD_TYPE) return Py_NewRef(AT(PyObject *) ? AT(PyObject *) : Py_None);
     switch (field->kind) {
-    case AC_FIELD_SIGNED: return ac_box_int(size == 8 ? AT(int64_t) : size == 4 ? AT(int32_t) : size == 2 ? AT(int16_t) : AT(int8_t));
+    case AC_FIELD_SIGNED:
+        return ac_box_int(size == 8 ? AT(int64_t) : size == 4 ? AT(int32_t) : size == 2 ? AT(int16_t) : AT(int8_t));
     case AC_FIELD_UNSIGNED:
-        return ac_convert_box_unsigned(size == 8 ? AT(uint64_t) : size == 4 ? AT(uint32_t) : size == 2 ? AT(uint16_t) : AT(uint8_t));
+        return ac_convert_box_unsigned(size == 8 ? AT(uint64_t) : size == 4 ? AT(uint32_t) :
+                                       size == 2 ? AT(uint16_t) : AT(uint8_t));
     case AC_FIELD_BOOL: return ac_box_bool(AT(int));
     case AC_FIELD_FLOAT: return ac_box_float(size == sizeof(double) ? AT(double) : AT(float));
     default: return field->get(self);
     }
+}
+
+static PyObject *get_double(PyObject *self, void *closure) {
+    const AcField *field = closure;
+    return ac_box_float(AT(double));
 }
 
 static int set_object(PyObject *self, PyObject *value, const AcField *field) {
@@ -40,9 +47,10 @@ static int set_object(PyObject *self, PyObject *value, const AcField *field) {
 
 static int set_integer(PyObject *self, PyObject *value, const AcField *field) {
     uint64_t most = UINT64_MAX >> (64 - 8 * field->size);
-    uint64_t bits = field->kind == AC_FIELD_BOOL     ? (uint64_t)ac_truth(value)
-                    : field->kind == AC_FIELD_SIGNED ? (uint64_t)ac_to_signed(value, ~(most >> 1), most >> 1, field->detail)
-                                                     : ac_to_unsigned(value, most, field->detail);
+    uint64_t bits;
+    if (field->kind == AC_FIELD_SIGNED) bits = ac_to_signed(value, ~(most >> 1), most >> 1, field->detail);
+    else if (field->kind == AC_FIELD_UNSIGNED) bits = ac_to_unsigned(value, most, field->detail);
+    else bits = ac_truth(value);
     if (bits == UINT64_MAX && PyErr_Occurred()) return -1;
     if (field->size == 8) AT(uint64_t) = bits;
     else if (field->size == 4) AT(uint32_t) = (uint32_t)bits;
@@ -54,7 +62,7 @@ static int set_integer(PyObject *self, PyObject *value, const AcField *field) {
 static int set_field(PyObject *self, PyObject *value, void *closure) {
     const AcField *field = closure;
     if (field->kind <= AC_FIELD_TYPE) return set_object(self, value ? value : Py_None, field);
-    if (!value) return PyErr_Format(PyExc_NotImplementedError, "the C attribute '%s' cannot be deleted", field->name), -1;
+    if (!value) return PyErr_Format(PyExc_NotImplementedError, "cannot delete the C attribute '%s'", field->name), -1;
     if (field->kind == AC_FIELD_OTHER) return ac_status_of(field->set(self, value));
     if (field->kind != AC_FIELD_FLOAT) return set_integer(self, value, field);
     double number = ac_to_double(value);
@@ -79,7 +87,9 @@ AC_COLD static PyObject *new_descriptor(PyTypeObject *type, const AcField *field
         kept->member = (PyMemberDef){field->name, T_OBJECT_EX, field->offset, READONLY};
         return PyDescr_NewMember(type, &kept->member);
     }
-    kept->getset = (PyGetSetDef){field->name, get_field, field->access & AC_WRITABLE ? set_field : NULL, NULL, (void *)field};
+    getter get = field->kind == AC_FIELD_FLOAT && field->size == sizeof(double) ? get_double : get_field;
+    setter set = field->access & AC_WRITABLE ? set_field : NULL;
+    kept->getset = (PyGetSetDef){field->name, get, set, NULL, (void *)field};
     return PyDescr_NewGetSet(type, &kept->getset);
 }
 
@@ -100,7 +110,8 @@ static const AcField *next_field(AcClass *cls, const AcField *previous) {
     const AcField *next = NULL;
     for (; cls; cls = cls->parent)
         for (const AcField *field = cls->fields; field && field->name; field++)
-            if ((!previous || strcmp(field->name, previous->name) > 0) && (!next || strcmp(field->name, next->name) < 0))
+            if ((!previous || strcmp(field->name, previous->name) > 0) &&
+                (!next || strcmp(field->name, next->name) < 0))
                 next = field;
     return next;
 }
@@ -126,11 +137,13 @@ static long usual_checksum(AcClass *cls) {
     return cls->checksum > 0 ? cls->checksum : (cls->checksum = checksum_of(cls, "sha256"));
 }
 
+static int has_items(AcClass *cls) { return cls->root == &PyList_Type || cls->root == &PyDict_Type; }
+
 /* Raises TypeError unless the fields, and the items of a list or dict, are all of an instance's state. */
 static int check_picklable(AcClass *own) {
     const char *reason = NULL;
     if (own->has_cinit) reason = "it has a __cinit__ and no __reduce__";
-    if (own->root->tp_basicsize > (Py_ssize_t)sizeof(PyObject) && own->root != &PyList_Type && own->root != &PyDict_Type)
+    if (own->root->tp_basicsize > (Py_ssize_t)sizeof(PyObject) && !has_items(own))
         reason = "its base has state of its own";
     for (AcClass *cls = own; cls; cls = cls->parent) {
         if (cls->flags & AC_CLASS_NO_PICKLE) reason = "auto_pickle is off";
@@ -181,7 +194,8 @@ static int restore(AcClass *cls, PyObject *self, PyObject *state) {
     return status;
 }
 
-static PyObject *set_state(PyObject *self, PyTypeObject *owner, PyObject *const *args, size_t count, PyObject *kwnames) {
+static PyObject *set_state(PyObject *self, PyTypeObject *owner, PyObject *const *args, size_t count,
+                           PyObject *kwnames) {
     if (count != 1 || kwnames) return PyErr_Format(PyExc_TypeError, "__setstate__() takes exactly one argument");
     return restore(ac_extension_class(owner), self, args[0]) < 0 ? NULL : Py_NewRef(Py_None);
 }
@@ -196,8 +210,10 @@ static PyMethodDef methods[] = {
 static int is_default(PyTypeObject *type, const char *name) {
     PyObject *found = ac_extension_find(type, name);
     if (!found || found == ac_extension_find(&PyBaseObject_Type, name)) return 1;
-    if (Py_IS_TYPE(found, &PyMethodDescr_Type) && (size_t)(((PyMethodDescrObject *)found)->d_method - methods) < 2) return 1;
-    return found == ac_extension_find(type, "__reduce_cython__") || found == ac_extension_find(type, "__setstate_cython__");
+    if (Py_IS_TYPE(found, &PyMethodDescr_Type) && (size_t)(((PyMethodDescrObject *)found)->d_method - methods) < 2)
+        return 1;
+    return found == ac_extension_find(type, "__reduce_cython__") ||
+           found == ac_extension_find(type, "__setstate_cython__");
 }
 
 static PyObject *reduce(PyObject *self, PyTypeObject *owner, PyObject *const *args, size_t count, PyObject *kwnames) {
@@ -213,7 +229,7 @@ static PyObject *reduce(PyObject *self, PyTypeObject *owner, PyObject *const *ar
     PyObject *recipe = Py_BuildValue("O(OlO)ONN", cls->unpickler, Py_TYPE(self), cls->checksum,
                                      afterwards ? Py_None : state, afterwards ? state : Py_None, items, pairs);
     Py_DECREF(state);
-    if (recipe && cls->root != &PyList_Type && cls->root != &PyDict_Type) Py_SETREF(recipe, PyTuple_GetSlice(recipe, 0, 3));
+    if (recipe && !has_items(cls)) Py_SETREF(recipe, PyTuple_GetSlice(recipe, 0, 3));
     return recipe;
 }
 
@@ -253,7 +269,8 @@ AC_COLD static int add_unpickler(AcClass *cls) {
     PyObject *name = PyBytes_FromFormat("__pyx_unpickle_%s", strrchr(cls->name, '.') + 1); /* kept for good */
     if (!name) return -1;
     cls->unpickler_definition = (PyMethodDef){PyBytes_AS_STRING(name), unpickle, METH_VARARGS};
-    cls->unpickler = PyCFunction_NewEx(&cls->unpickler_definition, NULL, PyDict_GetItemString(cls->globals, "__name__"));
+    PyObject *module = PyDict_GetItemString(cls->globals, "__name__");
+    cls->unpickler = PyCFunction_NewEx(&cls->unpickler_definition, NULL, module);
     return add_to(cls->globals, PyBytes_AS_STRING(name), Py_XNewRef(cls->unpickler));
 }
 

@@ -14,7 +14,8 @@ PyObject *ac_known_builtin(AcModule *module, PyObject *name, AcGlobalCache *cach
 int ac_known_function(PyObject *function, PyObject **remembered, const char *module, const char *name) {
     if (!PyCFunction_CheckExact(function)) return 0;
     PyCFunctionObject *builtin = (PyCFunctionObject *)function;
-    PyModuleDef *definition = builtin->m_self && PyModule_Check(builtin->m_self) ? PyModule_GetDef(builtin->m_self) : NULL;
+    PyObject *home = builtin->m_self;
+    PyModuleDef *definition = home && PyModule_Check(home) ? PyModule_GetDef(home) : NULL;
     if (!definition || strcmp(definition->m_name, module) || strcmp(builtin->m_ml->ml_name, name)) return 0;
     if (!*remembered || *remembered == AC_UNKNOWN) *remembered = Py_NewRef(function);
     return 1;

@@ -45,16 +45,18 @@ int ac_linkage_import(const char *module, const AcLink *links) {
     return status;
 }
 
-static int check_type(PyTypeObject *type, const char *module, const char *name, size_t size, int exact, void ***vtable) {
+static int check_type(PyTypeObject *type, const char *module, const char *name, size_t size, int exact,
+                      void ***vtable) {
     if (!type || !PyType_Check(type)) {
         PyErr_Format(PyExc_ImportError, "%s has no extension type '%s', which its .pxd declares", module, name);
         return -1;
     }
     /* The struct of a type with items may include the first, and padding. */
-    size_t actual = type->tp_basicsize, slack = type->tp_itemsize ? Py_MAX(type->tp_itemsize, (Py_ssize_t)sizeof(void *)) : 0;
+    size_t actual = type->tp_basicsize;
+    size_t slack = type->tp_itemsize ? Py_MAX(type->tp_itemsize, (Py_ssize_t)sizeof(void *)) : 0;
     if (actual + slack < size || (exact && actual > size)) {
-        PyErr_Format(PyExc_ImportError, "instances of %s.%s have %zu bytes, but its declaration gives %zu", module, name,
-                     actual, size);
+        PyErr_Format(PyExc_ImportError, "instances of %s.%s have %zu bytes, but its declaration gives %zu", module,
+                     name, actual, size);
         return -1;
     }
     if (!vtable) return 0;

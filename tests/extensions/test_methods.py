@@ -186,6 +186,8 @@ def test_c_methods_dispatch(m):
 @pytest.mark.parametrize("body, message", [
     ("def __new__(cls): pass", "use __cinit__"),
     ("def __dealloc__(self, extra): pass", "takes 1 parameters"),
+    ("cdef __len__(self): pass", "with 'def'"),
+    ("cdef public dict __dict__", "neither public"),
     ("cdef public int *pointer", "cannot be public")])
 def test_faults(compiled, body, message):
     with pytest.raises(ImportError, match=message):

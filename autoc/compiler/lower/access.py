@@ -61,6 +61,9 @@ class Memory(Target):
             raise Problem(None, f"cannot assign to a value of type '{self.type}'")
         write(b, self.place, value)
 
+    def delete(self, b: Builder) -> None:
+        self.store(b, b.constant(None)) if self.place.is_object else super().delete(b)
+
 
 class Attribute(Target):
     def __init__(self, owner: Value, name: str) -> None:

@@ -34,6 +34,11 @@ BINARY_SLOTS = {
 # Only type slots call these; with the number of parameters that each must have.
 _HIDDEN = {"__cinit__": None, "__dealloc__": 1, "__richcmp__": 3, "__getbuffer__": 3, "__releasebuffer__": 2,
            "__bool__": 1, "__nonzero__": 1}
+_SLOT_METHODS = {*_HIDDEN, *(f"__{prefix}{name}__" for name in BINARY_SLOTS for prefix in ("", "r", "i")), *(
+    f"__{name}__" for name in (
+        "init", "del", "repr", "str", "hash", "call", "len", "contains", "iter", "next", "aiter", "anext", "await",
+        "getitem", "setitem", "delitem", "getattr", "getattribute", "setattr", "delattr", "get", "set", "delete",
+        "lt", "le", "eq", "ne", "gt", "ge", "neg", "pos", "abs", "invert", "int", "float", "index"))}
 _OWN_PICKLING = frozenset({"__cinit__", "__reduce__", "__reduce_ex__", "__getstate__"})
 
 
@@ -68,8 +73,11 @@ def extension_class(b: Builder, node: nodes.CClassDef) -> None:
         raise Problem(node, "a cdef class is only allowed at module level")
     symbol = b.namespace.symbols.get(node.alias or node.name)
     body = node.body
-    if body is None or not isinstance(symbol, TypeSymbol) or not isinstance(owner := symbol.type, Extension) or (
-            owner.module != b.namespace.name):
+    if not isinstance(symbol, TypeSymbol) or not isinstance(owner := symbol.type, Extension):
+        return
+    if not owner.complete and owner.module == b.namespace.name:
+        raise Problem(node, f"the class '{node.name}' is declared but not defined")
+    if body is None or owner.module != b.namespace.name:
         return
     settings, decorators = definitions.split_decorators(b, node.decorator_list)
     if decorators:
@@ -104,6 +112,8 @@ def _members(b: Builder, owner: Extension, parts: ClassParts, body: list[ast.stm
     for field in owner.fields.values():
         declaration = next((n for n in body if isinstance(n, nodes.CVariable) and n.name == field.name), None)
         with b.program.reporting(declaration or b.scope.node):
+            if field.name in SPECIAL_FIELDS and (field.access or not isinstance(field.type, Object)):
+                raise Problem(None, f"{field.name} must be a Python object that is neither public nor readonly")
             pickled = pickles and is_picklable(owner, field.type)
             if pickles and not pickled and owner.options["auto_pickle"]:
                 raise Problem(None, f"auto_pickle cannot pickle the attribute '{field.name}'")
@@ -112,6 +122,8 @@ def _members(b: Builder, owner: Extension, parts: ClassParts, body: list[ast.stm
     for node in body:
         if isinstance(node, nodes.CVariable) or (isinstance(node, ast.AnnAssign) and node.value is None):
             continue
+        if isinstance(node, nodes.CFunctionDef) and node.name in _SLOT_METHODS:
+            b.program.report(node, f"the special method {node.name} must be declared with 'def'")
         if isinstance(node, ast.FunctionDef) and _is_special(b, node):
             b.at(node)
             with b.program.reporting(node):

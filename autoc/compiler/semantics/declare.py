@@ -374,13 +374,14 @@ class Declarer:
         if node.bases:
             self._set_base(extension, node.bases[0])
         extension.complete = True
-        methods = set(extension.methods)
+        methods, slots = set(extension.methods), len(extension.vtable())
         for inner in node.body:
             with self.program.reporting(inner):
                 self._member(extension, inner, from_pxd)
         if from_pxd:
             for name in extension.methods.keys() - methods:
-                self.program.report(extension.methods[name].node, f"the C method '{name}' is missing from the .pxd")
+                if len(extension.vtable()) > slots:  # an override that needs no new slot changes nothing for cimports
+                    self.program.report(extension.methods[name].node, f"the .pxd lacks the C method '{name}'")
 
     def _set_base(self, extension: Extension, node: ast.expr) -> None:
         base = self.resolver.maybe_type(node)

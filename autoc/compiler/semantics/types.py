@@ -267,6 +267,8 @@ class Extension(Object):
                 or (base is not None and not other.exact and base.same(other)))
 
     def field(self, name: str) -> tuple[Extension, Field] | None:
+        if name == "__weakref__":  # CPython's own list, which may be NULL
+            return None
         return next(((owner, owner.fields[name]) for owner in self.lineage() if name in owner.fields), None)
 
     def method(self, name: str) -> CFunction | None:
