@@ -209,7 +209,7 @@ def instance_test(kind: Object, exact: bool) -> str:
 
 def check_type(b: Builder, value: Value, kind: Object, allow_none: bool, argument: str | None = None) -> Value:
     name = text(argument) if argument else NULL_VALUE
-    condition = f"!{instance_test(kind, kind.exact)}{' && {0} != Py_None' * allow_none}"
+    condition = f"{'{0} != Py_None && ' * allow_none}!{instance_test(kind, kind.exact)}"
     error = f"ac_convert_type_error({{0}}, {kind.type_object}, {{1}})"
     b.perform(Primitive("check type", condition, None, TRUE, pure=True, error=error), value, name)
     return b.viewed(value, kind, not allow_none)
