@@ -1,4 +1,4 @@
-"""The ways to step through an iterable. `start` picks one and evaluates what it needs."""
+"""The ways to step through an iterable. `iterables.start` picks one and evaluates what it needs."""
 
 from __future__ import annotations
 
@@ -6,17 +6,12 @@ import ast
 
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import Block, Primitive
-from autoc.compiler.ir.values import NOT_LITERAL, Temp, Value, literal_of
-from autoc.compiler.lower import access, assignments, calls, names, primitives, suspension
+from autoc.compiler.ir.values import Temp, Value, literal_of
+from autoc.compiler.lower import assignments, primitives, suspension
 from autoc.compiler.lower.builder import Builder, number
-from autoc.compiler.lower.coerce import box, coerce, element_of, size_of
-from autoc.compiler.lower.conditions import Join
-from autoc.compiler.lower.module import NULL
+from autoc.compiler.lower.coerce import box, c_cast, element_of
 from autoc.compiler.semantics import types
-from autoc.compiler.semantics.program import Problem
-from autoc.compiler.semantics.types import BINT, INT64, OBJECT, SSIZE, Array, Int, Pointer, Type
-
-IS_INT64 = Primitive("is int64", "ac_is_int64({0}, &{r1})", BINT, None, pure=True)
+from autoc.compiler.semantics.types import BINT, INT64, OBJECT, SSIZE, Int, Type
 
 
 class Iteration:
@@ -80,8 +75,16 @@ class Counting(Iteration):
 
     def remains(self, b: Builder, limit: Value) -> Value:
         step = literal_of(self.step)
-        code = "{2} > 0 ? {0} < {1} : {0} > {1}" if not isinstance(step, int) else "{0} < {1}" if step > 0 else "{0} > {1}"
+        up, down = "{0} < {1}", "{0} > {1}"
+        code = (up if step > 0 else down) if isinstance(step, int) else f"{{2}} > 0 ? {up} : {down}"
         return b.compute(code, BINT, self.counter, limit, self.step)
+
+    def reverse(self, b: Builder) -> None:
+        first, step, literal = self.counter, self.step, literal_of(self.step)
+        length = b.compute("ac_range_length({0}, {1}, {2})", INT64, first, self.stop, step)
+        self.counter = b.compute("{0} + ({1} - 1) * {2}", INT64, first, length, step)
+        self.limit = self.stop = b.compute("{0} - {1}", INT64, first, step)
+        self.step = number(-literal, INT64) if isinstance(literal, int) else b.compute("-(int64_t){0}", INT64, step)
 
     def next(self, b: Builder, exhausted: Block) -> Value:
         b.only_if(self.remains(b, self.limit), exhausted)
@@ -112,180 +115,42 @@ class Characters(Counting):
         return b.compute("PyUnicode_READ_CHAR({0}, {1})", types.UCS4, self.text, index)
 
 
-class Range(Iteration):
-    """`range` of objects: a count when it is the real one and the bounds are small, and otherwise like any call."""
+class Bytes(Counting):
+    """A variable that is a C integer gets each byte as its own type reads it."""
 
-    def __init__(self, b: Builder, node: ast.Call, real: Value, other: Value, bounds: list[Value]) -> None:
-        self.source = b.temp(OBJECT)
-        self.source.nullable = True
-        position, generic, ready = b.temp(SSIZE), b.new_block(cold=True), b.new_block()
-        raw: list[Value] = []
-        conditions = [real]
-        for bound in bounds:
-            if type(literal := literal_of(bound)) is int and abs(literal) < 1 << 62 and (literal or len(raw) < 2):
-                raw.append(number(literal, INT64))
-            else:
-                raw.append(value := b.temp(INT64))
-                conditions.append(b.perform(IS_INT64, bound, results=[value]).results[0])
-        start, stop, step = _three(raw)
-        if literal_of(step) not in (1, -1):
-            conditions.append(b.compute("ac_is_safe_stride({0}, {1})", BINT, stop, step))
-        self.counting = Counting(b, start, stop, step, INT64)
-        all_hold = " && ".join(f"{{{index}}}" for index in range(len(conditions)))
-        b.only_if(b.compute(all_hold, BINT, *conditions), generic, rare=True)
-        b.add(ops.Assign(self.source, NULL))
-        b.add(ops.Assign(position, number(0)))
-        b.goto(ready, generic)
-        callee = b.compute("{0} ? (void *)&PyRange_Type : (void *){1}", types.VOID_POINTER, real, other)
-        b.at(node)
-        objects = Objects.over(b, calls.call_objects(b, b.copy(callee, OBJECT), bounds))
-        b.add(ops.Assign(self.source, objects.source))
-        b.add(ops.Assign(position, objects.position))
-        b.enter(ready)
-        self.objects = Objects(self.source, position)
+    def __init__(self, b: Builder, data: Value, wanted: Type | None) -> None:
+        self.data, self.wanted = b.copy(data), wanted
+        b.check("{0} == Py_None", "TypeError", "'NoneType' object is not iterable", data)
+        super().__init__(b, number(0), b.compute("AC_SIZE({0})", SSIZE, data), number(1), SSIZE)
 
-    def next(self, b: Builder, exhausted: Block) -> Value:
-        join, generic = Join(b), b.new_block(cold=True)
-        b.only_if(b.compute("!{0}", BINT, self.source), generic, rare=True)
-        join.arrive(box(b, self.counting.next(b, exhausted)), generic)
-        join.arrive(self.objects.next(b, exhausted))
-        item = join.finish(OBJECT)
-        item.temps()[0].guess = "int"
-        return item
+    def item(self, b: Builder, index: Value) -> Value:
+        byte = byte_at(b, self.data, index)
+        return c_cast(b, byte, self.wanted) if isinstance(self.wanted, Int) else box(b, byte)
 
 
-class Enumerate(Iteration):
-    """`for i, x in enumerate(items)` with no tuples."""
+class Numbered(Iteration):
+    """`enumerate` of the Cython language, which leaves the items their C types."""
 
-    def __init__(self, b: Builder, node: ast.Call) -> None:
-        self.real, other = calls.builtin_or_other(b, node.func, "enumerate")
-        self.inner: Iteration
-        if b.cython:
-            self.inner = start(b, node.args[0], None)
-        else:
-            items = b.expression(node.args[0])
-            b.at(node)
-            join, generic = Join(b), b.new_block(cold=True)
-            b.only_if(self.real, generic, rare=True)
-            join.arrive(items, generic)
-            join.arrive(calls.call_objects(b, other, [items]))
-            self.inner = Objects.over(b, join.finish(OBJECT))
-        self.count = b.copy(number(0), types.LENGTH)
+    def __init__(self, b: Builder, inner: Iteration, first: Value) -> None:
+        self.inner, self.count = inner, b.copy(first, types.LENGTH)
 
     def advance(self, b: Builder, target: ast.expr, exhausted: Block) -> None:
         assert isinstance(target, ast.Tuple | ast.List)
         item = self.inner.next(b, exhausted)
-        index = b.copy(self.count)
-        b.add(ops.Assign(self.count, b.compute("{0} + 1", SSIZE, self.count)))
-        pair: list[Value] = [index, item]
-        if not b.cython:
-            pair = [b.temp(OBJECT), b.temp(OBJECT)]
-            pair[0].temps()[0].guess = "int"
-            generic, done = b.new_block(cold=True), b.new_block()
-            b.only_if(self.real, generic, rare=True)
-            for quick in (True, False):
-                values = [box(b, index), item] if quick else assignments.unpack(b, target, item)
-                for part, value in zip(pair, values, strict=True):
-                    b.add(ops.Assign(part.temps()[0], value))
-                b.goto(done, generic if quick else done)
-        assignments.assign_each(b, target.elts, pair)
+        assignments.assign_each(b, target.elts, [stepped(b, self.count, "+"), item])
 
 
-def _three(bounds: list[Value]) -> tuple[Value, Value, Value]:
+def byte_at(b: Builder, data: Value, index: Value) -> Value:
+    return b.compute("(unsigned char)((PyBytesObject *){0})->ob_sval[{1}]", INT64, data, index)
+
+
+def stepped(b: Builder, counter: Temp, sign: str) -> Value:
+    """Move a counter by one, and give what it was."""
+    before = b.copy(counter)
+    b.add(ops.Assign(counter, b.compute(f"{{0}} {sign} 1", counter.type, counter)))
+    return before
+
+
+def range_parts(bounds: list[Value]) -> tuple[Value, Value, Value]:
     start, stop, step = [*([number(0)] if len(bounds) == 1 else []), *bounds, number(1)][:3]
     return start, stop, step
-
-
-def _is_call_of(b: Builder, node: ast.expr, name: str, counts: tuple[int, ...]) -> bool:
-    return (isinstance(node, ast.Call) and names.builtin_name(b, node.func) == name and calls.is_positional(node)
-            and len(node.args) in counts)
-
-
-def _target_type(b: Builder, target: ast.expr | None) -> Type | None:
-    storage = names.declared_storage(b, target.id) if isinstance(target, ast.Name) and b.cython else None
-    return storage.type if storage else None
-
-
-def _c_range(b: Builder, bounds: list[Value], wanted: Type | None, backwards: bool) -> Counting | None:
-    """A C loop, if the variable or the bounds are C integers."""
-    if not isinstance(wanted, Int) and not all(isinstance(bound.type, Int) for bound in bounds):
-        return None
-    kinds = [kind for kind in (wanted, *(bound.type for bound in bounds)) if isinstance(kind, Int)]
-    step = literal_of(_three(bounds)[2])
-    huge = any(not kind.signed and kind.bits >= 64 for kind in kinds) and not backwards and (
-        isinstance(step, int) and step > 0)
-    kind = types.ULONG_LONG if huge and not (isinstance(wanted, Int) and wanted.signed) else INT64
-    first, stop, stride = _three([coerce(b, bound, (wanted if bound.is_object and isinstance(wanted, Int) and (
-        wanted.signed and index < 2) else None) or kind) for index, bound in enumerate(bounds)])
-    if step is NOT_LITERAL or step == 0:
-        b.check("{0} == 0", "ValueError", "range() arg 3 must not be zero", stride)
-    if backwards:
-        length = b.compute("ac_range_length({0}, {1}, {2})", INT64, first, stop, stride)
-        first, stop, stride = (
-            b.compute("{0} + ({1} - 1) * {2}", INT64, first, length, stride),
-            b.compute("{0} - {1}", INT64, first, stride),
-            number(-step) if isinstance(step, int) else b.compute("-{0}", INT64, stride))
-    counting = Counting(b, first, stop, stride, kind)
-    if isinstance(wanted, Int):
-        counting.visible = wanted
-    elif not huge:
-        counting.visible = types.LONG
-    return counting
-
-
-def _c_elements(b: Builder, node: ast.expr) -> Iteration | Value:
-    """An iteration over a C array or a slice of one; otherwise the iterable's value."""
-    if isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Slice):
-        b.at(node)
-        target = access.locate(b, node)
-        if not isinstance(target, access.CSlice):
-            return target.load(b)
-        if target.step is None:
-            first, count = target.extent(b)
-            return Elements(b, first, number(0), count, number(1))
-        step = b.expression(target.step)
-        stride, kind = literal_of(step), target.base.type
-        size = size_of(kind) if isinstance(kind, Array) and kind.size is not None else None
-        if not isinstance(stride, int) or not stride:
-            raise Problem(target.step, "the step of a slice of a C array must be a constant other than zero")
-        last = size and b.compute("{0} - 1", SSIZE, size)
-        begin, end = (number(0), size) if stride > 0 else (last, number(-1))
-        begin, end = target.start or begin, target.stop or end
-        if begin is None or end is None:
-            raise Problem(node, "a slice of a pointer needs an end")
-        return Elements(b, target.base, begin, end, step)
-    value = b.expression(node)
-    if isinstance(value.type, Array) and value.type.size is not None:
-        return Elements(b, value, number(0), size_of(value.type), number(1))
-    if isinstance(value.type, Pointer | Array) and not types.is_chars(value.type):
-        raise Problem(node, "a loop over a pointer needs a slice with an end, such as p[:n]")
-    return value
-
-
-def start(b: Builder, node: ast.expr, target: ast.expr | None, statement: ast.AST | None = None) -> Iteration:
-    wanted = _target_type(b, target)
-    backwards = b.cython and isinstance(node, ast.Call) and _is_call_of(b, node, "reversed", (1,)) and _is_call_of(
-        b, node.args[0], "range", (1, 2, 3))
-    call = node.args[0] if backwards and isinstance(node, ast.Call) else node
-    if isinstance(call, ast.Call) and _is_call_of(b, call, "range", (1, 2, 3)):
-        real, other = calls.builtin_or_other(b, call.func, "range")
-        bounds = [b.expression(bound) for bound in call.args]
-        if counting := _c_range(b, bounds, wanted, backwards):
-            return counting
-        bounds = [box(b, bound) for bound in bounds]
-        if not backwards:
-            return Range(b, call, real, other, bounds)
-        made = calls.call_objects(b, names.load_global(b, "range"), bounds)
-        return Objects.over(b, calls.call_objects(b, names.load_global(b, "reversed"), [made]))
-    if (isinstance(node, ast.Call) and _is_call_of(b, node, "enumerate", (1,)) and isinstance(target, ast.Tuple)
-            and len(target.elts) == 2 and not any(isinstance(item, ast.Starred) for item in target.elts)):
-        return Enumerate(b, node)
-    iterable = _c_elements(b, node) if b.cython else b.expression(node)
-    if isinstance(iterable, Iteration):
-        return iterable
-    if b.cython and iterable.type is types.STR and isinstance(target, ast.Name) and not isinstance(wanted, types.Object):
-        return Characters(b, iterable)
-    if isinstance(iterable.type, types.Number):
-        raise Problem(node, f"cannot loop over a value of type '{iterable.type}'")
-    b.at(statement or node, node)
-    return Objects.over(b, box(b, iterable))

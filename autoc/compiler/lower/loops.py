@@ -8,7 +8,7 @@ from collections.abc import Callable
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import Block
 from autoc.compiler.ir.values import Value, literal_of
-from autoc.compiler.lower import assignments, iteration, names, primitives
+from autoc.compiler.lower import assignments, iterables, iteration, names, primitives
 from autoc.compiler.lower.builder import Builder, Region, lowers, number
 from autoc.compiler.lower.coerce import coerce
 from autoc.compiler.lower.conditions import condition
@@ -96,10 +96,11 @@ def for_each(b: Builder, steps: Iteration, target: ast.expr, body: Callable[[], 
 
 @lowers(ast.For, ast.AsyncFor)
 def for_loop(b: Builder, node: ast.For | ast.AsyncFor) -> None:
+    b.at(node, node.iter)
     if isinstance(node, ast.AsyncFor):
         steps: Iteration = iteration.Asynchronous.over(b, as_object(b, node.iter))
     else:
-        steps = iteration.start(b, node.iter, node.target, node)
+        steps = iterables.start(b, node.iter, node.target)
     b.at(node, node.iter)
     for_each(b, steps, node.target, lambda: b.statements(node.body), node.orelse)
 
@@ -171,7 +172,8 @@ def start_clause(b: Builder, clause: ast.comprehension) -> Iteration:
     if clause.is_async:
         return iteration.Asynchronous.over(b, as_object(b, clause.iter))
     site = b.site
-    steps = iteration.start(b, clause.iter, clause.target)
+    b.at(clause.iter)
+    steps = iterables.start(b, clause.iter, clause.target)
     b.site = site
     return steps
 

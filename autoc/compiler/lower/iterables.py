@@ -1,0 +1,212 @@
+"""Looks at what a loop is written over, and picks the way to step through it."""
+
+from __future__ import annotations
+
+import ast
+
+from autoc.compiler.ir.values import NOT_LITERAL, Value, literal_of
+from autoc.compiler.lower import access, calls, names, shortcuts
+from autoc.compiler.lower.builder import Builder, number
+from autoc.compiler.lower.coerce import box, coerce, size_of
+from autoc.compiler.lower.iteration import (
+    Bytes,
+    Characters,
+    Counting,
+    Elements,
+    Iteration,
+    Numbered,
+    Objects,
+    range_parts,
+)
+from autoc.compiler.lower.shortcuts import BuiltinCall
+from autoc.compiler.lower.typed import as_object
+from autoc.compiler.semantics import types
+from autoc.compiler.semantics.program import Problem
+from autoc.compiler.semantics.symbols import CGlobal
+from autoc.compiler.semantics.types import INT64, OBJECT, SSIZE, Array, Int, Pointer, Type
+
+_VIEWS = {"keys": ["key"], "values": ["value"], "items": ["key", "value"]}
+
+
+def _call_of(b: Builder, node: ast.expr, name: str, counts: tuple[int, ...], keyword: str = "") -> ast.Call | None:
+    if not isinstance(node, ast.Call) or names.builtin_name(b, node.func) != name or len(node.args) not in counts:
+        return None
+    plain = not any(isinstance(argument, ast.Starred) for argument in node.args)
+    return node if plain and all(given.arg == keyword for given in node.keywords) else None
+
+
+def _arity(target: ast.expr | None) -> int:
+    """How many items the target takes apart; zero if that is not fixed."""
+    if not isinstance(target, ast.Tuple | ast.List) or any(isinstance(item, ast.Starred) for item in target.elts):
+        return 0
+    return len(target.elts)
+
+
+def _declared_type(b: Builder, node: ast.expr | None) -> Type | None:
+    storage = names.declared_storage(b, node.id) if isinstance(node, ast.Name) and b.cython else None
+    return storage.type if storage else None
+
+
+def _class_name(b: Builder, node: ast.expr, value: Value) -> str:
+    return b.module.guesses.class_name(node) if value.type is OBJECT else value.type.name
+
+
+def _c_range(b: Builder, bounds: list[Value], wanted: Type | None, backwards: bool) -> Counting | None:
+    """A C loop, if the variable or the bounds are C integers."""
+    if not isinstance(wanted, Int) and not all(isinstance(bound.type, Int) for bound in bounds):
+        return None
+    kinds = [kind for kind in (wanted, *(bound.type for bound in bounds)) if isinstance(kind, Int)]
+    step = literal_of(range_parts(bounds)[2])
+    huge = any(not kind.signed and kind.bits >= 64 for kind in kinds) and not backwards and (
+        isinstance(step, int) and step > 0)
+    kind = types.ULONG_LONG if huge and not (isinstance(wanted, Int) and wanted.signed) else INT64
+    first, stop, stride = range_parts([coerce(b, bound, (wanted if bound.is_object and isinstance(wanted, Int) and (
+        wanted.signed and index < 2) else None) or kind) for index, bound in enumerate(bounds)])
+    if step is NOT_LITERAL or step == 0:
+        b.check("{0} == 0", "ValueError", "range() arg 3 must not be zero", stride)
+    counting = Counting(b, first, stop, stride, kind)
+    if backwards:
+        counting.reverse(b)
+    if isinstance(wanted, Int):
+        counting.visible = wanted
+    elif not huge:
+        counting.visible = types.LONG
+    return counting
+
+
+def _c_elements(b: Builder, node: ast.expr) -> Iteration | Value:
+    """An iteration over a C array or a slice of one; otherwise the iterable's value."""
+    if isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Slice):
+        b.at(node)
+        target = access.locate(b, node)
+        if not isinstance(target, access.CSlice):
+            return target.load(b)
+        if target.step is None:
+            first, count = target.extent(b)
+            return Elements(b, first, number(0), count, number(1))
+        step = b.expression(target.step)
+        stride, kind = literal_of(step), target.base.type
+        size = size_of(kind) if isinstance(kind, Array) and kind.size is not None else None
+        if not isinstance(stride, int) or not stride:
+            raise Problem(target.step, "the step of a slice of a C array must be a constant other than zero")
+        last = size and b.compute("{0} - 1", SSIZE, size)
+        begin, end = (number(0), size) if stride > 0 else (last, number(-1))
+        begin, end = target.start or begin, target.stop or end
+        if begin is None or end is None:
+            raise Problem(node, "a slice of a pointer needs an end")
+        return Elements(b, target.base, begin, end, step)
+    value = b.expression(node)
+    if isinstance(value.type, Array) and value.type.size is not None:
+        return Elements(b, value, number(0), size_of(value.type), number(1))
+    if isinstance(value.type, Pointer | Array) and not types.is_chars(value.type):
+        raise Problem(node, "a loop over a pointer needs a slice with an end, such as p[:n]")
+    return value
+
+
+def _evaluated(b: Builder, node: ast.expr, target: ast.expr | None) -> Iteration | Value:
+    """An iteration where C types allow one; otherwise the iterable, as an object."""
+    if not b.cython:
+        return b.expression(node)
+    iterable, wanted = _c_elements(b, node), _declared_type(b, target)
+    if isinstance(iterable, Iteration):
+        return iterable
+    if iterable.type is types.STR and isinstance(target, ast.Name) and not isinstance(wanted, types.Object):
+        return Characters(b, iterable)
+    if iterable.type is types.BYTES:
+        return Bytes(b, iterable, wanted)
+    if isinstance(iterable.type, types.Number):
+        raise Problem(node, f"cannot loop over a value of type '{iterable.type}'")
+    return box(b, iterable)
+
+
+def _range(b: Builder, node: ast.Call, target: ast.expr | None, reversal: BuiltinCall | None) -> Iteration:
+    call = BuiltinCall(b, node, "range")
+    bounds = [b.expression(bound) for bound in node.args]
+    return _c_range(b, bounds, _declared_type(b, target), bool(reversal)) or shortcuts.Range(
+        b, call, [box(b, bound) for bound in bounds], reversal)
+
+
+def _reversed(b: Builder, node: ast.Call, target: ast.expr | None) -> Iteration:
+    call = BuiltinCall(b, node, "reversed")
+    if inner := _call_of(b, node.args[0], "range", (1, 2, 3)):
+        return _range(b, inner, target, call)
+    iterable = _evaluated(b, node.args[0], target)
+    if isinstance(iterable, Iteration):
+        assert isinstance(iterable, Counting)
+        iterable.reverse(b)
+        return iterable
+    expected = _class_name(b, node.args[0], iterable)
+    if expected in ("", "list"):
+        return shortcuts.ReversedList(b, call, iterable, bool(expected))
+    return Objects.over(b, call.make(b, [iterable]))
+
+
+def _enumerate(b: Builder, node: ast.Call, target: ast.expr | None) -> Iteration:
+    assert isinstance(target, ast.Tuple | ast.List)
+    items, *first = [*node.args, *(keyword.value for keyword in node.keywords)]
+    if b.cython and all(isinstance(_declared_type(b, part), Int) or (
+            isinstance(part, ast.Constant) and type(part.value) is int and types.INT.holds(part.value)) for part in first):
+        inner = start(b, items, target.elts[1] if isinstance(target.elts[1], ast.Name) else None)
+        return Numbered(b, inner, b.expression(first[0]) if first else number(0))
+    call = BuiltinCall(b, node, "enumerate")
+    return shortcuts.Enumerate(b, call, [as_object(b, part) for part in (items, *first)])
+
+
+def _zip(b: Builder, node: ast.Call) -> Iteration:
+    call = BuiltinCall(b, node, "zip")
+    return shortcuts.Zip(b, call, [as_object(b, argument) for argument in node.args],
+                         [as_object(b, keyword.value) for keyword in node.keywords])
+
+
+def _may_be_dict(b: Builder, node: ast.expr) -> bool:
+    if not b.cython:
+        return b.module.guesses.class_name(node) in ("", "dict")
+    if (symbol := names.symbol_of(b, node)) and not isinstance(symbol, CGlobal):
+        return False
+    resume, b.block = b.block, b.new_block()
+    kind = b.expression(node).type
+    b.block = resume
+    return kind in (OBJECT, types.DICT)
+
+
+def _dict_view(b: Builder, node: ast.expr, target: ast.expr | None) -> Iteration | None:
+    if not (isinstance(node, ast.Call) and isinstance(method := node.func, ast.Attribute)) or node.args or node.keywords:
+        return None
+    members = _VIEWS.get(method.attr.removeprefix("iter") if b.cython else method.attr)
+    if not members or (len(members) == 2 and _arity(target) != 2) or not _may_be_dict(b, method.value):
+        return None
+    mapping = b.expression(method.value)
+
+    def view() -> Value:
+        outer = b.site
+        b.at(method)
+        callee = access.Attribute(mapping, method.attr).load(b)
+        b.at(node)
+        made = calls.call_objects(b, callee, [])
+        b.site = outer
+        return made
+
+    return shortcuts.Entries(b, mapping, members, _class_name(b, method.value, mapping) == "dict", view)
+
+
+def start(b: Builder, node: ast.expr, target: ast.expr | None) -> Iteration:
+    """Evaluate what the loop needs. Failures to iterate are reported at the current site."""
+    arity = _arity(target)
+    if call := _call_of(b, node, "range", (1, 2, 3)):
+        return _range(b, call, target, None)
+    if call := _call_of(b, node, "reversed", (1,)):
+        return _reversed(b, call, target)
+    if arity == 2 and (call := _call_of(b, node, "enumerate", (2,)) or _call_of(b, node, "enumerate", (1,), "start")):
+        return _enumerate(b, call, target)
+    if arity > 1 and (call := _call_of(b, node, "zip", (arity,), "strict")) and all(
+            isinstance(keyword.value, ast.Constant) for keyword in call.keywords):
+        return _zip(b, call)
+    if view := _dict_view(b, node, target):
+        return view
+    iterable = _evaluated(b, node, target)
+    if isinstance(iterable, Iteration):
+        return iterable
+    expected = _class_name(b, node, iterable)
+    if expected == "dict":
+        return shortcuts.Entries(b, iterable, ["key"], True, lambda: iterable)
+    return shortcuts.ExpectedBytes(b, iterable) if expected == "bytes" else Objects.over(b, iterable)
