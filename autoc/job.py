@@ -10,7 +10,7 @@ A module's manifest holds:
     code      exact Python only: the marshalled code object
     arch, cpu the target, and the features that it may use
     inputs    see `Input`; `include_dirs` are the places that the compiler's look-ups searched
-    sources   the files that tracebacks name: an index into `inputs`, MAIN_SOURCE, or a path inside autoc
+    sources   the files that tracebacks name: each an index into `inputs`, or MAIN_SOURCE
     imports   the modules to build alongside
     toolchain only after a failure: the compiler's stamp, since another compiler deserves another try
     report    marshalled, as a hit does not need it: what `status` and error messages tell
@@ -32,7 +32,8 @@ if TYPE_CHECKING:
     Input = tuple[str, str, int | None, str | None]
 
 PACKAGE_FOLDER = os.path.dirname(__file__)
-BUILD_FOLDERS = ("build", "compiler", "include", "runtime")  # the parts of autoc that decide what a build holds
+BUILD_FOLDERS = ("build", "compiler", "runtime")  # the parts of autoc that every build depends on
+OWN_DECLARATIONS = f"{PACKAGE_FOLDER}/include"  # these are inputs, of the builds that read them
 FLAG_VARIABLES = ("CFLAGS", "CXXFLAGS", "CPPFLAGS", "LDFLAGS")
 INTERPRETER = (sys.version, sys.abiflags, sys.implementation._multiarch)
 
@@ -98,7 +99,7 @@ class Job:
         folders = [] if beside is None else [beside.rpartition("/")[0]]
         folders.append(self.root)
         folders += filter(None, [self.locate(*place) for place in include_dirs])
-        return first_existing(folders + self.sys_path, name)
+        return first_existing([*folders, *self.sys_path, OWN_DECLARATIONS], name)
 
     def replay(self, manifest: "Manifest") -> tuple[list[str], str | None]:
         """Look each input up again. Returns their paths, and the name of the first that differs, if any."""
@@ -137,12 +138,8 @@ class Build:
         self.input_paths = input_paths
 
     def source_paths(self) -> tuple[str, ...]:
-        return tuple(
-            self.job.path if source == MAIN_SOURCE
-            else os.path.abspath(self.input_paths[source]) if isinstance(source, int)
-            else os.path.join(PACKAGE_FOLDER, source)
-            for source in self.manifest["sources"]
-        )
+        return tuple([self.job.path if source == MAIN_SOURCE else os.path.abspath(self.input_paths[source])
+                      for source in self.manifest["sources"]])
 
 
 def look_up(store: Store, job: Job, loaded: "set[str] | tuple[()]" = ()) -> Build | None:
@@ -226,7 +223,7 @@ def _read_own_files() -> tuple[list[str], list[int], str]:
     for top in BUILD_FOLDERS:
         for folder, subfolders, names in os.walk(f"{PACKAGE_FOLDER}/{top}"):
             subfolders[:] = set(subfolders) - {"__pycache__"}
-            files = [f"{folder}/{name}" for name in names if name.endswith((".py", ".c", ".h", ".pxd", ".pxi"))]
+            files = [f"{folder}/{name}" for name in names if name.endswith((".py", ".c", ".h"))]
             paths += [folder, *files]
             stamps += map(_stamp, [folder, *files])
             contents += [(path.removeprefix(PACKAGE_FOLDER), state_of(path)) for path in files]

@@ -115,18 +115,18 @@ class Builder:
         try:
             toolchain = Toolchain(self.store, self.job.arch, self.background)
             toolchain.check("c")
-            Runtime(self.store, toolchain, folder).header_flags("c")  # worth having, whatever the translator says
+            runtime = Runtime(self.store, toolchain, folder)
+            runtime.header_flags("c")  # worth having, whatever the translator says
         finally:
             self._await_translation()
         if not self.translated.get("units"):
             return None, []
-        for attempts_left in reversed(range(ATTEMPTS)):
+        for _ in range(ATTEMPTS - 1):
             try:
-                return self._compile_and_link(toolchain, Runtime(self.store, toolchain, folder))
+                return self._compile_and_link(toolchain, runtime)
             except Disturbed:
-                if not attempts_left:
-                    raise
-        raise AssertionError
+                runtime = Runtime(self.store, toolchain, folder)
+        return self._compile_and_link(toolchain, runtime)
 
     def _compile_and_link(self, toolchain: Toolchain, runtime: Runtime) -> tuple[str, list[str]]:
         language, settings = self.translated["language"], self.translated["settings"]

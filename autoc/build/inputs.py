@@ -15,7 +15,7 @@ from autoc.job import (
     IN_FOLDER,
     MAIN_SOURCE,
     ON_PATH,
-    PACKAGE_FOLDER,
+    OWN_DECLARATIONS,
     PATTERN,
     SEARCHED,
     Job,
@@ -108,11 +108,6 @@ class Inputs:
         return self._answers[name, beside]
 
     def _find(self, name: str, beside: str | None) -> SourceFile | None:
-        if beside is not None and beside not in self._index_of:  # one of autoc's own, which the key covers
-            own = os.path.join(os.path.dirname(beside), name)
-            if os.path.isfile(own):
-                return SourceFile(own, read_file(own))
-            beside = None
         path = self.job.search(name, beside, self.include_dirs)
         index = None if beside is None else self._index_of[beside]
         if path is None or not os.path.isfile(path):
@@ -125,6 +120,8 @@ class Inputs:
         self.found.append(file)
         return file
 
-    def source_reference(self, path: str) -> int | str:
+    def source_reference(self, path: str) -> int:
         """How a manifest names one of the files that the compiler read."""
-        return self._index_of.get(path, path.removeprefix(f"{PACKAGE_FOLDER}/"))
+        if path not in self._index_of:  # one of autoc's own declarations, which the compiler may open for itself
+            self.find(path.removeprefix(f"{OWN_DECLARATIONS}/"), None)
+        return self._index_of.get(path, MAIN_SOURCE)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import marshal
 import os
-import sys
 from collections.abc import Iterator
 from typing import Any
 
@@ -13,8 +12,6 @@ from autoc.compiler.diagnostics import Diagnostic, SourceErrors
 from autoc.compiler.interface import Request, SourceFile
 from autoc.job import Job, first_existing
 from autoc_cache import Store, read_file
-
-RECURSION_LIMIT = 20_000  # the compiler recurses on nested expressions, and a long sum is deeply nested
 
 
 def translate(job: Job, store: Store) -> dict[str, Any]:
@@ -46,7 +43,6 @@ def _translate(job: Job, inputs: Inputs) -> dict[str, Any]:
     settings = Settings(job, inputs)
     if job.cython:
         settings.read_before_translating()
-    sys.setrecursionlimit(RECURSION_LIMIT)
     source = SourceFile(job.path, job.source)
     translation = driver.translate(
         Request(job.module, source, job.cython, job.is_package, settings.directives, inputs.find, job.optimize)

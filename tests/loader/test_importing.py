@@ -179,16 +179,12 @@ def test_module_that_is_left_alone_has_the_standard_loader_until_it_is_annotated
     assert project.run(script, WAIT) == "PythonLoader True"
 
 
-def test_py_with_a_pxd_beside_it_is_the_cython_language(project):
-    project.write("m.py", "def f(n):\n    return n\n")
-    project.write("m.pxd", "cpdef int f(int n)\n")
-    assert project.run("""
-        import m
-        try:
-            m.f("text")
-        except TypeError:
-            print(autoc.is_native(m))
-        """) == "True"
+@pytest.mark.parametrize("stem", ["m", "m/__init__"])
+def test_py_with_a_pxd_beside_it_is_the_cython_language(project, stem):
+    project.write(f"{stem}.py", UNTYPED)
+    project.write(f"{stem}.pxd", "ctypedef int number\n")
+    assert project.run("import m; print(m.f(), autoc.is_native(m.f))") == "42 True"
+    assert project.status()["entries"][0]["language"] == "cython"
 
 
 def test_pure_mode_needs_no_cython(project):
