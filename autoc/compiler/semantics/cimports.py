@@ -8,7 +8,7 @@ from collections.abc import Callable
 from autoc.compiler.interface import SourceFile
 from autoc.compiler.semantics import files
 from autoc.compiler.semantics.program import Problem, Program, unsupported
-from autoc.compiler.semantics.symbols import Namespace, Special, Symbol, TypeSymbol, member
+from autoc.compiler.semantics.symbols import Namespace, TypeSymbol, member
 from autoc.compiler.semantics.types import NAMED_TYPES
 from autoc.compiler.syntax import nodes
 
@@ -55,17 +55,12 @@ class Cimporter:
 
     def _find(self, name: str) -> Namespace | None:
         """Like an implicit relative import, a bare name may also mean a sibling."""
-        if is_cython(name):
-            return None
         package = self.namespace.package
         return self._load(name) or (self._load(f"{package}.{name}") if package else None)
 
     def bind_module(self, alias: ast.alias) -> None:
         symbols = self.namespace.symbols
         first, *rest = alias.name.split(".")
-        if first == "cython":
-            symbols[alias.asname or first] = Special(".".join(rest) if alias.asname else "")
-            return
         if first.startswith('"'):
             raise unsupported(alias, "a cimport of a C header is")
         module = self._find(alias.name)
@@ -83,13 +78,13 @@ class Cimporter:
             symbols = package.symbols
         symbols[last] = module
 
-    def bind_names(self, node: nodes.CImportFrom | ast.ImportFrom) -> None:
+    def bind_names(self, node: nodes.CImportFrom) -> None:
         name = absolute_name(self.namespace, node.module, node.level)
         if name is None:
             raise Problem(node, "this relative cimport goes past the top-level package")
         if name.startswith('"'):
             raise unsupported(node, "a cimport of a C header is")
-        module: Symbol | None = Special(name[len("cython."):]) if is_cython(name) else self._find(name)
+        module = self._find(name)
         for alias in node.names:
             if alias.name == "*" and isinstance(module, Namespace):
                 self.namespace.symbols |= module.symbols

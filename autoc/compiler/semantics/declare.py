@@ -6,10 +6,11 @@ import ast
 from collections.abc import Iterator
 
 from autoc.compiler.interface import SourceFile
-from autoc.compiler.semantics import directives, files, types
-from autoc.compiler.semantics.cimports import Cimporter, is_cython
+from autoc.compiler.semantics import directives, files, pure, types
+from autoc.compiler.semantics.cimports import Cimporter
 from autoc.compiler.semantics.constants import c_text
-from autoc.compiler.semantics.program import Problem, Program, c_identifier, position, unsupported
+from autoc.compiler.semantics.extension_types import ClassDeclarer, check_override
+from autoc.compiler.semantics.program import Problem, Program, position, unsupported
 from autoc.compiler.semantics.resolve import Resolver, check_storable
 from autoc.compiler.semantics.symbols import CFunction, CGlobal, Namespace, Symbol, TypeSymbol
 from autoc.compiler.semantics.types import Extension, Field, Function, Object, Struct, Type
@@ -31,6 +32,7 @@ def declare_module(program: Program) -> list[ast.stmt]:
     else:
         own = None
     body = files.read(program, source, directives.language_level(namespace.directives))
+    pure.rewrite(program, namespace, body, augmented=program.pure and own is not None)
     Declarer(program, namespace, pxd=False, exports=own is None).declare(body)
     for function in program.functions:
         if function.namespace is namespace and not function.definition and not function.external:
@@ -40,14 +42,25 @@ def declare_module(program: Program) -> list[ast.stmt]:
 
 def _declare_file(program: Program, namespace: Namespace, source: SourceFile) -> None:
     level = directives.language_level(directives.of_file(source, namespace.directives))
-    Declarer(program, namespace, pxd=source.path.endswith(".pxd"), exports=True).declare(
-        files.read(program, source, level))
+    body = files.read(program, source, level)
+    if not source.path.startswith(files.OWN_DECLARATIONS):
+        pure.rewrite(program, namespace, body)
+    Declarer(program, namespace, pxd=source.path.endswith(".pxd"), exports=True).declare(body)
 
 
 def _flattened(body: list[ast.stmt]) -> Iterator[ast.stmt]:
-    """Module-level statements, with those of `with` blocks, which may only set directives."""
+    """Module-level statements, with those inside `with`, `if` and `try`, where pure Python mode may declare things."""
     for node in body:
-        yield from _flattened(node.body) if isinstance(node, ast.With) else (node,)
+        if not isinstance(node, ast.With):
+            yield node
+        if isinstance(node, ast.With | ast.If | ast.Try):
+            for block in nodes.inner_blocks(node):
+                yield from _flattened(block)
+
+
+def _inherited(owner: Extension | None) -> dict[str, object]:
+    """The directives that decorate a class hold in its methods."""
+    return owner.options if owner else {}
 
 
 class Declarer:
@@ -59,6 +72,7 @@ class Declarer:
         self.foreign = namespace is not program.namespace
         self.resolver = Resolver(program, namespace)
         self.cimporter = Cimporter(program, namespace, _declare_file)
+        self.classes = ClassDeclarer(self)
         self.declared: set[str] = set()
 
     def declare(self, body: list[ast.stmt]) -> None:
@@ -75,7 +89,7 @@ class Declarer:
         if isinstance(node, nodes.CStruct):
             self._struct_type(node)
         elif isinstance(node, nodes.CClassDef):
-            self._class_type(node)
+            self.classes.announce(node)
         elif isinstance(node, nodes.CExtern):
             self.resolver.extern = True
             try:
@@ -89,18 +103,12 @@ class Declarer:
             case nodes.CImport(names):
                 for alias in names:
                     self.cimporter.bind_module(alias)
-            case ast.Import(names):
-                for alias in names:
-                    if is_cython(alias.name):
-                        self.cimporter.bind_module(alias)
             case nodes.CImportFrom():
-                self.cimporter.bind_names(node)
-            case ast.ImportFrom(module, _, 0) if is_cython(module):
                 self.cimporter.bind_names(node)
             case nodes.CExtern():
                 self._extern(node)
             case nodes.CVariable(_, nodes.CFunctionType()) | nodes.CFunctionDef():
-                self._function(node, None)
+                self.function(node, None)
             case nodes.CVariable():
                 self._variable(node)
             case nodes.CStruct():
@@ -110,7 +118,7 @@ class Declarer:
             case nodes.CTypedef():
                 self._typedef(node)
             case nodes.CClassDef():
-                self._class(node)
+                self.classes.define(node)
             case nodes.CFusedType():
                 raise unsupported(node, "fused types are")
             case nodes.CppClass():
@@ -127,11 +135,11 @@ class Declarer:
             self.declared.add(name)
         self.namespace.symbols[name] = symbol
 
-    def _is_external(self, modifiers: frozenset[str]) -> bool:
+    def is_external(self, modifiers: frozenset[str]) -> bool:
         return self.resolver.extern or "extern" in modifiers
 
     def _c_name(self, kind: str, name: str, given: str | None, modifiers: frozenset[str], node: ast.AST) -> str:
-        if self._is_external(modifiers):
+        if self.is_external(modifiers):
             self._note_extern(given or name, node)
         elif not given and "public" not in modifiers:
             return self.program.c_name(kind, name)
@@ -162,7 +170,7 @@ class Declarer:
 
     def _variable(self, node: nodes.CVariable) -> None:
         kind = self.resolver.type(node.type)
-        external = self._is_external(node.modifiers)
+        external = self.is_external(node.modifiers)
         if "cpdef" in node.modifiers:
             raise Problem(node, "a variable cannot be cpdef; use cdef")
         if "readonly" in node.modifiers:
@@ -199,7 +207,7 @@ class Declarer:
                 known.type.name == node.name and not (known.type.complete and node.members and self.resolver.extern)):
             return known.type
         name = self._c_name("s", node.name, node.c_name, node.modifiers, node)
-        external = self._is_external(node.modifiers)
+        external = self.is_external(node.modifiers)
         made = Struct(node.name, name if node.typedef and external else f"{node.kind} {name}", node.kind)
         if not external:
             made.home, made.typedef = self.namespace.name, node.typedef
@@ -211,7 +219,7 @@ class Declarer:
         struct = self._struct_type(node)
         if node.members is None:
             return
-        external = self._is_external(node.modifiers)
+        external = self.is_external(node.modifiers)
         if struct.complete and not external:
             raise Problem(node, f"'{node.name}' is defined twice")
         if not node.members and not external:
@@ -233,7 +241,7 @@ class Declarer:
         struct.complete, struct.packed = True, node.packed
 
     def _enum(self, node: nodes.CEnum) -> None:
-        external = self._is_external(node.modifiers)
+        external = self.is_external(node.modifiers)
         if node.scoped:
             raise unsupported(node, "scoped enums are")
         kind: Type = types.INT
@@ -244,7 +252,9 @@ class Declarer:
             kind.home, kind.typedef = None if external else self.namespace.name, node.typedef
             if "cpdef" in node.modifiers:
                 kind.python_module = self.namespace.name
-            self._bind(node, node.name, TypeSymbol(kind))
+        named = TypeSymbol(kind)
+        if node.name:
+            self._bind(node, node.name, named)
         lines, items = [], []
         value: int | float | str = -1
         for item in node.items:
@@ -261,6 +271,7 @@ class Declarer:
                 kind.items[item.name] = symbol.c_name
             self._bind(item, item.name, symbol)
             items.append(symbol)
+            named.items[item.name] = symbol
         if not external:
             if not lines:
                 raise Problem(node, "an enum needs at least one item")
@@ -270,28 +281,27 @@ class Declarer:
 
     def _typedef(self, node: nodes.CTypedef) -> None:
         kind = self.resolver.type(node.type)
-        external = self._is_external(node.modifiers)
+        external = self.is_external(node.modifiers)
         if not isinstance(kind, Object):
             kind = kind.renamed(node.name, (node.c_name or node.name) if external else None)
             kind.home = None if external else self.namespace.name
         self._bind(node, node.name, TypeSymbol(kind))
 
-    def _function(self, node: nodes.CVariable | nodes.CFunctionDef, owner: Extension | None) -> None:
+    def function(self, node: nodes.CVariable | nodes.CFunctionDef, owner: Extension | None) -> None:
         assert isinstance(node.type, nodes.CFunctionType)
         definition = node if isinstance(node, nodes.CFunctionDef) else None
         decorators = node.decorator_list if isinstance(node, nodes.CFunctionDef) else node.decorators
         settings, others = directives.split_decorators(decorators, self.namespace)
+        others = [decorator for decorator in others if directives.special_path(decorator, self.namespace) != "locals"]
         names = [decorator.id if isinstance(decorator, ast.Name) else "" for decorator in others]
         for decorator, name in zip(others, names, strict=True):
             if not owner or not (name == "staticmethod" or (name == "property" and owner.external)):
                 raise Problem(decorator, "a C function takes no decorators but directives and @staticmethod")
-        resolver = Resolver(self.program, self.namespace, self.namespace.directives | settings)
-        external = self._is_external(node.modifiers) and not definition
+        resolver = Resolver(self.program, self.namespace, self.namespace.directives | _inherited(owner) | settings)
+        external = self.is_external(node.modifiers) and not definition
         resolver.extern, resolver.nogil = external, self.resolver.nogil
-        kind = resolver.function(node.type, prototype=not definition, named=True)
-        if definition and definition.returns and not node.type.returns:
-            returns = resolver.annotation(definition.returns)[0]
-            kind.returns = returns if isinstance(returns, Object) else kind.returns
+        kind = resolver.function(node.type, prototype=not definition, named=True,
+                                 annotation=definition.returns if definition else None)
         kind.overridable = "cpdef" in node.modifiers and not external
         if owner and "staticmethod" not in names:
             if not kind.parameters or not isinstance(kind.parameters[0].type, Object):
@@ -336,7 +346,7 @@ class Declarer:
             if owner.field(function.name):
                 raise Problem(node, f"'{function.name}' is already an attribute")
             if inherited := owner.method(function.name):
-                _check_override(function, inherited, node)
+                check_override(function, inherited, node)
             owner.methods[function.name] = function
         else:
             self._bind(node, function.name, function)
@@ -344,95 +354,3 @@ class Declarer:
             self.program.functions.append(function)
         elif not self.resolver.extern:
             self.program.preamble.append(f"extern {function.type.declare(function.c_name)};")
-
-    def _class_type(self, node: nodes.CClassDef) -> Extension:
-        external = self._is_external(node.modifiers)
-        module = (node.module or self.namespace.name).replace("__builtin__", "builtins")
-        known = self.namespace.symbols.get(node.alias or node.name)
-        if isinstance(known, TypeSymbol) and isinstance(known.type, Extension) and known.type.module == module:
-            return known.type
-        struct = f"struct {self.program.c_name('o', node.name)}"
-        if node.object_name:
-            struct = node.object_name if node.typedef and external else f"struct {node.object_name}"
-        made = Extension(node.name, module, self.program.c_name("T", node.name), struct)
-        made.external = external and bool(node.object_name)
-        self.program.extensions.append(made)
-        self.namespace.symbols[node.alias or node.name] = TypeSymbol(made)
-        return made
-
-    def _class(self, node: nodes.CClassDef) -> None:
-        extension = self._class_type(node)
-        if node.body is None:
-            return
-        if node.name in self.declared:
-            raise Problem(node, f"'{node.name}' is defined twice")
-        if not self.resolver.extern:
-            self.declared.add(node.name)
-        extension.options |= directives.split_decorators(node.decorator_list, self.namespace)[0]
-        extension.final = bool(extension.options.get("final"))
-        from_pxd = extension.complete
-        if node.bases:
-            self._set_base(extension, node.bases[0])
-        extension.complete = True
-        methods, slots = set(extension.methods), len(extension.vtable())
-        for inner in node.body:
-            with self.program.reporting(inner):
-                self._member(extension, inner, from_pxd)
-        if from_pxd:
-            for name in extension.methods.keys() - methods:
-                if len(extension.vtable()) > slots:  # an override that needs no new slot changes nothing for cimports
-                    self.program.report(extension.methods[name].node, f"the .pxd lacks the C method '{name}'")
-
-    def _set_base(self, extension: Extension, node: ast.expr) -> None:
-        base = self.resolver.maybe_type(node)
-        if isinstance(node, ast.Name) and not isinstance(base, Object):
-            base = types.builtin_class(node.id)
-        if not isinstance(base, Object):
-            raise Problem(node, "the first base of an extension type must be an extension type or a builtin type")
-        if isinstance(base, Extension) and not base.complete:
-            raise Problem(node, f"the base class '{base}' must be defined first")
-        if isinstance(base, Extension) and (base.final or extension in base.lineage()):
-            raise Problem(node, f"'{base}' cannot be a base class here")
-        if not isinstance(base, Extension) and base is not types.OBJECT and types.base_struct(base) is None:
-            raise Problem(node, f"an extension type cannot inherit from '{base}'")
-        extension.base = None if base is types.OBJECT else base
-
-    def _member(self, extension: Extension, node: ast.stmt, from_pxd: bool) -> None:
-        match node:
-            case nodes.CVariable(_, nodes.CFunctionType()) | nodes.CFunctionDef():
-                self._function(node, extension)
-            case nodes.CVariable(name):
-                if from_pxd:
-                    raise Problem(node, "the attributes of a class that has a .pxd must be declared there")
-                if node.value:
-                    raise Problem(node, "an attribute of an extension type cannot be given a value here")
-                if "cpdef" in node.modifiers:
-                    raise Problem(node, "an attribute cannot be cpdef; use 'cdef public'")
-                access = next((word for word in ("public", "readonly") if word in node.modifiers), "")
-                self._field(extension, node, name, self.resolver.type(node.type), node.c_name, access)
-            case ast.AnnAssign(ast.Name(name), annotation, None) if not from_pxd:
-                self._field(extension, node, name, self.resolver.annotation(annotation)[0] or types.OBJECT, None, "")
-            case nodes.CStruct() | nodes.CEnum() | nodes.CTypedef() | nodes.CClassDef() | nodes.CExtern():
-                raise Problem(node, "this declaration is only allowed at module level")
-
-    def _field(self, extension: Extension, node: ast.AST, name: str, kind: Type, c_name: str | None,
-               access: str) -> None:
-        if name in extension.fields or extension.method(name):
-            raise Problem(node, f"'{name}' is declared twice")
-        check_storable(kind, node, f"the attribute '{name}'")
-        default = name if extension.external else f"m{len(extension.fields)}_{c_identifier(name)}"
-        extension.fields[name] = Field(name, kind, c_name or default, access)
-
-
-def _check_override(method: CFunction, inherited: CFunction, node: ast.AST) -> None:
-    new, old = method.type, inherited.type
-    if inherited.final:
-        raise Problem(node, f"the method '{method.name}' is final and cannot be overridden")
-    first = 0 if method.static else 1
-    returns = new.returns.same(old.returns) or (
-        isinstance(new.returns, Object) and isinstance(old.returns, Object) and new.returns.extends(old.returns))
-    if not (returns and method.static == inherited.static and len(new.required) == len(old.required)
-            and len(new.optional) >= len(old.optional) and new.overridable >= old.overridable
-            and new.nogil >= old.nogil and new.fails_like(old)
-            and all(a.type.same(b.type) for a, b in zip(new.parameters[first:], old.parameters[first:], strict=False))):
-        raise Problem(node, f"'{method.name}' overrides '{old}', but is '{new}'")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import builtins
 import os
+import re
 
 from autoc.compiler.interface import SourceFile
 from autoc.compiler.semantics.program import LINES_PER_FILE, Problem, Program, position
@@ -16,6 +17,7 @@ OWN_DECLARATIONS = os.path.join(os.path.dirname(os.path.dirname(os.path.dirname(
 _COMPILE_TIME_BUILTINS = (
     "abs all any ascii bin bool bytearray bytes chr complex dict divmod enumerate filter float format frozenset hash "
     "hex int len list map max min oct ord pow range repr reversed round set slice sorted str sum tuple zip")
+_EXPANDS = re.compile(rb"""\b(?:include\s*[rub]?['"]|DEF\b|IF\b)""").search
 
 
 def find(program: Program, relative: str, beside: str | None = None) -> SourceFile | None:
@@ -43,11 +45,9 @@ class _Reader(ast.NodeTransformer):
         files = self.program.files
         if source not in files:
             files.append(source)
-        tree = parse(source, self.level)
-        if offset := files.index(source) * LINES_PER_FILE:
-            ast.increment_lineno(tree, offset)
+        tree = parse(source, self.level, files.index(source) * LINES_PER_FILE)
         # Most files have nothing to expand, and a walk would take as long as parsing did.
-        if self.definitions or any(word in source.data for word in (b"include", b"DEF", b"IF")):
+        if self.definitions or _EXPANDS(source.data):
             self.open.append(source.path)
             self.generic_visit(tree)
             self.open.pop()

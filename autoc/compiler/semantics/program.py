@@ -44,6 +44,7 @@ def c_identifier(name: str) -> str:
 class Program:
     def __init__(self, request: Request, directives: dict[str, object]) -> None:
         self.request = request
+        self.pure = request.source.path.endswith(".py")  # so only the `cython` module and a .pxd can declare C
         self.files: list[SourceFile] = [request.source]
         self.namespace = Namespace(request.module, directives, request.is_package)
         self.problems: dict[tuple[int, int, int, str], None] = {}

@@ -10,6 +10,8 @@ from autoc.compiler.semantics.program import Problem, Program, unsupported
 from autoc.compiler.semantics.symbols import Namespace, Special, Symbol, TypeSymbol, member
 from autoc.compiler.semantics.types import OBJECT, Array, Function, Object, Parameter, Pointer, Struct, Type
 from autoc.compiler.syntax import nodes
+from autoc.compiler.syntax.parameters import is_none
+from autoc.compiler.syntax.parser import parse_quoted
 
 # The names of C types in the `cython` module, where they differ from C's.
 _CYTHON_SPELLINGS = {
@@ -18,6 +20,9 @@ _CYTHON_SPELLINGS = {
     "floatcomplex": "float complex", "doublecomplex": "double complex", "longdoublecomplex": "long double complex",
     "sshort": "short", "sint": "int", "slong": "long", "slonglong": "long long"}
 _TYPING_ALIASES = {"List": "list", "Dict": "dict", "Set": "set", "FrozenSet": "frozenset", "Tuple": "tuple"}
+_ANNOTATED_NAMES = {"float": types.DOUBLE, "complex": types.NAMED_TYPES["complex"], "unicode": types.STR,
+                    "object": OBJECT}
+_QUALIFIERS = ("pointer", "const", "volatile", "restrict")
 
 
 def cython_type(name: str) -> Type | None:
@@ -77,30 +82,27 @@ class Resolver:
     def maybe_type(self, node: ast.expr) -> Type | None:
         match node:
             case nodes.CTypeName(name) | ast.Name(name):
-                return self.named(name)
+                return self._typing_alias(node) or self.named(name)
             case ast.Attribute():
-                return type_of_symbol(self.namespace.lookup(node))
+                return type_of_symbol(self.namespace.lookup(node)) or self._typing_alias(node)
             case nodes.CConst(base):
-                if isinstance(kind := self.type(base), Object):
-                    raise Problem(node, "a Python object cannot be const")
-                return kind.qualified(True)
+                return self._qualified(node, "const", self.type(base))
             case nodes.CVolatile(base):
-                kind = self.type(base)
-                if isinstance(kind, Object):
-                    raise Problem(node, "a Python object cannot be volatile")
-                return kind.renamed(f"volatile {kind}", f"volatile __typeof__({kind.declare()})")
+                return self._qualified(node, "volatile", self.type(base))
             case nodes.CPointer(base):
                 return self._pointer(node, self.type(base))
             case nodes.CArray(base, size):
                 return self._array(node, self.type(base), size)
             case nodes.CIndexed(base, arguments):
                 return self._indexed(node, self.type(base), arguments)
-            case ast.Subscript(base, index) | ast.Call(base, [index]) if self._special(base) in ("pointer", "const"):
-                kind = self.type(index)
-                return kind.qualified(True) if self._special(base) == "const" else self._pointer(node, kind)
+            case ast.Subscript(base, index) | ast.Call(base, [index]) if self._special(base) in _QUALIFIERS:
+                return self._qualified(node, self._special(base) or "", self.type(index))
             case ast.Subscript(base, index):
                 element = self.maybe_type(base)
                 return element and self._indexed(node, element, index.elts if isinstance(index, ast.Tuple) else [index])
+            case ast.Tuple(items) if isinstance(node.ctx, ast.Load):
+                found = [kind for item in items if (kind := self.maybe_type(item)) and not isinstance(kind, Object)]
+                return self.program.ctuple(found) if items and len(found) == len(items) else None
             case nodes.CTupleType(items):
                 kinds = [self.type(item) for item in items]
                 if any(isinstance(kind, Object) for kind in kinds):
@@ -109,7 +111,9 @@ class Resolver:
             case nodes.CFunctionType():
                 return self.function(node)
             case ast.Constant(str(text)):
-                return self._spelled(text)
+                return self._spelled(node, text)
+            case nodes.CReference(base) | nodes.CRvalueReference(base) if isinstance(self.type(base), Object):
+                raise Problem(node, "a reference cannot refer to a Python object")
             case nodes.CReference() | nodes.CRvalueReference() | nodes.CMemberType():
                 raise unsupported(node, "C++ types are")
             case nodes.CTypeof():
@@ -120,13 +124,24 @@ class Resolver:
         symbol = self.namespace.lookup(node)
         return symbol.path if isinstance(symbol, Special) else None
 
-    def _spelled(self, text: str) -> Type | None:
-        """A type in quotes, such as "double *"."""
-        name = text.rstrip("* ")
-        kind = self.named(name.strip())
-        for _ in range(text.count("*", len(name))):
-            kind = kind and Pointer(kind)
-        return kind
+    def _spelled(self, node: ast.expr, text: str) -> Type | None:
+        """A type in quotes, such as "unsigned int *". Other text is a description."""
+        written = root = parse_quoted(node, text, as_type=True)
+        while root is not None and not isinstance(root, nodes.CTypeName):
+            root = getattr(root, "base", None)
+        return self.maybe_type(written) if written and root and self.named(root.name) else None
+
+    def _qualified(self, node: ast.AST, word: str, kind: Type) -> Type:
+        if word == "pointer":
+            return self._pointer(node, kind)
+        if isinstance(kind, Object):
+            raise Problem(node, f"a Python object cannot be {word}")
+        if word == "const":
+            return kind.qualified(True)
+        if word == "restrict" and not isinstance(kind, Pointer):
+            raise Problem(node, "only a pointer can be restrict")
+        # Leaving `restrict` out of the C is always right, and temporaries may copy the pointer.
+        return kind.renamed(f"{word} {kind}", f"volatile __typeof__({kind.declare()})" if word == "volatile" else None)
 
     def _pointer(self, node: ast.AST, target: Type) -> Type:
         if isinstance(target, Object):
@@ -159,16 +174,17 @@ class Resolver:
         return c_constant(node, self.namespace, self.type)
 
     def parameter(self, node: nodes.CParam, prototype: bool) -> Parameter:
-        name, kind = node.name or "", self.type(node.type)
+        name, kind, not_none = node.name or "", self.type(node.type), node.not_none
         if node.type is None and prototype and (unnamed := self.named(name)):
             name, kind = "", unnamed
         elif node.type is None and node.annotation:
-            kind = self.annotation(node.annotation)[0] or OBJECT
+            _, kind, _, not_none = self.annotated_parameter(name, node.annotation, node.default)
         if isinstance(kind, Array | Function):
             kind = types.decayed(kind)
-        return Parameter(name, kind, node.default, node.not_none)
+        return Parameter(name, kind, node.default, not_none)
 
-    def function(self, node: nodes.CFunctionType, prototype: bool = True, named: bool = False) -> Function:
+    def function(self, node: nodes.CFunctionType, prototype: bool = True, named: bool = False,
+                 annotation: ast.expr | None = None) -> Function:
         """`named` is false for the type of a function pointer, which must accept any way of failing by default."""
         parameters = [self.parameter(parameter, prototype) for parameter in node.params]
         for written, parameter in zip(node.params, parameters, strict=True):
@@ -176,7 +192,8 @@ class Resolver:
                 raise Problem(written, "a parameter cannot be void; write () for a function that takes none")
             if written.keyword_only:
                 raise Problem(written, "a C function cannot have keyword-only parameters")
-        function = Function(self.type(node.returns).qualified(False), parameters, node.varargs)
+        returns = self.annotation(annotation)[0] if annotation and not node.returns else self.type(node.returns)
+        function = Function((returns or OBJECT).qualified(False), parameters, node.varargs)
         if parameters[len(function.required):] != function.optional:
             raise Problem(node, "a parameter without a default follows one with a default")
         if isinstance(function.returns, Array | Function):
@@ -208,36 +225,89 @@ class Resolver:
             if named and isinstance(returns, types.Int | types.Float | Pointer):
                 function.error_value = "NULL" if isinstance(returns, Pointer) else "(-1)"
 
+    def _typing_name(self, node: ast.expr) -> str | None:
+        """For `typing.X`, however it was imported: "X"."""
+        if isinstance(node, nodes.CTypeName):
+            first, dot, rest = node.name.partition(".")
+            path = self.namespace.python_names.get(first, "") + dot + rest
+        else:
+            path = self.namespace.python_path(node) or ""
+        module, _, name = path.rpartition(".")
+        return name if module in ("typing", "typing_extensions") else None
+
+    def is_class_variable(self, node: ast.expr) -> bool:
+        if isinstance(node, ast.Constant) and isinstance(node.value, str):
+            node = parse_quoted(node, node.value, as_type=False) or node
+        outer = node.base if isinstance(node, nodes.CIndexed) else node.value if isinstance(node, ast.Subscript) else node
+        return self._typing_name(outer) == "ClassVar"
+
+    def annotated_parameter(self, name: str, annotation: ast.expr, default: ast.expr | None) -> Parameter:
+        """None is refused unless the annotation or the default allows it."""
+        kind, optional = self.annotation(annotation)
+        if is_none(default) and kind:
+            kind, optional = _or_none(kind), True
+        kind = kind or OBJECT
+        return Parameter(name, kind, default, isinstance(kind, Object) and kind is not OBJECT and not optional)
+
     def annotation(self, node: ast.expr) -> tuple[Type | None, bool]:
         """The type that an annotation declares, if any, and whether it allows None."""
         if not self.directives["annotation_typing"]:
             return None, True
         match node:
             case ast.Constant(str(text)):
-                try:
-                    inner = ast.parse(text.strip(), mode="eval").body
-                except (SyntaxError, ValueError):
-                    return self._spelled(text), False
-                for part in ast.walk(inner):
-                    ast.copy_location(part, node)
-                return self.annotation(inner)
-            case (ast.BinOp(inner, ast.BitOr(), ast.Constant(None)) | ast.BinOp(ast.Constant(None), ast.BitOr(), inner)
-                  | ast.Subscript(ast.Name("Optional") | ast.Attribute(_, "Optional"), inner)
-                  | ast.Subscript(ast.Name("Union") | ast.Attribute(_, "Union"),
-                                  ast.Tuple([inner, ast.Constant(None)] | [ast.Constant(None), inner]))):
-                kind = self.annotation(inner)[0]
-                return (kind if isinstance(kind, Object) else None), True
-            case ast.Name("float" | "complex" as name) if name not in self.namespace.symbols:
-                return types.NAMED_TYPES["double" if name == "float" else name], False
+                inner = parse_quoted(node, text, as_type=False)
+                return self.annotation(inner) if inner else (self._spelled(node, text), False)
+            case ast.Dict([ast.Constant("type" | "ctype")], [ast.Constant(str(text)) as inner]):
+                return self._spelled(inner, text), False
+            case ast.BinOp(left, ast.BitOr(), right):
+                return self._union([left, right])
+            case ast.Subscript(base, index) if self._special(base) not in _QUALIFIERS:
+                return self._subscripted(node, base, index.elts if isinstance(index, ast.Tuple) else [index])
             case ast.Name(name) if name not in self.namespace.symbols:
-                return types.PYTHON_TYPES.get(_TYPING_ALIASES.get(name, name.replace("unicode", "str"))), False
-            case ast.Attribute(ast.Name("typing"), name):
-                return types.PYTHON_TYPES.get(_TYPING_ALIASES.get(name, "")), False
-            case ast.Subscript(base, _) if self._special(base) not in ("pointer", "const"):
-                kind = self.annotation(base)[0]
-                if kind is None or isinstance(kind, Object):
-                    return kind, False
-            case ast.Tuple(items) if items:
-                kinds = [kind for item in items if (kind := self.annotation(item)[0]) and not isinstance(kind, Object)]
-                return (self.program.ctuple(kinds) if len(kinds) == len(items) else None), False
+                if name in self.namespace.python_names:
+                    return self._typing_alias(node), False
+                return _ANNOTATED_NAMES.get(name) or types.PYTHON_TYPES.get(name), False
+            case ast.Tuple():
+                return None, True
         return self.maybe_type(node), False
+
+    def _typing_alias(self, node: ast.expr) -> Type | None:
+        return types.PYTHON_TYPES.get(_TYPING_ALIASES.get(self._typing_name(node) or "", ""))
+
+    def _union(self, choices: list[ast.expr]) -> tuple[Type | None, bool]:
+        others = [choice for choice in choices if not is_none(choice)]
+        kind, optional = self.annotation(others[0]) if len(others) == 1 else (None, True)
+        if kind is None or len(others) == len(choices):
+            return kind, optional
+        return _or_none(kind), True
+
+    def _subscripted(self, node: ast.expr, base: ast.expr, arguments: list[ast.expr]) -> tuple[Type | None, bool]:
+        match self._typing_name(base):
+            case "Optional":
+                return self._union([*arguments, ast.Constant(None)])
+            case "Union":
+                return self._union(arguments)
+            case "Final" | "Annotated" if arguments:
+                return self.annotation(arguments[0])
+        if self.namespace.python_path(base) == "dataclasses.InitVar" or self._special(base) == "dataclasses.InitVar":
+            return self.annotation(arguments[0])
+        kind = self.annotation(base)[0]
+        if not isinstance(kind, Object):
+            return kind and self._indexed(node, kind, arguments), False
+        if kind is types.TUPLE and arguments:
+            items = [item for argument in arguments
+                     if (item := self.annotation(argument)[0]) and not isinstance(item, Object)]
+            if len(items) == len(arguments):
+                return self.program.ctuple(items), False
+        return kind, False
+
+
+def _or_none(kind: Type) -> Type | None:
+    """A C value cannot be None, so its place is taken by the Python type of such values, if there is one."""
+    if isinstance(kind, Object):
+        return kind
+    if isinstance(kind, types.CTuple):
+        return types.TUPLE
+    if types.is_bool(kind):
+        return types.PYTHON_TYPES["bool"]
+    return types.PYTHON_TYPES["float"] if isinstance(kind, types.Float) else None

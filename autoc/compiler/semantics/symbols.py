@@ -5,10 +5,12 @@ from __future__ import annotations
 import ast
 from typing import TYPE_CHECKING
 
-from autoc.compiler.semantics.types import Extension, Function, Type
+from autoc.compiler.semantics.types import PYTHON_TYPES, Extension, Function, Type
 
 if TYPE_CHECKING:
     from autoc.compiler.syntax.nodes import CFunctionDef
+
+_CYTHON_CLASSES = frozenset({"list", "tuple", "dict", "set", "frozenset", "str", "bytes", "bytearray"})
 
 
 class Symbol:
@@ -18,6 +20,7 @@ class Symbol:
 class TypeSymbol(Symbol):
     def __init__(self, type: Type) -> None:
         self.type = type
+        self.items: dict[str, CGlobal] = {}  # of an enum
 
 
 class CGlobal(Symbol):
@@ -64,6 +67,14 @@ class Namespace(Symbol):
         self.directives = directives
         self.package = name if is_package else name.rpartition(".")[0]
         self.symbols: dict[str, Symbol] = {}
+        self.python_names: dict[str, str] = {}  # bound at module level -> the dotted name that is imported, or ""
+
+    def python_path(self, node: ast.AST) -> str | None:
+        """For a name or dotted name that comes from an import: its full name, such as "typing.List"."""
+        if isinstance(node, ast.Attribute):
+            outer = self.python_path(node.value)
+            return outer and f"{outer}.{node.attr}"
+        return self.python_names.get(node.id) or None if isinstance(node, ast.Name) else None
 
     def lookup(self, node: ast.AST) -> Symbol | None:
         """The symbol of a name or a dotted name."""
@@ -78,5 +89,6 @@ def member(symbol: Symbol | None, name: str) -> Symbol | None:
     if isinstance(symbol, Namespace):
         return symbol.symbols.get(name)
     if isinstance(symbol, Special):
-        return Special(f"{symbol.path}.{name}".lstrip("."))
-    return None
+        path = f"{symbol.path}.{name}".lstrip(".")
+        return TypeSymbol(PYTHON_TYPES[path]) if path in _CYTHON_CLASSES else Special(path)
+    return symbol.items.get(name) if isinstance(symbol, TypeSymbol) else None

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import NoReturn, TypeVar
 
 from .backports import type_param
-from .tokens import ERROR, NAME, NEWLINE, Fault, Token, tokenize
+from .tokens import C_KEYWORDS, ERROR, NAME, NEWLINE, Fault, Token, tokenize
 
 # Blocks, brackets and operands of operators, counted together. The parser needs at most 8 Python frames a level.
 MAX_NESTING = 100
@@ -22,10 +22,15 @@ class Mismatch(Exception):
 
 
 class Cursor:
-    def __init__(self, text: str, data: bytes, language_level: int) -> None:
+    def __init__(self, text: str, data: bytes, language_level: int, line_offset: int = 0, pure: bool = False) -> None:
         self.text = text
         self.data = data
-        self.tokens, self.faults = tokenize(text)
+        self.line_offset = line_offset
+        self.pure = pure  # a .py file, in which Cython's own keywords are plain names
+        self.tokens, self.faults = tokenize(text, line_offset)
+        for token in self.tokens if pure else ():
+            if token.kind in C_KEYWORDS:
+                token.kind = NAME
         self.index = 0
         self.token = self.tokens[0]
         self.kind = self.token.kind
@@ -127,9 +132,10 @@ class Cursor:
 
     def text_between(self, left: Token, right: Token) -> str:
         """The source between two tokens, without comments."""
-        lines = [line.encode() for line in self.text.split("\n", right.line)[: right.line]]
+        lines = [line.encode() for line in self.text.split("\n")[: right.line - self.line_offset]]
 
         def span(line: int, column: int, end_line: int, end_column: int) -> bytes:
+            line, end_line = line - self.line_offset, end_line - self.line_offset
             return b"\n".join([*lines[line - 1 : end_line - 1], lines[end_line - 1][:end_column]])[column:]
 
         pieces = []

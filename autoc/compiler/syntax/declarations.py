@@ -19,7 +19,6 @@ from .nodes import (
     CFusedType,
     CppClass,
     CStruct,
-    CType,
     CTypedef,
     CVariable,
 )
@@ -246,8 +245,8 @@ def _fused(p: Cursor) -> CFusedType:
     return node
 
 
-def _fused_line(p: Cursor) -> list[CType]:
-    types = [] if p.accept("pass") else [c_types.type_name(p)]
+def _fused_line(p: Cursor) -> list[ast.expr]:
+    types: list[ast.expr] = [] if p.accept("pass") else [c_types.type_name(p)]
     p.end_line()
     return types
 

@@ -220,7 +220,7 @@ def _special_name(p: Cursor) -> ast.expr:
     node: ast.expr
     if start.text == "await" and (p.in_async or p.kind in (NAME, NUMBER, STRING)):
         node = ast.Await(primary(p))
-    elif start.text == "sizeof" and p.accept("("):
+    elif start.text == "sizeof" and not p.pure and p.accept("("):
         node = CSizeof(c_types.type_or_expression(p))
         p.expect(")")
     elif start.text == "new" and p.kind == NAME and p.token.text not in ("async", "by"):
@@ -264,7 +264,7 @@ def _group(p: Cursor, start: Token) -> ast.expr:
             p.report("a starred expression must be in a list or tuple; add a comma", first)
         return first
     if _at_comprehension(p):
-        return p.place(ast.GeneratorExp(first, _comprehension(p, first, ")")), start)
+        return p.place(ast.GeneratorExp(*_items(p, first, ")")), start)
     p.end_item(")")
     return p.place(ast.Tuple([first, *p.until(")", element)], LOAD), start)
 
@@ -275,7 +275,7 @@ def _list(p: Cursor, start: Token) -> ast.expr:
         return p.place(ast.List([], LOAD), start)
     first = element(p)
     if _at_comprehension(p):
-        return p.place(ast.ListComp(first, _comprehension(p, first, "]")), start)
+        return p.place(ast.ListComp(*_items(p, first, "]")), start)
     p.end_item("]")
     return p.place(ast.List([first, *p.until("]", element)], LOAD), start)
 
@@ -288,13 +288,18 @@ def _braces(p: Cursor, start: Token) -> ast.expr:
         if not isinstance(first, ast.Starred) and p.accept(":"):
             value = expression(p)
             if _at_comprehension(p):
-                return p.place(ast.DictComp(first, value, _comprehension(p, first, "}")), start)
+                return p.place(ast.DictComp(first, value, _comprehension(p, "}")), start)
             pairs.append((first, value))
         elif _at_comprehension(p):
-            return p.place(ast.SetComp(first, _comprehension(p, first, "}")), start)
+            return p.place(ast.SetComp(*_items(p, first, "}")), start)
         p.end_item("}")
         if not pairs:
             return p.place(ast.Set([first, *p.until("}", element)]), start)
+    elif p.kind == "**":
+        pairs.append(_pair(p))
+        if _at_comprehension(p):
+            return p.place(_merging_comprehension(p, pairs[0][1]), start)
+        p.end_item("}")
     pairs += p.until("}", _pair)
     return p.place(ast.Dict([key for key, _ in pairs], [value for _, value in pairs]), start)
 
@@ -323,10 +328,28 @@ def _at_comprehension(p: Cursor) -> bool:
     return p.kind == "for" or p.token.text == "async"
 
 
-def _comprehension(p: Cursor, item: ast.expr, closer: str) -> list[ast.comprehension]:
+def _items(p: Cursor, item: ast.expr, closer: str) -> tuple[ast.expr, list[ast.comprehension]]:
+    """The item and the clauses of a comprehension. *a for ...  ->  .item for ... for .item in a"""
+    clauses = _comprehension(p, closer)
+    if not isinstance(item, ast.Starred):
+        return item, clauses
+    target, result = (ast.copy_location(ast.Name(".item", context), item) for context in (STORE, LOAD))
+    return result, [*clauses, ast.comprehension(target, item.value, [], 0)]
+
+
+def _merging_comprehension(p: Cursor, mapping: ast.expr) -> ast.DictComp:
+    """{**m for ...}  ->  {.key: .value for ... for .key, .value in {**m}.items()}"""
+    target = ast.Tuple([ast.Name(".key", STORE), ast.Name(".value", STORE)], STORE)
+    merged = ast.Dict([None], [mapping])
+    method = ast.Attribute(merged, "items", LOAD)
+    pairs, key, value = ast.Call(method, [], []), ast.Name(".key", LOAD), ast.Name(".value", LOAD)
+    for made in (target, *target.elts, merged, method, pairs, key, value):
+        ast.copy_location(made, mapping)
+    return ast.DictComp(key, value, [*_comprehension(p, "}"), ast.comprehension(target, pairs, [], 0)])
+
+
+def _comprehension(p: Cursor, closer: str) -> list[ast.comprehension]:
     """comprehension: (['async'] 'for' (loop_targets 'in' disjunction | bounds) ('if' disjunction)*)+"""
-    if isinstance(item, ast.Starred):
-        p.report("a comprehension cannot unpack its items with '*'", item)
     clauses = []
     while _at_comprehension(p):
         is_async = p.accept_word("async")
@@ -400,6 +423,10 @@ def arguments(p: Cursor) -> tuple[list[ast.expr], list[ast.keyword]]:
         if p.kind == "*":
             p.advance()
             positional.append(p.place(ast.Starred(expression(p), LOAD), start))
+            if len(positional) == 1 and not keywords and p.kind == "for":
+                generator = ast.GeneratorExp(*_items(p, positional[0], ")"))
+                p.leave()
+                return [p.place(generator, opener)], keywords
             if any(keyword.arg is None for keyword in keywords):
                 p.report("a '*' argument cannot follow a '**' argument", start)
         elif p.kind == "**":
@@ -418,7 +445,7 @@ def arguments(p: Cursor) -> tuple[list[ast.expr], list[ast.keyword]]:
             if p.kind != "," and p.kind != ")" and _at_comprehension(p):
                 if positional:
                     p.fail("a generator expression needs parentheses unless it is the only argument", start)
-                value = ast.GeneratorExp(value, _comprehension(p, value, ")"))
+                value = ast.GeneratorExp(*_items(p, value, ")"))
                 p.leave()
                 return [p.place(value, opener)], keywords
             positional.append(value)

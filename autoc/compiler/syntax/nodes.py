@@ -8,6 +8,7 @@ by position or by name.
 from __future__ import annotations
 
 import ast
+from collections.abc import Iterator
 from typing import Literal, TypeVar, dataclass_transform
 
 _Node = TypeVar("_Node", bound=ast.AST)
@@ -25,7 +26,17 @@ def node(cls: type[_Node]) -> type[_Node]:
     return cls
 
 
-# Types
+def inner_blocks(statement: ast.stmt) -> Iterator[list[ast.stmt]]:
+    """The lists of statements directly inside a statement."""
+    if not hasattr(statement, "body") and not isinstance(statement, ast.Match):
+        return
+    for part in (statement, *getattr(statement, "handlers", ()), *getattr(statement, "cases", ())):
+        for field in ("body", "orelse", "finalbody"):
+            if isinstance(block := getattr(part, field, None), list):
+                yield block
+
+
+# Types. Where pure Python mode names a type, an ordinary expression stands in the place of one.
 
 
 class CType(ast.expr):
@@ -108,7 +119,7 @@ class CParam(ast.expr):
     """A lone identifier is a `name` with no `type`, though it may name a type. `=*` and `=?` give the default `...`."""
 
     name: str | None
-    type: CType | None
+    type: ast.expr | None
     default: ast.expr | None
     not_none: bool
     or_none: bool
@@ -120,7 +131,7 @@ class CParam(ast.expr):
 class CFunctionType(CType):
     """With "cpp", `exception_value` is the handler's name, or the constant "*" for `except +*`."""
 
-    returns: CType | None
+    returns: ast.expr | None
     params: list[CParam]
     varargs: bool
     exception: ExceptionKind
@@ -135,7 +146,7 @@ class CArg(ast.arg):
     """A parameter of a `def` that has a C type, `not None` or `or None`."""
 
     _fields = (*ast.arg._fields, "type", "not_none", "or_none")
-    type: CType | None
+    type: ast.expr | None
     not_none: bool
     or_none: bool
 
@@ -152,7 +163,7 @@ class CVariable(ast.stmt):
     """
 
     name: str
-    type: CType | None
+    type: ast.expr | None
     value: ast.expr | None
     c_name: str | None
     modifiers: frozenset[str]
@@ -203,7 +214,7 @@ class CEnum(ast.stmt):
 @node
 class CTypedef(ast.stmt):
     name: str
-    type: CType
+    type: ast.expr
     c_name: str | None
     modifiers: frozenset[str]
 
@@ -211,7 +222,7 @@ class CTypedef(ast.stmt):
 @node
 class CFusedType(ast.stmt):
     name: str
-    types: list[CType]
+    types: list[ast.expr]
 
 
 @node

@@ -10,22 +10,37 @@ import ast
 
 from ..diagnostics import Diagnostic, SourceErrors
 from ..interface import SourceFile
-from . import blocks, statements
-from .cursor import Cursor
+from . import blocks, c_types, expressions, statements
+from .cursor import Cursor, Mismatch
 from .source import decode
+from .tokens import NEWLINE
 
 
-def parse(source: SourceFile, language_level: int = 3) -> ast.Module:
-    """The tree of a .pyx, .pxd or .pxi file. Raises `SourceErrors` with the first error of each faulty line."""
+def parse(source: SourceFile, language_level: int = 3, line_offset: int = 0) -> ast.Module:
+    """The tree of a file, with `line_offset` added to its lines. Raises the first error of each faulty line."""
     text = decode(source)
-    p = Cursor(text, source.data, language_level)
+    p = Cursor(text, source.data, language_level, line_offset, source.path.endswith(".py"))
     body = blocks.lines(p, statements.statement)
     if not p.faults:
         return ast.Module(body, [])
     source_lines = text.split("\n")
     found: dict[int, Diagnostic] = {}
     for line, offset, message in p.faults:
-        line = min(line, len(source_lines))
+        line = min(line - line_offset, len(source_lines))
         column = len(source_lines[line - 1].encode()[:offset].decode(errors="ignore"))
         found.setdefault(line, Diagnostic(message, source.path, line, column, source_lines[line - 1]))
     raise SourceErrors([found[line] for line in sorted(found)])
+
+
+def parse_quoted(at: ast.expr, text: str, as_type: bool) -> ast.expr | None:
+    """The C type or the expression in a string, placed at the string; None if it holds something else."""
+    p = Cursor(text.strip(), text.encode(errors="replace"), 3)
+    try:
+        node = c_types.type_name(p) if as_type else expressions.expression(p)
+    except Mismatch:
+        return None
+    if p.faults or p.kind != NEWLINE:
+        return None
+    for part in ast.walk(node):
+        ast.copy_location(part, at)
+    return node

@@ -178,7 +178,7 @@ def _handler(p: Cursor, starred: bool) -> ast.ExceptHandler:
     if p.accept("as"):
         name = p.name()
     elif p.python2 and p.accept(","):
-        name = f"_caught_on_line_{start.line}"
+        name = f"_caught_on_line_{start.line - p.line_offset}"
         target = as_target(p, expression(p))
         binding.append(p.place(ast.Assign([target], p.place(ast.Name(name, expressions.LOAD), first), None), first))
     elif p.kind == ",":

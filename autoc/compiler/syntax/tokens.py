@@ -24,8 +24,9 @@ ERROR = "invalid text"
 
 MAX_FORMAT_NESTING = 20
 
+C_KEYWORDS = frozenset({"cdef", "cpdef", "ctypedef", "cimport"})
 # `async` and `await` are names wherever they cannot be keywords, as old Cython code needs.
-KEYWORDS = frozenset({*keyword.kwlist, "cdef", "cpdef", "ctypedef", "cimport"} - {"async", "await"})
+KEYWORDS = frozenset({*keyword.kwlist, *C_KEYWORDS} - {"async", "await"})
 _PREFIXES = frozenset({"", "r", "u", "b", "c", "f", "t", "br", "rb", "ur", "ru", "fr", "rf", "tr", "rt"})
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 # A line that starts like this cannot be inside brackets, so one was left open.
@@ -65,12 +66,12 @@ class _BrokenString(Exception):
     """The end of a string cannot be found. Its argument says why."""
 
 
-def tokenize(text: str) -> tuple[list[Token], list[Fault]]:
-    scanner = _Scanner(text)
+def tokenize(text: str, line_offset: int = 0) -> tuple[list[Token], list[Fault]]:
+    scanner = _Scanner(text, line_offset)
     scanner.scan_file()
     tokens, faults = scanner.tokens, scanner.faults
     if not text.isascii():
-        wide = {number: line for number, line in enumerate(text.split("\n"), 1) if not line.isascii()}
+        wide = {number: line for number, line in enumerate(text.split("\n"), line_offset + 1) if not line.isascii()}
 
         def in_bytes(line: int, column: int) -> int:
             return len(wide[line][:column].encode()) if line in wide else column
@@ -83,13 +84,13 @@ def tokenize(text: str) -> tuple[list[Token], list[Fault]]:
 
 
 class _Scanner:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, line_offset: int) -> None:
         self.text = f"\n{text}\n"  # so that the first and the last line are like any other
         self.tokens: list[Token] = []
         self.faults: list[Fault] = []
         self.indents = [""]
         self.brackets: list[Token] = []
-        self.line = 0
+        self.line = self.line_offset = line_offset
         self.line_start = 0
         self.format_depth = 0
 
@@ -97,7 +98,7 @@ class _Scanner:
         self.scan_code(0, None)
         self.abandon_brackets()
         self.start_line("")
-        line = self.tokens[-1].end_line if self.tokens else 1
+        line = self.tokens[-1].end_line if self.tokens else self.line_offset + 1
         self.tokens += [Token(END, "", line, 0, line, 0) for _ in range(4)]  # room for the parser to look ahead
 
     def scan_code(self, position: int, field: Token | None) -> int:
@@ -187,7 +188,7 @@ class _Scanner:
 
     def start_line(self, indent: str) -> None:
         tokens, indents = self.tokens, self.indents
-        line, column = (tokens[-1].end_line, tokens[-1].end_column) if tokens else (1, 0)
+        line, column = (tokens[-1].end_line, tokens[-1].end_column) if tokens else (self.line_offset + 1, 0)
         if tokens and tokens[-1].kind not in (NEWLINE, INDENT, DEDENT):
             tokens.append(Token(NEWLINE, "", line, column, line, column))
         if indent == indents[-1]:
@@ -210,7 +211,8 @@ class _Scanner:
             opener = self.brackets.pop()
             opener.closer = len(self.tokens)
             if _CLOSERS[opener.text] != token.text:
-                self.reject(token, f"'{token.text}' does not match the '{opener.text}' on line {opener.line}")
+                line = opener.line - self.line_offset
+                self.reject(token, f"'{token.text}' does not match the '{opener.text}' on line {line}")
         self.tokens.append(token)
 
     def abandon_brackets(self) -> None:
