@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 PACKAGE_FOLDER = os.path.dirname(__file__)
 BUILD_FOLDERS = ("build", "compiler", "runtime")  # the parts of autoc that every build depends on
 OWN_DECLARATIONS = f"{PACKAGE_FOLDER}/include"  # these are inputs, of the builds that read them
+STANDARD_LIBRARY = os.path.dirname(os.__file__) + "/"
 FLAG_VARIABLES = ("CFLAGS", "CXXFLAGS", "CPPFLAGS", "LDFLAGS")
 INTERPRETER = (sys.version, sys.abiflags, sys.implementation._multiarch)
 
@@ -158,6 +159,11 @@ def look_up(store: Store, job: Job, loaded: "set[str] | tuple[()]" = ()) -> Buil
     return None
 
 
+def is_installed_folder(path: str) -> bool:
+    path += "/"
+    return path.startswith(STANDARD_LIBRARY) or "/site-packages/" in path or "/dist-packages/" in path
+
+
 def first_existing(folders: list[str], name: str) -> str | None:
     for folder in folders:
         path = f"{folder or '.'}/{name}"
@@ -189,7 +195,7 @@ def toolchain_stamp() -> str:
     command = os.environ.get("CC", "")
     names = [word.strip("'\"") for word in command.split()] or ["cc", "gcc", "clang"]
     programs = [name if "/" in name else first_existing(os.get_exec_path(), name) for name in names]
-    return key_of(command, [_stamp(program) for program in programs if program])
+    return key_of(command, [_stamps([program]) for program in programs if program])
 
 
 def cpu_features() -> str:
@@ -209,29 +215,31 @@ def fingerprint(store: Store) -> str:
     if "autoc" not in _memo:
         memo_key = key_of("fingerprint", PACKAGE_FOLDER)
         known = store.recall(memo_key)
-        if not known or list(map(_stamp, known[0])) != known[1]:
+        if not known or _stamps(known[0]) != known[1]:
             known = _read_own_files()
             store.remember(memo_key, known)
         _memo["autoc"] = known[2]
     return _memo["autoc"]
 
 
-def _read_own_files() -> tuple[list[str], list[int], str]:
+def _read_own_files() -> tuple[list[str], list[float], str]:
     paths: list[str] = []
-    stamps: list[int] = []
+    stamps: list[float] = []
     contents = []
     for top in BUILD_FOLDERS:
         for folder, subfolders, names in os.walk(f"{PACKAGE_FOLDER}/{top}"):
             subfolders[:] = set(subfolders) - {"__pycache__"}
             files = [f"{folder}/{name}" for name in names if name.endswith((".py", ".c", ".h"))]
-            paths += [folder, *files]
-            stamps += map(_stamp, [folder, *files])
+            # An installer replaces files, which their folder's time tells. Only in a checkout are they edited in place.
+            watched = [folder] if is_installed_folder(folder) else [folder, *files]
+            paths += watched
+            stamps += _stamps(watched)
             contents += [(path.removeprefix(PACKAGE_FOLDER), state_of(path)) for path in files]
     return paths, stamps, key_of(sorted(contents))
 
 
-def _stamp(path: str) -> int:
+def _stamps(paths: list[str]) -> list[float]:
     try:
-        return os.stat(path).st_ctime_ns
+        return [status.st_ctime for status in map(os.stat, paths)]
     except OSError:
-        return 0
+        return []

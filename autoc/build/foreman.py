@@ -28,7 +28,7 @@ NICENESS = 10
 
 def main(background: bool, limit: int) -> None:
     gc.disable()  # every process here is short-lived
-    os.closerange(3, os.sysconf("SC_OPEN_MAX"))
+    _close_inherited()
     if background:
         _detach()
     os.setsid()
@@ -41,6 +41,13 @@ def main(background: bool, limit: int) -> None:
     os.dup2(nowhere, 1)
     Foreman(requests, replies, background, limit or core_count()).run()
     os._exit(0)
+
+
+def _close_inherited(keep: int | None = None) -> None:
+    """By listing, since counting up to the limit takes minutes in some containers."""
+    for descriptor in map(int, os.listdir("/proc/self/fd")):
+        if descriptor > 2 and descriptor != keep:
+            os.closerange(descriptor, descriptor + 1)  # which does not mind that the listing's own is gone
 
 
 def _detach() -> None:
@@ -57,8 +64,7 @@ def fork(work: "Callable[..., None]", *arguments: object) -> tuple[int, Receiver
         os.close(writing)
         return process, Receiver(reading)
     try:
-        os.closerange(3, writing)
-        os.closerange(writing + 1, os.sysconf("SC_OPEN_MAX"))
+        _close_inherited(keep=writing)
         work(*arguments, writing)
     finally:
         os._exit(0)

@@ -76,9 +76,7 @@ class Toolchain:
             raise MissingTool(f"{header} was not found. Install it with `{install} {headers_package}`", header)
 
     def programs(self, language: str) -> list[str]:
-        """The compiler, after the wrappers such as ccache that run it."""
-        command: list[str] = self.known["compile"][language]
-        return command[: next((index for index, word in enumerate(command) if word.startswith("-")), len(command))]
+        return _programs(self.known["compile"][language])
 
     def identity(self, language: str) -> object:
         """Changes when the compiler is replaced."""
@@ -106,7 +104,10 @@ class Toolchain:
     def link(self, language: str, arguments: Sequence[str], output: str) -> None:
         # CFLAGS too, as setuptools does: -fsanitize and -fopenmp bring libraries.
         flags = _words("LDFLAGS") + _words("CFLAGS")
-        self._run([*self.known["link"][language], *LINK_FLAGS, *arguments, *flags, *LIBRARIES, "-o", output], output)
+        command = self.known["link"][language]
+        count = len(_programs(command))  # the interpreter's own options go after ours, and so its folders too
+        self._run([*command[:count], *LINK_FLAGS, *arguments, *flags, *command[count:], *LIBRARIES, "-o", output],
+                  output)
 
     def _run(self, command: list[str], output: str) -> None:
         environment = os.environ | {"LC_ALL": "C", "TMPDIR": os.path.dirname(output)}
@@ -114,6 +115,11 @@ class Toolchain:
             done = subprocess.run(command, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
         if done.returncode or not os.path.exists(output):
             raise ToolFailed(command, done.returncode, os.fsdecode(done.stdout))
+
+
+def _programs(command: list[str]) -> list[str]:
+    """The compiler, after the wrappers such as ccache that run it."""
+    return command[: next((index for index, word in enumerate(command) if word.startswith("-")), len(command))]
 
 
 def _words(variable: str) -> list[str]:

@@ -19,6 +19,7 @@ from _frozen_importlib_external import (
 from stat import S_ISREG
 
 from autoc.hook.loaders import CythonLoader, Options, PythonLoader
+from autoc.job import is_installed_folder
 from autoc_cache import key_of
 
 TYPE_CHECKING = False
@@ -29,7 +30,6 @@ if TYPE_CHECKING:
 UNTYPED, TYPED, PURE_MODE = range(3)
 USERS_ORDER = (".pyx", *_imp.extension_suffixes(), ".py", ".pyc")
 INSTALLED_ORDER = (*USERS_ORDER[1:], ".pyx")  # an installed package keeps what it shipped with
-STANDARD_LIBRARY = os.path.dirname(os.__file__) + "/"
 NEED_ADAPTING = ("pkgutil", "multiprocessing.spawn")  # see adapters.py
 
 options: Options | None = None  # None while the hook is not installed
@@ -148,11 +148,6 @@ def loader_for_file(module: str, path: str, options: Options) -> "Any":
         return CythonLoader(module, path, options)
     finder = Finder(os.path.dirname(path), options)
     return finder.loader_for_py(module, path, os.stat(path), not finder.is_installed and not options.excludes(module))
-
-
-def is_installed_folder(path: str) -> bool:
-    path += "/"
-    return path.startswith(STANDARD_LIBRARY) or "/site-packages/" in path or "/dist-packages/" in path
 
 
 def installed_names(root: str, listing: set[str] | None = None) -> frozenset[str]:

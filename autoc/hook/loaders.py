@@ -25,7 +25,7 @@ LOAD_ATTEMPTS = 3  # `clean` may remove a build between the check and the load
 # id(module) -> (a reference that removes the item when the module dies, the upgrade of a .py module's latest execution)
 _executions: "dict[int, tuple[ref[ModuleType], Upgrade | None]]" = {}
 _loaded_files: set[str] = set()
-_opened_libraries: "dict[str, Any]" = {}  # path -> the handle of its first load
+_opened_libraries: "dict[str, Any]" = {}  # name in the store -> the handle of its first load
 
 
 class Options:
@@ -105,15 +105,15 @@ def open_library(build: Build) -> "Any":
     if name is None:
         return None
     path = build.store.path(name)
-    if path in _opened_libraries:
+    if name in _opened_libraries:
         from autoc.hook.waiting import open_copy
 
         return open_copy(path, build.store)
-    _opened_libraries[path] = None  # claimed, in case another thread is loading the same build
+    _opened_libraries[name] = None  # claimed, in case another thread is loading the same build
     try:
-        handle = _opened_libraries[path] = open_extension(path)
+        handle = _opened_libraries[name] = open_extension(path)
     except ImportError:
-        del _opened_libraries[path]
+        del _opened_libraries[name]
         raise
     _loaded_files.update(file for file in build.manifest["files"] if "/" in file)  # the runtime stays loaded
     return handle

@@ -65,10 +65,7 @@ def load_error(build: Build, error: Exception) -> "CompileError":
 
 
 def open_copy(path: str, store: Store) -> "Any":
-    """Load a library with fresh statics. The dynamic loader knows a file by name and inode, so both must be new.
-
-    The copy need not lie beside the runtime, which the first load has brought in.
-    """
+    """Load a library with fresh statics. The dynamic loader knows a file by name and inode, so both must be new."""
     store = writable(store)
     name = f"{key_of(os.urandom(16))}.so"
     store.put(name, read_file(path))

@@ -11,7 +11,6 @@ This module is on the path of every warm import, so it loads only what the inter
 
 import marshal
 import os
-from _blake2 import blake2b  # hashlib's own, without the 2 ms that it spends on loading OpenSSL
 from _imp import source_hash
 
 TYPE_CHECKING = False
@@ -30,7 +29,11 @@ SIZE_UNITS = {"K": 10**3, "M": 10**6, "G": 10**9, "T": 10**12}
 
 
 def digest(data: bytes) -> str:
-    return blake2b(data, digest_size=DIGEST_SIZE).hexdigest()
+    """128 bits of SipHash, which checked .pyc files use too. Importing hashlib would double the cost of a warm start.
+
+    It tells versions of a file apart. It need not resist forgery: whoever can feed a build can already run code.
+    """
+    return (source_hash(1, data) + source_hash(2, data)).hex()
 
 
 def key_of(*values: object) -> str:
@@ -64,7 +67,6 @@ def is_trusted(status: os.stat_result) -> bool:
 
 
 def _seal(name: str, payload: bytes | memoryview) -> bytes:
-    """SipHash, as in a checked .pyc. Every load reads all of its libraries, and this is five times BLAKE2's speed."""
     return source_hash(int.from_bytes(source_hash(0, name.encode())[:4], signed=True), payload)
 
 

@@ -211,5 +211,4 @@ def test_warm_import_loads_nothing_heavy(project):
     assert project.value() == "42"
     loaded = project.run("import autoc; autoc.install(); import m; print(*set(sys.modules) - before)",
                          first="import sys; before = set(sys.modules)").split()
-    assert {name for name in loaded if not name.startswith("autoc.hook")} <= {
-        "m", "autoc", "autoc.job", "autoc_cache", "_blake2"}
+    assert {name for name in loaded if not name.startswith("autoc.hook")} == {"m", "autoc", "autoc.job", "autoc_cache"}
