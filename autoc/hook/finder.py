@@ -175,7 +175,10 @@ def activate(new_options: Options) -> None:
     global options
     options = new_options
     if _path_hook not in sys.path_hooks:
-        sys.path_hooks.insert(max(len(sys.path_hooks) - 1, 0), _path_hook)  # the last is the standard one
+        # Just ahead of the standard hook, which takes every folder. Other tools' hooks keep their places.
+        standard = [index for index, hook in enumerate(sys.path_hooks)
+                    if getattr(hook, "__name__", None) == "path_hook_for_FileFinder"]
+        sys.path_hooks.insert(standard[-1] if standard else 0, _path_hook)
         _forget_finders(FileFinder)
         if any(name in sys.modules for name in NEED_ADAPTING):
             from autoc.hook.adapters import adapt_loaded

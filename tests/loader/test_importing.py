@@ -1,5 +1,6 @@
 """A .pyx file imports wherever and however a .py file would, and autoc takes only the modules that it should."""
 
+import shutil
 import sysconfig
 
 import pytest
@@ -16,6 +17,12 @@ def test_module_found_on_sys_path_in_order(project):
     project.returns("late/m.pyx", 2)
     project.returns("late/n.pyx", 3)
     assert project.run("import sys; sys.path += ['early', 'late']; import m, n; print(m.f(), n.f())", WAIT) == "1 3"
+
+
+def test_other_path_hooks_before_and_after_the_standard_one(project):
+    project.write("m.pyx", SOURCE)
+    others = "import sys\ndef decline(path): raise ImportError\nsys.path_hooks[:] = [decline, *sys.path_hooks, decline]"
+    assert project.value(first=f"{others}\n{WAIT}") == "42"
 
 
 def test_pyx_beats_py_and_a_leftover_extension_module(project):
@@ -113,6 +120,22 @@ def test_distutils_comments_link_a_shared_library(project):
         # distutils: libraries = answer
         # distutils: library_dirs = [lib]
         cdef extern int answer()
+        """)
+    assert project.value() == "42"
+
+
+@pytest.mark.skipif(not shutil.which("g++"), reason="there is no C++ compiler")
+def test_cpp_module_with_c_and_cpp_sources(project):
+    project.write("six.c", "int six(void) { int class = 6; return class; }\n")
+    project.write("seven.cpp", "#include <vector>\nint seven() { return std::vector<int>(7).size(); }\n")
+    project.write("both.h", 'extern "C" int six();\nint seven();\n')
+    project.returns("m.pyx", "six() * seven()", """\
+        # distutils: language = c++
+        # distutils: sources = six.c seven.cpp
+        # distutils: extra_compile_args = -std=c++17
+        cdef extern from "both.h":
+            int six()
+            int seven()
         """)
     assert project.value() == "42"
 
