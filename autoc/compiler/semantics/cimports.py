@@ -6,13 +6,13 @@ import ast
 from collections.abc import Callable
 
 from autoc.compiler.interface import SourceFile
-from autoc.compiler.semantics import files
+from autoc.compiler.semantics import files, hints
 from autoc.compiler.semantics.program import Problem, Program, unsupported
 from autoc.compiler.semantics.symbols import Namespace, TypeSymbol, member
 from autoc.compiler.semantics.types import NAMED_TYPES
 from autoc.compiler.syntax import nodes
 
-Declare = Callable[[Program, Namespace, SourceFile], None]
+Declare = Callable[[Program, Namespace, SourceFile], object]
 
 
 def is_cython(module: str | None) -> bool:
@@ -41,15 +41,15 @@ class Cimporter:
             return program.namespace
         if name not in program.pxds:
             stem = name.replace(".", "/")
-            for candidate in (f"{stem}.pxd", f"{stem}/__init__.pxd", f"{stem}.pyx"):
+            for candidate in (f"{stem}.pxd", f"{stem}/__init__.pxd", f"{stem}.pyx", f"{stem}/__init__.pyx"):
                 if source := files.find(program, candidate):
                     break
             else:
                 return None
-            loaded = Namespace(name, dict(program.namespace.directives), candidate.endswith("/__init__.pxd"))
+            loaded = Namespace(name, program.namespace.directives, "/__init__." in candidate)
             program.pxds[name] = loaded
             self.declare(program, loaded, source)
-            if not source.path.startswith(files.OWN_DECLARATIONS):
+            if not files.is_shipped(source):
                 program.imports.append(name)
         return program.pxds[name]
 
@@ -76,6 +76,8 @@ class Cimporter:
                 name = ".".join(packages[:depth])
                 package = symbols[part] = Namespace(name, self.namespace.directives, True)
             symbols = package.symbols
+        if isinstance(stand_in := symbols.get(last), Namespace) and stand_in.name == module.name:
+            module.symbols |= stand_in.symbols | module.symbols  # the submodules that were cimported first
         symbols[last] = module
 
     def bind_names(self, node: nodes.CImportFrom) -> None:
@@ -88,11 +90,15 @@ class Cimporter:
         for alias in node.names:
             if alias.name == "*" and isinstance(module, Namespace):
                 self.namespace.symbols |= module.symbols
+                module.star_importers.append(self.namespace)
             elif symbol := member(module, alias.name) or self._find(f"{name}.{alias.name}"):
                 self.namespace.symbols[alias.asname or alias.name] = symbol
             elif alias.name in NAMED_TYPES and module:
                 self.namespace.symbols[alias.asname or alias.name] = TypeSymbol(NAMED_TYPES[alias.name])
             elif module is None:
                 raise Problem(node, f"cannot find '{name.replace('.', '/')}.pxd'")
+            elif alias.name in module.private:
+                self.program.report(alias, f"the variable '{alias.name}' can be cimported only if a .pxd declares it")
             else:
-                self.program.report(alias, f"'{name}' declares no '{alias.name}'")
+                hint = hints.for_name(alias.name, module.symbols)
+                self.program.report(alias, f"'{name}' declares no '{alias.name}'{hint}")

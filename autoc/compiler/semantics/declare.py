@@ -7,12 +7,13 @@ from collections.abc import Iterator
 
 from autoc.compiler.interface import SourceFile
 from autoc.compiler.semantics import directives, files, pure, types
+from autoc.compiler.semantics.c_functions import FunctionDeclarer
 from autoc.compiler.semantics.cimports import Cimporter
 from autoc.compiler.semantics.constants import c_text
-from autoc.compiler.semantics.extension_types import ClassDeclarer, check_override
+from autoc.compiler.semantics.extension_types import ClassDeclarer
 from autoc.compiler.semantics.program import Problem, Program, position, unsupported
 from autoc.compiler.semantics.resolve import Resolver, check_storable
-from autoc.compiler.semantics.symbols import CFunction, CGlobal, Namespace, Symbol, TypeSymbol
+from autoc.compiler.semantics.symbols import CGlobal, Namespace, Symbol, TypeSymbol
 from autoc.compiler.semantics.types import Extension, Field, Function, Object, Struct, Type
 from autoc.compiler.syntax import nodes
 
@@ -28,24 +29,35 @@ def declare_module(program: Program) -> list[ast.stmt]:
     stem = "__init__" if program.request.is_package else namespace.name.rpartition(".")[2]
     own = program.request.find(f"{stem}.pxd", source.path)
     if own and own.path.removesuffix("pxd") == source.path.removesuffix("pyx").removesuffix("py"):
-        _declare_file(program, namespace, own)
+        wrappers = _declare_file(program, namespace, own)
     else:
-        own = None
+        own, wrappers = None, []
     body = files.read(program, source, directives.language_level(namespace.directives))
     pure.rewrite(program, namespace, body, augmented=program.pure and own is not None)
-    Declarer(program, namespace, pxd=False, exports=own is None).declare(body)
+    declarer = Declarer(program, namespace, pxd=False, exports=own is None)
+    declarer.declare(body)
     for function in program.functions:
-        if function.namespace is namespace and not function.definition and not function.external:
+        if function.namespace is namespace and not function.definition and not function.external and (
+                function not in declarer.functions.refused):
             program.report(function.node, f"the C function '{function.name}' is declared but not defined")
+    start = nodes.docstring_length(body)
+    body[start:start] = wrappers + declarer.functions.wrappers
     return body
 
 
-def _declare_file(program: Program, namespace: Namespace, source: SourceFile) -> None:
-    level = directives.language_level(directives.of_file(source, namespace.directives))
-    body = files.read(program, source, level)
-    if not source.path.startswith(files.OWN_DECLARATIONS):
-        pure.rewrite(program, namespace, body)
-    Declarer(program, namespace, pxd=source.path.endswith(".pxd"), exports=True).declare(body)
+def _declare_file(program: Program, namespace: Namespace, source: SourceFile) -> list[ast.stmt]:
+    """Gives the Python functions that the file adds to its module."""
+    settings = directives.of_file(source, namespace.directives)
+    if namespace is not program.namespace:
+        namespace.directives = directives.DEFAULTS if files.is_shipped(source) else settings
+    if files.is_shipped(source):
+        body = files.read_part(program, source, program.dormant.set_aside(namespace, source)).body
+    else:
+        body = files.read(program, source, directives.language_level(settings))
+    pure.rewrite(program, namespace, body)
+    declarer = Declarer(program, namespace, pxd=source.path.endswith(".pxd"), exports=True)
+    declarer.declare(body)
+    return declarer.functions.wrappers
 
 
 def _flattened(body: list[ast.stmt]) -> Iterator[ast.stmt]:
@@ -58,11 +70,6 @@ def _flattened(body: list[ast.stmt]) -> Iterator[ast.stmt]:
                 yield from _flattened(block)
 
 
-def _inherited(owner: Extension | None) -> dict[str, object]:
-    """The directives that decorate a class hold in its methods."""
-    return owner.options if owner else {}
-
-
 class Declarer:
     def __init__(self, program: Program, namespace: Namespace, pxd: bool, exports: bool) -> None:
         self.program = program
@@ -73,16 +80,30 @@ class Declarer:
         self.resolver = Resolver(program, namespace)
         self.cimporter = Cimporter(program, namespace, _declare_file)
         self.classes = ClassDeclarer(self)
+        self.functions = FunctionDeclarer(self)
+        self.function = self.functions.declare
         self.declared: set[str] = set()
 
     def declare(self, body: list[ast.stmt]) -> None:
         statements = list(_flattened(body))
+        self.program.dormant.wake(self._wake)
         for node in statements:
             with self.program.reporting(node):
                 self._announce(node)
         for node in statements:
             with self.program.reporting(node):
                 self._statement(node)
+        self.namespace.complete = True
+        self.program.dormant.wake(self._wake)
+        for node in statements if self.pxd else ():
+            if isinstance(node, nodes.CClassDef) and not self.is_external(node.modifiers):
+                symbol = self.namespace.symbols.get(node.name)
+                if isinstance(symbol, TypeSymbol) and isinstance(symbol.type, Extension) and not symbol.type.complete:
+                    self.program.report(node, f"the class '{node.name}' is declared but not defined in this .pxd")
+
+    def _wake(self, namespace: Namespace, source: SourceFile, text: bytes, line: int) -> None:
+        block = files.read_part(self.program, source, text, line).body[0]
+        Declarer(self.program, namespace, pxd=True, exports=True)._statement(block)
 
     def _announce(self, node: ast.stmt) -> None:
         """Structs and classes can be named before their definitions."""
@@ -128,7 +149,7 @@ class Declarer:
             case _ if self.pxd or self.resolver.extern:
                 raise Problem(node, "only C declarations are allowed here")
 
-    def _bind(self, node: ast.AST, name: str, symbol: Symbol) -> None:
+    def bind(self, node: ast.AST, name: str, symbol: Symbol) -> None:
         if name in self.declared and not self.resolver.extern:
             raise Problem(node, f"'{name}' is declared twice")
         if not self.resolver.extern:
@@ -138,7 +159,7 @@ class Declarer:
     def is_external(self, modifiers: frozenset[str]) -> bool:
         return self.resolver.extern or "extern" in modifiers
 
-    def _c_name(self, kind: str, name: str, given: str | None, modifiers: frozenset[str], node: ast.AST) -> str:
+    def c_name(self, kind: str, name: str, given: str | None, modifiers: frozenset[str], node: ast.AST) -> str:
         if self.is_external(modifiers):
             self._note_extern(given or name, node)
         elif not given and "public" not in modifiers:
@@ -182,14 +203,19 @@ class Declarer:
             if not known.type.same(kind):
                 raise Problem(node, f"'{node.name}' has the type '{known.type}' in the .pxd")
             return
-        variable = CGlobal(node.name, kind, self._c_name("g", node.name, node.c_name, node.modifiers, node))
+        variable = CGlobal(node.name, kind, self.c_name("g", node.name, node.c_name, node.modifiers, node))
         variable.external = external
         if isinstance(kind, Function):  # declared through a typedef
-            self._bind(node, node.name, variable)
+            self.bind(node, node.name, variable)
             return
         if not external:
             check_storable(kind, node, f"the variable '{node.name}'")
-        self._bind(node, node.name, variable)
+        elif isinstance(kind, Object) and not self.resolver.extern:
+            raise Problem(node, "a Python object cannot be extern")
+        if self.foreign and not (self.pxd or external or "api" in node.modifiers):
+            self.namespace.private.add(node.name)  # exporting every variable would keep them all out of registers
+            return
+        self.bind(node, node.name, variable)
         if external:
             if not self.resolver.extern:
                 self.program.preamble.append(f"extern {kind.declare(variable.c_name)};")
@@ -205,8 +231,11 @@ class Declarer:
         known = self.namespace.symbols.get(node.name)
         if isinstance(known, TypeSymbol) and isinstance(known.type, Struct) and (
                 known.type.name == node.name and not (known.type.complete and node.members and self.resolver.extern)):
+            if known.type.home == self.namespace.name and known.type.typedef != node.typedef:
+                word = "ctypedef" if known.type.typedef else "cdef"
+                self.program.report(node, f"'{node.name}' was first declared with '{word}'")
             return known.type
-        name = self._c_name("s", node.name, node.c_name, node.modifiers, node)
+        name = self.c_name("s", node.name, node.c_name, node.modifiers, node)
         external = self.is_external(node.modifiers)
         made = Struct(node.name, name if node.typedef and external else f"{node.kind} {name}", node.kind)
         if not external:
@@ -233,7 +262,8 @@ class Declarer:
                     raise Problem(member, f"a member of a {node.kind} cannot be a Python object")
                 if member.name in struct.fields and not external:
                     raise Problem(member, f"'{member.name}' is declared twice")
-                if kind.same(struct) or isinstance(kind, types.Void):
+                if kind.same(struct) or isinstance(kind, types.Void) or (
+                        isinstance(kind, types.Array) and kind.size is None and not external):
                     check_storable(kind, member, f"the member '{member.name}'")
                 plain = external or (member.name not in _C_KEYWORDS and member.name.isascii())
                 c_name = member.c_name or (member.name if plain else self.program.c_name("m", member.name))
@@ -247,18 +277,18 @@ class Declarer:
         kind: Type = types.INT
         tag = ""
         if node.name:
-            tag = self._c_name("e", node.name, node.c_name, node.modifiers, node)
+            tag = self.c_name("e", node.name, node.c_name, node.modifiers, node)
             kind = types.Enum(node.name, tag if node.typedef and external else f"enum {tag}")
             kind.home, kind.typedef = None if external else self.namespace.name, node.typedef
             if "cpdef" in node.modifiers:
                 kind.python_module = self.namespace.name
         named = TypeSymbol(kind)
         if node.name:
-            self._bind(node, node.name, named)
+            self.bind(node, node.name, named)
         lines, items = [], []
         value: int | float | str = -1
         for item in node.items:
-            symbol = CGlobal(item.name, kind, self._c_name("e", item.name, item.c_name, node.modifiers, item))
+            symbol = CGlobal(item.name, kind, self.c_name("e", item.name, item.c_name, node.modifiers, item))
             symbol.constant = True
             if not external:
                 following = value + 1 if isinstance(value, int) else f"({value} + 1)"
@@ -269,14 +299,14 @@ class Declarer:
                 lines.append(f"{symbol.c_name} = {c_text(value)}")
             if isinstance(kind, types.Enum):
                 kind.items[item.name] = symbol.c_name
-            self._bind(item, item.name, symbol)
+            self.bind(item, item.name, symbol)
             items.append(symbol)
             named.items[item.name] = symbol
         if not external:
             if not lines:
                 raise Problem(node, "an enum needs at least one item")
             self.program.enums.append(f"enum {tag} {{ {', '.join(lines)} }};")
-        if "cpdef" in node.modifiers and not self.foreign:
+        if node.modifiers & {"cpdef", "public"} and not self.foreign:
             self.program.python_enums[node] = items
 
     def _typedef(self, node: nodes.CTypedef) -> None:
@@ -285,72 +315,4 @@ class Declarer:
         if not isinstance(kind, Object):
             kind = kind.renamed(node.name, (node.c_name or node.name) if external else None)
             kind.home = None if external else self.namespace.name
-        self._bind(node, node.name, TypeSymbol(kind))
-
-    def function(self, node: nodes.CVariable | nodes.CFunctionDef, owner: Extension | None) -> None:
-        assert isinstance(node.type, nodes.CFunctionType)
-        definition = node if isinstance(node, nodes.CFunctionDef) else None
-        decorators = node.decorator_list if isinstance(node, nodes.CFunctionDef) else node.decorators
-        settings, others = directives.split_decorators(decorators, self.namespace)
-        others = [decorator for decorator in others if directives.special_path(decorator, self.namespace) != "locals"]
-        names = [decorator.id if isinstance(decorator, ast.Name) else "" for decorator in others]
-        for decorator, name in zip(others, names, strict=True):
-            if not owner or not (name == "staticmethod" or (name == "property" and owner.external)):
-                raise Problem(decorator, "a C function takes no decorators but directives and @staticmethod")
-        resolver = Resolver(self.program, self.namespace, self.namespace.directives | _inherited(owner) | settings)
-        external = self.is_external(node.modifiers) and not definition
-        resolver.extern, resolver.nogil = external, self.resolver.nogil
-        kind = resolver.function(node.type, prototype=not definition, named=True,
-                                 annotation=definition.returns if definition else None)
-        kind.overridable = "cpdef" in node.modifiers and not external
-        if owner and "staticmethod" not in names:
-            if not kind.parameters or not isinstance(kind.parameters[0].type, Object):
-                raise Problem(node, f"the C method '{node.name}' needs a 'self' parameter")
-            kind.parameters[0] = kind.parameters[0]._replace(type=owner, not_none=True)
-        inline = "inline" in node.modifiers
-        if definition and self.pxd and not inline:
-            raise Problem(node, "a function that is defined in a .pxd must be inline")
-        known = owner.methods.get(node.name) if owner else self.namespace.symbols.get(node.name)
-        if isinstance(known, CFunction) and known.namespace is self.namespace and not known.external and not external:
-            function = self._redeclared(known, node, kind)
-        else:
-            function = CFunction(node.name, kind, self._c_name("f", node.name, node.c_name, node.modifiers, node),
-                                 self.namespace, node)
-            function.owner, function.external, function.static = owner, external, "staticmethod" in names
-            function.public = "public" in node.modifiers
-            in_place = inline and self.pxd and definition is not None
-            function.imported = self.foreign and not external and not in_place
-            function.exported = not (owner or external or in_place or self.foreign) and (
-                self.exports or "api" in node.modifiers)
-            self._add_function(function, node, "property" in names)
-        function.inline |= inline
-        function.final |= bool(settings.get("final")) or bool(owner and (inline or owner.final))
-        if definition and not function.imported:
-            function.definition, function.directives = definition, resolver.directives
-
-    def _redeclared(self, known: CFunction, node: ast.AST, kind: Function) -> CFunction:
-        if known.definition:
-            raise Problem(node, f"'{known.name}' is defined twice")
-        old = known.type
-        if not (old.same(kind) and old.overridable == kind.overridable and kind.fails_like(old)
-                and (old.nogil == kind.nogil or kind.with_gil)):
-            raise Problem(node, f"'{known.name}' was declared as '{old}', but here it is '{kind}'")
-        old.parameters, old.with_gil = kind.parameters, kind.with_gil
-        return known
-
-    def _add_function(self, function: CFunction, node: ast.AST, is_property: bool) -> None:
-        owner = function.owner
-        if owner and is_property:
-            owner.properties[function.name] = function
-        elif owner:
-            if owner.field(function.name):
-                raise Problem(node, f"'{function.name}' is already an attribute")
-            if inherited := owner.method(function.name):
-                check_override(function, inherited, node)
-            owner.methods[function.name] = function
-        else:
-            self._bind(node, function.name, function)
-        if not function.external:
-            self.program.functions.append(function)
-        elif not self.resolver.extern:
-            self.program.preamble.append(f"extern {function.type.declare(function.c_name)};")
+        self.bind(node, node.name, TypeSymbol(kind))

@@ -11,40 +11,69 @@ from autoc.compiler.semantics.symbols import Namespace, Special
 from autoc.compiler.syntax.source import decode, header_directives
 
 DEFAULTS: dict[str, object] = {
-    "always_allow_keywords": True, "annotation_typing": True, "auto_pickle": None, "boundscheck": True,
-    "c_api_binop_methods": False, "c_string_encoding": "", "c_string_type": "bytes", "cdivision": False, "cpow": False,
-    "embedsignature": False, "embedsignature.format": "c", "final": False, "freelist": 0, "infer_types": None,
-    "internal": False, "language_level": "3", "legacy_implicit_noexcept": False, "no_gc": False, "no_gc_clear": False,
-    "overflowcheck": False, "total_ordering": False, "trashcan": False, "wraparound": True, "collection_type": "",
-    "allow_none_for_extension_args": True, "autotestdict": True,
+    **dict.fromkeys((
+        "allow_none_for_extension_args", "always_allow_keywords", "annotation_typing", "autotestdict", "binding",
+        "boundscheck", "initializedcheck", "overflowcheck.fold", "wraparound"), True),
+    **dict.fromkeys((
+        "auto_cpdef", "autotestdict.all", "autotestdict.cdef", "c_api_binop_methods", "cdivision", "cdivision_warnings",
+        "cpp_locals", "embedsignature", "fast_getattr", "final", "freethreading_compatible", "internal",
+        "iterable_coroutine", "legacy_implicit_noexcept", "linetrace", "no_gc", "no_gc_clear", "nonecheck",
+        "overflowcheck", "profile", "total_ordering", "trashcan"), False),
+    "auto_pickle": None, "cpow": None, "infer_types": None, "freelist": 0, "c_string_encoding": "",
+    "c_string_type": "bytes", "callspec": "", "collection_type": "", "embedsignature.format": "c",
+    "language_level": "3",
 }
-# These tune or instrument code that Cython generates, and change nothing that a correct program relies on.
+# These tune code that Cython generates, and change nothing that a correct program relies on.
 _WITHOUT_EFFECT = frozenset({
-    "auto_cpdef", "binding", "callspec", "ccomplex", "cdivision_warnings", "control_flow", "cpp_locals",
-    "emit_code_comments", "fast_getattr", "fast_gil", "freethreading_compatible", "initializedcheck",
-    "iterable_coroutine", "linetrace", "nonecheck", "old_style_globals", "optimize", "profile", "py2_import",
-    "remove_unreachable", "show_performance_hints", "subinterpreters_compatible", "type_version_tag",
-    "unraisable_tracebacks", "warn", "c_compile_guard"})
+    "c_compile_guard", "ccomplex", "control_flow", "emit_code_comments", "fast_gil", "np_pythran", "old_style_globals",
+    "optimize", "preliminary_late_includes_cy28", "py2_import", "remove_unreachable", "set_initial_path",
+    "show_performance_hints", "subinterpreters_compatible", "type_version_tag", "unraisable_tracebacks", "warn"})
+_CHOICES = {"c_string_type": ("bytes", "bytearray", "str", "unicode"), "collection_type": ("sequence", "mapping"),
+            "embedsignature.format": ("c", "python", "clinic"), "language_level": ("2", "3", "3str")}
+_HEADER, _EXTENSION, _FUNCTION = "the file's header", "an extension type", "a function"
+_SCOPES = {"extension": _EXTENSION, "function": _FUNCTION, "class": "a Python class", "with": "a 'with' block"}
+# Where a directive may be set, unless that is anywhere.
+_LIMITS: dict[str, tuple[str, ...]] = {
+    **dict.fromkeys((
+        "autotestdict", "c_string_encoding", "c_string_type", "ccomplex", "emit_code_comments", "fast_gil",
+        "freethreading_compatible", "language_level", "legacy_implicit_noexcept", "np_pythran", "old_style_globals",
+        "py2_import", "set_initial_path", "subinterpreters_compatible"), (_HEADER,)),
+    **dict.fromkeys(("collection_type", "freelist", "internal", "no_gc", "no_gc_clear", "total_ordering", "trashcan"),
+                    (_EXTENSION,)),
+    "auto_pickle": (_HEADER, _EXTENSION), "type_version_tag": (_HEADER, _EXTENSION), "final": (_EXTENSION, _FUNCTION),
+    "c_compile_guard": (_FUNCTION,), "iterable_coroutine": (_HEADER, _FUNCTION),
+}
 _WORDS = {"True": True, "False": False, "None": None}
 
 
 def is_directive(name: str) -> bool:
-    return name in DEFAULTS or name.partition(".")[0] in DEFAULTS.keys() | _WITHOUT_EFFECT
+    return name in DEFAULTS or name.partition(".")[0] in _WITHOUT_EFFECT
+
+
+def _fault(name: str, value: object) -> str | None:
+    """What is wrong with giving the directive this value."""
+    default = DEFAULTS.get(name, value)
+    if name in _CHOICES:
+        wanted = "" if str(value) in _CHOICES[name] else " or ".join(_CHOICES[name])
+    elif name not in DEFAULTS or type(value) is type(default) or (default is None and isinstance(value, bool)):
+        wanted = ""
+    else:
+        wanted = "text" if isinstance(default, str) else "a number" if type(default) is int else "True or False"
+    return f"the directive {name} must be {wanted}, not {value!r}" if wanted else None
 
 
 def of_file(source: SourceFile, inherited: dict[str, object]) -> dict[str, object]:
-    """The directives after the file's `# cython:` comments."""
+    """The directives after the file's `# cython:` comments. Unknown ones may be meant for another version."""
     directives = dict(inherited)
-    text = decode(source)
+    if b"cython" not in source.data:
+        return directives
+    text, faults = decode(source), []
     for name, raw, line in header_directives(text):
-        default = DEFAULTS.get(name, "")
-        if isinstance(default, str):
-            directives[name] = raw
-        elif raw.capitalize() in _WORDS:
-            directives[name] = _WORDS[raw.capitalize()]
-        else:
-            message = f"the directive {name} must be True or False, not {raw!r}"
-            raise SourceErrors([Diagnostic(message, source.path, line, 0, text.split("\n")[line - 1])])
+        directives[name] = raw if isinstance(DEFAULTS.get(name), str) else _WORDS.get(raw.capitalize(), raw)
+        if message := _fault(name, directives[name]):
+            faults.append(Diagnostic(message, source.path, line, 0, text.split("\n")[line - 1]))
+    if faults:
+        raise SourceErrors(faults)
     return directives
 
 
@@ -64,6 +93,8 @@ def set_by(node: ast.expr, namespace: Namespace) -> dict[str, object] | None:
     if name is None or not is_directive(name):
         return None
     if not isinstance(node, ast.Call):
+        if _fault(name, True):
+            raise Problem(node, f"the directive {name} needs a value")
         return {name: True}
     settings = [(name, value) for value in node.args] + [(f"{name}.{key.arg}", key.value) for key in node.keywords]
     if len(node.args) > 1 or not settings:
@@ -72,8 +103,8 @@ def set_by(node: ast.expr, namespace: Namespace) -> dict[str, object] | None:
     for key, value in settings:
         if not isinstance(value, ast.Constant):
             raise Problem(value, f"the directive {key} needs a literal value")
-        if isinstance(DEFAULTS.get(key), bool) and not isinstance(value.value, bool):
-            raise Problem(value, f"the directive {key} must be True or False")
+        if message := _fault(key, value.value):
+            raise Problem(value, message)
         found[key] = value.value
     return found
 
@@ -90,3 +121,16 @@ def split_decorators(decorators: list[ast.expr], namespace: Namespace) -> tuple[
         else:
             others.append(decorator)
     return directives, others
+
+
+def check_use(uses: list[ast.expr], namespace: Namespace, scope: str) -> None:
+    """`uses` decorate a "function", "class" or "extension", or are the items of a "with"."""
+    seen: dict[str, tuple[object, ast.expr]] = {}
+    for node in uses:
+        for name, value in (set_by(node, namespace) or {}).items():
+            allowed = _LIMITS.get(name.partition(".")[0])
+            if allowed and _SCOPES[scope] not in allowed:
+                raise Problem(node, f"the directive {name} is for {' or '.join(allowed)}, not for {_SCOPES[scope]}")
+            earlier, first = seen.setdefault(name, (value, node))
+            if earlier != value and isinstance(value, str):
+                raise Problem(first, f"the directive {name} is given two values")

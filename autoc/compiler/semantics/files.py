@@ -30,8 +30,20 @@ def find(program: Program, relative: str, beside: str | None = None) -> SourceFi
         return SourceFile(path, file.read())
 
 
+def is_shipped(source: SourceFile) -> bool:
+    return source.path.startswith(OWN_DECLARATIONS)
+
+
 def read(program: Program, source: SourceFile, level: int) -> list[ast.stmt]:
     return _Reader(program, level).read(source)
+
+
+def read_part(program: Program, source: SourceFile, text: bytes, first_line: int = 1, level: int = 3) -> ast.Module:
+    """The tree of text that stands for the file from that line on."""
+    if source not in program.files:
+        program.files.append(source)
+    program.dormant.note(text)
+    return parse(source._replace(data=text), level, program.files.index(source) * LINES_PER_FILE + first_line - 1)
 
 
 class _Reader(ast.NodeTransformer):
@@ -42,10 +54,7 @@ class _Reader(ast.NodeTransformer):
         self.definitions: dict[str, object] = {}
 
     def read(self, source: SourceFile) -> list[ast.stmt]:
-        files = self.program.files
-        if source not in files:
-            files.append(source)
-        tree = parse(source, self.level, files.index(source) * LINES_PER_FILE)
+        tree = read_part(self.program, source, source.data, level=self.level)
         # Most files have nothing to expand, and a walk would take as long as parsing did.
         if self.definitions or _EXPANDS(source.data):
             self.open.append(source.path)

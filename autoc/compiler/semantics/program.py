@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from autoc.compiler.diagnostics import Diagnostic, SourceErrors
 from autoc.compiler.interface import Request, SourceFile
+from autoc.compiler.semantics.dormant import Dormant
 from autoc.compiler.semantics.symbols import CFunction, CGlobal, Namespace
 from autoc.compiler.semantics.types import CTuple, Extension, Struct, Type
 from autoc.compiler.syntax.source import decode
@@ -49,6 +50,7 @@ class Program:
         self.namespace = Namespace(request.module, directives, request.is_package)
         self.problems: dict[tuple[int, int, int, str], None] = {}
         self.pxds: dict[str, Namespace] = {}
+        self.dormant = Dormant()
         self.imports: list[str] = []
         self.externs: list[tuple[str, str, int]] = []
         # What the C file must declare.

@@ -14,7 +14,7 @@ from typing import NamedTuple, TypeVar
 
 from autoc.compiler.semantics import pure_functions
 from autoc.compiler.semantics.cimports import is_cython
-from autoc.compiler.semantics.directives import special_path
+from autoc.compiler.semantics.directives import check_use, special_path
 from autoc.compiler.semantics.program import Problem, Program
 from autoc.compiler.semantics.symbols import CFunction, Namespace, Special, Symbol, TypeSymbol, member
 from autoc.compiler.semantics.types import Extension
@@ -90,12 +90,19 @@ class _Rewriter:
                 implied = (*place.implied, *(item.context_expr for item in items))
                 return self.block(node.body, place._replace(implied=implied))
             case _:
+                if isinstance(node, ast.With):
+                    self._check_directives([item.context_expr for item in node.items], "with")
                 for body in inner_blocks(node):
                     self.block(body, place)
         return [node]
 
     def _path(self, node: ast.expr) -> str | None:
         return special_path(node, self.namespace)
+
+    def _check_directives(self, uses: list[ast.expr], scope: str) -> None:
+        if uses:
+            with self.program.reporting(uses[0]):
+                check_use(uses, self.namespace, scope)
 
     def _is_compiled(self, test: ast.expr) -> bool | None:
         """The value of `cython.compiled` or its negation; None for any other test."""
@@ -183,6 +190,7 @@ class _Rewriter:
 
     def _function(self, node: pure_functions.Definition, place: _Place) -> ast.stmt:
         self.function_bodies.append(node.body)
+        self._check_directives(node.decorator_list, "function")
         known = self.namespace.symbols.get(node.name) if place.kind == "module" else (
             place.owner and place.owner.methods.get(node.name))
         prototype = None
@@ -206,6 +214,7 @@ class _Rewriter:
             paths = [self._path(decorator) for decorator in (*node.decorator_list, *place.implied)]
             if not any(path in _MAKE_EXTENSION_TYPES for path in paths) and not (owner and self.augmented):
                 self._note_python_name(node.name, "", place)
+                self._check_directives(node.decorator_list, "class")
                 self.block(node.body, _Place("class"))
                 return node
             if node.keywords:
@@ -213,6 +222,7 @@ class _Rewriter:
             node = _at(nodes.CClassDef(node.name, node.bases, node.body, node.decorator_list, None, None, None, None,
                                        _NONE, None, False), node)
         node.decorator_list = [decorator for decorator in node.decorator_list if self._path(decorator) != "cclass"]
+        self._check_directives(node.decorator_list, "extension")
         self.block(node.body or [], _Place("extension", owner))
         return node
 

@@ -95,7 +95,7 @@ def rewrite(node: Definition, prototype: nodes.CVariable | None, program: Progra
         _type_c_function(node, said)
     else:
         _type_def(node, said)
-    start = int(bool(node.body) and isinstance(node.body[0], ast.Expr) and isinstance(node.body[0].value, ast.Constant))
+    start = nodes.docstring_length(node.body)
     node.body[start:start] = [ast.copy_location(nodes.CVariable(name, kind, None, None, frozenset(), []), kind)
                               for name, kind in said.locals.items()]
     return node
@@ -111,8 +111,7 @@ def _type_def(node: ast.FunctionDef | ast.AsyncFunctionDef, said: _Decorators) -
             if kind := said.locals.pop(parameter.arg, None):
                 if isinstance(parameter, nodes.CArg) and parameter.type:
                     raise Problem(kind, f"the parameter '{parameter.arg}' has a type already")
-                typed = nodes.CArg(parameter.arg, parameter.annotation, None)
-                typed.type, typed.not_none, typed.or_none = kind, getattr(parameter, "not_none", False), False
+                typed = nodes.CArg.of(parameter.arg, parameter.annotation, kind, getattr(parameter, "not_none", False))
                 group[index] = ast.copy_location(typed, parameter)
     for star in (arguments.vararg, arguments.kwarg):
         if star:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Callable
 
-from autoc.compiler.semantics import types
-from autoc.compiler.semantics.constants import c_constant, c_text
+from autoc.compiler.semantics import hints, types
+from autoc.compiler.semantics.constants import c_constant, c_text, literal
 from autoc.compiler.semantics.program import Problem, Program, unsupported
-from autoc.compiler.semantics.symbols import Namespace, Special, Symbol, TypeSymbol, member
+from autoc.compiler.semantics.symbols import CGlobal, Namespace, Special, Symbol, TypeSymbol, member
 from autoc.compiler.semantics.types import OBJECT, Array, Function, Object, Parameter, Pointer, Struct, Type
 from autoc.compiler.syntax import nodes
 from autoc.compiler.syntax.parameters import is_none
@@ -23,6 +24,8 @@ _TYPING_ALIASES = {"List": "list", "Dict": "dict", "Set": "set", "FrozenSet": "f
 _ANNOTATED_NAMES = {"float": types.DOUBLE, "complex": types.NAMED_TYPES["complex"], "unicode": types.STR,
                     "object": OBJECT}
 _QUALIFIERS = ("pointer", "const", "volatile", "restrict")
+_TYPE_ARGUMENTS = {"list": 1, "set": 1, "frozenset": 1, "dict": 2, "frozendict": 2}
+_FUSED_TYPES = ("integral", "floating", "numeric")
 
 
 def cython_type(name: str) -> Type | None:
@@ -52,8 +55,15 @@ def check_storable(kind: Type, node: ast.AST, what: str) -> Type:
     if isinstance(kind, Struct) and not kind.origin.complete:
         raise Problem(node, f"{what} has the incomplete type '{kind}'")
     if isinstance(kind, Array):
+        if kind.size is None:
+            raise Problem(node, f"{what} is an array that needs a size")
         check_storable(kind.target, node, what)
     return kind
+
+
+def default_error_value(returns: Type) -> str | None:
+    """What a function returns when it fails, unless it says otherwise."""
+    return "NULL" if isinstance(returns, Pointer) else "(-1)" if isinstance(returns, types.Int | types.Float) else None
 
 
 class Resolver:
@@ -64,20 +74,28 @@ class Resolver:
         self.extern = False  # inside `cdef extern from`, where functions do not raise unless they say so
         self.nogil = False
 
-    def named(self, name: str) -> Type | None:
+    def _symbol_named(self, name: str) -> Symbol | None:
         first, *rest = name.split(".")
         symbol = self.namespace.symbols.get(first)
         for part in rest:
             symbol = member(symbol, part)
-        return type_of_symbol(symbol) or types.NAMED_TYPES.get(name)
+        return symbol
+
+    def named(self, name: str) -> Type | None:
+        return type_of_symbol(self._symbol_named(name)) or types.NAMED_TYPES.get(name)
 
     def type(self, node: ast.expr | None) -> Type:
         if node is None:
             return OBJECT
         if kind := self.maybe_type(node):
             return kind
-        name = node.name if isinstance(node, nodes.CTypeName) else getattr(node, "id", None)
-        raise Problem(node, f"'{name}' is not a type" if name else "expected a type")
+        name = node.name if isinstance(node, nodes.CTypeName) else getattr(node, "id", getattr(node, "attr", None))
+        if self._special(node) in _FUSED_TYPES:
+            raise unsupported(node, "fused types are")
+        if name is None:
+            raise Problem(node, "expected a type")
+        known = [key for key, symbol in self.namespace.symbols.items() if type_of_symbol(symbol)]
+        raise Problem(node, f"'{name}' is not a type{hints.for_name(name, [*known, *types.NAMED_TYPES])}")
 
     def maybe_type(self, node: ast.expr) -> Type | None:
         match node:
@@ -93,6 +111,10 @@ class Resolver:
                 return self._pointer(node, self.type(base))
             case nodes.CArray(base, size):
                 return self._array(node, self.type(base), size)
+            case nodes.CIndexed(base, arguments) if self._typing_name(base) in ("Optional", "Union"):
+                return self._optional(node, [self.type(item) for item in arguments if not is_none(item)])
+            case nodes.CIndexed(base, [item]) if self._special(base) in _QUALIFIERS:
+                return self._qualified(node, self._special(base) or "", self.type(item))
             case nodes.CIndexed(base, arguments):
                 return self._indexed(node, self.type(base), arguments)
             case ast.Subscript(base, index) | ast.Call(base, [index]) if self._special(base) in _QUALIFIERS:
@@ -116,12 +138,14 @@ class Resolver:
                 raise Problem(node, "a reference cannot refer to a Python object")
             case nodes.CReference() | nodes.CRvalueReference() | nodes.CMemberType():
                 raise unsupported(node, "C++ types are")
-            case nodes.CTypeof():
-                raise unsupported(node, "typeof() as a type is")
+            case nodes.CTypeof(operand):
+                if isinstance(variable := self.namespace.lookup(operand), CGlobal):
+                    return variable.type
+                raise unsupported(node, "typeof() of anything but a C global, as a type, is")
         return None
 
     def _special(self, node: ast.expr) -> str | None:
-        symbol = self.namespace.lookup(node)
+        symbol = self._symbol_named(node.name) if isinstance(node, nodes.CTypeName) else self.namespace.lookup(node)
         return symbol.path if isinstance(symbol, Special) else None
 
     def _spelled(self, node: ast.expr, text: str) -> Type | None:
@@ -130,6 +154,12 @@ class Resolver:
         while root is not None and not isinstance(root, nodes.CTypeName):
             root = getattr(root, "base", None)
         return self.maybe_type(written) if written and root and self.named(root.name) else None
+
+    def _optional(self, node: ast.AST, choices: list[Type]) -> Type:
+        kind = _or_none(choices[0]) if len(choices) == 1 else OBJECT
+        if kind is None:
+            raise Problem(node, f"the C type '{choices[0]}' cannot hold None")
+        return kind
 
     def _qualified(self, node: ast.AST, word: str, kind: Type) -> Type:
         if word == "pointer":
@@ -154,7 +184,7 @@ class Resolver:
         if isinstance(base, types.Extension) or base is OBJECT:
             raise unsupported(node, "buffer types are")
         if isinstance(base, Object):
-            return base
+            return _container(base, arguments, self.maybe_type)
         if len(arguments) > 1:
             raise Problem(node, "an array has one size")
         size = arguments[0] if arguments else None
@@ -163,7 +193,7 @@ class Resolver:
         return self._array(node, base, size)
 
     def _array(self, node: ast.AST, element: Type, size: ast.expr | None) -> Type:
-        if isinstance(element, Object | Function | types.Void):
+        if isinstance(element, Object | Function | types.Void) or (isinstance(element, Array) and element.size is None):
             raise Problem(node, f"an array cannot have elements of type '{element}'")
         count = None if size is None else self.constant(size)
         if isinstance(count, float) or (isinstance(count, int) and count < 0):
@@ -222,8 +252,7 @@ class Resolver:
             function.checked = True
         elif not node.exception and not self.extern and not self.directives["legacy_implicit_noexcept"]:
             function.checked = True
-            if named and isinstance(returns, types.Int | types.Float | Pointer):
-                function.error_value = "NULL" if isinstance(returns, Pointer) else "(-1)"
+            function.error_value = default_error_value(returns) if named else None
 
     def _typing_name(self, node: ast.expr) -> str | None:
         """For `typing.X`, however it was imported: "X"."""
@@ -279,7 +308,7 @@ class Resolver:
         kind, optional = self.annotation(others[0]) if len(others) == 1 else (None, True)
         if kind is None or len(others) == len(choices):
             return kind, optional
-        return _or_none(kind), True
+        return self._optional(others[0], [kind]), True
 
     def _subscripted(self, node: ast.expr, base: ast.expr, arguments: list[ast.expr]) -> tuple[Type | None, bool]:
         match self._typing_name(base):
@@ -299,7 +328,21 @@ class Resolver:
                      if (item := self.annotation(argument)[0]) and not isinstance(item, Object)]
             if len(items) == len(arguments):
                 return self.program.ctuple(items), False
-        return kind, False
+        return _container(kind, arguments, self._item_annotation), False
+
+    def _item_annotation(self, node: ast.expr) -> Type | None:
+        kind, optional = self.annotation(node)
+        return None if optional else kind
+
+
+def _container(base: Object, arguments: list[ast.expr], resolve: Callable[[ast.expr], Type | None]) -> Object:
+    """`list[T]` and the like. An item type that we cannot use is `object`."""
+    variadic = base is types.TUPLE and len(arguments) == 2 and literal(arguments[1]) is ...
+    count = _TYPE_ARGUMENTS.get(base.name, len(arguments) if base is types.TUPLE else None)
+    if count != len(arguments) or not arguments:
+        return base
+    items = [resolve(argument) or OBJECT for argument in arguments[:count - variadic]]
+    return base.of([item if isinstance(item, Object | types.Number) else OBJECT for item in items], variadic=variadic)
 
 
 def _or_none(kind: Type) -> Type | None:
@@ -310,4 +353,6 @@ def _or_none(kind: Type) -> Type | None:
         return types.TUPLE
     if types.is_bool(kind):
         return types.PYTHON_TYPES["bool"]
-    return types.PYTHON_TYPES["float"] if isinstance(kind, types.Float) else None
+    if isinstance(kind, types.Complex) and kind.part is types.DOUBLE:
+        return types.PYTHON_TYPES["complex"]
+    return types.PYTHON_TYPES["float"] if kind.origin is types.DOUBLE else None

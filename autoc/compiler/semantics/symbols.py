@@ -67,7 +67,17 @@ class Namespace(Symbol):
         self.directives = directives
         self.package = name if is_package else name.rpartition(".")[0]
         self.symbols: dict[str, Symbol] = {}
+        self.complete = False  # its file has been declared
+        self.private: set[str] = set()  # the C variables of a cimported .pyx
+        self.star_importers: list[Namespace] = []
         self.python_names: dict[str, str] = {}  # bound at module level -> the dotted name that is imported, or ""
+
+    def share(self, name: str) -> None:
+        """Pass a late symbol on to those that took all the earlier ones."""
+        for importer in self.star_importers:
+            if name not in importer.symbols and name in self.symbols:
+                importer.symbols[name] = self.symbols[name]
+                importer.share(name)
 
     def python_path(self, node: ast.AST) -> str | None:
         """For a name or dotted name that comes from an import: its full name, such as "typing.List"."""

@@ -35,7 +35,7 @@ _SIZES = frozenset({*_SIGNS, "short", "long"})
 _CORES = frozenset({"void", "char", "int", "float", "double", "bint"})
 BASIC_WORDS = _SIZES | _CORES
 _NEVER_TEMPLATES = BASIC_WORDS | {"size_t", "ssize_t", "Py_ssize_t", "ptrdiff_t", "Py_hash_t", "Py_UCS4", "Py_UNICODE"}
-_CALLING_CONVENTIONS = ("__stdcall", "__cdecl", "__fastcall")
+CALLING_CONVENTIONS = ("__stdcall", "__cdecl", "__fastcall")
 _INDIRECTIONS = ("*", "**", "&")
 _AFTER_TYPE_NAME = frozenset({NAME, "as", "None", "True", "False", ".", "[", *_INDIRECTIONS})
 _OPERATOR_PARTS = frozenset("+ - * / % ^ & | ~ ! , = < > << >> == != <= >= -> += -= *= /= %= ^= &= |= <<= >>=".split())
@@ -315,7 +315,7 @@ def _indirections(p: Cursor, layers: list[CType]) -> None:
                 p.advance()
         elif p.accept("&"):
             layers.append(CRvalueReference(_PENDING) if p.accept("&") else CReference(_PENDING))
-        elif p.token.text in _CALLING_CONVENTIONS:
+        elif p.token.text in CALLING_CONVENTIONS:
             p.advance()
         else:
             return
@@ -324,7 +324,7 @@ def _indirections(p: Cursor, layers: list[CType]) -> None:
 def _is_grouping(p: Cursor) -> bool:
     """Whether "(" opens a nested declarator, and not the parameters of a nameless function."""
     inside = p.peek()
-    if inside.kind in _INDIRECTIONS or inside.text in _CALLING_CONVENTIONS:
+    if inside.kind in _INDIRECTIONS or inside.text in CALLING_CONVENTIONS:
         return True
     return inside.kind == NAME and (p.after_brackets().kind in ("(", "[") or p.peek(2).kind == "(")
 

@@ -142,7 +142,10 @@ def _declarators(p: Cursor, start: Token, decorators: list[ast.expr], modifiers:
             returns = expressions.expression(p) if p.accept("->") else None
             if p.kind == ":":
                 body = statements.suite(p, allows_cdef=True)
-                return [p.place(CFunctionDef(name, declared, body, decorators, modifiers, c_name, returns), start)]
+                function = CFunctionDef(name, declared, body, decorators, modifiers, c_name, returns)
+                if first.text in c_types.CALLING_CONVENTIONS:
+                    function.convention = first.text
+                return [p.place(function, start)]
         value = expressions.expression(p) if p.accept("=") else None
         found.append(p.place(CVariable(name, declared, value, c_name, modifiers, decorators), first))
     p.end_line()

@@ -26,6 +26,11 @@ def node(cls: type[_Node]) -> type[_Node]:
     return cls
 
 
+def docstring_length(body: list[ast.stmt]) -> int:
+    """1 if the statements start with a docstring, and otherwise 0."""
+    return int(bool(body) and isinstance(body[0], ast.Expr) and isinstance(body[0].value, ast.Constant))
+
+
 def inner_blocks(statement: ast.stmt) -> Iterator[list[ast.stmt]]:
     """The lists of statements directly inside a statement."""
     if not hasattr(statement, "body") and not isinstance(statement, ast.Match):
@@ -150,6 +155,11 @@ class CArg(ast.arg):
     not_none: bool
     or_none: bool
 
+    @classmethod
+    def of(cls, name: str, annotation: ast.expr | None, type: ast.expr | None, not_none: bool = False,
+           or_none: bool = False) -> CArg:
+        return cls(name, annotation, None, type, not_none, or_none)  # type: ignore[call-arg, arg-type]
+
 
 # Statements. `modifiers` holds words such as public, readonly, api, extern, inline, cpdef and static, including
 # those of an enclosing `cdef public:` block. An enclosing `cdef extern from` adds none.
@@ -179,6 +189,7 @@ class CFunctionDef(ast.stmt):
     modifiers: frozenset[str]
     c_name: str | None
     returns: ast.expr | None  # the `->` annotation
+    convention = ""  # such as "__cdecl"
 
 
 @node

@@ -6,7 +6,7 @@ import ast
 
 from . import backports, c_types, expressions
 from .cursor import Cursor
-from .nodes import CArg, CFunctionType, CParam, ExceptionKind
+from .nodes import CArg, CFunctionType, CParam, CReference, ExceptionKind
 from .tokens import NAME
 
 
@@ -64,7 +64,9 @@ def _parameter(p: Cursor, closer: str, names: set[str], typed: bool) -> ast.arg:
         if name is None:
             p.expected("the parameter's name")
         not_none, or_none = _none_clause(p)
-        node = CArg(name, None, None, declared_type, not_none, or_none)  # type: ignore[call-arg, arg-type]
+        if isinstance(declared_type, CReference):  # it would refer to the converted argument, which is a copy anyway
+            declared_type = declared_type.base
+        node = CArg.of(name, None, declared_type, not_none, or_none)
     else:
         node = ast.arg(p.name(), None, None)
     if closer == ")" and p.accept(":"):
@@ -147,6 +149,8 @@ def _exception(p: Cursor) -> tuple[ExceptionKind, ast.expr | None]:
     if p.accept("+"):
         if p.kind == "*":
             return "cpp", p.place(ast.Constant("*", None), p.advance())
+        if p.token.text == "nogil" and (p.peek(-1).end_line, p.peek(-1).end_column) == (p.token.line, p.token.column):
+            p.report("'except +nogil' would name a handler; write 'except + nogil'")
         has_handler = p.kind == NAME and p.token.text not in ("nogil", "const")
         return "cpp", expressions.primary(p) if has_handler else None
     kind: ExceptionKind = "maybe" if p.accept("?") else "value"

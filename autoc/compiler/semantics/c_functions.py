@@ -1,0 +1,176 @@
+"""Prototypes and definitions of C functions and C methods, to `CFunction` symbols."""
+
+from __future__ import annotations
+
+import ast
+from typing import TYPE_CHECKING
+
+from autoc.compiler.semantics import directives, types
+from autoc.compiler.semantics.extension_types import check_override
+from autoc.compiler.semantics.program import Problem
+from autoc.compiler.semantics.resolve import Resolver, check_storable, default_error_value
+from autoc.compiler.semantics.symbols import CFunction
+from autoc.compiler.semantics.types import Extension, Function, Object
+from autoc.compiler.syntax import nodes
+
+if TYPE_CHECKING:
+    from autoc.compiler.semantics.declare import Declarer
+
+Declaration = nodes.CVariable | nodes.CFunctionDef
+
+
+class FunctionDeclarer:
+    def __init__(self, declarer: Declarer) -> None:
+        self.declarer = declarer
+        self.program, self.namespace = declarer.program, declarer.namespace
+        self.refused: set[CFunction] = set()  # their definitions are faulty, and have been reported
+        self.wrappers: list[ast.stmt] = []  # a `def` for each external cpdef function
+
+    def declare(self, node: Declaration, owner: Extension | None) -> None:
+        known = owner.methods.get(node.name) if owner else self.namespace.symbols.get(node.name)
+        earlier = known if isinstance(known, CFunction) and known.namespace is self.namespace else None
+        try:
+            self._declare(node, owner, earlier)
+        except Problem:
+            self.refused.update([earlier] if earlier else [])
+            raise
+
+    def _declare(self, node: Declaration, owner: Extension | None, earlier: CFunction | None) -> None:
+        declarer = self.declarer
+        definition = node if isinstance(node, nodes.CFunctionDef) else None
+        settings, role = self._decorators(node, owner)
+        external = declarer.is_external(node.modifiers) and not definition
+        resolver = Resolver(self.program, self.namespace,
+                            self.namespace.directives | (owner.options if owner else {}) | settings)
+        resolver.extern, resolver.nogil = external, declarer.resolver.nogil
+        kind = _signature(node, resolver, owner if role != "staticmethod" else None)
+        inline = "inline" in node.modifiers
+        if definition and declarer.pxd and not inline:
+            raise Problem(node, "a function that is defined in a .pxd must be inline")
+        if role == "property":
+            assert owner
+            _check_getter(node, kind, owner)
+        if earlier and not earlier.external and not external:
+            function = _redeclared(earlier, node, kind)
+        else:
+            c_name = self.program.c_name("f", node.name) if definition and declarer.resolver.extern else (
+                declarer.c_name("f", node.name, node.c_name, node.modifiers, node))
+            function = CFunction(node.name, kind, c_name, self.namespace, node)
+            function.owner, function.external, function.static = owner, external, role == "staticmethod"
+            function.public = "public" in node.modifiers
+            in_place = inline and definition is not None and (declarer.pxd or role == "property")
+            function.imported = declarer.foreign and not external and not in_place
+            function.exported = not (owner or external or in_place or declarer.foreign) and (
+                declarer.exports or "api" in node.modifiers)
+            self._add(function, node, role == "property")
+        function.inline |= inline
+        function.final |= bool(settings.get("final")) or bool(owner and (inline or owner.final))
+        if definition and not function.imported:
+            function.definition, function.directives = definition, resolver.directives
+        if external and "cpdef" in node.modifiers and not owner and not declarer.foreign:
+            self.wrappers.append(_wrapper(node, kind))
+
+    def _decorators(self, node: Declaration, owner: Extension | None) -> tuple[dict[str, object], str]:
+        """The directives, and "staticmethod", "property" or ""."""
+        decorators = node.decorator_list if isinstance(node, nodes.CFunctionDef) else node.decorators
+        settings, others = directives.split_decorators(decorators, self.namespace)
+        role = ""
+        for decorator in others:
+            if owner and not role and isinstance(decorator, ast.Name) and decorator.id in ("staticmethod", "property"):
+                role = decorator.id
+            elif directives.special_path(decorator, self.namespace) != "locals":
+                raise Problem(decorator, "a C function takes no decorators but directives and @staticmethod")
+        convention = node.convention if isinstance(node, nodes.CFunctionDef) else ""
+        if convention and settings.get("callspec", "") not in ("", convention):
+            raise Problem(node, f"a function cannot be both {convention} and {settings['callspec']}")
+        if settings.get("final") and not owner:
+            raise Problem(decorators[0], "only a method or an extension type can be final")
+        return settings, role
+
+    def _add(self, function: CFunction, node: ast.AST, is_property: bool) -> None:
+        owner = function.owner
+        if owner and is_property:
+            owner.properties[function.name] = function
+        elif owner:
+            if owner.field(function.name):
+                raise Problem(node, f"'{function.name}' is already an attribute")
+            if inherited := owner.method(function.name):
+                check_override(function, inherited, node)
+            owner.methods[function.name] = function
+        else:
+            self.declarer.bind(node, function.name, function)
+        if not function.external:
+            self.program.functions.append(function)
+        elif not self.declarer.resolver.extern:
+            self.program.preamble.append(f"extern {function.type.declare(function.c_name)};")
+
+
+def _signature(node: Declaration, resolver: Resolver, self_type: Extension | None) -> Function:
+    written = node.type
+    assert isinstance(written, nodes.CFunctionType)
+    definition = node if isinstance(node, nodes.CFunctionDef) else None
+    if written.exception == "cpp" and written.exception_value and not resolver.extern:
+        raise Problem(node, "only an external function can throw C++ exceptions")
+    kind = resolver.function(written, prototype=not definition, named=True,
+                             annotation=definition.returns if definition else None)
+    kind.overridable = "cpdef" in node.modifiers and not resolver.extern
+    if kind.overridable and kind.varargs:
+        raise Problem(node, "a cpdef function cannot take '...'")
+    for source, parameter in zip(written.params, kind.parameters, strict=True):
+        if (source.not_none or source.or_none) and "cpdef" not in node.modifiers:
+            raise Problem(source, "'not None' and 'or None' are only for functions that Python can call")
+        if definition:
+            check_storable(parameter.type, source, f"the parameter '{parameter.name}'")
+            if isinstance(parameter.default, ast.Constant) and parameter.default.value is ... and not isinstance(
+                    parameter.type, Object):
+                raise Problem(source, "a definition must give the default value itself")
+    if definition and not isinstance(kind.returns, types.Void):
+        check_storable(kind.returns, node, "the result")
+    if self_type:
+        first = kind.parameters[0].type if kind.parameters else None
+        if not isinstance(first, Object):
+            raise Problem(node, f"the C method '{node.name}' needs a 'self' parameter")
+        if not self_type.extends(first):
+            raise Problem(node, f"the 'self' of the C method '{node.name}' cannot be a '{first}'")
+        kind.parameters[0] = kind.parameters[0]._replace(type=self_type, not_none=True)
+    return kind
+
+
+def _check_getter(node: Declaration, kind: Function, owner: Extension) -> None:
+    place = node.decorator_list[0] if isinstance(node, nodes.CFunctionDef) else node
+    if "inline" not in node.modifiers or "cpdef" in node.modifiers:
+        raise Problem(place, "a C property must be 'cdef inline'")
+    if len(kind.parameters) != 1 or isinstance(kind.returns, types.Void):
+        raise Problem(place, "a C property takes only 'self', and returns a value")
+    if node.name in owner.properties:
+        raise Problem(place, f"'{node.name}' is declared twice")
+
+
+def _redeclared(known: CFunction, node: ast.AST, kind: Function) -> CFunction:
+    if known.definition:
+        raise Problem(node, f"'{known.name}' is defined twice")
+    old = known.type
+    if kind.checked and kind.error_value is None and old.checked and old.error_value == default_error_value(old.returns):
+        kind.error_value = old.error_value  # `except *` leaves the value to us
+    if not (old.same(kind) and old.overridable == kind.overridable and kind.fails_like(old)
+            and (old.nogil == kind.nogil or kind.with_gil)):
+        raise Problem(node, f"'{known.name}' was declared as '{_described(old)}', but here it is '{_described(kind)}'")
+    old.parameters, old.with_gil = kind.parameters, kind.with_gil
+    return known
+
+
+def _described(kind: Function) -> str:
+    return f"{'cpdef' if kind.overridable else 'cdef'} {kind}"
+
+
+def _wrapper(node: Declaration, kind: Function) -> ast.stmt:
+    """cpdef T f(U)  ->  def f(U a0): return f(a0), in which the call is of the C function"""
+    assert isinstance(node.type, nodes.CFunctionType)
+    parameters: list[ast.arg] = []
+    for index, (source, parameter) in enumerate(zip(node.type.params, kind.parameters, strict=True)):
+        written = source.type or (None if parameter.name else nodes.CTypeName(source.name or ""))
+        parameters.append(nodes.CArg.of(parameter.name or f"a{index}", None, written, source.not_none))
+    call = ast.Call(ast.Name(node.name, ast.Load()), [ast.Name(item.arg, ast.Load()) for item in parameters], [])
+    body: list[ast.stmt] = [ast.Expr(call) if isinstance(kind.returns, types.Void) else ast.Return(call)]
+    made = ast.FunctionDef(node.name, ast.arguments([], parameters, None, [], [], None, []), body, [], None, None)
+    return ast.fix_missing_locations(ast.copy_location(made, node))
