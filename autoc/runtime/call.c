@@ -43,11 +43,6 @@ AC_INLINE PyObject *checked(PyObject *callable, PyObject *result) {
 
 /* ---- Classes ---- */
 
-AC_INLINE int is_ordinary_class(PyObject *callable) {
-    return Py_TYPE(callable)->tp_call == PyType_Type.tp_call && PyType_Check(callable) &&
-           !((PyTypeObject *)callable)->tp_vectorcall;
-}
-
 /* Borrowed: the class's __init__ if that is a Python function. */
 AC_INLINE PyObject *python_initializer(PyTypeObject *type) {
     static struct { uint32_t type_key; PyObject *function; } known[256];
@@ -66,7 +61,8 @@ AC_INLINE PyObject *python_initializer(PyTypeObject *type) {
 
 PyObject *ac_call_initializer(PyObject *callable) {
     PyTypeObject *type = (PyTypeObject *)callable;
-    return is_ordinary_class(callable) && type->tp_new == PyBaseObject_Type.tp_new ? python_initializer(type) : NULL;
+    int is_plain = ac_is_ordinary_class(callable) && type->tp_new == PyBaseObject_Type.tp_new;
+    return is_plain ? python_initializer(type) : NULL;
 }
 
 PyObject *ac_call_allocate(PyObject *plain_class) { return ac_instance_new((PyTypeObject *)plain_class); }
@@ -122,8 +118,10 @@ PyObject *ac_call_vector(PyObject *callable, PyObject **args, Py_ssize_t count, 
             ->vectorcall(callable, args, count | PY_VECTORCALL_ARGUMENTS_OFFSET, kwnames);
     } else if (PyType_CheckExact(callable) && ((PyTypeObject *)callable)->tp_vectorcall) {
         return ((PyTypeObject *)callable)->tp_vectorcall(callable, args, count, kwnames);
-    } else if (is_ordinary_class(callable)) {
-        return instantiate((PyTypeObject *)callable, args, count, kwnames);
+    } else if (ac_is_ordinary_class(callable)) {
+        result = kwnames ? ac_record_new_with_keywords(callable, args, count, kwnames)
+                         : ac_record_new(callable, args, count);
+        return result ? result : instantiate((PyTypeObject *)callable, args, count, kwnames);
     } else if (PyMethod_Check(callable) && ac_is_function(PyMethod_GET_FUNCTION(callable))) {
         return call_with_first(PyMethod_GET_FUNCTION(callable), PyMethod_GET_SELF(callable), args, count, kwnames);
     }

@@ -20,6 +20,17 @@ AC_INLINE int ac_answer_of(PyObject *result) { return result ? (ac_release(resul
 AC_API PyObject *ac_call_initializer(PyObject *callable);
 AC_API PyObject *ac_call_allocate(PyObject *plain_class);
 
+/* cls(*args) with no frame, or NULL with nothing raised and nothing done: see record.h. */
+AC_INLINE PyObject *ac_call_construct(PyObject *cls, PyObject *const *args, Py_ssize_t count) {
+    return ac_record_new(cls, args, count);
+}
+
+/* Whether calling it is type.__call__: __new__ and then __init__. */
+AC_INLINE int ac_is_ordinary_class(PyObject *callable) {
+    return Py_TYPE(callable)->tp_call == PyType_Type.tp_call && PyType_Check(callable) &&
+           !((PyTypeObject *)callable)->tp_vectorcall;
+}
+
 /* Python cannot subclass function, so a subtype is one of native functions. */
 AC_INLINE int ac_is_function(PyObject *o) { return PyFunction_Check(o) || Py_TYPE(o)->tp_base == &PyFunction_Type; }
 

@@ -5,22 +5,9 @@
 
 #include <structmember.h>
 
-enum { SHELF_COUNT = 64, MOST_SLOTS = 24 };
-
-typedef struct {
-    uint32_t type_key;
-    uint8_t is_plain; /* the class is all Python, and its instances die without running code of their own */
-    uint8_t prefix;   /* bytes before each instance */
-    uint8_t slot_count, slots[MOST_SLOTS]; /* indexes in pointers, in the order in which CPython clears them */
-    uint16_t values_place;
-    AcPool dead;
-} Shelf;
-
-static Shelf shelves[SHELF_COUNT];
+AcShelf ac_instance_shelves[AC_SHELF_COUNT];
 static destructor python_dealloc; /* what every class statement puts in tp_dealloc */
 static PyObject *no_arguments;
-
-AC_INLINE Shelf *shelf_of(PyTypeObject *type) { return &shelves[ac_type_key(type) % SHELF_COUNT]; }
 
 AC_INLINE void release_field(PyObject **field) {
     PyObject *value = *field;
@@ -31,7 +18,7 @@ AC_INLINE void release_field(PyObject **field) {
 /* Takes the place of the class's tp_dealloc. */
 static void recycle(PyObject *o) {
     PyTypeObject *type = Py_TYPE(o);
-    Shelf *shelf = shelf_of(type);
+    AcShelf *shelf = ac_shelf_of(type);
     uint32_t key = ac_type_key(type);
     if (shelf->type_key != key || !shelf->is_plain || ac_convert_depth >= AC_DEEPEST_RELEASE) return ac_deallocate(o);
     PyObject **values = shelf->values_place ? ac_writable_values(o, shelf->values_place) : NULL;
@@ -39,7 +26,7 @@ static void recycle(PyObject *o) {
     if (weakly_referenced || (shelf->values_place && !values)) return ac_deallocate(o);
 
     /* Releasing a field can run any code, which may give the shelf to another class. */
-    uint8_t slots[MOST_SLOTS], slot_count = shelf->slot_count;
+    uint8_t slots[AC_MOST_SLOTS], slot_count = shelf->slot_count;
     memcpy(slots, shelf->slots, sizeof slots);
     PyObject_GC_UnTrack(o);
     ac_convert_depth++;
@@ -60,7 +47,7 @@ static void recycle(PyObject *o) {
 }
 
 /* Lists the members of __slots__; false unless they and the usual extras are all that an instance holds. */
-static int describe(Shelf *shelf, PyTypeObject *type) {
+static int describe(AcShelf *shelf, PyTypeObject *type) {
     if (type->tp_finalize || type->tp_del || type->tp_itemsize || type->tp_free != PyObject_GC_Del ||
         type->tp_alloc != PyType_GenericAlloc || (type->tp_flags & Py_TPFLAGS_MANAGED_DICT && !ac_values_place(type)))
         return 0;
@@ -68,7 +55,7 @@ static int describe(Shelf *shelf, PyTypeObject *type) {
         if (base->tp_dealloc != python_dealloc) return 0;
         for (Py_ssize_t i = 0; i < AC_SIZE(base); i++) {
             PyMemberDef *member = base->tp_members + i;
-            if (member->type != T_OBJECT_EX || member->flags || shelf->slot_count == MOST_SLOTS) return 0;
+            if (member->type != T_OBJECT_EX || member->flags || shelf->slot_count == AC_MOST_SLOTS) return 0;
             shelf->slots[shelf->slot_count++] = (uint8_t)(member->offset / sizeof(PyObject *));
         }
     }
@@ -79,7 +66,7 @@ static int describe(Shelf *shelf, PyTypeObject *type) {
 }
 
 static void assign_shelf(PyTypeObject *type) {
-    Shelf *shelf = shelf_of(type);
+    AcShelf *shelf = ac_shelf_of(type);
     if (!ac_cacheable_key(type)) return;
     while (shelf->dead.count) {
         PyObject *o = shelf->dead.boxes[--shelf->dead.count];
@@ -105,17 +92,17 @@ static int set_up(void) {
 AC_NOINLINE static PyObject *allocate(PyTypeObject *type) {
     if (ac_unlikely(!no_arguments) && set_up() < 0) return NULL;
     PyObject *o = PyBaseObject_Type.tp_new(type, no_arguments, NULL);
-    if (o && shelf_of(type)->type_key != ac_type_key(type)) assign_shelf(type);
+    if (o && ac_shelf_of(type)->type_key != ac_type_key(type)) assign_shelf(type);
     return o;
 }
 
 PyObject *ac_instance_new(PyTypeObject *type) {
-    Shelf *shelf = shelf_of(type);
-    if (shelf->type_key != ac_type_key(type) || !shelf->dead.count || type->tp_flags & Py_TPFLAGS_IS_ABSTRACT)
-        return allocate(type);
-    PyObject *o = shelf->dead.boxes[--shelf->dead.count];
-    Py_INCREF(type);
-    ac_revive(o);
-    PyObject_GC_Track(o);
+    PyObject *o = type->tp_flags & Py_TPFLAGS_IS_ABSTRACT ? NULL : ac_reuse_instance(type);
+    return o ? ac_tracked(o) : allocate(type);
+}
+
+PyObject *ac_instance_new_tuple(PyTypeObject *type, Py_ssize_t count) {
+    PyObject *o = type->tp_alloc(type, count);
+    if (o) ac_forget_tuple_hash(o);
     return o;
 }

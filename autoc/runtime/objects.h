@@ -21,6 +21,7 @@ extern "C" {
 #include "text.h"
 #include "attribute.h"
 #include "instance.h"
+#include "record.h"
 #include "call.h"
 #include "import.h"
 #include "class.h"
