@@ -139,20 +139,28 @@ class Builder:
             units = sorted(enumerate(self.translated["units"]), key=lambda unit: -len(unit[1]))
             objects = [pool.submit(compiler.generated, number, text, language) for number, text in units]
             objects += [pool.submit(compiler.extra, *source) for source in enumerate(settings["sources"])]
-            parts: dict[str, Future[tuple[str, list[str]]]] = {}
+            parts: set[str] = set()
             pending: set[Future[Any]] = set(objects)
+
+            def require(names: list[str]) -> None:
+                for part in sorted(names, key=runtime.source_size, reverse=True):  # the slowest starts first
+                    if part not in parts:
+                        parts.add(part)
+                        if (needs := runtime.stored_part(part)) is not None:
+                            require(needs)
+                        else:
+                            pending.add(pool.submit(runtime.build_part, part, header_is_sound))
+
             try:
                 while pending:
-                    done, pending = wait(pending, return_when=FIRST_COMPLETED)
-                    for result in [future.result() for future in done]:
-                        for part in set(result[1]) - set(parts):
-                            parts[part] = pool.submit(runtime.part, part, header_is_sound)
-                            pending.add(parts[part])
+                    for future in wait(pending, return_when=FIRST_COMPLETED).done:
+                        pending.remove(future)
+                        require(future.result().parts if future in objects else future.result())
             except ToolFailed:
                 pool.shutdown(cancel_futures=True)
                 header_is_sound()
                 raise
-        libraries = sorted(future.result()[0] for future in parts.values())
+        libraries = sorted(map(runtime.library_of, parts))
         return self._link(toolchain, runtime, [future.result() for future in objects], libraries), libraries
 
     def _link(self, toolchain: Toolchain, runtime: Runtime, objects: list[Object], libraries: list[str]) -> str:

@@ -16,10 +16,6 @@ from autoc.job import state_of
 from autoc_cache import Store, key_of, read_file
 from autoc_cache.locks import lock
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from autoc_cache import Manifest
-
 HEADER = "autoc.h"
 
 
@@ -34,30 +30,37 @@ class Runtime:
         self.scratch = scratch
         self.headers, self.parts = _read_sources()
         self.variant = key_of(toolchain.flags("c", for_runtime=True), toolchain.target(), os.environ.get("LDFLAGS"))
-        self.precompiled: dict[str, tuple[str, str]] = {}  # language -> (key, file)
+        self.precompiled: dict[str, str] = {}  # language -> name in the store
 
     def header_flags(self, language: str) -> list[str]:
         """Flags that find the precompiled header, which is built if need be. See `check_header`."""
-        toolchain = self.toolchain
+        if language not in self.precompiled:
+            self.precompiled[language] = self._precompile(language)
+        return ["-iquote", os.path.dirname(self.store.path(self.precompiled[language]))]
+
+    def _precompile(self, language: str) -> str:
+        store, toolchain = self.store, self.toolchain
         flags = toolchain.flags(language, for_runtime=True)
         key = key_of("header", self.headers, RUNTIME_FOLDER, flags, toolchain.target(), toolchain.identity(language))
         name = f"{key}/{HEADER}.gch"
 
-        def build() -> Manifest:
-            output = f"{self.scratch}/{language}.gch"
-            toolchain.compile(language, [*flags, "-x", f"{language}-header"], f"{RUNTIME_FOLDER}/{HEADER}", output)
-            self.check_sources()
-            self.store.put(name, read_file(output))
-            return {"files": [name], "runtime": HEADER}
+        def is_stored() -> bool:
+            store.touch(key)
+            return bool(store.manifests(key)) and os.path.exists(store.path(name))
 
-        if language not in self.precompiled:
-            self._entry(key, lambda: os.path.exists(self.store.path(name)), build)
-            self.precompiled[language] = key, name
-        return ["-iquote", self.store.path(key)]
+        if not is_stored():
+            with lock(store, key):
+                if not is_stored():
+                    source, output = f"{RUNTIME_FOLDER}/{HEADER}", f"{self.scratch}/{language}.gch"
+                    toolchain.compile(language, [*flags, "-x", f"{language}-header"], source, output)
+                    self.check_sources()
+                    store.put(name, read_file(output))
+                    store.replace(key, [{"files": [name], "runtime": HEADER}])
+        return name
 
     def check_header(self) -> None:
         """The header is big, so it is checked while the compiler is already using it, before anything is stored."""
-        for _, name in self.precompiled.values():
+        for name in self.precompiled.values():
             if self.store.get(name) is None:
                 if os.path.exists(self.store.path(name)):
                     os.unlink(self.store.path(name))
@@ -70,40 +73,44 @@ class Runtime:
     def parts_named_in(self, object_code: bytes) -> set[str]:
         return {match.decode() for match in re.findall(rb"ac_([a-z]+)_", object_code)} & self.parts.keys()
 
-    def part(self, part: str, before_storing: Callable[[], object]) -> tuple[str, list[str]]:
-        """A part's stored library, built if need be, and the parts that it calls."""
-        soname = f"libautoc-{part}-{key_of(self.headers, self.parts[part])}.so"
-        name = f"{self.variant}/{soname}"
+    def source_size(self, part: str) -> int:
+        return os.path.getsize(f"{RUNTIME_FOLDER}/{part}.c")
 
-        def build() -> Manifest:
-            object_file, library = f"{self.scratch}/part-{part}.o", f"{self.scratch}/{soname}"
-            flags = [*self.header_flags("c"), *self.toolchain.flags("c", for_runtime=True)]
+    def library_of(self, part: str) -> str:
+        """A part's name in the store."""
+        return f"{self.variant}/libautoc-{part}-{key_of(self.headers, self.parts[part])}.so"
+
+    def stored_part(self, part: str) -> list[str] | None:
+        """The parts that a part calls, or None unless its library is in the store."""
+        name = self.library_of(part)
+        self.store.touch(key_of(name))  # first, so that `clean` spares it from now on
+        manifests = self.store.manifests(key_of(name))
+        return manifests[0]["needs"] if manifests and self.store.get(name) is not None else None
+
+    def build_part(self, part: str, before_storing: Callable[[], object]) -> list[str]:
+        """Store a part's library, unless someone else does first. Returns the parts that it calls."""
+        name = self.library_of(part)
+        with lock(self.store, key_of(name)):
+            if (needs := self.stored_part(part)) is not None:
+                return needs
+            stem = f"{self.scratch}/part-{part}"
             # Through a stub, or the compiler would take the plain autoc.h that lies beside the part.
-            stub = f"{self.scratch}/part-{part}.c"
-            with open(stub, "wb") as file:
-                file.write(os.fsencode(f'#include "{HEADER}"\n#include "{RUNTIME_FOLDER}/{part}.c"\n'))
-            self.toolchain.compile("c", [*flags, "-fno-semantic-interposition"], stub, object_file)
-            self.toolchain.link("c", [object_file, f"-Wl,-soname,{soname}"], library)
+            with open(f"{stem}.c", "wb") as stub:
+                stub.write(os.fsencode(f'#include "{HEADER}"\n#include "{RUNTIME_FOLDER}/{part}.c"\n'))
+            flags = [*self.header_flags("c"), *self.toolchain.flags("c", for_runtime=True)]
+            self.toolchain.compile("c", [*flags, "-fno-semantic-interposition"], f"{stem}.c", f"{stem}.o")
+            self.toolchain.link("c", [f"{stem}.o", f"-Wl,-soname,{os.path.basename(name)}"], f"{stem}.so")
             before_storing()
             self.check_sources()
-            self.store.put(name, read_file(library))
-            return {"files": [name], "runtime": part, "needs": sorted(self.parts_named_in(read_file(object_file)))}
-
-        return name, self._entry(key_of("part", name), lambda: self.store.get(name) is not None, build)["needs"]
-
-    def _entry(self, key: str, is_intact: Callable[[], bool], build: Callable[[], Manifest]) -> Manifest:
-        self.store.touch(key)  # first, so that `clean` spares it from now on
-        if not (manifests := self.store.manifests(key)) or not is_intact():
-            with lock(self.store, key):
-                if not (manifests := self.store.manifests(key)) or not is_intact():
-                    manifests = [build()]
-                    self.store.replace(key, manifests)
-        return manifests[0]
+            self.store.put(name, read_file(f"{stem}.so"))
+            needs = sorted(self.parts_named_in(read_file(f"{stem}.o")))
+            self.store.replace(key_of(name), [{"files": [name], "runtime": part, "needs": needs}])
+            return needs
 
 
 def _read_sources() -> tuple[str, dict[str, str | None]]:
     """The digest of what all parts share (the headers and the list of parts), and of each part."""
-    names = sorted(os.path.relpath(f"{folder}/{name}", RUNTIME_FOLDER)
+    names = sorted(f"{folder}/{name}".removeprefix(f"{RUNTIME_FOLDER}/")
                    for folder, _, files in os.walk(RUNTIME_FOLDER) for name in files if name.endswith((".c", ".h")))
     states = {name: state_of(f"{RUNTIME_FOLDER}/{name}") for name in names}
     parts = {name.removesuffix(".c"): states.pop(name) for name in names if name.endswith(".c") and "/" not in name}

@@ -125,12 +125,11 @@ def test_distutils_comments_link_a_shared_library(project):
 
 
 @pytest.mark.skipif(not shutil.which("g++"), reason="there is no C++ compiler")
-def test_cpp_module_with_c_and_cpp_sources(project):
+def test_extra_sources_in_c_and_cpp(project):
     project.write("six.c", "int six(void) { int class = 6; return class; }\n")
-    project.write("seven.cpp", "#include <vector>\nint seven() { return std::vector<int>(7).size(); }\n")
-    project.write("both.h", 'extern "C" int six();\nint seven();\n')
+    project.write("seven.cpp", '#include <vector>\nextern "C" int seven() { return std::vector<int>(7).size(); }')
+    project.write("both.h", "int six(void), seven(void);\n")
     project.returns("m.pyx", "six() * seven()", """\
-        # distutils: language = c++
         # distutils: sources = six.c seven.cpp
         # distutils: extra_compile_args = -std=c++17
         cdef extern from "both.h":
