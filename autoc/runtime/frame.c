@@ -174,11 +174,15 @@ AC_INLINE AcSlot *push(AcFrame *F, const AcCode *code, AcNumber *numbers, PyObje
     return slots;
 }
 
+AcSlot *ac_frame_push(AcFrame *F, const AcCode *code, AcNumber *numbers, PyObject *function, PyObject *const *values) {
+    return push(F, code, numbers, function, values);
+}
+
 AC_NOINLINE static AcSlot *match_and_push(AcFrame *F, const AcCode *code, AcNumber *numbers, PyObject *function,
                                           PyObject *const *args, size_t nargsf, PyObject *kwnames) {
     PyObject *values[named_count(code->object) + 2];
     if (ac_function_match(function, args, nargsf, kwnames, values) < 0) return NULL;
-    return push(F, code, numbers, function, values);
+    return ac_frame_push(F, code, numbers, function, values);
 }
 
 AcSlot *ac_frame_enter(AcFrame *F, const AcCode *code, AcNumber *numbers, PyObject *function, PyObject *const *args,

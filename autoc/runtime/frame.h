@@ -51,6 +51,10 @@ AC_API AcSlot *ac_frame_enter(AcFrame *F, const AcCode *code, AcNumber *numbers,
                               PyObject *const *args, size_t nargsf, PyObject *kwnames);
 AC_API void ac_frame_leave(AcFrame *F);
 
+/* Pushes a frame for these parameters, with no check of whether native code may run. NULL on failure. */
+AC_API AcSlot *ac_frame_push(AcFrame *F, const AcCode *code, AcNumber *numbers, PyObject *function,
+                             PyObject *const *values);
+
 /* Runs the call as bytecode, after entering gave NULL; or passes on the exception that entering raised. */
 AC_API AC_COLD PyObject *ac_frame_interpret(PyObject *function, PyObject *const *args, size_t nargsf,
                                             PyObject *kwnames);
