@@ -70,6 +70,15 @@ int ac_compound_check_members(PyObject *mapping, PyObject *names, int is_union) 
     return -1;
 }
 
+PyObject *ac_compound_callable(PyObject *stub, PyObject *globals, vectorcallfunc entry, void *address) {
+    PyObject *number = PyLong_FromVoidPtr(address);
+    PyObject *closure = number ? Py_BuildValue("(N)", PyCell_New(number)) : NULL;
+    PyObject *function = closure ? ac_function_new(stub, globals, entry, NULL, NULL, NULL, closure) : NULL;
+    Py_XDECREF(closure);
+    Py_XDECREF(number);
+    return function;
+}
+
 /* A C enum can hold any value, such as items combined with |, so the class makes nameless members on demand. */
 static PyObject *missing_member(PyObject *cls, PyObject *value) {
     if (!PyLong_Check(value)) Py_RETURN_NONE;
@@ -85,16 +94,14 @@ int ac_compound_define_enum(PyObject *globals, PyObject *name, PyObject *items, 
     if (name == Py_None || !PyUnicode_GetLength(name)) return PyDict_Update(globals, items);
     PyObject *library = PyImport_ImportModule("enum");
     PyObject *made = library ? PyObject_CallMethod(library, "IntEnum", "OO", name, items) : NULL;
-    PyObject *members = made ? PyObject_GetAttrString(made, "__members__") : NULL;
-    PyObject *module = members ? PyMapping_GetItemString(globals, "__name__") : NULL;
+    PyObject *module = made ? PyMapping_GetItemString(globals, "__name__") : NULL;
     PyObject *hook = module ? PyCFunction_New(&missing, made) : NULL;
     int failed = !hook || PyObject_SetAttrString(made, missing.ml_name, hook) < 0 ||
                  PyObject_SetAttrString(made, "__module__", module) < 0 ||
                  (doc != Py_None && PyObject_SetAttrString(made, "__doc__", doc) < 0) ||
-                 PyDict_SetItem(globals, name, made) < 0 || PyDict_Update(globals, members) < 0;
+                 PyDict_SetItem(globals, name, made) < 0;
     Py_XDECREF(hook);
     Py_XDECREF(module);
-    Py_XDECREF(members);
     Py_XDECREF(made);
     Py_XDECREF(library);
     return -failed;

@@ -1,4 +1,4 @@
-/* The Python side of C arrays, tuples, structs and enums. */
+/* The Python side of C arrays, tuples, structs, enums and functions. */
 #ifndef AC_COMPOUND_H
 #define AC_COMPOUND_H
 
@@ -9,9 +9,14 @@ AC_API PyObject *ac_compound_tuple_items(PyObject *sequence, Py_ssize_t count);
 /* Checks that a mapping has all of a struct's `names`, or exactly one of a union's. */
 AC_API int ac_compound_check_members(PyObject *mapping, PyObject *names, int is_union);
 
-/* Puts a `cpdef enum` and its items, a dict of ints, among the globals. `name` is None for an anonymous one. */
+/* A function object for a C function, whose address `entry` finds in the closure. */
+AC_API PyObject *ac_compound_callable(PyObject *stub, PyObject *globals, vectorcallfunc entry, void *address);
+
+/* Puts a `cpdef enum` among the globals; or its items, a dict of ints, if `name` is None. */
 AC_API int ac_compound_define_enum(PyObject *globals, PyObject *name, PyObject *items, PyObject *doc);
 /* The member with this value; a plain int if the module has no such class. */
 AC_API PyObject *ac_compound_enum(const char *module, const char *name, int64_t value);
+
+#include "sequences.h"
 
 #endif

@@ -1,129 +1,7 @@
 /* Boxing and unboxing. A pooled object is whole and has one reference, so using it again only takes new contents. */
 #include "autoc.h"
 
-enum { POOLED_DIGITS = 5, POOLED_ITEMS = 4 };
-
-AcPool ac_convert_floats;
-PyLongObject *ac_convert_zero;
-destructor ac_convert_recycler;
-int ac_convert_depth;
-static AcPool ints[POOLED_DIGITS], tuples[POOLED_ITEMS]; /* by size, from 1 */
-static PyObject *latin1[256];
-static PyASCIIObject ascii_header;
-
-__attribute__((constructor)) static void set_up(void) {
-    ac_convert_zero = (PyLongObject *)PyLong_FromLong(0);
-    for (int code = 0; code < 256; code++) latin1[code] = PyUnicode_FromOrdinal(code);
-    PyObject *sample = PyUnicode_New(2, 127);
-    if (!sample) Py_FatalError("out of memory");
-    ascii_header = *(PyASCIIObject *)sample;
-    Py_DECREF(sample);
-}
-
-/* ---- Pools ---- */
-
-AC_INLINE void keep(AcPool *pool, PyObject *o) {
-    if (ac_unlikely(pool->count == AC_POOL_SIZE)) return ac_deallocate(o);
-    ac_revive(o);
-    pool->boxes[pool->count++] = o;
-}
-
-AC_NOINLINE static void destroy_tuple(PyObject *tuple) {
-    if (ac_unlikely(ac_convert_depth >= AC_DEEPEST_RELEASE)) return ac_deallocate(tuple);
-    PyObject_GC_UnTrack(tuple);
-    ac_convert_depth++;
-    for (Py_ssize_t i = AC_SIZE(tuple); i--;) { /* from the last, like CPython */
-        PyObject *item = AC_TUPLE_ITEMS(tuple)[i];
-        AC_TUPLE_ITEMS(tuple)[i] = NULL;
-        ac_release_optional(item);
-    }
-    ac_convert_depth--;
-    keep(&tuples[AC_SIZE(tuple) - 1], tuple);
-}
-
-void ac_convert_destroy(PyObject *o) {
-    if (PyFloat_CheckExact(o)) keep(&ac_convert_floats, o);
-    else if (PyLong_CheckExact(o) && ac_digit_count(o) - 1 < POOLED_DIGITS) keep(&ints[ac_digit_count(o) - 1], o);
-    else if (PyTuple_CheckExact(o) && (size_t)AC_SIZE(o) - 1 < POOLED_ITEMS) destroy_tuple(o);
-    else if (Py_TYPE(o)->tp_flags & Py_TPFLAGS_HEAPTYPE && ac_convert_recycler) ac_convert_recycler(o);
-    else ac_deallocate(o);
-}
-
-void ac_convert_release(PyObject *o) { ac_release(o); }
-
-/* ---- C to object ---- */
-
-static PyObject *allocate(PyTypeObject *type, size_t size) {
-    PyObject *o = PyObject_Malloc(size);
-    if (!o) return PyErr_NoMemory();
-    o->ob_type = type;
-    ac_revive(o);
-    return o;
-}
-
-AC_INLINE PyObject *new_int(size_t count, unsigned __int128 magnitude, int negative) {
-    AcPool *pool = &ints[count - 1];
-    PyObject *o = ac_likely(pool->count) ? pool->boxes[--pool->count]
-                                         : allocate(&PyLong_Type, AC_DIGITS_OFFSET + count * sizeof(digit));
-    if (!o) return NULL;
-    ac_set_digit_count(o, count, negative);
-    for (size_t i = 0; i < count; i++, magnitude >>= PyLong_SHIFT) ac_digits(o)[i] = (digit)magnitude & PyLong_MASK;
-    return o;
-}
-
-AC_INLINE PyObject *box_magnitude(uint64_t magnitude, int negative) {
-    if (!(magnitude >> PyLong_SHIFT)) return new_int(1, magnitude, negative);
-    return magnitude >> 2 * PyLong_SHIFT ? new_int(3, magnitude, negative) : new_int(2, magnitude, negative);
-}
-
-PyObject *ac_convert_box_int(int64_t value) {
-    if (ac_is_small(value)) return Py_NewRef(ac_convert_zero + value);
-    return box_magnitude(value < 0 ? -(uint64_t)value : (uint64_t)value, value < 0);
-}
-
-PyObject *ac_convert_box_unsigned(uint64_t value) { return ac_convert_box_wide(value, 0); }
-
-PyObject *ac_convert_box_wide(unsigned __int128 magnitude, int negative) {
-    if (magnitude <= INT64_MAX) return ac_convert_box_int(negative ? -(int64_t)magnitude : (int64_t)magnitude);
-    return new_int(magnitude >> 4 * PyLong_SHIFT ? 5 : magnitude >> 3 * PyLong_SHIFT ? 4 : 3, magnitude, negative);
-}
-
-PyObject *ac_convert_box_float(double value) {
-    if (!ac_convert_floats.count) return PyFloat_FromDouble(value); /* which has a free list of its own */
-    PyObject *box = ac_convert_floats.boxes[--ac_convert_floats.count];
-    ((PyFloatObject *)box)->ob_fval = value;
-    return box;
-}
-
-PyObject *ac_convert_character(Py_UCS4 code) {
-    return code < 256 ? Py_NewRef(latin1[code]) : PyUnicode_FromOrdinal((int)code);
-}
-
-PyObject *ac_convert_new_ascii(Py_ssize_t length) {
-    if (!length) return PyUnicode_New(0, 0);
-    PyASCIIObject *str = PyObject_Malloc(sizeof *str + (size_t)length + 1);
-    if (!str) return PyErr_NoMemory();
-    *str = ascii_header;
-    str->length = length;
-    AC_ASCII(str)[length] = 0;
-    return (PyObject *)str;
-}
-
-PyObject *ac_convert_ascii(const void *characters, Py_ssize_t length) {
-    if (length == 1) return Py_NewRef(latin1[*(const unsigned char *)characters]);
-    PyObject *str = ac_convert_new_ascii(length);
-    if (str) memcpy(AC_ASCII(str), characters, length);
-    return str;
-}
-
-PyObject *ac_convert_new_tuple(Py_ssize_t count) {
-    if ((size_t)count - 1 >= POOLED_ITEMS || !tuples[count - 1].count) return PyTuple_New(count);
-    AcPool *pool = &tuples[count - 1];
-    PyObject *tuple = pool->boxes[--pool->count];
-    ac_forget_tuple_hash(tuple);
-    PyObject_GC_Track(tuple);
-    return tuple;
-}
+#include "convert_pools.h"
 
 /* ---- Object to C ---- */
 
@@ -149,8 +27,22 @@ static int too_large(const char *type_name) {
     return -1;
 }
 
+static int not_unsigned(const char *type_name) {
+    PyErr_Format(PyExc_OverflowError, "can't convert negative value to %s", type_name);
+    return -1;
+}
+
+/* As in Cython, a C integer takes anything that has __int__, and so truncates a float. */
+static PyObject *as_int(PyObject *o) {
+    if (PyLong_Check(o)) return Py_NewRef(o);
+    PyNumberMethods *methods = Py_TYPE(o)->tp_as_number;
+    if (methods && (methods->nb_int || methods->nb_index)) return PyNumber_Long(o);
+    PyErr_SetString(PyExc_TypeError, "an integer is required");
+    return NULL;
+}
+
 int64_t ac_convert_signed(PyObject *o, int64_t min, int64_t max, const char *type_name) {
-    PyObject *number = PyLong_Check(o) ? Py_NewRef(o) : PyNumber_Index(o);
+    PyObject *number = as_int(o);
     if (!number) return -1;
     AcInt64 wide = ac_convert_int64(number);
     Py_DECREF(number);
@@ -158,16 +50,38 @@ int64_t ac_convert_signed(PyObject *o, int64_t min, int64_t max, const char *typ
 }
 
 uint64_t ac_convert_unsigned(PyObject *o, uint64_t max, const char *type_name) {
-    PyObject *number = PyLong_Check(o) ? Py_NewRef(o) : PyNumber_Index(o);
+    PyObject *number = as_int(o);
     if (!number) return -1;
     uint64_t magnitude;
     int negative = ac_sign(number) < 0, fits = read_magnitude(number, &magnitude);
     Py_DECREF(number);
-    if (negative) {
-        PyErr_Format(PyExc_OverflowError, "can't convert negative value to %s", type_name);
-        return -1;
-    }
+    if (negative) return (uint64_t)not_unsigned(type_name);
     return fits && magnitude <= max ? magnitude : (uint64_t)too_large(type_name);
+}
+
+Py_ssize_t ac_convert_index(PyObject *o) { return PyNumber_AsSsize_t(o, PyExc_OverflowError); }
+
+__int128 ac_convert_wide(PyObject *o, int is_signed, const char *type_name) {
+    PyObject *number = as_int(o);
+    if (!number) return -1;
+    unsigned __int128 magnitude = 0, limit = ~magnitude >> is_signed;
+    int negative = ac_sign(number) < 0, fits = 1;
+    for (size_t i = ac_digit_count(number); fits && i--;) {
+        fits = !(magnitude >> (128 - PyLong_SHIFT));
+        magnitude = magnitude << PyLong_SHIFT | ac_digits(number)[i];
+    }
+    Py_DECREF(number);
+    if (negative && !is_signed) return not_unsigned(type_name);
+    if (!fits || magnitude - negative > limit) return too_large(type_name);
+    return (__int128)(negative ? -magnitude : magnitude);
+}
+
+PyObject *ac_convert_number(PyObject *o, PyTypeObject *type, const char *argument) {
+    PyNumberMethods *methods = Py_TYPE(o)->tp_as_number;
+    if (methods && (methods->nb_index || (type == &PyLong_Type ? methods->nb_int : methods->nb_float)))
+        return type == &PyLong_Type ? PyNumber_Long(o) : PyNumber_Float(o);
+    ac_convert_type_error(o, type, argument);
+    return NULL;
 }
 
 double ac_convert_double(PyObject *o) {
@@ -219,6 +133,8 @@ int ac_convert_type_error(PyObject *o, PyTypeObject *expected, const char *argum
 }
 
 int ac_convert_none_error(const char *attribute) {
+    PyGILState_STATE gil = PyGILState_Ensure();
     PyErr_Format(PyExc_AttributeError, "'NoneType' object has no attribute '%s'", attribute);
+    PyGILState_Release(gil);
     return -1;
 }

@@ -31,14 +31,19 @@ AC_API PyObject *ac_convert_ascii(const void *characters, Py_ssize_t length);
 AC_API PyObject *ac_convert_new_tuple(Py_ssize_t count); /* the caller fills it before any other code can run */
 AC_API AcInt64 ac_convert_int64(PyObject *exact_int); /* never raises */
 
-/* Object to C. Integers accept __index__. Each gives -1, cast to its type, on error. */
+/* Object to C. Integers accept __int__, and an index only __index__. Each gives -1, cast to its type, on error. */
 AC_API int64_t ac_convert_signed(PyObject *o, int64_t min, int64_t max, const char *type_name);
 AC_API uint64_t ac_convert_unsigned(PyObject *o, uint64_t max, const char *type_name);
+AC_API Py_ssize_t ac_convert_index(PyObject *o);
+AC_API __int128 ac_convert_wide(PyObject *o, int is_signed, const char *type_name);
 AC_API double ac_convert_double(PyObject *o);
 AC_API int ac_convert_truth(PyObject *o);
 AC_API Py_UCS4 ac_convert_ucs4(PyObject *o); /* a str of one character, or an int */
 /* The buffer of bytes or a bytearray; also of a str if allow_str is 1 (ASCII) or 2 (UTF-8). `size` may be NULL. */
 AC_API const char *ac_convert_chars(PyObject *o, int allow_str, Py_ssize_t *size);
+
+/* Any number as an exact int or float, whichever `type` is. `argument` names the parameter, or is NULL. */
+AC_API PyObject *ac_convert_number(PyObject *o, PyTypeObject *type, const char *argument);
 
 /* Both raise and return -1. `argument` names the parameter, or is NULL. */
 AC_API int ac_convert_type_error(PyObject *o, PyTypeObject *expected, const char *argument);
@@ -103,6 +108,14 @@ AC_INLINE uint64_t ac_to_unsigned(PyObject *o, uint64_t max, const char *type_na
         if (ac_likely(value >= 0 && (uint64_t)value <= max)) return (uint64_t)value;
     }
     return ac_convert_unsigned(o, max, type_name);
+}
+
+AC_INLINE Py_ssize_t ac_to_index(PyObject *o) {
+    return ac_likely(PyLong_CheckExact(o) && ac_is_compact(o)) ? ac_compact_value(o) : ac_convert_index(o);
+}
+
+AC_INLINE const char *ac_to_chars(PyObject *o, int allow_str) {
+    return ac_likely(PyBytes_CheckExact(o)) ? ((PyBytesObject *)o)->ob_sval : ac_convert_chars(o, allow_str, NULL);
 }
 
 AC_INLINE double ac_to_double(PyObject *o) {

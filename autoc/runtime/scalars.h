@@ -1,10 +1,20 @@
-/* Arithmetic on declared C numbers, where the Cython language asks for more than C's operators. Nothing here raises. */
+/* Arithmetic on declared C numbers, where the Cython language asks for more than C's operators. */
 #ifndef AC_SCALARS_H
 #define AC_SCALARS_H
 
 /* Of a signed integer type. */
 #define AC_MAX(type) (sizeof(type) >= 8 ? INT64_MAX : (int64_t)((1ULL << (sizeof(type) * 8 - 1) % 64) - 1))
 #define AC_MIN(type) (-AC_MAX(type) - 1)
+
+/* Conversions for a typedef from a header, whose width and sign only the C compiler knows. */
+#define AC_IS_SIGNED(type) ((type)-1 < (type)1)
+#define AC_TO_INTEGER(type, o, name) \
+    (sizeof(type) > 8 ? (type)ac_convert_wide(o, AC_IS_SIGNED(type), name) : \
+     AC_IS_SIGNED(type) ? (type)ac_to_signed(o, AC_MIN(type), AC_MAX(type), name) : \
+                          (type)ac_to_unsigned(o, (uint64_t)(type)-1, name))
+#define AC_BOX_INTEGER(value) \
+    (sizeof(value) < 8 + AC_IS_SIGNED(__typeof__(value)) ? ac_box_int((int64_t)(value)) : \
+     ac_convert_box_wide((value) < 0 ? -(unsigned __int128)(value) : (unsigned __int128)(value), (value) < 0))
 
 /* Python's // and % on a signed type, for b != 0. The least value divided by -1 wraps. */
 #define AC_DEFINE_FLOORS(bits, Signed, Unsigned) \
@@ -73,6 +83,18 @@ static inline double _Complex ac_complex_power(double _Complex base, double _Com
     for (int rest = abs((int)whole); rest; rest >>= 1, base *= base)
         if (rest & 1) product *= base;
     return whole < 0 ? 1 / product : product;
+}
+
+/* A soft complex number stays real, infinities included, for as long as its operands are. */
+#define AC_SOFT(a, op, b) \
+    (ac_likely(__imag__(a) == 0 && __imag__(b) == 0) ? ac_complex((double)__real__(a) op __real__(b), 0) \
+                                                     : (double _Complex)(a) op (double _Complex)(b))
+
+AC_INLINE double _Complex ac_soft_power(double _Complex base, double _Complex exponent) {
+    double x = __real__ base, y = __real__ exponent;
+    if (ac_likely(__imag__ base == 0 && __imag__ exponent == 0 && !(x < 0 && y > floor(y))))
+        return ac_complex(pow(x, y), 0);
+    return ac_complex_power(base, exponent);
 }
 
 /* Whether a counter can step towards `stop`, and past it, without overflow. */

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import ast
+import sys
+from collections.abc import Callable
 
-from autoc.compiler.ir.ops import Primitive
-from autoc.compiler.ir.values import Const, Local, Place, Value, literal_of
-from autoc.compiler.lower import names, primitives
+from autoc.compiler.ir.ops import NEGATIVE, Primitive
+from autoc.compiler.ir.values import NOT_LITERAL, Const, Local, Place, Value, literal_of
+from autoc.compiler.lower import c_strings, known, names, primitives, sequences
 from autoc.compiler.lower.builder import Builder, lowers, number
-from autoc.compiler.lower.c_calls import call_c, method_value
+from autoc.compiler.lower.c_calls import call_c, dispatched, method_value
 from autoc.compiler.lower.coerce import (
     box,
-    box_chars,
     box_items,
+    can_box,
     coerce,
     element_of,
     field_of,
@@ -21,11 +23,18 @@ from autoc.compiler.lower.coerce import (
     write,
 )
 from autoc.compiler.lower.module import NULL
-from autoc.compiler.lower.typed import as_object
-from autoc.compiler.semantics import types
+from autoc.compiler.lower.typed import AIMED, aiming_at, as_object, typed
+from autoc.compiler.lower.views import BoundMethod, inferred
+from autoc.compiler.semantics import results, types
 from autoc.compiler.semantics.program import Problem
 from autoc.compiler.semantics.symbols import CGlobal, Namespace, Special, TypeSymbol
 from autoc.compiler.semantics.types import OBJECT, SSIZE, Array, Extension, Int, Pointer, Struct, Type
+
+_SLICE = types.PYTHON_TYPES["slice"]
+_GET_UNSIGNED = Primitive("unsigned index", "ac_get_unsigned_index({0}, {1})")
+_SET_UNSIGNED = Primitive("set unsigned index", "ac_set_unsigned_index({0}, {1}, {2})", None, NEGATIVE)
+_SET_FLOAT = Primitive("set float", "ac_set_index_float({0}, {1}, {2})", None, NEGATIVE,
+                       cold="ac_item_set_index_float({0}, {1}, {2})")
 
 
 class Target:
@@ -83,46 +92,73 @@ class Attribute(Target):
 class Item(Target):
     def __init__(self, container: Value, key: Value, is_mapping: bool = False) -> None:
         self.container, self.key, self.is_mapping = container, key, is_mapping
-
-    def _index(self) -> Value | None:
-        literal, kind = literal_of(self.key), self.key.type
-        if self.is_mapping:
-            return None
-        if type(literal) is int and types.INT64.holds(literal):
-            return number(literal, types.INT64)
-        plain = type(kind) is Int and not types.is_bool(kind) and not types.is_character(kind)
-        return self.key if plain and isinstance(kind, Int) and (kind.signed or kind.bits < 64) else None
+        self.index = None if is_mapping else sequences.as_index(key)
 
     def load(self, b: Builder) -> Value:
-        index = self._index()
-        item = (b.call(primitives.GET_INDEX, self.container, index) if index
-                else b.call(primitives.GET_KEY if self.is_mapping else primitives.GET_ITEM, self.container, box(b, self.key)))
-        if index and self.container.type in (types.BYTES, types.BYTEARRAY):
-            item.guess = "int"
-        return item
+        container, index, kind = self.container, self.index, self.container.type
+        if index and b.cython and kind.origin in results.SEQUENCES:
+            item = sequences.item(b, container, index)
+        elif index:
+            item = b.call(primitives.GET_INDEX if sequences.is_signed(index) else _GET_UNSIGNED, container, index)
+        else:
+            item = b.call(primitives.GET_KEY if self.is_mapping else primitives.GET_ITEM, container, box(b, self.key))
+        if not b.cython or not item.is_object:
+            return item
+        if kind.origin in results.MAPPINGS:
+            return known.taken_out(b, item, results.value_of(kind))
+        if self.key.type is _SLICE:
+            return sequences.sliced(container, item)
+        if not index and self.key.type is not types.PY_INT:
+            return item
+        return inferred(item, kind) if kind is types.STR else known.taken_out(
+            b, item, results.item(kind, literal_of(self.key)))
 
     def store(self, b: Builder, value: Value) -> None:
-        if index := self._index():
-            b.perform(primitives.SET_INDEX, self.container, index, box(b, value))
+        container, index = self.container, self.index
+        if index and b.cython and sequences.store(b, container, index, value):
+            return
+        if index and sequences.is_signed(index) and value.type is types.DOUBLE and literal_of(value) is NOT_LITERAL:
+            b.perform(_SET_FLOAT, container, index, value)
+        elif index:
+            primitive = primitives.SET_INDEX if sequences.is_signed(index) else _SET_UNSIGNED
+            b.perform(primitive, container, index, box(b, value))
         else:
             primitive = primitives.SET_KEY if self.is_mapping else primitives.SET_ITEM
-            b.perform(primitive, self.container, box(b, self.key), box(b, value))
+            b.perform(primitive, container, box(b, self.key), box(b, value))
 
     def delete(self, b: Builder) -> None:
         b.perform(primitives.DELETE_ITEM, self.container, box(b, self.key))
 
 
 class Slice(Target):
-    def __init__(self, container: Value, start: Value, stop: Value) -> None:
-        self.container, self.start, self.stop = container, start, stop
+    def __init__(self, container: Value, start: Value | None, stop: Value | None) -> None:
+        self.container, self.bounds = container, (start, stop)
+
+    def c_bounds(self, b: Builder) -> tuple[Value, Value] | None:
+        """The bounds as C integers. Only a builtin sequence cannot tell that one was left out."""
+        if not b.cython or (None in self.bounds and self.container.type.origin not in results.SEQUENCES):
+            return None
+        start, stop = (sequences.as_index(bound or number(default, SSIZE))
+                       for bound, default in zip(self.bounds, (0, sys.maxsize), strict=True))
+        if not start or not stop or (self.container.type.origin not in results.SEQUENCES and not (
+                sequences.is_signed(start) and sequences.is_signed(stop))):
+            return None
+        start, stop = (bound if sequences.is_signed(bound) else b.compute("Py_MIN({0}, PY_SSIZE_T_MAX)", SSIZE, bound)
+                       for bound in (start, stop))
+        return start, stop
+
+    def _objects(self, b: Builder) -> list[Value]:
+        return [box(b, bound) if bound else NULL for bound in self.bounds]
 
     def load(self, b: Builder) -> Value:
-        sliced = b.call(primitives.GET_SLICE, self.container, self.start, self.stop)
-        kind = self.container.type
-        return b.viewed(sliced, kind) if kind in (types.STR, types.BYTES, types.LIST, types.TUPLE) else sliced
+        if bounds := self.c_bounds(b):
+            part = b.call(primitives.GET_INDEX_SLICE, self.container, *bounds)
+        else:
+            part = b.call(primitives.GET_SLICE, self.container, *self._objects(b))
+        return sequences.sliced(self.container, part) if b.cython else part
 
     def _item(self, b: Builder) -> Item:
-        return Item(self.container, b.call(primitives.NEW_SLICE, self.start, self.stop, NULL))
+        return Item(self.container, b.call(primitives.NEW_SLICE, *self._objects(b), NULL))
 
     def store(self, b: Builder, value: Value) -> None:
         self._item(b).store(b, value)
@@ -138,28 +174,64 @@ class CSlice(Target):
         kind = base.type
         assert isinstance(kind, Pointer | Array)
         self.base, self.element = base, kind.target
-        self.start = coerce(b, b.expression(node.lower), SSIZE) if node.lower else None
-        self.stop = coerce(b, b.expression(node.upper), SSIZE) if node.upper else None
+        self.size = size_of(kind) if isinstance(kind, Array) and kind.size is not None else None
+        self.start, self.stop = self._bound(b, node.lower), self._bound(b, node.upper)
         self.step = node.step
-        if isinstance(kind, Array) and kind.size is not None and not self.start and not self.stop:
+        if self.size and not self.start and not self.stop:
             self.type = kind
 
-    def extent(self, b: Builder) -> tuple[Value, Value]:
-        """The first item's address and the number of items."""
-        kind, start, stop = self.base.type, self.start or number(0), self.stop
-        if self.step:
-            raise Problem(self.step, "a slice of a C array takes a step only in a for loop")
-        if stop is None and isinstance(kind, Array) and kind.size is not None and not types.is_chars(kind):
-            stop = size_of(kind)
-        elif stop is None and types.is_chars(kind):
-            stop = b.compute("strlen((const char *){0})", SSIZE, self.base)
-        elif stop is None:
+    def _bound(self, b: Builder, node: ast.expr | None) -> Value | None:
+        if node is None or (isinstance(node, ast.Constant) and node.value is None):
+            return None
+        bound = typed(b, node, SSIZE)
+        if self.size and isinstance(literal := literal_of(bound), int) and literal < 0:
+            return b.compute("{0} + {1}", SSIZE, self.size, bound)
+        return bound
+
+    def _end(self, b: Builder) -> Value:
+        if self.stop:
+            return self.stop
+        if c_strings.is_string(self.base.type):
+            return c_strings.length(b, self.base)
+        if not self.size:
             raise Problem(None, "a slice of a pointer needs an end")
+        return self.size
+
+    def extent(self, b: Builder, from_end: bool = False) -> tuple[Value, Value]:
+        """The first item's address and the number of items. With `from_end`, negative bounds count from a NUL."""
+        if self.step:
+            raise Problem(self.step, "a slice of a C array takes a step only where it is read")
+        start, stop = self.start or number(0), self._end(b)
+        if from_end:
+            start, stop = (b.compute("ac_from_end((const char *){0}, {1})", SSIZE, self.base, bound)
+                           for bound in (start, stop))
         return (b.compute("{0} + {1}", Pointer(self.element), self.base, start),
                 b.compute("{1} > {0} ? {1} - {0} : 0", SSIZE, start, stop))
 
-    def load(self, b: Builder) -> Value:
-        return (box_chars if types.is_chars(self.base.type) else box_items)(b, *self.extent(b))
+    def elements(self, b: Builder) -> tuple[Value, Callable[[Value], Value]]:
+        """The number of items, and how to find each by its position."""
+        if not self.step:
+            first, count = self.extent(b)
+            return count, lambda index: element_of(first, index)
+        step = typed(b, self.step, SSIZE)
+        if not isinstance(stride := literal_of(step), int) or not stride:
+            raise Problem(self.step, "the step of a slice of a C array must be a constant other than zero")
+        if stride > 0:
+            start, stop = self.start or number(0), self._end(b)
+        else:
+            stop, self.stop = self.stop or number(-1), None
+            start = self.start or b.compute("{0} - 1", SSIZE, self._end(b))
+        return (b.compute("ac_range_length({0}, {1}, {2})", SSIZE, start, stop, step),
+                lambda index: element_of(self.base, b.compute("{0} + {1} * {2}", SSIZE, start, index, step)))
+
+    def load(self, b: Builder, wanted: Type = OBJECT) -> Value:
+        if not c_strings.is_string(self.base.type):
+            return box_items(b, *self.elements(b), wanted)
+        if not self.step:
+            return c_strings.box(b, *self.extent(b), wanted)
+        bounds = [box(b, bound) if bound else NULL for bound in (self.start, self.stop)]
+        key = b.call(primitives.NEW_SLICE, *bounds, as_object(b, self.step))
+        return b.call(primitives.GET_ITEM, box(b, self.base, wanted), key)
 
     def store(self, b: Builder, value: Value) -> None:
         if isinstance(self.type, Array):
@@ -167,6 +239,9 @@ class CSlice(Target):
             return
         first, count = self.extent(b)
         if isinstance(value.type, Array | Pointer) and value.type.target.same(self.element):
+            if isinstance(value.type, Array) and value.type.size is not None:
+                b.check("{0} != (Py_ssize_t){1}", "ValueError", "the slice and the array differ in length", count,
+                        size_of(value.type))
             b.perform(primitives.c_operation("memmove({0}, {1}, {2} * sizeof *{0})", None), first, value, count)
             return
         items = b.call(Primitive("array items", "ac_compound_items({0}, {1})"), box(b, value), count)
@@ -217,9 +292,15 @@ def attribute_of(b: Builder, owner: Value, name: str) -> Target:
             none_check(b, owner, name)
             return Computed(call_c(b, names.function_value(b, getter), [owner], getter))
         if (method := kind.method(name)) and not method.type.overridable:
-            raise Problem(None, f"the C method '{name}' can only be called")
+            if method.static:
+                return Computed(method_value(b, kind, method))
+            function = dispatched(b, owner, method)[0]
+            bound = BoundMethod(function, function.type)
+            bound.receiver = owner
+            return Computed(bound)
     struct = kind.target if isinstance(kind, Pointer | Array) else kind
-    if isinstance(struct, Struct):
+    if isinstance(struct, Struct) and (name in struct.origin.fields or not (
+            struct is kind and can_box(kind) and hasattr(tuple if isinstance(kind, types.CTuple) else dict, name))):
         if name not in struct.origin.fields:
             raise Problem(None, f"'{struct}' has no member '{name}'")
         place = field_of(owner, struct.origin.fields[name])
@@ -228,6 +309,8 @@ def attribute_of(b: Builder, owner: Value, name: str) -> Target:
         return Memory(place)
     if isinstance(kind, types.Complex) and name in ("real", "imag"):
         return Memory(Place(f"(__{name}__ {{0}})", (owner,), kind.part))
+    if isinstance(kind, types.Float) and name in ("real", "imag"):
+        return Computed(owner if name == "real" else b.compute("0", kind))
     return Attribute(box(b, owner), b.scope.mangle(name))
 
 
@@ -243,18 +326,24 @@ def locate_item(b: Builder, node: ast.Subscript) -> Target:
         if not position.is_object and not isinstance(position.type, Int):
             raise Problem(index, f"an index must be an integer, not '{position.type}'")
         return Memory(element_of(container, coerce(b, position, SSIZE) if position.is_object else position))
+    if isinstance(kind, types.Number) and not types.is_character(kind):
+        raise Problem(node, f"cannot index a value of type '{kind}'")
     if isinstance(index, ast.Slice) and index.step is None:
         container = box(b, container)
-        start, stop = (as_object(b, bound) if bound else NULL for bound in (index.lower, index.upper))
+        start, stop = (_key(b, bound) if bound else None for bound in (index.lower, index.upper))
         return Slice(container, start, stop)
-    key = b.expression(index)
+    key = _key(b, index)
     if isinstance(kind, types.CTuple) and isinstance(literal := literal_of(key), int):
         if not -len(kind.items) <= literal < len(kind.items):
             raise Problem(index, f"the index {literal} is out of range for '{kind}'")
         return Memory(field_of(container, list(kind.fields.values())[literal]))
-    if isinstance(kind, types.Number):
-        raise Problem(node, f"cannot index a value of type '{kind}'")
-    return Item(box(b, container), key, kind is types.DICT or b.module.guesses.class_name(node.value) == "dict")
+    guessed = kind is OBJECT and b.module.guesses.class_name(node.value) == "dict"
+    return Item(box(b, container), key, guessed or kind.origin in results.MAPPINGS)
+
+
+def _key(b: Builder, node: ast.expr) -> Value:
+    value = aiming_at(b, node, OBJECT) if b.cython and isinstance(node, ast.Name) else b.expression(node)
+    return value if isinstance(value.type, types.Number) else box(b, value)
 
 
 def locate(b: Builder, node: ast.Attribute | ast.Subscript) -> Target:
@@ -274,15 +363,31 @@ def load(b: Builder, node: ast.Attribute | ast.Subscript) -> Value:
     return locate(b, node).load(b)
 
 
+def _aimed(b: Builder, node: ast.Subscript, kind: Type) -> Value | None:
+    """A slice of a C array becomes the kind of string or sequence that is wanted."""
+    if not isinstance(node.slice, ast.Slice) or not isinstance(kind, types.Object) or kind is OBJECT:
+        return None
+    outer, target = b.site, locate(b, node)
+    value = target.load(b, kind) if isinstance(target, CSlice) else target.load(b)
+    b.site = outer
+    return value
+
+
+AIMED[ast.Subscript] = _aimed
+
+
 @lowers(ast.Slice)
 def slice_object(b: Builder, node: ast.Slice) -> Value:
     parts = [as_object(b, part) if part else NULL for part in (node.lower, node.upper, node.step)]
-    return b.call(primitives.NEW_SLICE, *parts)
+    made = b.call(primitives.NEW_SLICE, *parts)
+    return inferred(made, _SLICE, never_none=True) if b.cython else made
 
 
 def place_of(b: Builder, node: ast.expr) -> Value:
     """The C lvalue that an expression names."""
     if isinstance(node, ast.Name):
+        if names.declared_storage(b, node.id) is None:
+            b.inference.observe()
         return names.place_of_name(b, node)
     target = locate(b, node) if isinstance(node, ast.Attribute | ast.Subscript) else None
     if not isinstance(target, Memory) or not isinstance(target.place, Place | Local):

@@ -5,53 +5,83 @@ from __future__ import annotations
 import ast
 
 from autoc.compiler.ir import ops
-from autoc.compiler.ir.ops import Primitive
+from autoc.compiler.ir.ops import NEGATIVE, Primitive
 from autoc.compiler.ir.values import NOT_LITERAL, Value, literal_of
-from autoc.compiler.lower import names, primitives
+from autoc.compiler.lower import arithmetic, c_strings, displays, names, primitives, sequences
 from autoc.compiler.lower.builder import Builder, number
 from autoc.compiler.lower.coerce import box, c_cast, coerce, instance_test, size_of, truth
 from autoc.compiler.lower.operators import spanning_type
 from autoc.compiler.lower.storage import Cell, Slot
+from autoc.compiler.lower.views import class_of
 from autoc.compiler.semantics import types
 from autoc.compiler.semantics.symbols import TypeSymbol
 from autoc.compiler.semantics.types import BINT, Array, Complex, Float, Int, Number, Object
 
+WITH_C_VALUES = frozenset({"min", "max", "abs", "len", "ord", "chr", "bool", "float", "str", "divmod"})
+_RESULTS = {"repr": types.STR, "chr": types.STR, "sorted": types.LIST, "hash": types.PY_INT}
+_ORD = Primitive("ord()", "ac_ordinal({0})", types.ORDINAL, NEGATIVE)
+
 
 def on_c_values(b: Builder, name: str, values: list[Value]) -> Value | None:
     """The result, if the call can do without objects."""
-    first = values[0] if values else None
-    if name in ("min", "max") and len(values) > 1 and all(isinstance(v.type, Int | Float) for v in values):
-        kind = spanning_type(values)
-        if not isinstance(kind, Number):
-            return None
-        best, *rest = (coerce(b, value, kind) for value in values)
-        for value in rest:
-            best = b.compute(f"{{1}} {'<' if name == 'min' else '>'} {{0}} ? {{1}} : {{0}}", kind, best, value)
-        return best
-    if first is None or len(values) > 1:
+    if len(values) == 1:
+        return _on_one(b, name, values[0])
+    if not values or not all(isinstance(value.type, Int | Float) for value in values):
         return None
-    kind, literal = first.type, literal_of(first)
-    if name == "ord" and isinstance(literal, str | bytes) and len(literal) == 1:
-        return number(ord(literal))
+    kind = spanning_type(values)
+    if name == "divmod" and len(values) == 2 and not (b.gil and all(map(arithmetic.is_undeclared, values))):
+        parts = [arithmetic.binary(b, op, *values) for op in (ast.FloorDiv(), ast.Mod())]
+        return displays.tuple_of(b, parts)
+    if name not in ("min", "max") or not isinstance(kind, Number):
+        return None
+    best, *rest = (coerce(b, value, kind) for value in values)
+    for value in rest:
+        best = b.compute(f"{{1}} {'<' if name == 'min' else '>'} {{0}} ? {{1}} : {{0}}", kind, best, value)
+    return best
+
+
+def _on_one(b: Builder, name: str, value: Value) -> Value | None:
+    kind, literal = value.type, literal_of(value)
+    is_number = isinstance(kind, Number) and not types.is_character(kind)
+    if name == "ord":
+        if isinstance(literal, str | bytes) and len(literal) == 1:
+            return number(ord(literal))
+        return b.compute("{0}", types.ORDINAL, value) if types.is_character(kind) else b.call(_ORD, box(b, value))
     if name == "bool":
-        return truth(b, first)
-    if literal is not NOT_LITERAL:
+        return b.compute("{0}[0] != 0", BINT, value) if c_strings.is_string(kind) else truth(b, value)
+    if name == "len":
+        return _length(b, value)
+    if literal is not NOT_LITERAL and not (name == "float" and b.inference.thorough):
         return None
-    if name == "len" and types.is_chars(kind):
-        return b.compute("strlen((const char *){0})", types.LENGTH, first)
-    if name == "len" and isinstance(kind, Array) and kind.size is not None:
+    if name == "float" and is_number and not isinstance(kind, Complex):
+        return c_cast(b, value, types.DOUBLE)
+    if name == "abs" and is_number:
+        return arithmetic.absolute(b, value)
+    if name == "chr" and isinstance(kind, Int) and kind is not types.CHARACTER:
+        b.check("{0} < 0 || {0} > 0x10FFFF", "ValueError", "chr() arg not in range(0x110000)", value)
+        return box(b, b.compute("{0}", types.UCS4, value))
+    return displays.decimal(b, value) if name == "str" else None
+
+
+def _length(b: Builder, value: Value) -> Value | None:
+    kind = value.type
+    if c_strings.is_string(kind):
+        return c_strings.length(b, value)
+    if isinstance(kind, Array) and kind.size is not None:
         return size_of(kind)
-    if name == "ord" and types.is_character(kind):
-        return b.compute("{0}", types.LENGTH, first)
-    if name == "float" and isinstance(kind, Int | Float) and not types.is_character(kind):
-        return c_cast(b, first, types.DOUBLE)
-    if name == "abs" and isinstance(kind, Int):
-        return b.compute("{0} < 0 ? -{0} : {0}", types.promoted(kind), first)
-    if name == "abs" and isinstance(kind, Float):
-        return b.compute(f"fabs{'l' * (kind.rank > types.DOUBLE.rank)}({{0}})", kind, first)
-    if name == "abs" and isinstance(kind, Complex):
-        return b.compute("hypot(__real__ {0}, __imag__ {0})", kind.part, first)
-    return None
+    if isinstance(kind, types.CTuple) or types.is_character(kind):
+        return number(len(kind.items) if isinstance(kind, types.CTuple) else 1)
+    return sequences.length(b, value)
+
+
+def result_class(b: Builder, name: str, arguments: list[Value]) -> Object:
+    """Of a call of a builtin. Plain Python code must allow for the subclass that __str__ may return."""
+    classes = list(map(class_of, arguments))
+    if name in ("str", "repr", "bytes") and not (b.inference.thorough or all(kind.exact for kind in classes[:1])):
+        return types.OBJECT
+    if name in ("abs", "min", "max") and classes and classes[0] is types.PY_INT:
+        return types.PY_INT if all(kind is types.PY_INT for kind in classes) else types.OBJECT
+    return _RESULTS.get(name) or types.PYTHON_TYPES.get(name, types.OBJECT)
 
 
 def _class_of(b: Builder, node: ast.expr) -> Object | None:

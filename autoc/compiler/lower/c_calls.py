@@ -8,17 +8,12 @@ from autoc.compiler.ir.ops import NULL, Primitive
 from autoc.compiler.ir.values import Const, Value, literal_of
 from autoc.compiler.lower import names, primitives
 from autoc.compiler.lower.builder import Builder, number
-from autoc.compiler.lower.coerce import coerce, none_check, spelled
+from autoc.compiler.lower.coerce import coerce, function_of, none_check, spelled
 from autoc.compiler.lower.typed import typed
 from autoc.compiler.semantics import types
 from autoc.compiler.semantics.program import Problem
 from autoc.compiler.semantics.symbols import CFunction
 from autoc.compiler.semantics.types import Extension, Function, Object, Pointer
-
-
-def function_type(value: Value) -> Function | None:
-    kind = value.type.target if isinstance(value.type, Pointer) else value.type
-    return kind if isinstance(kind, Function) else None
 
 
 def method_value(b: Builder, owner: Extension, method: CFunction) -> Value:
@@ -29,24 +24,31 @@ def method_value(b: Builder, owner: Extension, method: CFunction) -> Value:
     return Const(f"(({Pointer(method.type).declare()}){slot})", method.type)
 
 
-def call_method(b: Builder, receiver: Value, method: CFunction, node: ast.Call) -> Value:
+def dispatched(b: Builder, receiver: Value, method: CFunction) -> tuple[Value, CFunction | None]:
+    """The receiver's implementation of a method, and its symbol if no subclass can have another."""
     owner = receiver.type
     assert isinstance(owner, Extension)
-    if method.static:
-        return call_node(b, method_value(b, owner, method), node, method)
     none_check(b, receiver, method.name)
     if method.final or owner.origin.final:
-        return call_node(b, method_value(b, owner, method), node, method, receiver)
+        return method_value(b, owner, method), method
     holder = owner.vtable_holder
     assert holder
     slot = f"(({holder.struct_name} *){{0}})->vtable[{owner.slot_of(method.name)}]"
     pointer = Pointer(method.type)
-    return call_node(b, b.compute(f"({spelled(pointer)}){slot}", pointer, receiver), node, None, receiver)
+    return b.compute(f"({spelled(pointer)}){slot}", pointer, receiver), None
+
+
+def call_method(b: Builder, receiver: Value, method: CFunction, node: ast.Call) -> Value:
+    assert isinstance(receiver.type, Extension)
+    if method.static:
+        return call_node(b, method_value(b, receiver.type, method), node, method)
+    function, known = dispatched(b, receiver, method)
+    return call_node(b, function, node, known, receiver)
 
 
 def call_node(b: Builder, callee: Value, node: ast.Call, known: CFunction | None = None, receiver: Value | None = None,
               skip_override: bool = False) -> Value:
-    kind = function_type(callee)
+    kind = function_of(callee.type)
     assert kind
     if any(isinstance(argument, ast.Starred) for argument in node.args) or any(not key.arg for key in node.keywords):
         raise Problem(node, "a C function cannot be called with * or ** arguments")
@@ -75,6 +77,8 @@ def call_node(b: Builder, callee: Value, node: ast.Call, known: CFunction | None
 
 def _variadic(b: Builder, node: ast.expr) -> Value:
     value = b.expression(node)
+    if types.is_soft(value.type):
+        return coerce(b, value, types.DOUBLE)
     if isinstance(literal_of(value), str | bytes):
         return coerce(b, value, types.CONST_CHARS)
     if value.is_object:
@@ -85,7 +89,7 @@ def _variadic(b: Builder, node: ast.expr) -> Value:
 def call_c(b: Builder, callee: Value, arguments: list[Value], known: CFunction | None = None,
            skip_override: bool = False) -> Value:
     """The arguments have the parameters' types already."""
-    kind = function_type(callee)
+    kind = function_of(callee.type)
     assert kind
     if not kind.nogil:
         b.need_gil("calling a function that is not nogil")

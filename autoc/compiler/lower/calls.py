@@ -8,9 +8,20 @@ from collections.abc import Callable
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import Primitive
 from autoc.compiler.ir.values import Const, Place, Value
-from autoc.compiler.lower import access, c_builtins, c_calls, casts, fast_paths, names, primitives, typed
+from autoc.compiler.lower import (
+    access,
+    c_builtins,
+    c_calls,
+    casts,
+    fast_paths,
+    known,
+    methods,
+    names,
+    primitives,
+    typed,
+)
 from autoc.compiler.lower.builder import Builder, lowers, number
-from autoc.compiler.lower.coerce import box, build_dict, instance_test
+from autoc.compiler.lower.coerce import box, build_dict, c_cast, function_of, instance_test, none_check
 from autoc.compiler.lower.conditions import Join
 from autoc.compiler.lower.displays import build_list
 from autoc.compiler.lower.fast_paths import Row
@@ -18,7 +29,8 @@ from autoc.compiler.lower.module import NONE, NULL
 from autoc.compiler.lower.operators import flag
 from autoc.compiler.lower.storage import storage_of
 from autoc.compiler.lower.typed import as_object
-from autoc.compiler.semantics import types
+from autoc.compiler.lower.views import class_of, inferred
+from autoc.compiler.semantics import results, types
 from autoc.compiler.semantics.program import Problem
 from autoc.compiler.semantics.symbols import CFunction, Special, TypeSymbol
 from autoc.compiler.semantics.types import BINT, INT, OBJECT, Extension
@@ -87,7 +99,7 @@ def call_objects(b: Builder, callee: Value, values: list[Value]) -> Value:
 
 def call_value(b: Builder, callee: Value, node: ast.Call, first: list[Value] | None = None) -> Value:
     """Evaluate the arguments of `node`, and call. Those in `first` go before them."""
-    if c_calls.function_type(callee):
+    if function_of(callee.type):
         return c_calls.call_node(b, callee, node)
     if not callee.is_object:
         raise Problem(node, f"a value of type '{callee.type}' cannot be called")
@@ -163,28 +175,62 @@ def _builtin_call(b: Builder, name: str, node: ast.Call) -> Value | None:
         return call_objects(b, b.expression(node.func), implied)
     if not b.cython and (name == "breakpoint" or (name in _NEED_A_FRAME and len(node.args) <= (name[0] == "e"))):
         raise Problem(node, f"it calls {name}()")
-    if not is_positional(node):
+    if b.cython:
+        return _cython_builtin_call(b, name, node)
+    row = _FUNCTION_ROWS.get((name, len(node.args))) if is_positional(node) else None
+    if row is None:
         return None
-    row = _FUNCTION_ROWS.get((name, len(node.args)))
-    if not b.cython:
-        if row is None:
-            return None
-        real, other = builtin_or_other(b, node.func, name)
-        objects = _arguments(b, node)[0]
-        return _either(b, real, row, objects, lambda: call_objects(b, other, objects), rare=True)
+    real, other = builtin_or_other(b, node.func, name)
+    objects = _arguments(b, node)[0]
+    return _either(b, real, row, objects, lambda: call_objects(b, other, objects), rare=True)
+
+
+def _cython_builtin_call(b: Builder, name: str, node: ast.Call) -> Value | None:
     if result := c_builtins.frameless(b, name, node):
         return result
-    if name == "isinstance" and len(node.args) == 2 and (result := c_builtins.static_isinstance(b, node)):
+    row = _FUNCTION_ROWS.get((name, len(node.args)))
+    if not is_positional(node) or (row is None and name not in c_builtins.WITH_C_VALUES):
+        return _construct(b, name, node)
+    if name == "isinstance" and (result := c_builtins.static_isinstance(b, node)):
         return result
-    if row is None and name not in ("min", "max", "abs", "len", "ord", "bool", "float"):
-        return None
     values = [typed.aiming_at(b, argument, OBJECT) if isinstance(argument, ast.Name) else b.expression(argument)
               for argument in node.args]
     b.at(node)
     if result := c_builtins.on_c_values(b, name, values):
         return result
     objects = [box(b, value) for value in values]
-    return _run_row(b, row, objects) if row else call_objects(b, b.expression(node.func), objects)
+    result = _run_row(b, row, objects) if row else call_objects(b, b.expression(node.func), objects)
+    return known.result(b, result, c_builtins.result_class(b, name, values)) if result.is_object else result
+
+
+def _construct(b: Builder, name: str, node: ast.Call) -> Value | None:
+    """A call of a builtin class."""
+    kind = types.PYTHON_TYPES.get(name) or (types.exception_type(name) if b.inference.observed else None)
+    if kind is None or b.module.scopes.star_import:
+        return None
+    if kind is types.DICT and not node.args and node.keywords:
+        made = keyword_dict(b, names.type_object(kind), node.keywords)
+    else:
+        made = call_value(b, names.type_object(kind), node)
+    may_be_subclass = kind in (types.STR, types.BYTES) and bool(node.args) and not b.inference.thorough
+    return made if may_be_subclass else inferred(made, kind, never_none=True)
+
+
+def _aimed(b: Builder, node: ast.Call, kind: types.Type) -> Value | None:
+    """int() of a C number is a cast, where a C integer is wanted."""
+    if not (isinstance(kind, types.Int) and results.boxed(kind) is types.PY_INT and len(node.args) == 1
+            and is_positional(node) and names.builtin_name(b, node.func) == "int"):
+        return None
+    outer, value = b.site, b.expression(node.args[0])
+    if isinstance(value.type, types.Int | types.Float) and not types.is_character(value.type):
+        return c_cast(b, value, kind)
+    b.at(node)
+    result = _run_row(b, _FUNCTION_ROWS["int", 1], [box(b, value)])
+    b.site = outer
+    return result
+
+
+typed.AIMED[ast.Call] = _aimed
 
 
 def _super_arguments(b: Builder) -> list[Value] | None:
@@ -214,31 +260,61 @@ def _method_call(b: Builder, node: ast.Call, function: ast.Attribute) -> Value:
         method = b.perform(primitives.GET_SUPER_METHOD, callee, *implied, b.constant(b.scope.mangle(name)),
                            results=[unbound]).results[0]
         return _call_method(b, method, unbound, implied[1], *_arguments(b, node), node)
-    receiver = b.expression(inner)
+    if b.cython and name == "decode":
+        receiver, decoded = methods.decode(b, node, inner)
+        if decoded:
+            return receiver
+    else:
+        receiver = b.expression(inner)
     b.at(function)
     kind = receiver.type
     if isinstance(kind, Extension) and (c_method := kind.method(name)) and not (
             c_method.type.overridable and _has_stars(node)):
         return c_calls.call_method(b, receiver, c_method, node)
-    if isinstance(kind, types.Complex) and name == "conjugate" and not node.args:
-        return b.compute("~{0}", kind, receiver)
-    target = access.attribute_of(b, receiver, name)
+    if b.cython and (result := methods.special(b, receiver, name, node)):
+        return result
+    target = access.attribute_of(b, receiver, methods.PYTHON_2_DICT.get(name, name) if (
+        b.cython and kind.origin is types.DICT) else name)
     if not isinstance(target, access.Attribute) or _has_stars(node) or b.module.guesses.known_function(function):
         return call_value(b, target.load(b), node)
+    if b.cython and class_of(receiver).exact:
+        return _builtin_method_call(b, node, function, target, class_of(receiver))
     receiver, unbound = target.owner, b.temp(INT)
-    lookup = receiver, b.constant(target.name), b.module.cache("AcMethodCache")
     expected, row = _method_row(b, node, function, receiver)
     if row is None:
-        method = b.perform(primitives.GET_METHOD, *lookup, results=[unbound]).results[0]
-        return _call_method(b, method, unbound, receiver, *_arguments(b, node), node)
+        return _look_up_and_call(b, node, target)[0]
     exact = b.compute(instance_test(types.PYTHON_TYPES[expected], True), BINT, receiver)
     primitive = Primitive("method unless", "{3} ? NULL : ac_attribute_get_method({0}, {1}, {2}, &{r1})",
                           fails="!{3} && !{r}")
-    method = b.perform(primitive, *lookup, exact, results=[unbound]).results[0]
+    method = b.perform(primitive, *_lookup(b, target), exact, results=[unbound]).results[0]
     method.nullable = True
     values, keywords = _arguments(b, node)
     return _either(b, exact, row, [receiver, *values],
                    lambda: _call_method(b, method, unbound, receiver, values, keywords, node), rare=False)
+
+
+def _lookup(b: Builder, target: access.Attribute) -> tuple[Value, Value, Value]:
+    return target.owner, b.constant(target.name), b.module.cache("AcMethodCache")
+
+
+def _look_up_and_call(b: Builder, node: ast.Call, target: access.Attribute) -> tuple[Value, list[Value]]:
+    """The result and the arguments."""
+    method = b.perform(primitives.GET_METHOD, *_lookup(b, target), results=[unbound := b.temp(INT)]).results[0]
+    values, keywords = _arguments(b, node)
+    return _call_method(b, method, unbound, target.owner, values, keywords, node), values
+
+
+def _builtin_method_call(b: Builder, node: ast.Call, function: ast.Attribute, target: access.Attribute,
+                         kind: types.Object) -> Value:
+    """The receiver is None or exactly of this class."""
+    row = _method_row(b, node, function, b.viewed(target.owner, kind))[1]
+    if row is None:
+        result, values = _look_up_and_call(b, node, target)
+    else:
+        none_check(b, target.owner, target.name)
+        values = _arguments(b, node)[0]
+        result = _run_row(b, row, [target.owner, *values])
+    return methods.typed_result(b, kind, target.name, values, result)
 
 
 def _method_row(b: Builder, node: ast.Call, function: ast.Attribute, receiver: Value) -> tuple[str, Row | None]:

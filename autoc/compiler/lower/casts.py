@@ -4,17 +4,32 @@ from __future__ import annotations
 
 import ast
 
-from autoc.compiler.ir.values import Const, Value, literal_of
-from autoc.compiler.lower import access, names, operators
+from autoc.compiler.ir.values import NOT_LITERAL, Const, Value, literal_of
+from autoc.compiler.lower import access, known, names, operators
 from autoc.compiler.lower.builder import Builder, lowers
-from autoc.compiler.lower.coerce import box, c_cast, can_box, check_type, coerce, element_of, spelled
+from autoc.compiler.lower.c_strings import is_string
+from autoc.compiler.lower.coerce import (
+    box,
+    c_cast,
+    can_box,
+    check_type,
+    coerce,
+    element_of,
+    field_of,
+    function_of,
+    spelled,
+    write,
+)
 from autoc.compiler.lower.typed import aiming_at, typed
-from autoc.compiler.semantics import types
+from autoc.compiler.semantics import results, types
 from autoc.compiler.semantics.program import Problem, unsupported
 from autoc.compiler.semantics.resolve import check_storable
 from autoc.compiler.semantics.symbols import CFunction
 from autoc.compiler.semantics.types import Array, Function, Number, Object, Pointer, Struct, Type
 from autoc.compiler.syntax import nodes
+
+_STEPS = {f"operator.{when}{name}": sign for when in ("pre", "post")
+          for name, sign in (("increment", "+"), ("decrement", "-"))}
 
 
 @lowers(nodes.CCast)
@@ -23,25 +38,36 @@ def cast_node(b: Builder, node: nodes.CCast) -> Value:
 
 
 def cast(b: Builder, kind: Type, operand: ast.expr, checked: bool) -> Value:
-    value = aiming_at(b, operand, kind) if isinstance(operand, ast.List | ast.Dict | ast.Tuple) else b.expression(operand)
+    branches = isinstance(operand, ast.IfExp | ast.BoolOp)  # aiming would check each arm
+    value = b.expression(operand) if branches else aiming_at(b, operand, kind)
     source = value.type
     if isinstance(kind, Array | Function):
         raise Problem(None, f"cannot cast to '{kind}'; cast to a pointer")
     if isinstance(kind, Object):
-        if isinstance(source, Pointer) and not types.is_chars(source):
+        if isinstance(source, Pointer) and not is_string(source) and not function_of(source):
             value = b.copy(b.viewed(b.compute("(void *){0}", types.VOID_POINTER, value), types.VOID_POINTER), kind)
         value = box(b, value, kind)
+        if kind in (types.PY_INT, types.PY_FLOAT) and not source.same(kind) and not isinstance(source, Object):
+            return coerce(b, value, kind)
         return check_type(b, value, kind, False) if checked and kind.type_object else b.viewed(value, kind)
     if isinstance(kind, types.Void):
         return value
     if isinstance(source, Object):
-        if isinstance(kind, Pointer) and not types.is_chars(kind) and not isinstance(literal_of(value), bytes):
+        if isinstance(kind, Pointer) and not is_string(kind) and not isinstance(literal_of(value), bytes):
             if not isinstance(kind.target, types.Void | Struct):
                 raise Problem(None, f"cannot cast a Python object to '{kind}'; use 'void *' or 'PyObject *'")
             return b.compute(f"({spelled(kind)}){{0}}", kind, value)
         if isinstance(literal := literal_of(value), int) and isinstance(kind, types.Int):
             return c_cast(b, Const(f"{literal % (1 << 64)}ULL", types.ULONG_LONG), kind)
         return coerce(b, value, kind)
+    if types.is_soft(source) and isinstance(kind, types.Int | types.Float):
+        value = coerce(b, value, types.DOUBLE)
+    if isinstance(kind, types.CTuple) and isinstance(source, types.CTuple) and len(kind.items) == len(source.items):
+        made = b.local("cast", kind)
+        for old, new in zip(source.fields.values(), kind.fields.values(), strict=True):
+            item = b.read(field_of(value, old))
+            write(b, field_of(made, new), c_cast(b, item, new.type) if isinstance(new.type, Number) else item)
+        return made
     if isinstance(kind, Struct) or isinstance(source, Struct | types.Void):
         return value if source.same(kind) else coerce(b, box(b, value) if can_box(source) else value, kind)
     if isinstance(kind, Number) != isinstance(source, Number) and not types.is_bool(kind):
@@ -73,16 +99,6 @@ def _type_named(b: Builder, node: ast.expr) -> Type | None:
     return None if isinstance(node, ast.Constant) else b.resolver.maybe_type(node)
 
 
-def type_of(b: Builder, node: ast.expr) -> Type:
-    """The type of an expression that is not evaluated."""
-    resume, gil = b.block, b.gil
-    b.block, b.gil = b.new_block(), True
-    try:
-        return b.expression(node).type
-    finally:
-        b.block, b.gil = resume, gil
-
-
 @lowers(nodes.CSizeof)
 def sizeof_node(b: Builder, node: nodes.CSizeof) -> Value:
     return sizeof(b, node.operand)
@@ -96,15 +112,14 @@ def sizeof(b: Builder, operand: ast.expr) -> Value:
         owner = _type_named(b, operand.value)
         if isinstance(owner, Struct | types.Extension) and operand.attr in owner.origin.fields:
             kind = owner.origin.fields[operand.attr].type
-    kind = check_storable(kind or type_of(b, operand), operand, "the operand of sizeof")
+    kind = check_storable(kind or known.unevaluated(b, operand).type, operand, "the operand of sizeof")
     return Const(f"sizeof({kind.declare()})", types.SIZE)
 
 
 def _type_name(b: Builder, node: ast.expr) -> str:
-    kind = type_of(b, node)
-    if isinstance(node, ast.Constant) and kind is types.INT:
-        return "long"
-    return f"{kind} object" if isinstance(kind, Object) and kind.exact else str(kind)
+    b.inference.observe()
+    value = known.unevaluated(b, node)
+    return results.spelled(b.inference.widest(value) if literal_of(value) is not NOT_LITERAL else value.type)
 
 
 def call_special(b: Builder, path: str, node: ast.Call) -> Value:
@@ -126,6 +141,15 @@ def call_special(b: Builder, path: str, node: ast.Call) -> Value:
             if not isinstance(pointer.type, Pointer | Array):
                 raise Problem(operand, f"cannot dereference '{pointer.type}'")
             return b.read(element_of(pointer, Const("0", types.INT)))
+        case _, [operand] if path in _STEPS:
+            place = access.place_of(b, operand)
+            if not isinstance(place.type, Number | Pointer) or place.type.const:
+                raise Problem(operand, f"cannot step a value of type '{place.type}'")
+            before = b.copy(place)
+            write(b, place, after := b.compute(f"{{0}} {_STEPS[path]} 1", place.type, before))
+            return before if "post" in path else after
+        case "operator.comma", [_, _, *_]:
+            return [b.expression(operand) for operand in node.args][-1]
         case "likely" | "unlikely", [operand]:
             return b.expression(operand)
         case "cdiv" | "cmod", [left, right]:

@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
+import ast
+import re
+from collections.abc import Callable
+
 from autoc.compiler.ir import ops
-from autoc.compiler.ir.ops import NEGATIVE, NULL, TRUE, Primitive
-from autoc.compiler.ir.values import NOT_LITERAL, Const, Place, Value, literal_of
-from autoc.compiler.lower import primitives
+from autoc.compiler.ir.ops import NEGATIVE, TRUE, Primitive
+from autoc.compiler.ir.values import NOT_LITERAL, Const, Place, Value, literal_of, plain
+from autoc.compiler.lower import c_strings, primitives
 from autoc.compiler.lower.builder import Builder, number, text
 from autoc.compiler.lower.module import NONE
 from autoc.compiler.lower.module import NULL as NULL_VALUE
+from autoc.compiler.lower.views import BoundMethod, Ephemeral, Inferred, class_of, inferred
 from autoc.compiler.semantics import types
-from autoc.compiler.semantics.constants import c_string
+from autoc.compiler.semantics.constants import c_number, c_string
 from autoc.compiler.semantics.program import Problem
 from autoc.compiler.semantics.types import (
     BINT,
@@ -29,6 +34,10 @@ from autoc.compiler.semantics.types import (
 )
 
 _FAILED_NUMBER = "{{r}} == ({})-1 && PyErr_Occurred()"
+# Any other typedef from a header may be wider than it was declared, or of the other signedness.
+_STANDARD_INTEGER = r"u?int(8|16|32|64|ptr|max)_t"
+_SUBCLASS_TESTS = {"list": "List", "tuple": "Tuple", "dict": "Dict", "str": "Unicode", "bytes": "Bytes", "int": "Long",
+                   "type": "Type"}
 
 
 def coerce(b: Builder, value: Value, kind: Type, argument: str | None = None) -> Value:
@@ -37,13 +46,28 @@ def coerce(b: Builder, value: Value, kind: Type, argument: str | None = None) ->
     if isinstance(source, types.Void):
         raise Problem(None, "this function returns void, so its result cannot be used")
     if isinstance(kind, Object):
-        return _checked(b, box(b, value, kind), kind, argument)
+        boxed = box(b, value, kind)
+        if boxed is not value and boxed.type is OBJECT and literal_of(boxed) is NOT_LITERAL and b.cython:
+            boxed = inferred(boxed, class_of(value), never_none=True)
+        return _checked(b, boxed, kind, argument)
     if isinstance(source, Object):
         return _from_literal(b, literal_of(value), kind) or _unbox(b, value, kind)
+    if types.is_soft(source) and isinstance(kind, Float):
+        b.check("__imag__ {0} != 0", "TypeError", "a negative number to a fractional power is complex; see cpow", value)
+        return b.compute("__real__ {0}", kind, value)
+    if isinstance(source, CTuple) and isinstance(kind, CTuple) and not source.same(kind) and (
+            len(source.items) == len(kind.items)):
+        made = b.local("converted", kind.qualified(False))
+        for old, new in zip(source.fields.values(), kind.fields.values(), strict=True):
+            write(b, field_of(made, new), b.read(field_of(value, old)))
+        return made
+    if isinstance(source, CTuple) and isinstance(kind, Array):
+        return _unbox(b, box(b, value), kind)
     if not assignable(source, kind):
         hint = "; add 'noexcept' or a matching 'except' clause" if _same_but_for_failure(source, kind) else ""
         raise Problem(None, f"cannot assign type '{source}' to '{kind}'{hint}")
-    if isinstance(kind, Array | Struct) or (source.same(kind) and source.alias == kind.alias and isinstance(kind, Number)):
+    same_number = isinstance(kind, Number) and source.same(kind) and source.alias == kind.alias
+    if isinstance(kind, Array | Struct) or (same_number and not types.is_soft(source)):
         return value
     return c_cast(b, value, kind)
 
@@ -54,20 +78,21 @@ def c_cast(b: Builder, value: Value, kind: Type) -> Value:
         exact = literal in (0, 1) or not types.is_bool(kind)
         return Const(f"(({kind.declare()}){value.code})", kind, literal if exact else NOT_LITERAL)
     code = "{0} != 0" if types.is_bool(kind) and not types.is_bool(value.type) else f"({spelled(kind)}){{0}}"
-    return b.compute(code, kind, value)
+    result = b.compute(code, kind, value)
+    return Ephemeral(result, kind) if isinstance(value, Ephemeral) and isinstance(kind, Pointer) else result
 
 
 def spelled(kind: Type) -> str:
     return primitives.escaped(kind.qualified(False).declare())
 
 
-def _function_of(kind: Type) -> Function | None:
+def function_of(kind: Type) -> Function | None:
     target = kind.target if isinstance(kind, Pointer) else kind
     return target if isinstance(target, Function) else None
 
 
 def _same_but_for_failure(source: Type, kind: Type) -> bool:
-    a, b = _function_of(source), _function_of(kind)
+    a, b = function_of(source), function_of(kind)
     return a is not None and b is not None and a.same(b) and not a.fails_like(b)
 
 
@@ -101,8 +126,12 @@ def truth(b: Builder, value: Value) -> Value:
     literal = literal_of(value)
     if literal is not NOT_LITERAL:
         return number(bool(literal), BINT)
+    if b.cython and (size := types.size_field(value.type)):
+        return b.compute(f"{'{0} != Py_None && ' * (not value.never_none)}{size} != 0", BINT, value)
     if value.is_object:
         return b.call(primitives.TRUTH, value)
+    if isinstance(value.type, CTuple) or value.type is types.CHARACTER:
+        return number(not isinstance(value.type, CTuple) or bool(value.type.items), BINT)
     if not isinstance(value.type, Number | Pointer | Array | Function):
         raise Problem(None, f"a value of type '{value.type}' is neither true nor false")
     return value if types.is_bool(value.type) else b.compute("{0} != 0", BINT, value)
@@ -110,22 +139,33 @@ def truth(b: Builder, value: Value) -> Value:
 
 def can_box(kind: Type) -> bool:
     if isinstance(kind, Struct):
-        return kind.origin.complete and all(can_box(field.type) for field in kind.origin.fields.values())
+        members = [field.type for field in kind.origin.fields.values()]
+        if kind.kind == "union" and len(members) > 1 and any(isinstance(member, Pointer) for member in members):
+            return False  # it would follow what is no pointer
+        return kind.origin.complete and all(map(can_box, members))
     if isinstance(kind, Array) and kind.size is not None and can_box(kind.target):
         return True
-    return isinstance(kind, Object | Number) or types.is_chars(kind)
+    return isinstance(kind, Object | Number) or c_strings.is_string(kind)
 
 
 def box(b: Builder, value: Value, wanted: Type = OBJECT) -> Value:
     kind = value.type
     if isinstance(kind, Object):
         return value
+    if function_of(kind):
+        from autoc.compiler.lower.callables import function_object  # which calls C, and so converts
+
+        function = function_object(b, value)
+        bind = Primitive("bind", "PyMethod_New({0}, {1})", pure=True)
+        return b.call(bind, function, value.receiver) if isinstance(value, BoundMethod) else function
     if not can_box(kind):
         raise Problem(None, f"cannot convert '{kind}' to a Python object")
     literal = literal_of(value)
-    if types.is_character(kind) and wanted is not types.PYTHON_TYPES["int"]:
+    if types.is_character(kind) and wanted is not types.PY_INT:
         return b.call(Primitive("box character", "ac_convert_character({0})", types.STR, pure=True), value)
     if isinstance(kind, Int) and wanted is types.BYTES:
+        if kind.bits > 8:
+            b.check("{0} < 0 || {0} > 255", "OverflowError", "value too large to pack into a byte", value)
         return b.call(Primitive("box byte", "ac_box_byte({0})", types.BYTES, pure=True), value)
     if isinstance(kind, types.Enum) and kind.python_module:
         template = f"ac_compound_enum({c_string(kind.python_module)}, {c_string(kind.origin.name)}, "
@@ -133,17 +173,17 @@ def box(b: Builder, value: Value, wanted: Type = OBJECT) -> Value:
     if literal is not NOT_LITERAL:
         return b.constant(bool(literal) if types.is_bool(kind) else literal)
     if isinstance(kind, Int):
-        wide = not kind.signed and (kind.bits >= 64 or kind.alias is not None)
-        primitive = primitives.BOX_UNSIGNED if wide else primitives.BOX_INT
-        return b.call(primitives.BOX_BOOL if types.is_bool(kind) else primitive, value)
+        return b.call(_integer_box(kind), value)
     if isinstance(kind, Float):
         return b.call(primitives.BOX_FLOAT, value)
     if isinstance(kind, Complex):
-        return b.call(Primitive("box complex", "PyComplex_FromDoubles(__real__ {0}, __imag__ {0})", pure=True), value)
-    if types.is_chars(kind):
-        return box_chars(b, value, b.compute("strlen((const char *){0})", types.SSIZE, value), wanted)
+        real = "__imag__ {0} == 0 ? ac_box_float(__real__ {0}) : " * kind.soft
+        code = real + "PyComplex_FromDoubles(__real__ {0}, __imag__ {0})"
+        return b.call(Primitive("box complex", code, pure=True), value)
+    if c_strings.is_string(kind):
+        return c_strings.box(b, value, c_strings.length(b, value), wanted)
     if isinstance(kind, Array):
-        return box_items(b, value, size_of(kind), wanted)
+        return box_items(b, size_of(kind), lambda index: element_of(value, index), wanted)
     assert isinstance(kind, Struct)
     fields = kind.origin.fields.values()
     items = [box(b, b.read(field_of(value, field))) for field in fields]
@@ -151,6 +191,18 @@ def box(b: Builder, value: Value, wanted: Type = OBJECT) -> Value:
         return build_tuple(b, items)
     pairs = [part for field, item in zip(fields, items, strict=True) for part in (b.constant(field.name), item)]
     return build_dict(b, pairs)
+
+
+def has_known_width(kind: Int) -> bool:
+    return kind.alias is None or bool(re.fullmatch(_STANDARD_INTEGER, kind.alias))
+
+
+def _integer_box(kind: Int) -> Primitive:
+    if types.is_bool(kind):
+        return primitives.BOX_BOOL
+    if not has_known_width(kind):
+        return Primitive("box integer", "AC_BOX_INTEGER({0})", pure=True)
+    return primitives.BOX_INT if kind.signed or kind.bits < 64 else primitives.BOX_UNSIGNED
 
 
 def size_of(array: Array) -> Const:
@@ -178,25 +230,11 @@ def build_dict(b: Builder, keys_and_values: list[Value]) -> Value:
                   *keys_and_values)
 
 
-def box_chars(b: Builder, chars: Value, size: Value, wanted: Type = OBJECT) -> Value:
-    if wanted not in (types.BYTES, types.BYTEARRAY, types.STR):
-        wanted = types.NAMED_TYPES.get(str(b.directives["c_string_type"]), types.BYTES)
-    if wanted is not types.STR:
-        prefix = "ByteArray" if wanted is types.BYTEARRAY else "Bytes"
-        return b.call(Primitive("box chars", f"Py{prefix}_FromStringAndSize((const char *){{0}}, {{1}})", wanted),
-                      chars, size)
-    if not b.directives["c_string_encoding"]:
-        raise Problem(None, "cannot convert a C string to str; call .decode() or set c_string_encoding")
-    encoding = text(str(b.directives["c_string_encoding"]).replace("default", "utf8"))
-    return b.call(Primitive("decode", "PyUnicode_Decode((const char *){0}, {1}, {2}, NULL)", wanted),
-                  chars, size, encoding)
-
-
-def box_items(b: Builder, array: Value, count: Value, wanted: Type = OBJECT) -> Value:
+def box_items(b: Builder, count: Value, element: Callable[[Value], Value], wanted: Type = OBJECT) -> Value:
     made = b.call(primitives.NEW_LIST)
 
     def append(index: Value) -> None:
-        b.perform(primitives.APPEND, made, box(b, b.read(element_of(array, index))))
+        b.perform(primitives.APPEND, made, box(b, b.read(element(index))))
 
     b.count(count, append)
     return b.call(primitives.LIST_TO_TUPLE, made) if wanted is types.TUPLE else made
@@ -204,27 +242,41 @@ def box_items(b: Builder, array: Value, count: Value, wanted: Type = OBJECT) -> 
 
 def instance_test(kind: Object, exact: bool) -> str:
     """A C condition on {0}."""
+    if not exact and not isinstance(kind, types.Extension) and kind.name in _SUBCLASS_TESTS:
+        return f"Py{_SUBCLASS_TESTS[kind.name]}_Check({{0}})"
     return f"{'Py_IS_TYPE' if exact else 'PyObject_TypeCheck'}({{0}}, {kind.type_object})"
 
 
 def check_type(b: Builder, value: Value, kind: Object, allow_none: bool, argument: str | None = None) -> Value:
     name = text(argument) if argument else NULL_VALUE
+    if kind in (types.PY_INT, types.PY_FLOAT):
+        return _as_number(b, value, kind, allow_none, name, argument is not None)
     condition = f"{'{0} != Py_None && ' * allow_none}!{instance_test(kind, kind.exact)}"
     error = f"ac_convert_type_error({{0}}, {kind.type_object}, {{1}})"
     b.perform(Primitive("check type", condition, None, TRUE, pure=True, error=error), value, name)
     return b.viewed(value, kind, not allow_none)
 
 
+def _as_number(b: Builder, value: Value, kind: Object, allow_none: bool, name: Value, is_parameter: bool) -> Value:
+    """Python's int and float as declared types take any number, and convert it."""
+    fits = f"{instance_test(kind, True)}{' || {0} == Py_None' * allow_none}"
+    convert = f"ac_convert_number({{0}}, {kind.type_object}, {{1}})"
+    if is_parameter:  # a slot keeps the new object, so that the parameter can borrow either
+        slot = b.variable("<converted>").slot
+        code = f"ac_likely({fits}) ? {{0}} : ac_keep(&_V[{slot}], {convert})"
+        result = b.call(Primitive("to number", code), value, name)
+        result.borrowed = True
+    else:
+        result = b.call(Primitive("to number", f"{fits} ? Py_NewRef({{0}}) : {convert}"), value, name)
+    return b.viewed(result, kind, not allow_none)
+
+
 def _checked(b: Builder, value: Value, kind: Object, argument: str | None) -> Value:
-    source = value.type
-    assert isinstance(source, Object)
+    source = class_of(value)
     if source.extends(kind) or literal_of(value) is None:
         return value if kind is OBJECT else b.viewed(value, kind)
-    if literal_of(value) is not NOT_LITERAL and source is OBJECT:
-        source = types.PYTHON_TYPES.get(type(literal_of(value)).__name__, source)
-    if source.exact and not source.same(kind):
-        if kind is types.PYTHON_TYPES["int"] and source is types.PYTHON_TYPES["bool"]:
-            return b.viewed(b.constant(int(bool(literal_of(value)))), kind) if value.never_none else value
+    numbers = kind in (types.PY_INT, types.PY_FLOAT) and source in (types.PY_INT, types.PY_FLOAT, types.PY_BOOL)
+    if source.exact and not numbers and not isinstance(value, Inferred):
         raise Problem(None, f"cannot assign type '{source}' to '{kind}'")
     return check_type(b, value, kind, True, argument)
 
@@ -233,46 +285,69 @@ def _from_literal(b: Builder, literal: object, kind: Type) -> Value | None:
     if literal is None and not types.is_bool(kind):
         raise Problem(None, f"cannot assign None to '{kind}'")
     if isinstance(literal, complex) and isinstance(kind, Complex):
-        return b.compute(f"AC_COMPLEX({literal.real!r}, {literal.imag!r})".replace("inf", "HUGE_VAL"), kind)
+        return b.compute(f"AC_COMPLEX({c_number(literal.real)}, {c_number(literal.imag)})", kind)
     if isinstance(literal, int) and isinstance(kind, Int) and kind.holds(literal):
         return c_cast(b, number(literal, kind), kind)
     if not isinstance(literal, str | bytes) or types.is_bool(kind):
         return None
     if isinstance(kind, Int):
-        if len(literal) != 1 or (kind.bits == 8 and ord(literal) > 255):
+        if len(literal) != 1 or (kind.bits == 8 and ord(literal) > 255) or (
+                types.is_character(kind) and isinstance(literal, bytes) and not literal.isascii()):
             raise Problem(None, f"only a string of one character can be converted to '{kind}'")
         return Const(f"(({kind.declare()}){ord(literal)})", kind, ord(literal) if ord(literal) < 128 else NOT_LITERAL)
-    if isinstance(kind, Pointer) and (types.is_chars(kind) or isinstance(kind.target, types.Void)):
-        return Const(f"(({kind.declare()}){c_string(literal)})", kind)
+    if isinstance(kind, Pointer) and (c_strings.is_string(kind) or isinstance(kind.target, types.Void)):
+        return c_strings.from_literal(b, literal, kind)
     return None
+
+
+def _maker(b: Builder, value: Value) -> ast.AST | None:
+    """The expression that has just made this value."""
+    made = plain(value)
+    return next((op.site.node for op in reversed(b.block.ops) if isinstance(op, ops.Call) and made in op.results), None)
+
+
+def pointing_into(b: Builder, pointer: Value, owner: Value) -> Value:
+    """Mark the pointer if nothing else refers to the object."""
+    match _maker(b, owner):
+        case ast.BinOp() | ast.Call() | ast.JoinedStr() | ast.Subscript(_, ast.Slice()):
+            return Ephemeral(pointer, pointer.type)
+    return pointer
+
+
+def _to_integer(kind: Int, failed: str) -> Primitive:
+    c_type, name = spelled(kind), primitives.escaped(c_string(kind.name))
+    if isinstance(kind, types.Enum):
+        tail = f"signed({{0}}, INT32_MIN, UINT32_MAX, {name})"
+    elif not has_known_width(kind):
+        return Primitive("to int", f"AC_TO_INTEGER({c_type}, {{0}}, {name})", kind, failed)
+    elif kind.origin in (types.SSIZE, types.HASH):
+        tail = "index({0})"
+    elif kind.signed:
+        tail = f"signed({{0}}, AC_MIN({c_type}), AC_MAX({c_type}), {name})"
+    else:
+        tail = f"unsigned({{0}}, ({c_type})-1, {name})"
+    return Primitive("to int", f"({c_type})ac_to_{tail}", kind, failed, cold=f"({c_type})ac_convert_{tail}")
 
 
 def _unbox(b: Builder, value: Value, kind: Type) -> Value:
     kind = kind.qualified(False)
-    c_type = spelled(kind)
-    failed = _FAILED_NUMBER.format(c_type)
+    failed = _FAILED_NUMBER.format(spelled(kind))
     if types.is_bool(kind):
-        return b.call(primitives.TRUTH, value)
+        return truth(b, value)
+    if isinstance(kind, Number) and value.type is types.LIST and isinstance(_maker(b, value), ast.List):
+        raise Problem(None, f"cannot convert a list to '{kind}'")
     if types.is_character(kind):
         return b.call(Primitive("to character", "ac_convert_ucs4({0})", kind, failed), value)
     if isinstance(kind, Int):
-        signed = kind.signed
-        limits = f"AC_MIN({c_type}), AC_MAX({c_type})" if signed else f"({c_type})-1"
-        if isinstance(kind, types.Enum):
-            limits = "INT32_MIN, UINT32_MAX"
-        tail = f"{'signed' if signed else 'unsigned'}({{0}}, {limits}, {primitives.escaped(c_string(kind.name))})"
-        return b.call(Primitive("to int", f"({c_type})ac_to_{tail}", kind, failed, cold=f"({c_type})ac_convert_{tail}"),
-                      value)
+        return b.call(_to_integer(kind, failed), value)
     if isinstance(kind, Float):
         return b.call(Primitive("to float", "ac_to_double({0})", kind, failed, cold="ac_convert_double({0})"), value)
     if isinstance(kind, Complex):
-        return b.call(Primitive("to complex", "ac_to_complex({0})", kind, failed), value)
-    if isinstance(kind, Pointer) and types.is_chars(kind):
-        encoding = str(b.directives["c_string_encoding"]).lower().replace("-", "")
-        allow_str = {"ascii": 1, "usascii": 1, "utf8": 2, "default": 2}.get(encoding, 0)
-        if value.type is types.STR and not allow_str:
-            raise Problem(None, "cannot convert str to a C string; call .encode() or set c_string_encoding")
-        return b.call(Primitive("to chars", f"({c_type})ac_convert_chars({{0}}, {allow_str}, NULL)", kind, NULL), value)
+        wide = types.COMPLEX[types.DOUBLE]
+        made = b.call(Primitive("to complex", "ac_to_complex({0})", wide, _FAILED_NUMBER.format("double")), value)
+        return made if kind is wide else c_cast(b, made, kind)
+    if isinstance(kind, Pointer) and c_strings.is_string(kind):
+        return pointing_into(b, c_strings.unbox(b, value, kind), value)
     if isinstance(kind, Array | Struct) and can_box(kind):
         made = b.local("converted", kind)
         _fill(b, made, value)
@@ -320,10 +395,18 @@ def write(b: Builder, place: Value, value: Value) -> None:
     else:
         if place.is_object:
             b.need_gil("assigning a Python object")
-        b.add(ops.Write(place, coerce(b, value, kind)))
+        b.add(ops.Write(place, lasting(coerce(b, value, kind))))
 
 
 def none_check(b: Builder, value: Value, attribute: str) -> None:
     if not value.never_none:
-        primitive = Primitive("check none", "{0} == {1}", None, TRUE, pure=True, gil=False, error="ac_convert_none_error({2})")
+        primitive = Primitive("check none", "{0} == {1}", None, TRUE, pure=True, gil=False,
+                              error="ac_convert_none_error({2})")
         b.perform(primitive, value, NONE, text(attribute))
+
+
+def lasting(value: Value) -> Value:
+    """A value that is to outlive its statement."""
+    if isinstance(value, Ephemeral):
+        raise Problem(None, "this would store a pointer into a temporary object; keep the object in a variable")
+    return value

@@ -7,10 +7,14 @@ from collections.abc import Callable
 
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import Block
-from autoc.compiler.ir.values import Value
+from autoc.compiler.ir.values import Temp, Value
+from autoc.compiler.lower import access
 from autoc.compiler.lower.builder import Builder, lowers, number
 from autoc.compiler.lower.coerce import coerce, truth
-from autoc.compiler.lower.operators import compare, flag, negated, spanning_type
+from autoc.compiler.lower.module import NULL
+from autoc.compiler.lower.operators import compare, flag, negated, search, spanning_type
+from autoc.compiler.lower.typed import AIMED, typed
+from autoc.compiler.lower.views import Ephemeral, inferred
 from autoc.compiler.semantics import types
 from autoc.compiler.semantics.constants import UNKNOWN, literal
 from autoc.compiler.semantics.types import BINT, OBJECT, Type
@@ -34,24 +38,31 @@ class Join:
         values = [value for _, value in self.arms]
         result = b.temp(kind or (spanning_type(values) if b.cython else OBJECT))
         result.borrowed = not b.gil
-        done = b.new_block()
+        done, keepers = b.new_block(), self._keepers(result)
+        ephemeral = False
         for b.block, value in self.arms:
             value = coerce(b, value, result.type)
-            if not result.owned and any(temp.is_object for temp in value.temps()) and not isinstance(
-                    result.type, types.Number):
-                value = _kept_to_the_end(b, value)
+            ephemeral |= isinstance(value, Ephemeral)
+            for keeper, owner in zip(keepers, [*_owners(value), *[NULL] * len(keepers)], strict=False):
+                b.add(ops.Assign(keeper, owner))
             b.add(ops.Assign(result, value))
             b.goto(done)
         b.block = done
-        return result
+        if ephemeral:
+            return Ephemeral(result, result.type)
+        return inferred(result, result.type) if result.is_object and kind is None else result
+
+    def _keepers(self, result: Temp) -> tuple[Temp, ...]:
+        """A pointer may lead into objects that only one arm has. These hold them for as long as it is in use."""
+        if isinstance(result.type, types.Pointer) and self.b.gil:
+            result.keeps = tuple(self.b.temp(OBJECT) for _ in range(max(len(_owners(v)) for _, v in self.arms)))
+        for keeper in result.keeps:
+            keeper.nullable = True
+        return result.keeps
 
 
-def _kept_to_the_end(b: Builder, pointer: Value) -> Value:
-    """A pointer into an object that only one arm has: a hidden variable keeps the object alive."""
-    for temp in pointer.temps():
-        if temp.owned and b.gil:
-            b.add(ops.Store(b.variable("<kept>"), temp))
-    return pointer
+def _owners(value: Value) -> list[Temp]:
+    return [temp for temp in dict.fromkeys(value.temps()) if temp.owned]
 
 
 def condition(b: Builder, node: ast.expr, then: Block, otherwise: Block) -> None:
@@ -86,10 +97,22 @@ def _chain(b: Builder, node: ast.Compare, as_truth: bool, step: Callable[[Value,
         last = operand is node.comparators[-1]
         if last and isinstance(op, ast.In | ast.NotIn) and isinstance(operand, ast.Tuple | ast.List | ast.Set):
             step(_in_display(b, op, left, operand), last)
+        elif last and b.cython and isinstance(op, ast.In | ast.NotIn) and isinstance(operand, ast.Subscript):
+            found = _in_subscript(b, left, operand)
+            step(negated(b, found) if isinstance(op, ast.NotIn) else found, last)
         else:
             right = b.expression(operand)
             step(compare(b, op, left, right, as_truth), last)
             left = right
+
+
+def _in_subscript(b: Builder, item: Value, node: ast.Subscript) -> Value:
+    outer, target = b.site, access.locate(b, node)
+    if isinstance(target, access.CSlice) and not (item.is_object and types.is_chars(target.base.type)):
+        return search(b, item, *target.elements(b))
+    container = target.load(b)
+    b.site = outer
+    return compare(b, ast.In(), item, container, True)
 
 
 def _in_display(b: Builder, op: ast.cmpop, item: Value, node: ast.Tuple | ast.List | ast.Set) -> Value:
@@ -150,3 +173,14 @@ def conditional(b: Builder, node: ast.IfExp, evaluate: Evaluate | None = None, k
     join.arrive(evaluate(node.body), otherwise)
     join.arrive(evaluate(node.orelse))
     return join.finish(kind)
+
+
+def _aimed(b: Builder, node: ast.BoolOp | ast.IfExp, kind: Type) -> Value | None:
+    if isinstance(kind, types.Array):
+        return None
+    if isinstance(node, ast.BoolOp):
+        return boolean(b, node, kind)
+    return conditional(b, node, lambda arm: typed(b, arm, kind), kind)
+
+
+AIMED[ast.BoolOp] = AIMED[ast.IfExp] = _aimed

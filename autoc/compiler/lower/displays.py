@@ -8,17 +8,30 @@ from autoc.compiler.ir.ops import Primitive
 from autoc.compiler.ir.values import Const, Value
 from autoc.compiler.lower import names, primitives
 from autoc.compiler.lower.builder import Builder, lowers, number
-from autoc.compiler.lower.coerce import box, build_dict, build_tuple
+from autoc.compiler.lower.coerce import (
+    box,
+    build_dict,
+    build_tuple,
+    can_box,
+    field_of,
+    function_of,
+    has_known_width,
+    write,
+)
 from autoc.compiler.lower.module import NULL
 from autoc.compiler.lower.operators import literal_value
-from autoc.compiler.lower.typed import as_object
+from autoc.compiler.lower.sequences import is_signed
+from autoc.compiler.lower.typed import aiming_at, as_object
+from autoc.compiler.lower.views import class_of, inferred, preferring
 from autoc.compiler.semantics import types
 from autoc.compiler.semantics.constants import UNKNOWN, literal
 from autoc.compiler.semantics.program import Problem
+from autoc.compiler.semantics.types import OBJECT
 from autoc.compiler.syntax import nodes
 
 # Longer displays are built item by item, so that few temporaries are alive at once.
 _LARGEST_PACKED = 16
+_DICT_OF = Primitive("dict of", "PyObject_CallOneArg((PyObject *)&PyDict_Type, {0})", types.DICT)
 _SUFFIX_TYPES = {"char": "char", "U": "unsigned int", "L": "long", "UL": "unsigned long", "LL": "long long",
                  "ULL": "unsigned long long"}
 
@@ -70,11 +83,35 @@ def list_display(b: Builder, node: ast.List) -> Value:
 
 @lowers(ast.Tuple)
 def tuple_display(b: Builder, node: ast.Tuple) -> Value:
-    if (constants := literal(node)) is not UNKNOWN:
+    if not (b.cython and b.inference.eager and node.elts) and (constants := literal(node)) is not UNKNOWN:
         return b.constant(constants)
-    if _is_short(node.elts):
-        return build_tuple(b, [as_object(b, item) for item in node.elts])
-    return b.call(primitives.LIST_TO_TUPLE, build_list(b, node.elts))
+    if not _is_short(node.elts):
+        return b.call(primitives.LIST_TO_TUPLE, build_list(b, node.elts))
+    if not b.cython:
+        return build_tuple(b, [b.expression(item) for item in node.elts])
+    return tuple_of(b, [_settled(b, aiming_at(b, item, OBJECT)) for item in node.elts])
+
+
+def tuple_of(b: Builder, values: list[Value]) -> Value:
+    """A tuple of the Cython language: a C tuple if it cannot be an object."""
+    kinds = [b.inference.widest(value) for value in values]
+    all_c = not any(isinstance(kind, types.Object) for kind in kinds)
+    if all_c and not (b.gil and all(can_box(value.type) or function_of(value.type) for value in values)):
+        made = b.local("items", kind := b.program.ctuple(kinds))
+        for field, value in zip(kind.fields.values(), values, strict=True):
+            write(b, field_of(made, field), value)
+        return made
+    boxed = build_tuple(b, [box(b, value) for value in values])
+    if not b.inference.eager:
+        return boxed
+    return preferring(boxed, b.program.ctuple(kinds)) if all_c else inferred(boxed, types.TUPLE.of(kinds), True)
+
+
+def _settled(b: Builder, value: Value) -> Value:
+    """A value that later items cannot change."""
+    if isinstance(value.type, types.Array | types.Pointer) and b.gil and can_box(value.type):
+        return box(b, value)
+    return b.copy(value) if isinstance(value.type, types.Struct) else value
 
 
 @lowers(ast.Set)
@@ -103,8 +140,11 @@ def dict_display(b: Builder, node: ast.Dict) -> Value:
         if len(pairs) > 4 and (constants := literal(ast.Tuple(flat, ast.Load()))) is not UNKNOWN:
             code = f"ac_item_dict({len(pairs)}, AC_TUPLE_ITEMS({{0}}))"
             return b.call(Primitive("dict", code, types.DICT), b.constant(constants))
-        if len(pairs) <= _LARGEST_PACKED:
+        # The Cython language stores each item before it evaluates the next, which shows if a key is unhashable.
+        if len(pairs) <= _LARGEST_PACKED and not (b.cython and any(literal(key) is UNKNOWN for key in flat[:-2:2])):
             return build_dict(b, [as_object(b, part) for part in flat])
+    if b.cython and node.keys == [None]:  # which takes all that dict() takes
+        return b.call(_DICT_OF, as_object(b, node.values[0]))
     made = b.call(primitives.NEW_DICT)
     for key, value in pairs:
         if key is None:
@@ -116,9 +156,22 @@ def dict_display(b: Builder, node: ast.Dict) -> Value:
 
 @lowers(ast.FormattedValue)
 def formatted(b: Builder, node: ast.FormattedValue) -> Value:
-    value = box(b, b.expression(node.value))
+    value = b.expression(node.value)
+    if not node.format_spec and (digits := decimal(b, value)):
+        return digits
+    boxed = box(b, value)
     spec = b.expression(node.format_spec) if node.format_spec else NULL
-    return b.call(primitives.FORMAT, value, number(max(node.conversion, 0)), spec)
+    made = b.call(primitives.FORMAT, boxed, number(max(node.conversion, 0)), spec)
+    return inferred(made, types.STR, never_none=True) if b.cython and (
+        class_of(value).exact or b.inference.thorough) else made
+
+
+def decimal(b: Builder, value: Value) -> Value | None:
+    """The digits of a C integer."""
+    kind = value.type
+    if isinstance(kind, types.Int) and class_of(value) is types.PY_INT and is_signed(value) and has_known_width(kind):
+        return b.call(primitives.FORMAT_INT, value)
+    return None
 
 
 @lowers(ast.JoinedStr)

@@ -1,20 +1,63 @@
-"""Safe type inference for the undeclared locals of the Cython language.
+"""Type inference for the undeclared locals of the Cython language.
 
-A variable takes the C type of the first value stored in it. When a later one disagrees, the variable is widened or
-made a Python object, and the function is lowered again. An integer is never inferred where it could overflow.
+A variable takes the type of the first value stored in it. When a later one disagrees, the variable is widened, and the
+function is lowered again if that matters. An integer is never inferred where it could overflow.
+
+Literals become C numbers only in a function that uses C types anyway: plain Python code keeps Python's values, and is
+not worth a second lowering.
 """
 
 from __future__ import annotations
 
 import ast
+from collections.abc import Iterator
 
 from autoc.compiler.ir import flow, ops
 from autoc.compiler.ir.values import NOT_LITERAL, Local, Value, literal_of
-from autoc.compiler.semantics import types
+from autoc.compiler.lower.views import Inferred, class_of
+from autoc.compiler.semantics import results, types
+from autoc.compiler.semantics.constants import UNKNOWN, literal
 from autoc.compiler.semantics.scopes import Binding
-from autoc.compiler.semantics.types import OBJECT, Extension, Float, Int, Number, Object, Type
+from autoc.compiler.semantics.types import BINT, OBJECT, PY_INT, Extension, Float, Int, Number, Object, Type
 
-_CANNOT_OVERFLOW = (ast.BitAnd, ast.BitOr, ast.BitXor, ast.RShift, ast.Mod)
+_CANNOT_OVERFLOW = (ast.BitAnd, ast.BitOr, ast.BitXor, ast.RShift, ast.Mod, ast.Not, ast.Invert)
+_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.GeneratorExp)
+_SMALL = types.LONG.undeclared(32)
+
+
+class _Uses:
+    """How a function and those inside it use their names."""
+
+    def __init__(self, function: ast.AST) -> None:
+        self.arithmetic: set[str] = set()
+        self.inner_arithmetic: set[str] = set()
+        self.powers: set[str] = set()
+        self.inner_stores: dict[str, list[object]] = {}  # the literal that each one stores, or UNKNOWN
+        self._visit(function, False)
+
+    def _visit(self, parent: ast.AST, inner: bool) -> None:
+        for node in ast.iter_child_nodes(parent):
+            if isinstance(node, ast.BinOp | ast.AugAssign | ast.UnaryOp) and not isinstance(node.op, _CANNOT_OVERFLOW):
+                operands = set(_operand_names(node))
+                (self.inner_arithmetic if inner else self.arithmetic).update(operands)
+                self.powers.update(operands if isinstance(node.op, ast.Pow) else ())
+            elif isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.func.id == "abs":
+                (self.inner_arithmetic if inner else self.arithmetic).update(_operand_names(node))
+            elif inner and isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
+                stored = literal(parent.value) if isinstance(parent, ast.Assign) else UNKNOWN
+                self.inner_stores.setdefault(node.id, []).append(stored)
+            elif inner and isinstance(name := getattr(node, "asname", None) or getattr(node, "name", None), str):
+                self.inner_stores.setdefault(name, []).append(UNKNOWN)
+            self._visit(node, inner or isinstance(node, _FUNCTIONS))
+
+
+def _operand_names(parent: ast.AST) -> Iterator[str]:
+    for node in ast.iter_child_nodes(parent):
+        if isinstance(node, ast.Name):
+            yield node.id
+        elif isinstance(node, ast.BinOp | ast.UnaryOp | ast.IfExp | ast.BoolOp | ast.NamedExpr) or (
+                isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.func.id in ("min", "max")):
+            yield from _operand_names(node)
 
 
 class Inference:
@@ -23,59 +66,158 @@ class Inference:
         self.node = node
         self.enabled = node is not None and mode is not False
         self.eager = mode is True
+        self.thorough = self.eager  # the function uses C types
+        self.observed = self.eager  # it depends on the very types, so a read must never see a provisional one
+        self._releases_gil = False
+        self.changed = False
         self.known: dict[Binding, Type] = {}
         self.locals: dict[Local, Binding] = {}
-        self.changed = False
-        self.from_literals = self.eager  # worth a second try only in a function that has C variables
-        self.releases_gil = False
-        self._in_arithmetic: set[str] | None = None
-        self._in_powers: set[str] = set()
+        self.recent: dict[Binding, tuple[ops.Block, Value]] = {}  # the last store, and the block that it is in
+        self._seeds: dict[Binding, Type] = {}  # what is kept when inference starts afresh
+        self._afresh = False
+        self._provisional: set[Binding] = set()  # nothing but None has been stored yet
+        self._nullable: set[Binding] = set()
+        self._boxed: set[Binding] = set()  # Python ints that have only had C integers stored in them
+        self._read: set[Binding] = set()
+        self._scanned: _Uses | None = None
 
-    def _scan(self) -> set[str]:
-        """The names that are operands of arithmetic."""
-        if self._in_arithmetic is None:
-            assert self.node
-            self._in_arithmetic = set()
-            for node in ast.walk(self.node):
-                if isinstance(node, ast.BinOp | ast.AugAssign | ast.UnaryOp) and not isinstance(
-                        node.op, (*_CANNOT_OVERFLOW, ast.Not)):
-                    names = {name for child in ast.iter_child_nodes(node) for name in _operand_names(child)}
-                    self._in_arithmetic |= names
-                    if isinstance(node.op, ast.Pow):
-                        self._in_powers |= names
-        return self._in_arithmetic
+    @property
+    def _uses(self) -> _Uses:
+        assert self.node
+        self._scanned = self._scanned or _Uses(self.node)
+        return self._scanned
 
-    def _natural(self, binding: Binding, value: Value) -> Type:
-        kind = types.decayed(value.type)
-        is_literal = literal_of(value) is not NOT_LITERAL
+    @property
+    def releases_gil(self) -> bool:
+        return self._releases_gil
+
+    @releases_gil.setter
+    def releases_gil(self, releases: bool) -> None:
+        self._releases_gil = releases
+        if releases and self.enabled and not self.thorough:
+            self.thorough = self.changed = self._afresh = True
+
+    def start_round(self, last: bool) -> None:
+        if last:
+            self.known = {binding: OBJECT if isinstance(kind, Number | Object) else kind
+                          for binding, kind in self.known.items()}
+            self._provisional.clear()
+        elif self._afresh:
+            self.known = dict(self._seeds)
+            self._provisional, self._boxed = set(), set()
+        self.changed = self._afresh = False
+        self.locals, self.recent, self._read = {}, {}, set()
+
+    def observe(self) -> None:
+        """The function asks for the type or the address of something."""
+        if self.enabled and not self.observed:
+            self.observed = self.thorough = self.changed = self._afresh = True
+
+    def current(self, binding: Binding) -> Type:
+        """The type as things stand, for a read."""
+        if binding not in self.known:
+            self.known[binding] = OBJECT
+            self._provisional.add(binding)
+        self._read.add(binding)
+        return self.known[binding]
+
+    def widest(self, value: Value) -> Type:
+        """The type of a value, where a variable is to hold it and nothing overflows."""
+        kind, constant = types.decayed(value.type), literal_of(value)
+        if isinstance(value, Inferred) and value.preferred:
+            return value.preferred
         if isinstance(kind, Object):
-            return kind if isinstance(kind, Extension) else OBJECT
-        if not isinstance(kind, Number) or self.eager:
-            return types.LONG if is_literal and kind is types.INT else kind
-        if is_literal and not self.from_literals:
+            return types.COMPLEX[types.DOUBLE] if isinstance(constant, complex) and self.thorough else class_of(value)
+        if not isinstance(kind, Int):
+            return kind
+        if kind is types.INT and constant is not NOT_LITERAL:
+            return types.LONG if self.eager else _SMALL
+        return types.declared(kind.nominal or kind) if self.eager else kind.nominal or kind
+
+    def natural(self, binding: Binding, value: Value) -> Type:
+        """The type that the variable would have with only this store."""
+        kind = self.widest(value)
+        if isinstance(kind, Object):
+            worthwhile = self.thorough or isinstance(kind, Extension) or (
+                binding.stores == 1 and kind.origin in (*results.SEQUENCES, *results.MAPPINGS, *results.SETS))
+            return kind if worthwhile else OBJECT
+        if not isinstance(kind, Number):
+            return kind
+        is_literal = literal_of(value) is not NOT_LITERAL
+        if binding.deleted or (is_literal and not self.thorough):
             return OBJECT
-        arithmetic = binding.name in self._scan()
-        if isinstance(kind, Int):
-            return OBJECT if arithmetic else types.LONG if is_literal and kind is types.INT else kind
-        return OBJECT if is_literal and binding.name in self._in_powers else kind
+        if self.eager:
+            return kind
+        if not isinstance(kind, Int):
+            return OBJECT if is_literal and binding.name in self._uses.powers else kind
+        if kind is types.BYTE or types.is_character(kind) or not self._may_overflow(binding, kind):
+            return kind
+        return results.boxed(kind) if self.thorough else OBJECT
+
+    def _may_overflow(self, binding: Binding, kind: Int) -> bool:
+        return binding.name in self._uses.arithmetic or (not kind.span and binding.name in self._uses.inner_arithmetic)
 
     def type_for(self, binding: Binding, value: Value) -> Type:
         """Note a store, and give the variable's type as things stand."""
-        if not self.enabled or binding.deleted or binding.captured or binding.parameter:
-            return OBJECT
         old = self.known.get(binding)
-        if old is None:
-            self.known[binding] = self._natural(binding, value)
-        elif old is not OBJECT and not (isinstance(old, Extension) and literal_of(value) is None):
-            new = _spanning(old, value)
-            if new is not old:
-                self.known[binding], self.changed = new, True
-        return self.known[binding]
+        first = old is None or binding in self._provisional
+        if not self.enabled or (binding.captured and not self.thorough):
+            return self.known.setdefault(binding, OBJECT)
+        if literal_of(value) is None:
+            self._nullable.add(binding)
+            if old is None:
+                self._provisional.add(binding)
+            new = old if isinstance(old, Object) else OBJECT
+        elif old is None or first:
+            self._provisional.discard(binding)
+            new = self._first(binding, value)
+        else:
+            new = self._later(binding, old, value)
+        self.known[binding] = new
+        if old is not None and new is not old:
+            self._revise(binding, old, new, first)
+        return new
+
+    def _first(self, binding: Binding, value: Value) -> Type:
+        kind = self.natural(binding, value)
+        if binding in self._nullable and (isinstance(kind, Number) or types.is_chars(kind)):
+            return OBJECT
+        if kind is PY_INT and not value.is_object:
+            self._boxed.add(binding)
+        for stored in self._uses.inner_stores.get(binding.name, ()) if binding.captured else ():
+            small = type(stored) is int and types.INT.holds(stored)
+            kind = _spanning(kind, _SMALL if small else {float: types.DOUBLE, bool: BINT}.get(type(stored), OBJECT), True)
+        return kind
+
+    def _later(self, binding: Binding, old: Type, value: Value) -> Type:
+        if old is OBJECT:
+            return old
+        new, constant = self.natural(binding, value), literal_of(value)
+        if type(constant) is int and _is_integer(old) and isinstance(old, Int) and old.holds(constant) and (
+                not old.span or constant.bit_length() <= old.span):
+            return old
+        if binding in self._boxed and isinstance(new, Float):
+            return new
+        if value.is_object:
+            self._boxed.discard(binding)
+        elif isinstance(old, Float | types.Complex) and _is_integer(value.type) and self.thorough:
+            return old
+        return _spanning(old, new, self.thorough)
+
+    def _revise(self, binding: Binding, old: Type, new: Type, first: bool) -> None:
+        """A variable's type has changed. A slot can take that in its stride, unless a read relied on the old type."""
+        in_slot = isinstance(old, Object) and isinstance(new, Object) and not binding.captured
+        if in_slot and (binding not in self._read or (first and not self.observed and not isinstance(new, Extension))):
+            return
+        self.changed = True
+        narrowed = first or (isinstance(old, Object) and not isinstance(new, Object))
+        if narrowed and binding not in self._seeds:  # what was worked out from the old type is too wide
+            self._seeds[binding], self._afresh = new, True
 
     def check_bound(self, function: ops.Function) -> None:
         """A number that may be read before it is set must be an object, so that the read can raise."""
         numbers = {local: 1 << local.number for local in self.locals if isinstance(local.type, Number)}
-        if not numbers or self.releases_gil or self.eager:
+        if not numbers or self.releases_gil or function.nogil or self.observed:
             return
 
         def transfer(op: ops.Op, unset: int) -> int:
@@ -85,35 +227,35 @@ class Inference:
         for op, unset in flow.forward(function, sum(numbers.values()), transfer).items():
             source = op.arguments[0] if isinstance(op, ops.Assign) else None
             if isinstance(source, Local) and unset & numbers.get(source, 0):
-                self.known[self.locals[source]], self.changed = OBJECT, True
+                binding = self.locals[source]
+                self.known[binding] = self._seeds[binding] = OBJECT
+                self.changed = True
 
 
-def _operand_names(node: ast.AST) -> list[str]:
-    if isinstance(node, ast.Name):
-        return [node.id]
-    if isinstance(node, ast.BinOp | ast.IfExp | ast.BoolOp | ast.NamedExpr):
-        return [name for child in ast.iter_child_nodes(node) for name in _operand_names(child)]
-    if isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.func.id in ("min", "max", "abs"):
-        return [name for child in node.args for name in _operand_names(child)]
-    return []
+def _is_integer(kind: Type) -> bool:
+    return isinstance(kind, Int) and not types.is_bool(kind) and not types.is_character(kind)
 
 
-def _spanning(old: Type, value: Value) -> Type:
-    new = types.decayed(value.type)
-    if new.same(old):
-        return old
-    if isinstance(old, Extension) and isinstance(new, Extension):
-        return next((base for base in old.lineage() if new.extends(base)), OBJECT)
-    if isinstance(old, Float) and isinstance(new, Float):
-        return types.wider(new, old)
-    if isinstance(old, Int) and isinstance(new, Int) and not any(
-            types.is_bool(kind) or types.is_character(kind) for kind in (old, new)):
-        literal = literal_of(value)
-        if isinstance(literal, int) and old.holds(literal):
-            return old
-        big, small = (old, new) if old.bits >= new.bits else (new, old)
-        if big.signed == small.signed or (big.signed and big.bits > small.bits):
-            return big
-    if isinstance(old, types.Pointer) and isinstance(new, types.Pointer):
-        return new if old is types.NULL_POINTER else old
-    return OBJECT if isinstance(old, Number | Object) or types.is_chars(old) else old
+def _spanning(old: Type, new: Type, mixing: bool) -> Type:
+    """With `mixing`, integers and floats together make a float."""
+    if isinstance(old, Int) and isinstance(new, Int) and _is_integer(old) and _is_integer(new):
+        if old is types.BYTE and new is not old:
+            return OBJECT  # it was let into arithmetic
+        if old.span and new.span:
+            return new if new.span > old.span else old
+        big, small = (old, new) if (old.bits, not old.span) >= (new.bits, not new.span) else (new, old)
+        fits = big.signed == small.signed or (big.signed and big.bits > small.bits)
+        return types.declared(big) if fits else PY_INT
+    if isinstance(old, Number) and isinstance(new, Number):
+        if old.same(new):
+            return new if types.is_soft(old) else old
+        floats = [kind for kind in (old, new) if not isinstance(kind, Int)]
+        if len(floats) == 2 and (mixing or all(isinstance(kind, Float) for kind in floats)):
+            return types.wider(old, new)
+        if floats and mixing and (_is_integer(old) or _is_integer(new)):
+            return floats[0]
+    if isinstance(old, Number | Object) or (types.is_chars(old) and isinstance(new, Object)):
+        return results.common(results.boxed(old), results.boxed(new))
+    if isinstance(old, types.CTuple) and not old.same(new):
+        return results.common(types.TUPLE, results.boxed(new))
+    return new if old is types.NULL_POINTER and isinstance(new, types.Pointer) else old

@@ -3,16 +3,21 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Callable
+from typing import Any
 
-from autoc.compiler.ir.values import Const, Value
-from autoc.compiler.lower import conditions, names, primitives
+from autoc.compiler.ir.values import Value
+from autoc.compiler.lower import names, primitives
 from autoc.compiler.lower.builder import Builder, number
-from autoc.compiler.lower.coerce import box, coerce, element_of, field_of, write
+from autoc.compiler.lower.coerce import coerce, element_of, field_of, write
 from autoc.compiler.lower.operators import binary
 from autoc.compiler.semantics import types
 from autoc.compiler.semantics.program import Problem
 from autoc.compiler.semantics.symbols import CFunction
 from autoc.compiler.semantics.types import OBJECT, Array, CTuple, Object, Pointer, Struct, Type
+
+# By kind of node: a lowering that can make use of the wanted type, or else gives None.
+AIMED: dict[type[ast.AST], Callable[[Builder, Any, Type], Value | None]] = {}
 
 
 def as_object(b: Builder, node: ast.expr) -> Value:
@@ -30,10 +35,16 @@ def typed(b: Builder, node: ast.expr, kind: Type) -> Value:
 def aiming_at(b: Builder, node: ast.expr, kind: Type) -> Value:
     """A value that may still need converting to `kind`."""
     match node:
-        case ast.IfExp() if not isinstance(kind, Array):
-            return conditions.conditional(b, node, lambda arm: typed(b, arm, kind), kind)
-        case ast.BoolOp() if not isinstance(kind, Array):
-            return conditions.boolean(b, node, kind)
+        case ast.BinOp(ast.List(items), ast.Mult(), ast.Constant(int(count))) if isinstance(kind, Pointer):
+            return _array(b, node, items * count, kind)
+        case ast.BinOp(ast.List([ast.Constant() as item]), ast.Mult(), ast.Constant(int(count))) if (
+                isinstance(kind, Array) and kind.size == count):
+            made, value = b.local("items", kind), aiming_at(b, item, kind.target)
+            b.count(number(count), lambda index: write(b, element_of(made, index), value))
+            return made
+        case ast.Constant(str(text), "u") if isinstance(kind, Pointer) and not (
+                text.isascii() or b.directives["c_string_encoding"] or types.is_wide_chars(kind)):
+            raise Problem(node, "cannot convert str to a C string; call .encode() or set c_string_encoding")
         case ast.List(items) | ast.Tuple(items) if not any(isinstance(item, ast.Starred) for item in items):
             if isinstance(kind, Array) or (isinstance(kind, Pointer) and isinstance(node, ast.List)):
                 return _array(b, node, items, kind)
@@ -48,18 +59,22 @@ def aiming_at(b: Builder, node: ast.expr, kind: Type) -> Value:
             if isinstance(symbol, CFunction) and symbol.namespace is b.program.namespace and (
                     name in b.module.scopes.module.bindings):
                 return names.load_global(b, name)
-        case ast.BinOp(left, ast.Pow(), right) if isinstance(kind, Object):
-            return _power(b, node, left, right)
-    return b.expression(node)
+        case ast.BinOp(left, ast.Pow(), right) if isinstance(kind, types.Int | types.Float):
+            return _real_power(b, node, b.expression(left), b.expression(right), kind)
+    aimed = AIMED.get(type(node))
+    return (aimed and aimed(b, node, kind)) or b.expression(node)
 
 
-def _power(b: Builder, node: ast.BinOp, left: ast.expr, right: ast.expr) -> Value:
-    """A power of C floats that becomes an object may be complex."""
-    base, exponent = b.expression(left), b.expression(right)
+def _real_power(b: Builder, node: ast.BinOp, base: Value, exponent: Value, kind: Type) -> Value:
+    """A power that goes straight into a C number follows C's rules, unless cpow was turned off."""
+    outer, site = b.directives, b.site
+    integers = isinstance(base.type, types.Int) and isinstance(exponent.type, types.Int)
+    if outer["cpow"] is None and integers == isinstance(kind, types.Int):
+        b.directives = outer | {"cpow": True}
     b.at(node)
-    if isinstance(exponent.type, types.Float) and not b.directives["cpow"] and not isinstance(base, Const):
-        base = box(b, base)
-    return binary(b, node.op, base, exponent)
+    power = binary(b, node.op, base, exponent)
+    b.directives, b.site = outer, site
+    return power
 
 
 def _array(b: Builder, node: ast.expr, items: list[ast.expr], kind: Array | Pointer) -> Value:

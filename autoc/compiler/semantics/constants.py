@@ -9,8 +9,8 @@ from collections.abc import Callable
 from typing import Any
 
 from autoc.compiler.semantics.program import Problem
-from autoc.compiler.semantics.symbols import CGlobal, Namespace
-from autoc.compiler.semantics.types import Type
+from autoc.compiler.semantics.symbols import CGlobal, Namespace, TypeSymbol
+from autoc.compiler.semantics.types import Enum, Type
 from autoc.compiler.syntax import nodes
 
 UNKNOWN: Any = object()
@@ -90,6 +90,17 @@ def c_constant(node: ast.expr, namespace: Namespace, type_of: Callable[[ast.expr
                 symbol = namespace.lookup(part)
                 if isinstance(symbol, CGlobal) and (symbol.constant or symbol.external):
                     return symbol.c_name if symbol.value is None else symbol.value
+                owner = namespace.lookup(part.value) if isinstance(part, ast.Attribute) else None
+                if isinstance(part, ast.Attribute) and isinstance(owner, TypeSymbol) and (
+                        isinstance(enum := owner.type.origin, Enum) and part.attr in enum.items):
+                    return enum.items[part.attr]
+            case ast.BoolOp(op, [first, *rest]):
+                value = visit(first)
+                for other in map(visit, rest):
+                    value = choose(value, value, other) if isinstance(op, ast.Or) else choose(value, other, value)
+                return value
+            case ast.IfExp(test, body, orelse):
+                return choose(visit(test), visit(body), visit(orelse))
             case ast.UnaryOp(op, operand):
                 return combine(op, visit(operand))
             case ast.BinOp(left, op, right):
@@ -101,6 +112,11 @@ def c_constant(node: ast.expr, namespace: Namespace, type_of: Callable[[ast.expr
             case nodes.CSizeof(operand):
                 return f"sizeof({type_of(operand).declare()})"
         raise Problem(part, "not allowed in a constant expression")
+
+    def choose(test: int | float | str, then: int | float | str, otherwise: int | float | str) -> int | float | str:
+        if isinstance(test, str):
+            return f"({test} ? {c_text(then)} : {c_text(otherwise)})"
+        return then if test else otherwise
 
     def combine(op: ast.AST, *operands: int | float | str) -> int | float | str:
         if isinstance(folded := fold(op, *operands), int | float):

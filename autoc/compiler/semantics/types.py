@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 
 if TYPE_CHECKING:
     import ast
+    from collections.abc import Sequence
 
     from autoc.compiler.semantics.symbols import CFunction
 
@@ -21,6 +22,7 @@ class Type:
     alias: str | None = None  # the C name of a typedef
     home: str | None = None  # the module that names this struct, enum or typedef, unless a header does
     typedef = False  # of a struct or enum: declared with ctypedef
+    const_by_name = False  # a typedef of a const type
 
     def __init__(self, name: str, c_name: str = "") -> None:
         self.name = name
@@ -28,7 +30,7 @@ class Type:
         self.origin: Self = self  # without typedefs and qualifiers; members are looked up here
 
     def __str__(self) -> str:
-        return f"const {self.name}" if self.const else self.name
+        return f"const {self.name}" if self.const and not self.const_by_name else self.name
 
     def declare(self, declarator: str = "") -> str:
         """The C declaration of `declarator` as this type; with none, the spelling for a cast."""
@@ -56,7 +58,7 @@ class Type:
 
     def renamed(self, name: str, alias: str | None) -> Self:
         twin = self._copy()
-        twin.name, twin.alias, twin.home = name, alias or self.alias, None
+        twin.name, twin.alias, twin.home, twin.const_by_name = name, alias or self.alias, None, self.const
         return twin
 
 
@@ -71,12 +73,31 @@ class Number(Type):
 
 
 class Int(Number):
+    span = 0  # if nobody asked for a C integer, the bits that its values need; arithmetic on such must not wrap
+    stands_in = False  # it takes the place of what would be a Python object in Cython
+    nominal: Int | None = None  # the type by the language's rules, where C computes in a narrower one
+
     def __init__(self, name: str, rank: float, bits: int, signed: bool, c_name: str = "") -> None:
         super().__init__(name, c_name)
         self.rank, self.bits, self.signed = rank, bits, signed
 
+    def undeclared(self, span: int, stands_in: bool = False) -> Int:
+        key = self.origin, span, stands_in
+        if key not in _UNDECLARED:
+            twin = _UNDECLARED[key] = self.origin._copy()
+            twin.span, twin.stands_in = span, stands_in
+        return _UNDECLARED[key]
+
+    def known_as(self, nominal: Int) -> Int:
+        twin = self._copy()
+        twin.nominal = nominal
+        return twin
+
     def holds(self, value: int) -> bool:
         return -(1 << self.bits - 1) <= value < 1 << self.bits - 1 if self.signed else 0 <= value < 1 << self.bits
+
+
+_UNDECLARED: dict[tuple[Int, int, bool], Int] = {}
 
 
 class Enum(Int):
@@ -93,7 +114,9 @@ class Float(Number):
 
 
 class Complex(Number):
-    def __init__(self, part: Float) -> None:
+    soft = False  # the result of a power of real numbers: real again, unless it has an imaginary part
+
+    def __init__(self, part: Number) -> None:
         super().__init__(f"{part.name} complex", f"{part.c_name} _Complex")
         self.part, self.rank = part, part.rank
 
@@ -195,7 +218,8 @@ class Function(Type):
     def describe(self, declarator: str) -> str:
         parameters = ", ".join([str(p.type) for p in self.parameters] + ["..."] * self.varargs)
         if self.error_value is not None:
-            failure = f" except{'?' * self.checked} {self.error_value}"
+            value = self.error_value[1:-1] if self.error_value.startswith("(-") else self.error_value
+            failure = f" except{'?' * self.checked} {value}"
         else:
             failure = " except *" if self.checked else "" if self.raises else " noexcept"
         return f"{self.returns} {declarator}({parameters}){failure}{' nogil' * self.nogil}"
@@ -221,6 +245,10 @@ class Function(Type):
 class Object(Type):
     """A Python object. With a `type_object`, it is None or an instance of that class."""
 
+    arguments: tuple[Type, ...] = ()  # of a container, as in list[str]; an item is converted when it is taken out
+    variadic = False  # tuple[T, ...]
+    python_class: type | None = None  # of a builtin exception
+
     def __init__(self, name: str, type_object: str | None = None, exact: bool = False) -> None:
         super().__init__(name, "PyObject")
         self.type_object = type_object  # C text of type PyTypeObject *
@@ -233,7 +261,16 @@ class Object(Type):
         return "Python object" if self.type_object is None else self.name
 
     def extends(self, other: Object) -> bool:
-        return other.type_object is None or self.same(other)
+        if self.python_class and other.python_class:
+            return issubclass(self.python_class, other.python_class)
+        redeclared = isinstance(other, Extension) and other.module == "builtins" and other.name == self.name
+        return other.type_object is None or self.same(other) or redeclared
+
+    def of(self, arguments: Sequence[Type], variadic: bool = False) -> Object:
+        """This container with the types of its items."""
+        twin = self.origin._copy()
+        twin.arguments, twin.variadic = tuple(arguments), variadic
+        return twin
 
 
 class Extension(Object):
@@ -308,12 +345,19 @@ UCS4 = Int("Py_UCS4", 2, 32, False)
 UNICODE = Int("Py_UNICODE", 2, 32, False, "wchar_t")
 HASH = Int("Py_hash_t", 3.5, _POINTER_BITS, True)
 INT64 = Int("int64", 4, 64, True, "int64_t")
-# What len() gives. Nobody declared it a C type, so arithmetic on it alone must not wrap.
-LENGTH = SSIZE.renamed("Py_ssize_t", None)
+LENGTH = SSIZE.undeclared(52)  # what len() gives
+ORDINAL = LONG.undeclared(21)  # what ord() gives
+BYTE = UCHAR.undeclared(8, stands_in=True)  # an item of bytes
+CHARACTER = UCS4.undeclared(21, stands_in=True)  # an item of a str that nobody declared
 FLOAT = Float("float", 5)
 DOUBLE = Float("double", 6)
 LONG_DOUBLE = Float("long double", 7)
-COMPLEX = {part: Complex(part) for part in (FLOAT, DOUBLE, LONG_DOUBLE)}
+_NUMBERS = (CHAR, UCHAR, INT, LONG, ULONG, LONG_LONG, ULONG_LONG, FLOAT, DOUBLE, LONG_DOUBLE,
+            Int("signed char", 0, 8, True), Int("short", 1, 16, True), Int("unsigned short", 1, 16, False),
+            Int("unsigned int", 2, 32, False))
+COMPLEX = {part: Complex(part) for part in _NUMBERS}
+SOFT_COMPLEX = COMPLEX[DOUBLE].renamed("soft double complex", None)
+SOFT_COMPLEX.soft = True
 VOID_POINTER = Pointer(VOID)
 NULL_POINTER = Pointer(VOID)
 CHARS = Pointer(CHAR)
@@ -325,9 +369,26 @@ PYTHON_TYPES = {name: Object(name, f"&Py{c_name}_Type", exact=True) for name, c_
     "bytes": "Bytes", "bytearray": "ByteArray", "slice": "Slice", "bool": "Bool", "memoryview": "MemoryView",
     "int": "Long", "float": "Float", "complex": "Complex", "range": "Range"}.items()}
 PYTHON_TYPES["type"] = Object("type", "&PyType_Type")
-PYTHON_TYPES |= {name: Object(name, f"(PyTypeObject *)PyExc_{name}") for name in ("BaseException", "Exception")}
 LIST, TUPLE, DICT, SET, STR, BYTES, BYTEARRAY, TYPE = (
     PYTHON_TYPES[name] for name in ("list", "tuple", "dict", "set", "str", "bytes", "bytearray", "type"))
+PY_INT, PY_FLOAT, PY_BOOL = (PYTHON_TYPES[name] for name in ("int", "float", "bool"))
+PYTHON_TYPES["frozendict"] = (
+    Object("frozendict", "&PyFrozenDict_Type", exact=True) if hasattr(builtins, "frozendict") else DICT)
+_EXCEPTIONS: dict[type, Object] = {}
+
+
+def exception_type(name: str) -> Object | None:
+    """The builtin exception of this name, if C has a name for it too."""
+    found = getattr(builtins, name, None)
+    if not isinstance(found, type) or not issubclass(found, BaseException) or name[0] == "_" or name == "ExceptionGroup":
+        return None
+    if found not in _EXCEPTIONS:
+        made = _EXCEPTIONS[found] = Object(found.__name__, f"(PyTypeObject *)PyExc_{found.__name__}")
+        made.python_class = found
+    return _EXCEPTIONS[found]
+
+
+PYTHON_TYPES |= {name: kind for name in ("BaseException", "Exception") if (kind := exception_type(name))}
 
 BUFFER = Struct("Py_buffer", "Py_buffer")
 BUFFER.complete = True
@@ -336,10 +397,9 @@ BUFFER.fields = {name: Field(name, kind, name) for name, kind in {
     "shape": Pointer(SSIZE), "strides": Pointer(SSIZE), "suboffsets": Pointer(SSIZE), "internal": VOID_POINTER}.items()}
 
 NAMED_TYPES: dict[str, Type] = {**PYTHON_TYPES, **{kind.name: kind for kind in (
-    VOID, BINT, CHAR, UCHAR, INT, LONG, ULONG, LONG_LONG, ULONG_LONG, SSIZE, SIZE, UCS4, UNICODE, HASH, FLOAT, DOUBLE,
-    LONG_DOUBLE, OBJECT, BUFFER, *COMPLEX.values(), Int("signed char", 0, 8, True), Int("short", 1, 16, True),
-    Int("unsigned short", 1, 16, False), Int("unsigned int", 2, 32, False), Int("ssize_t", 3.5, _POINTER_BITS, True),
-    Int("ptrdiff_t", 3.75, _POINTER_BITS, True))}, "complex": COMPLEX[DOUBLE], "unicode": STR, "basestring": STR}
+    VOID, BINT, SSIZE, SIZE, UCS4, UNICODE, HASH, OBJECT, BUFFER, *_NUMBERS, *COMPLEX.values(),
+    Int("ssize_t", 3.5, _POINTER_BITS, True), Int("ptrdiff_t", 3.75, _POINTER_BITS, True))},
+    "complex": COMPLEX[DOUBLE], "unicode": STR, "basestring": STR}
 
 
 _BASE_STRUCTS = {"list": "PyListObject", "dict": "PyDictObject", "set": "PySetObject", "frozenset": "PySetObject",
@@ -349,16 +409,23 @@ _BASE_STRUCTS = {"list": "PyListObject", "dict": "PyDictObject", "set": "PySetOb
 
 def builtin_class(name: str) -> Object | None:
     """A builtin type, or a builtin exception whose instances have the plain layout."""
-    found = getattr(builtins, name, None)
-    if name not in PYTHON_TYPES and isinstance(found, type) and issubclass(found, BaseException):
-        plain = found.__basicsize__ == BaseException.__basicsize__
-        return Object(name, f"(PyTypeObject *)PyExc_{name}") if plain else None
+    if (kind := exception_type(name)) and kind.python_class:
+        return kind if kind.python_class.__basicsize__ == BaseException.__basicsize__ else None
     return PYTHON_TYPES.get(name)
 
 
 def base_struct(base: Object) -> str | None:
     """The C struct of a builtin type that extension types can extend."""
     return "PyBaseExceptionObject" if "PyExc_" in (base.type_object or "") else _BASE_STRUCTS.get(base.name)
+
+
+def size_field(kind: Type) -> str:
+    """Where {0}, an instance of a builtin container, keeps its length; empty for any other type."""
+    if kind.origin in (LIST, TUPLE, STR, BYTES, BYTEARRAY):
+        return "AC_SIZE({0})"
+    if kind.origin is DICT:
+        return "((PyDictObject *){0})->ma_used"
+    return "((PySetObject *){0})->used" if kind.origin in (SET, PYTHON_TYPES["frozenset"]) else ""
 
 
 def is_bool(kind: Type) -> bool:
@@ -374,6 +441,19 @@ def is_chars(kind: Type) -> bool:
     return isinstance(kind, Pointer | Array) and isinstance(kind.target, Int) and kind.target.rank == 0
 
 
+def is_wide_chars(kind: Type) -> bool:
+    return isinstance(kind, Pointer | Array) and kind.target.origin is UNICODE
+
+
+def is_soft(kind: Type) -> bool:
+    return isinstance(kind, Complex) and kind.soft
+
+
+def declared(kind: Number) -> Number:
+    """The plain C type."""
+    return kind.origin if isinstance(kind, Int) and kind.span else kind
+
+
 def decayed(kind: Type) -> Type:
     """The type of a value after C's conversions of arrays and functions, with no top-level const."""
     if isinstance(kind, Array):
@@ -384,17 +464,17 @@ def decayed(kind: Type) -> Type:
 def wider(a: Number, b: Number) -> Number:
     if isinstance(a, Complex) or isinstance(b, Complex):
         parts = [kind.part if isinstance(kind, Complex) else kind for kind in (a, b)]
-        part = wider(*parts).origin
-        assert isinstance(part, Float)
-        return COMPLEX[part]
+        if all(kind.soft for kind in (a, b) if isinstance(kind, Complex)):
+            return SOFT_COMPLEX
+        return COMPLEX.get(wider(*parts).origin, COMPLEX[LONG])
     if a.rank != b.rank:
         return a if a.rank > b.rank else b
     if isinstance(a, Int) and isinstance(b, Int):
         if a.signed != b.signed:
             return b if a.signed else a
-        if isinstance(a, Enum) or is_bool(a) or a is LENGTH:
+        if isinstance(a, Enum) or is_bool(a) or a.span:
             return b
-    return a
+    return b if a.name == a.origin.name and b.name != b.origin.name else a  # a typedef says more
 
 
 def promoted(kind: Number) -> Number:

@@ -1,0 +1,133 @@
+"""Method calls of the Cython language whose receiver is a C value, or a builtin object of a known class."""
+
+from __future__ import annotations
+
+import ast
+
+from autoc.compiler.ir.ops import NEGATIVE, NULL, Primitive
+from autoc.compiler.ir.values import Value, literal_of
+from autoc.compiler.lower import access, c_strings, known, sequences
+from autoc.compiler.lower.builder import Builder, text
+from autoc.compiler.lower.coerce import coerce, none_check
+from autoc.compiler.lower.module import NONE
+from autoc.compiler.lower.module import NULL as NULL_VALUE
+from autoc.compiler.lower.views import class_of, inferred, preferring
+from autoc.compiler.semantics import results, types
+from autoc.compiler.semantics.types import BINT, BYTEARRAY, BYTES, LIST, OBJECT, SSIZE, STR, Object
+
+PYTHON_2_DICT = {prefix + name: name for name in ("keys", "values", "items") for prefix in ("iter", "view")} | {
+    "has_key": "__contains__"}
+_CHARACTER_TESTS = {f"is{name}": f"Py_UNICODE_IS{name.upper()}({{0}}) != 0" for name in (
+    "alnum", "alpha", "decimal", "digit", "lower", "numeric", "printable", "space", "upper")} | {
+    "istitle": "Py_UNICODE_ISTITLE({0}) || Py_UNICODE_ISUPPER({0})"}
+_POP_AT = Primitive("pop at", "ac_pop_at({0}, {1})")
+_APPEND_BYTE = Primitive("append byte", "ac_append_byte({0}, {1})", None, NEGATIVE)
+
+
+def _codec_arguments(node: ast.Call) -> list[ast.expr | None] | None:
+    """The encoding and the error handler."""
+    given = dict(zip(("encoding", "errors"), node.args, strict=False)) | {key.arg: key.value for key in node.keywords}
+    if len(given) < len(node.args) + len(node.keywords) or given.keys() - {"encoding", "errors"} or any(
+            isinstance(argument, ast.Starred) for argument in node.args):
+        return None
+    return [given.get("encoding"), given.get("errors")]
+
+
+def _codec_name(b: Builder, node: ast.expr) -> str | Value:
+    value = b.expression(node)
+    if isinstance(literal := literal_of(value), str):
+        return literal
+    if value.is_object:
+        return b.call(Primitive("to chars", "PyUnicode_AsUTF8({0})", types.CONST_CHARS, NULL), value)
+    return coerce(b, value, types.CONST_CHARS)
+
+
+def _codec(b: Builder, arguments: list[ast.expr | None]) -> tuple[str | Value, Value]:
+    encoding, errors = (_codec_name(b, node) if node else None for node in arguments)
+    return "utf8" if encoding is None else encoding, text(errors) if isinstance(errors, str) else errors or NULL_VALUE
+
+
+def decode(b: Builder, node: ast.Call, source: ast.expr) -> tuple[Value, bool]:
+    """Decode a C string or bytes, or a slice of one, without a copy. Otherwise: the receiver, and False."""
+    arguments = _codec_arguments(node)
+    is_slice = isinstance(source, ast.Subscript) and isinstance(source.slice, ast.Slice) and not source.slice.step
+    if arguments is None:
+        return b.expression(source), False
+    target = access.locate(b, source) if isinstance(source, ast.Subscript) and is_slice else None
+    if isinstance(target, access.CSlice) and types.is_chars(target.base.type):
+        first, size = target.extent(b, from_end=True)
+    else:
+        bounds = target.c_bounds(b) if isinstance(target, access.Slice) and target.container.type is BYTES else None
+        receiver = target.container if bounds and isinstance(target, access.Slice) else (
+            target.load(b) if target else b.expression(source))
+        if types.is_chars(receiver.type):
+            first, size = receiver, c_strings.length(b, receiver)
+        elif receiver.type is BYTES:
+            first, size = _part_of_bytes(b, receiver, bounds)
+        else:
+            return receiver, False
+    codec = _codec(b, arguments)
+    b.at(node)
+    return inferred(c_strings.decode(b, first, size, *codec), STR, never_none=True), True
+
+
+def _part_of_bytes(b: Builder, data: Value, bounds: tuple[Value, Value] | None) -> tuple[Value, Value]:
+    if not bounds:
+        none_check(b, data, "decode")
+        return sequences.bytes_of(b, data), b.compute("AC_SIZE({0})", SSIZE, data)
+    sequences.refuse_none(b, data, "'NoneType' object is not subscriptable")
+    start, stop = (b.compute("ac_clip({1}, AC_SIZE({0}))", SSIZE, data, bound) for bound in bounds)
+    first = sequences.bytes_of(b, data)
+    return b.compute("{0} + {1}", first.type, first, start), b.compute("Py_MAX({1} - {0}, 0)", SSIZE, start, stop)
+
+
+def special(b: Builder, receiver: Value, name: str, node: ast.Call) -> Value | None:
+    """A call that does better with C values than with objects."""
+    kind = receiver.type
+    if name == "encode" and kind is STR and (arguments := _codec_arguments(node)):
+        none_check(b, receiver, name)
+        return _encode(b, receiver, *_codec(b, arguments))
+    if node.keywords or any(isinstance(argument, ast.Starred) for argument in node.args):
+        return None
+    if name == "conjugate" and not node.args and isinstance(kind, types.Complex | types.Float):
+        return b.compute("~{0}", kind, receiver) if isinstance(kind, types.Complex) else receiver
+    if types.is_character(kind) and name in _CHARACTER_TESTS and not node.args:
+        return b.compute(_CHARACTER_TESTS[name], BINT, receiver)
+    if (kind.origin, name, len(node.args)) in ((LIST, "pop", 1), (BYTEARRAY, "append", 1)):
+        return _with_c_integer(b, receiver, name, node.args[0])
+    return None
+
+
+def _encode(b: Builder, receiver: Value, encoding: str | Value, errors: Value) -> Value:
+    if isinstance(encoding, str) and errors is NULL_VALUE and (codec := c_strings.codec(encoding)):
+        made = b.call(Primitive("encode", f"PyUnicode_As{codec}String({{0}})"), receiver)
+    else:
+        made = b.call(Primitive("encode", "PyUnicode_AsEncodedString({0}, {1}, {2})"), receiver,
+                      text(encoding) if isinstance(encoding, str) else encoding, errors)
+    return inferred(made, BYTES, never_none=True)
+
+
+def _with_c_integer(b: Builder, receiver: Value, name: str, node: ast.expr) -> Value | None:
+    probe = known.unevaluated(b, node)
+    is_character = isinstance(literal := literal_of(probe), bytes) and len(literal) == 1 and name == "append"
+    if not is_character and not ((index := sequences.as_index(probe)) and sequences.is_signed(index)):
+        return None
+    none_check(b, receiver, name)
+    value = b.expression(node)
+    if name == "pop":
+        return known.taken_out(b, b.call(_POP_AT, receiver, coerce(b, value, SSIZE)), results.item(receiver.type))
+    if is_character or (isinstance(value.type, types.Int) and value.type.bits == 8 and not value.type.alias):
+        value = coerce(b, value, types.UCHAR)
+    b.perform(_APPEND_BYTE, receiver, value)
+    return NONE
+
+
+def typed_result(b: Builder, receiver: Object, name: str, arguments: list[Value], value: Value) -> Value:
+    """What a method of a builtin class has returned, with the type that it is known to have."""
+    kind = results.of_method(receiver, name, [None if literal_of(a) is None else class_of(a) for a in arguments])
+    if not value.is_object or kind is OBJECT:
+        return value
+    if name in ("pop", "get", "setdefault"):
+        # Whoever only tests what get() gives need not pay for a check.
+        return preferring(value, kind) if name == "get" and len(arguments) == 1 else known.taken_out(b, value, kind)
+    return known.result(b, value, LIST.of([receiver]) if kind is LIST is not receiver and b.inference.eager else kind)
