@@ -77,5 +77,9 @@
 #include "legacy.h"
 #include "linkage.h"
 #include "scope.h"
+#include "trace.h"
+#include "twofold.h"
+
+#include "quick.h"
 
 #endif

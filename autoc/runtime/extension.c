@@ -107,20 +107,22 @@ AC_INLINE PyObject *set_up(AcClass *cls, PyObject *self, const Arguments *given)
     return self;
 }
 
-/* C code can name a class before its statement has run, when its constructors do not exist yet. */
+/* A constructor whose defaults need evaluating does not exist until the class statement has run. */
 AC_COLD static int check_constructors(AcClass *cls) {
     for (; cls; cls = cls->parent) {
+        if (cls->is_ready) continue;
+        int lacks_init = cls->flags & AC_CLASS_HAS_INIT && !PyDict_GetItemString(cls->type->tp_dict, "__init__");
         int lacks_cinit = cls->cinit && !*cls->cinit && !cls->bare_cinit;
-        if (cls->is_ready || !(lacks_cinit || cls->flags & AC_CLASS_HAS_INIT)) continue;
+        if (!lacks_init && !lacks_cinit) continue;
         PyErr_Format(PyExc_TypeError, "cannot create '%s' instances before its class statement has run", cls->name);
         return -1;
     }
     return 0;
 }
 
-static PyObject *new_instance(PyTypeObject *type, PyObject *args, PyObject *kwargs) {
+PyObject *ac_extension_new(PyTypeObject *own, PyTypeObject *type, PyObject *args, PyObject *kwargs) {
     static PyObject *no_arguments;
-    AcClass *cls = class_of(type);
+    AcClass *cls = own_class(own);
     PyObject *self;
     if (ac_unlikely(!cls->type->tp_vectorcall) && check_constructors(cls) < 0) return NULL;
     if (type == cls->type && cls->root == &PyBaseObject_Type) {
@@ -272,7 +274,7 @@ AC_COLD static PyObject *new_type(AcClass *cls, PyTypeObject *base) {
     PyMemberDef members[3] = {{NULL}}, *member = members;
     if (cls->dict_offset) *member++ = (PyMemberDef){"__dictoffset__", T_PYSSIZET, cls->dict_offset, READONLY};
     if (cls->weak_offset) *member++ = (PyMemberDef){"__weaklistoffset__", T_PYSSIZET, cls->weak_offset, READONLY};
-    PyType_Slot slots[MOST_SLOTS] = {{Py_tp_new, new_instance}, {Py_tp_dealloc, destroy}, {Py_tp_methods, &cls->anchor},
+    PyType_Slot slots[MOST_SLOTS] = {{Py_tp_new, cls->create}, {Py_tp_dealloc, destroy}, {Py_tp_methods, &cls->anchor},
                                      {Py_tp_members, members}}, *slot = slots + 4;
     PyType_Spec spec = {cls->name, (int)cls->size, 0, Py_TPFLAGS_DEFAULT, slots};
     if (cls->flags & AC_CLASS_COLLECTED || PyType_IS_GC(base)) {
@@ -290,6 +292,7 @@ AC_COLD static PyObject *new_type(AcClass *cls, PyTypeObject *base) {
 PyTypeObject *ac_extension_create(AcClass *cls, PyTypeObject *base, PyObject *globals) {
     if (!base) base = &PyBaseObject_Type;
     cls->globals = globals;
+    if (!(cls->names = PyDict_New())) return NULL;
     if (inherit(cls, base) < 0 || !(cls->type = (PyTypeObject *)new_type(cls, base)) || ac_fields_describe(cls) < 0)
         return NULL;
     PyObject *type = (PyObject *)cls->type;
@@ -322,8 +325,8 @@ PyObject *ac_extension_find(PyTypeObject *type, const char *name) {
 }
 
 AC_COLD static int add_name(PyTypeObject *type, PyObject *name, PyObject *value) {
-    int is_class_method = ac_is_function(value) && (!PyUnicode_CompareWithASCIIString(name, "__init_subclass__") ||
-                                                    !PyUnicode_CompareWithASCIIString(name, "__class_getitem__"));
+    if (PyDict_GetItem(type->tp_dict, name) == value) return 0;
+    int is_class_method = ac_is_function(value) && !PyUnicode_CompareWithASCIIString(name, "__class_getitem__");
     if (!(value = is_class_method ? PyClassMethod_New(value) : Py_NewRef(value))) return -1;
     /* A name such as __name__ is meant for the instances, but assignment would change the type's own. */
     PyObject *of_types = _PyType_Lookup(Py_TYPE(type), name);
@@ -334,13 +337,21 @@ AC_COLD static int add_name(PyTypeObject *type, PyObject *name, PyObject *value)
     return status;
 }
 
+PyObject *ac_extension_names(PyObject *type) { return Py_NewRef(own_class((PyTypeObject *)type)->names); }
+
+int ac_extension_publish(PyObject *type) {
+    PyObject *names = own_class((PyTypeObject *)type)->names, *name, *value;
+    for (Py_ssize_t position = 0; PyDict_Next(names, &position, &name, &value);)
+        if (add_name((PyTypeObject *)type, name, value) < 0) return -1;
+    return 0;
+}
+
 AC_COLD static int add_names(PyTypeObject *type, PyObject *names) {
     if (PyDict_GetItemString(names, "__eq__") && !PyDict_GetItemString(names, "__hash__") &&
         PyDict_SetItemString(names, "__hash__", Py_None) < 0)
         return -1;
+    if (ac_extension_publish((PyObject *)type) < 0) return -1;
     PyObject *name, *value;
-    for (Py_ssize_t position = 0; PyDict_Next(names, &position, &name, &value);)
-        if (add_name(type, name, value) < 0) return -1;
     for (Py_ssize_t position = 0; PyDict_Next(names, &position, &name, &value);)
         if (ac_extension_find(Py_TYPE(value), "__set_name__") &&
             ac_status_of(PyObject_CallMethod(value, "__set_name__", "OO", type, name)) < 0)
@@ -378,16 +389,29 @@ AC_COLD static void speed_up_creation(AcClass *cls) {
                       PyType_IS_GC(type));
     PyObject *init = ac_extension_find(type, "__init__");
     if (ac_is_function(init)) cls->init = Py_NewRef(init);
-    if (type->tp_new == new_instance && (cls->init || type->tp_init == PyBaseObject_Type.tp_init))
+    if (type->tp_new == cls->create && (cls->init || type->tp_init == PyBaseObject_Type.tp_init))
         type->tp_vectorcall = construct;
 }
 
-int ac_extension_finish(PyObject *object, PyObject *names, const AcThunk *thunks) {
+static int assign_index(PyObject *self, Py_ssize_t index, PyObject *value) {
+    const char *name = value ? "__setitem__" : "__delitem__";
+    if (!ac_extension_find(Py_TYPE(self), name)) return ac_status_of(ac_extension_special(self, name, NULL));
+    return ac_status_of(PyObject_CallMethod(self, name, value ? "nO" : "n", index, value));
+}
+
+int ac_extension_finish(PyObject *object, const AcThunk *thunks) {
     PyTypeObject *type = (PyTypeObject *)object;
     AcClass *cls = own_class(type);
-    if (add_names(type, names) < 0 || (cls->flags & AC_CLASS_ORDERED && complete_ordering(object) < 0)) return -1;
+    if (add_names(type, cls->names) < 0) return -1;
+    PyDict_Clear(cls->names);
+    if (cls->flags & AC_CLASS_ORDERED && complete_ordering(object) < 0) return -1;
     if (ac_fields_add_pickling(cls) < 0) return -1;
     install(type, thunks);
+    if (cls->flags & AC_CLASS_INDEXED_GET) type->tp_as_mapping->mp_subscript = NULL;
+    if (cls->flags & AC_CLASS_INDEXED_SET) {
+        type->tp_as_mapping->mp_ass_subscript = NULL;
+        type->tp_as_sequence->sq_ass_item = assign_index;
+    }
     speed_up_creation(cls);
     cls->is_ready = 1;
     type->tp_flags |= Py_TPFLAGS_IMMUTABLETYPE;

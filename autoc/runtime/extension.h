@@ -30,6 +30,7 @@ typedef struct {
     const void *detail;
     PyObject *(*get)(PyObject *self);
     PyObject *(*set)(PyObject *self, PyObject *value);
+    const char *doc;
 } AcField;
 #define AC_FIELD_PLACE(type, member) offsetof(type, member), sizeof(((type *)0)->member)
 
@@ -42,13 +43,16 @@ enum {
     AC_CLASS_NO_PICKLE = 32,
     AC_CLASS_SEQUENCE = 64,
     AC_CLASS_MAPPING = 128,
-    AC_CLASS_INTERNAL = 256
+    AC_CLASS_INTERNAL = 256,
+    AC_CLASS_INDEXED_GET = 512, /* items are read only through the sequence slot */
+    AC_CLASS_INDEXED_SET = 1024
 };
 
 typedef struct AcClass {
-    /* Given by generated code. All but the first two may be left out. */
+    /* Given by generated code. All but the first three may be left out. */
     const char *name; /* with the module's */
     size_t size;
+    newfunc create; /* calls ac_extension_new */
     int flags;
     const AcField *fields; /* its own, up to one with no name */
     size_t dict_offset, weak_offset, vtable_offset;
@@ -70,6 +74,7 @@ typedef struct AcClass {
     PyObject *init;
     PyObject *spare; /* dead instances, linked through their type fields */
     int spare_room;
+    PyObject *names; /* the namespace of the class body, until that has run */
     PyObject *globals, *unpickler;
     PyMethodDef unpickler_definition;
     long checksum;
@@ -88,8 +93,14 @@ typedef struct {
 AC_API AC_COLD PyTypeObject *ac_extension_create(AcClass *cls, PyTypeObject *base, PyObject *globals);
 /* Adds Python classes, a tuple, after the first base. */
 AC_API AC_COLD int ac_extension_mix_in(PyObject *type, PyObject *bases);
-/* Moves the class body's names into the type, and makes that immutable. `thunks` may be NULL. */
-AC_API AC_COLD int ac_extension_finish(PyObject *type, PyObject *names, const AcThunk *thunks);
+/* The dict that the class body fills. */
+AC_API AC_COLD PyObject *ac_extension_names(PyObject *type);
+/* Copies what the class body has defined so far into the type. */
+AC_API AC_COLD int ac_extension_publish(PyObject *type);
+/* Does so for the last time, and makes the type immutable. `thunks` may be NULL. */
+AC_API AC_COLD int ac_extension_finish(PyObject *type, const AcThunk *thunks);
+/* An instance of `type`, which is `own` or a subclass. */
+AC_API PyObject *ac_extension_new(PyTypeObject *own, PyTypeObject *type, PyObject *args, PyObject *kwargs);
 /* The class of the nearest type, from this one up, that is ours; or NULL. */
 AC_API AcClass *ac_extension_class(PyTypeObject *type);
 /* Borrowed: what the type or a base has under this name, or NULL. Never raises. */

@@ -84,12 +84,12 @@ AC_COLD static PyObject *new_descriptor(PyTypeObject *type, const AcField *field
     union { PyMemberDef member; PyGetSetDef getset; } *kept = PyMem_Malloc(sizeof *kept);
     if (!kept) return PyErr_NoMemory();
     if (field->kind <= AC_FIELD_TYPE && !(field->access & AC_WRITABLE)) {
-        kept->member = (PyMemberDef){field->name, T_OBJECT_EX, field->offset, READONLY};
+        kept->member = (PyMemberDef){field->name, T_OBJECT_EX, field->offset, READONLY, field->doc};
         return PyDescr_NewMember(type, &kept->member);
     }
     getter get = field->kind == AC_FIELD_FLOAT && field->size == sizeof(double) ? get_double : get_field;
     setter set = field->access & AC_WRITABLE ? set_field : NULL;
-    kept->getset = (PyGetSetDef){field->name, get, set, NULL, (void *)field};
+    kept->getset = (PyGetSetDef){field->name, get, set, field->doc, (void *)field};
     return PyDescr_NewGetSet(type, &kept->getset);
 }
 

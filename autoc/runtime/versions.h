@@ -114,6 +114,12 @@ PyAPI_FUNC(int) _Py_HandlePending(PyThreadState *);
 #endif
 #endif
 
+#if AC_SINCE(12)
+#define AC_IS_MONITORED(code) ((code)->_co_monitoring != NULL)
+#else
+#define AC_IS_MONITORED(code) 0
+#endif
+
 /* 3.12 and 3.13 count nested C calls against a fixed limit, which calls between bytecode functions do not use up. */
 #if AC_SINCE(12) && !AC_SINCE(14)
 #define AC_HAS_C_RECURSION_LEFT(ts) ((ts)->c_recursion_remaining > 200)

@@ -4,17 +4,19 @@ from __future__ import annotations
 
 from autoc.compiler.emit.linkage import Parts, own_classes
 from autoc.compiler.emit.thunks import Thunks
-from autoc.compiler.lower.extensions import SPECIAL_FIELDS, field_kind, is_picklable
+from autoc.compiler.lower.extensions import field_kind, is_picklable
 from autoc.compiler.lower.module import ClassParts, Module
 from autoc.compiler.semantics import types
 from autoc.compiler.semantics.constants import c_string
+from autoc.compiler.semantics.extension_types import SPECIAL_FIELDS
 from autoc.compiler.semantics.program import Program
 from autoc.compiler.semantics.symbols import CFunction
 from autoc.compiler.semantics.types import Extension, Field, Object
 
 # Instances of these hold no references, so a field of such a type cannot be part of a cycle.
 _ACYCLIC = frozenset({"str", "bytes", "bytearray", "int", "float", "bool", "complex", "range"})
-_OPTION_FLAGS = {"final": "FINAL", "no_gc_clear": "NO_CLEAR", "total_ordering": "ORDERED", "internal": "INTERNAL"}
+_OPTION_FLAGS = {"final": "FINAL", "no_gc_clear": "NO_CLEAR", "total_ordering": "ORDERED", "internal": "INTERNAL",
+                 "indexed_get": "INDEXED_GET", "indexed_set": "INDEXED_SET"}
 _COLLECTION_FLAGS: dict[object, str] = {"sequence": "SEQUENCE", "mapping": "MAPPING"}
 
 
@@ -39,6 +41,7 @@ def type_code(module: Module) -> Parts:
         rows = ", ".join([*thunks.rows(kind), "{NULL}"])
         parts.definitions.append(f"static const AcThunk {name}_slots[] = {{{rows}}};")
         settings = _settings(kind, module.classes.get(kind) or ClassParts())
+        settings["create"] = thunks.constructor(kind)
         settings["fields"] = _table(parts, "AcField", f"{name}_fields", _field_rows(kind, module))
         settings["slots"] = _table(parts, "PyType_Slot", f"{name}_fixed", thunks.fixed_slots(kind))
         if holder := kind.vtable_holder:
@@ -52,8 +55,8 @@ def type_code(module: Module) -> Parts:
 
 
 # C++ wants an initialiser's members in the order of their struct.
-_CLASS_MEMBERS = ("name", "size", "flags", "fields", "dict_offset", "weak_offset", "vtable_offset", "vtable", "slots",
-                  "cinit", "bare_cinit", "dealloc", "dealloc_body")
+_CLASS_MEMBERS = ("name", "size", "create", "flags", "fields", "dict_offset", "weak_offset", "vtable_offset", "vtable",
+                  "slots", "cinit", "bare_cinit", "dealloc", "dealloc_body")
 
 
 def _table(parts: Parts, c_type: str, name: str, rows: list[str]) -> str:
@@ -103,12 +106,13 @@ def _field_rows(kind: Extension, module: Module) -> list[str]:
             continue
         code, detail = field_kind(field.type)
         getter, setter = accessors.get(field.name, (None, None))
+        doc = c_string(found.docs[field.name]) if field.name in found.docs else "NULL"
         usable = code != "OTHER" or bool(getter)
         access = {"AC_READABLE": field.access, "AC_WRITABLE": field.access == "public",
                   "AC_PICKLABLE": is_picklable(kind, field.type) and (code != "OTHER" or setter)}
         flags = " | ".join(flag for flag, holds in access.items() if holds and usable) or "0"
         rows.append(f"{{{c_string(field.name)}, AC_FIELD_PLACE({kind.struct_name}, {field.c_name}), AC_FIELD_{code}, "
-                    f"{flags}, {detail}, {getter or 'NULL'}, {setter or 'NULL'}}}")
+                    f"{flags}, {detail}, {getter or 'NULL'}, {setter or 'NULL'}, {doc}}}")
     return rows
 
 

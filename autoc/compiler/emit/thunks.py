@@ -27,6 +27,9 @@ _VARIADIC = "THUNK(PyObject *self, PyObject *args, PyObject *kwargs)"
 _CALL_VARIADIC = "ac_function_call(FUNCTION, self, args, kwargs)"
 _ASSIGN = ("int THUNK(PyObject *self, PyObject *key, PyObject *value) {{ return ac_status_of("
            'value ? CALL(self, key, value) : ac_extension_special(self, "{}", key)); }}')
+_DELETE = ("int THUNK(PyObject *self, PyObject *key, PyObject *value) {{ return ac_status_of("
+           'value ? ac_extension_special(self, "{}", key) : CALL(self, key)); }}')
+_TERNARY = "PyObject *THUNK(PyObject *a, PyObject *b, PyObject *c) { return CALL(a, b, c); }"
 _OPERATOR = ("PyObject *THUNK(PyObject *self, PyObject *other) {{ PyNumberMethods *own = Py_TYPE(self)->tp_as_number; "
              "return own && own->nb_{} == THUNK ? CALL(self, other) : Py_NewRef(Py_NotImplemented); }}")
 _TRUTH = Template("Py_nb_bool", 1, "int THUNK(PyObject *self) { return ac_extension_truth(CALL(self)); }")
@@ -49,12 +52,18 @@ _DIRECT = {
     "__iter__": Template("ht_type.tp_iter", 1, _UNARY),
     "__next__": Template("ht_type.tp_iternext", 1, _UNARY),
     "__neg__": Template("as_number.nb_negative", 1, _UNARY),
+    "__ipow__": Template("as_number.nb_inplace_power", 3, _TERNARY),
     **{f"__i{name}__": Template(f"as_number.nb_inplace_{slot}", 2, _BINARY)
        for name, slot in BINARY_SLOTS.items() if name not in ("divmod", "pow")},
 }
-# With a reflected method too, only CPython's slot gives a Python subclass the right order of calls.
-_OPERATORS = {name: Template(f"as_number.nb_{slot}", 2, _OPERATOR.format(slot))
-              for name, slot in BINARY_SLOTS.items() if name != "pow"}
+# By method, and the partner that must be missing. With a reflected operator too, only CPython's slot gives a Python
+# subclass the right order of calls.
+_SOLITARY = {
+    **{(f"__{name}__", f"__r{name}__"): Template(f"as_number.nb_{slot}", 2, _OPERATOR.format(slot))
+       for name, slot in BINARY_SLOTS.items() if name != "pow"},
+    ("__delitem__", "__setitem__"): Template("as_mapping.mp_ass_subscript", 2, _DELETE.format("__setitem__")),
+    ("__delete__", "__set__"): Template("ht_type.tp_descr_set", 2, _DELETE.format("__set__")),
+}
 _FIXED = {
     "__bool__": _TRUTH, "__nonzero__": _TRUTH,
     "__richcmp__": Template("Py_tp_richcompare", 3, "PyObject *THUNK(PyObject *self, PyObject *other, int op) "
@@ -66,8 +75,7 @@ _FIXED = {
 }
 # Under c_api_binop_methods, either operand may be the instance.
 _C_OPERATORS = {f"__{name}__": Template(f"Py_nb_{slot}", 2, _BINARY) for name, slot in BINARY_SLOTS.items()} | {
-    "__pow__": Template("Py_nb_power", 3,
-                        "PyObject *THUNK(PyObject *a, PyObject *b, PyObject *c) { return CALL(a, b, c); }")}
+    "__pow__": Template("Py_nb_power", 3, _TERNARY)}
 _COMPARISONS = ("lt", "le", "eq", "ne", "gt", "ge")
 
 
@@ -76,6 +84,10 @@ class Thunks:
         self.module = module
         self.definitions = definitions
         self.names: dict[str, str] = {}  # by code, since a subclass shares those that it inherits
+
+    def constructor(self, kind: Extension) -> str:
+        return self._define("PyObject *THUNK(PyTypeObject *type, PyObject *args, PyObject *kwargs) "
+                            f"{{ return ac_extension_new({kind.type_object}, type, args, kwargs); }}")
 
     def fixed_slots(self, kind: Extension) -> list[str]:
         """Rows of PyType_Slot."""
@@ -88,9 +100,9 @@ class Thunks:
     def rows(self, kind: Extension) -> list[str]:
         """Rows of AcThunk."""
         rows = [row for name, template in _DIRECT.items() for row in self._rows(kind, name, template)]
-        for name, template in _OPERATORS.items():
-            if direct := self._rows(kind, f"__{name}__", template):
-                rows += [f'{{"__r{name}__"}}', *direct]
+        for (name, partner), template in _SOLITARY.items():
+            if direct := self._rows(kind, name, template):
+                rows += [f'{{"{partner}"}}', *direct]
         return rows + self._comparison(kind)
 
     def _method(self, kind: Extension, name: str, parameters: int | None) -> Method | None:

@@ -1,7 +1,7 @@
 """The body of a `cdef class`.
 
-Its type object exists before the module's first statement. The body fills a namespace, as any class body does, and the
-runtime then moves that into the type and seals it.
+Its type object exists before the module's first statement, and so do most of its methods. The body fills a namespace,
+as any class body does, in those two steps; the runtime copies that into the type, which the class statement seals.
 """
 
 from __future__ import annotations
@@ -15,18 +15,21 @@ from autoc.compiler.lower import calls, definitions, functions, names, primitive
 from autoc.compiler.lower.access import extension_field
 from autoc.compiler.lower.builder import Builder, lowers
 from autoc.compiler.lower.coerce import box, can_box, write
+from autoc.compiler.lower.docstrings import Signatures, docstring
+from autoc.compiler.lower.early_members import does_nothing, standalone_members
 from autoc.compiler.lower.functions import Context
 from autoc.compiler.lower.module import NONE, ClassParts, Entry, Method
+from autoc.compiler.lower.parameters import parameters_for
 from autoc.compiler.lower.typed import as_object
 from autoc.compiler.semantics import types
 from autoc.compiler.semantics.constants import c_string
-from autoc.compiler.semantics.program import Problem, unsupported
+from autoc.compiler.semantics.extension_types import SPECIAL_FIELDS
+from autoc.compiler.semantics.program import Problem
 from autoc.compiler.semantics.scopes import parameters_of
 from autoc.compiler.semantics.symbols import TypeSymbol
 from autoc.compiler.semantics.types import OBJECT, Extension, Field, Object, Type
 from autoc.compiler.syntax import nodes
 
-SPECIAL_FIELDS = ("__dict__", "__weakref__")
 BINARY_SLOTS = {
     "add": "add", "sub": "subtract", "mul": "multiply", "matmul": "matrix_multiply", "truediv": "true_divide",
     "floordiv": "floor_divide", "mod": "remainder", "divmod": "divmod", "pow": "power", "lshift": "lshift",
@@ -39,6 +42,8 @@ _SLOT_METHODS = {*_HIDDEN, *(f"__{prefix}{name}__" for name in BINARY_SLOTS for 
         "init", "del", "repr", "str", "hash", "call", "len", "contains", "iter", "next", "aiter", "anext", "await",
         "getitem", "setitem", "delitem", "getattr", "getattribute", "setattr", "delattr", "get", "set", "delete",
         "lt", "le", "eq", "ne", "gt", "ge", "neg", "pos", "abs", "invert", "int", "float", "index"))}
+# A declared sequence whose methods take C integers has only sequence slots, so CPython adjusts a negative index.
+_ITEM_OPTIONS = {"__getitem__": "indexed_get", "__setitem__": "indexed_set", "__delitem__": "indexed_set"}
 _OWN_PICKLING = frozenset({"__cinit__", "__reduce__", "__reduce_ex__", "__getstate__"})
 
 
@@ -67,67 +72,126 @@ def is_picklable(owner: Extension, kind: Type) -> bool:
     return isinstance(kind, Object | types.Number)
 
 
+def _defined_by(b: Builder, node: nodes.CClassDef) -> Extension | None:
+    symbol = b.namespace.symbols.get(node.alias or node.name)
+    if not isinstance(symbol, TypeSymbol) or not isinstance(owner := symbol.type, Extension):
+        return None
+    if not owner.complete and owner.module == b.namespace.name:
+        raise Problem(node, f"the class '{node.name}' is declared but not defined")
+    return owner if node.body is not None and owner.module == b.namespace.name else None
+
+
+def define_early(b: Builder, body: list[ast.stmt]) -> None:
+    """Before the module's first statement, give its classes the methods that depend on no statement."""
+    for node in body:
+        if isinstance(node, nodes.CClassDef):
+            b.at(node)
+            with b.program.reporting(node):
+                if owner := _defined_by(b, node):
+                    _start(b, node, owner, standalone_members(b, node))
+                    b.perform(Primitive("publish class", "ac_extension_publish({0})", None, NEGATIVE),
+                              names.type_object(owner))
+
+
 @lowers(nodes.CClassDef)
 def extension_class(b: Builder, node: nodes.CClassDef) -> None:
     if b.scope.kind != "module":
         raise Problem(node, "a cdef class is only allowed at module level")
-    symbol = b.namespace.symbols.get(node.alias or node.name)
-    body = node.body
-    if not isinstance(symbol, TypeSymbol) or not isinstance(owner := symbol.type, Extension):
+    if not (owner := _defined_by(b, node)):
         return
-    if not owner.complete and owner.module == b.namespace.name:
-        raise Problem(node, f"the class '{node.name}' is declared but not defined")
-    if body is None or owner.module != b.namespace.name:
-        return
-    settings, decorators = definitions.split_decorators(b, node.decorator_list)
-    if decorators:
-        raise unsupported(decorators[0], "decorators of a cdef class, other than directives, are")
     kind = names.type_object(owner)
     if len(node.bases) > 1:
         others = as_object(b, ast.copy_location(ast.Tuple(node.bases[1:], ast.Load()), node))
         b.perform(Primitive("mix in", "ac_extension_mix_in({0}, {1})", None, NEGATIVE), kind, others)
-    owner.options |= {name: b.directives[name] for name in ("auto_pickle", "c_api_binop_methods")
-                      if name not in owner.options}
-    parts = b.module.classes.setdefault(owner, ClassParts())
-    parts.defined = set(b.module.scopes.of[node].bindings)
-    namespace = b.call(primitives.NEW_DICT)
-    b.perform(primitives.PUT, namespace, b.constant("__doc__"), b.constant(definitions.docstring(b, body)))
-    outer, b.directives, b.owner = b.directives, b.directives | settings, owner
-    scope = definitions.class_body(b, node, namespace, lambda: _members(b, owner, parts, body))
-    if scope.class_cell:
-        b.storage[scope.class_cell].store(b, kind)
-    b.directives, b.owner = outer, None
-    b.at(node)
-    finish = f"ac_extension_finish({{0}}, {{1}}, {owner.type_object}_slots)"
-    b.perform(Primitive("finish class", finish, None, NEGATIVE), kind, namespace)
-    if not settings.get("internal"):
+    if owner not in b.module.classes or b.module.classes[owner].early is None:
+        _start(b, node, owner, None)
+    early = b.module.classes[owner].early or ()
+    _run(b, node, owner, [inner for inner in node.body or () if inner not in early])
+    _keep_own_texts(b, node, owner)
+    finish = f"ac_extension_finish({{0}}, {owner.type_object}_slots)"
+    b.perform(Primitive("finish class", finish, None, NEGATIVE), kind)
+    if not owner.options.get("internal"):
         b.perform(primitives.SET_GLOBAL, b.constant(node.name), kind)
 
 
-def _members(b: Builder, owner: Extension, parts: ClassParts, body: list[ast.stmt]) -> None:
-    parts.accessors = []
+def _namespace(b: Builder, owner: Extension) -> Value:
+    return b.call(Primitive("class names", "ac_extension_names({0})", fails=None, pure=True), names.type_object(owner))
+
+
+def _signatures(b: Builder, node: nodes.CClassDef) -> Signatures:
+    return Signatures(b, b.directives | definitions.split_decorators(b, node.decorator_list)[0])
+
+
+def _doc(b: Builder, node: nodes.CClassDef) -> Value:
+    return b.constant(_signatures(b, node).of_class(node))
+
+
+def _start(b: Builder, node: nodes.CClassDef, owner: Extension, early: list[ast.stmt] | None) -> None:
+    owner.options |= {name: b.directives[name] for name in ("auto_pickle", "c_api_binop_methods")
+                      if name not in owner.options}
+    parts = b.module.classes.setdefault(owner, ClassParts())
+    parts.defined, parts.early = set(b.module.scopes.of[node].bindings), early
+    _check_fields(b, node, owner, parts)
+    if "__doc__" not in owner.fields:
+        b.perform(primitives.PUT, _namespace(b, owner), b.constant("__doc__"), _doc(b, node))
+    _run(b, node, owner, early or [])
+
+
+def _run(b: Builder, node: nodes.CClassDef, owner: Extension, members: list[ast.stmt]) -> None:
+    members = [inner for inner in members if not does_nothing(inner)]
+    if members:
+        outer, b.owner = b.directives, owner
+        b.directives = outer | definitions.split_decorators(b, node.decorator_list)[0]
+        definitions.class_body(b, node, _namespace(b, owner), lambda: _members(b, owner, members))
+        b.directives, b.owner = outer, None
+        b.at(node)
+
+
+def _keep_own_texts(b: Builder, node: nodes.CClassDef, owner: Extension) -> None:
+    """The class still has a `__doc__` and a `__module__` when its instances have attributes of those names."""
+    methods = {inner.name for inner in node.body or () if isinstance(inner, ast.FunctionDef | nodes.CProperty)}
+    for name in ("__doc__", "__module__"):
+        if name in methods:
+            home = _namespace(b, owner)
+        elif name in owner.fields and owner.fields[name].access:
+            home = Const(f"{owner.type_object}->tp_dict", types.DICT)
+        else:
+            continue
+        both = b.call(Primitive("twofold", "ac_twofold_new({0}, {1})"), b.call(primitives.GET_ITEM, home, b.constant(name)),
+                      _doc(b, node) if name == "__doc__" else b.constant(owner.module))
+        b.perform(primitives.PUT, _namespace(b, owner), b.constant(name), both)
+
+
+def _check_fields(b: Builder, node: nodes.CClassDef, owner: Extension, parts: ClassParts) -> None:
+    """Also finds their docstrings, and makes the accessors of those that the runtime cannot convert."""
+    parts.accessors, parts.docs = [], {}
     pickles = owner.options["auto_pickle"] is not False and not parts.defined & _OWN_PICKLING
     if owner.options["auto_pickle"] and parts.defined & _OWN_PICKLING == {"__cinit__"}:
-        raise Problem(b.scope.node, "auto_pickle cannot pickle a class that has a __cinit__")
+        b.program.report(node, "auto_pickle cannot pickle a class that has a __cinit__")
+    body, signatures = node.body or [], _signatures(b, node)
+    places = {inner.name: index for index, inner in enumerate(body) if isinstance(inner, nodes.CVariable)}
     for field in owner.fields.values():
-        declaration = next((n for n in body if isinstance(n, nodes.CVariable) and n.name == field.name), None)
-        with b.program.reporting(declaration or b.scope.node):
+        place = places.get(field.name, len(body))
+        if field.access and (doc := signatures.of_field(field, docstring(b, body[place + 1:place + 2]))):
+            parts.docs[field.name] = doc
+        with b.program.reporting(body[place] if field.name in places else node):
             if field.name in SPECIAL_FIELDS and (field.access or not isinstance(field.type, Object)):
                 raise Problem(None, f"{field.name} must be a Python object that is neither public nor readonly")
             pickled = pickles and is_picklable(owner, field.type)
             if pickles and not pickled and owner.options["auto_pickle"]:
                 raise Problem(None, f"auto_pickle cannot pickle the attribute '{field.name}'")
             if field_kind(field.type)[0] == "OTHER" and (field.access or pickled):
-                parts.accessors.append(_accessors(b, owner, field, pickled or field.access == "public"))
-    for node in body:
-        if isinstance(node, nodes.CVariable) or (isinstance(node, ast.AnnAssign) and node.value is None):
-            continue
+                parts.accessors.append(_accessors(b, node, owner, field, pickled or field.access == "public"))
+
+
+def _members(b: Builder, owner: Extension, members: list[ast.stmt]) -> None:
+    for node in members:
         if isinstance(node, nodes.CFunctionDef) and node.name in _SLOT_METHODS:
             b.program.report(node, f"the special method {node.name} must be declared with 'def'")
         if isinstance(node, ast.FunctionDef) and _is_special(b, node):
             b.at(node)
             with b.program.reporting(node):
-                parts.methods[node.name] = _special_method(b, owner, node)
+                b.module.classes[owner].methods[node.name] = _special_method(b, owner, node)
         else:
             b.statements([node])
 
@@ -136,10 +200,12 @@ def _is_special(b: Builder, node: ast.FunctionDef) -> bool:
     decorated = bool(definitions.split_decorators(b, node.decorator_list)[1])
     if node.name == "__new__":
         b.program.report(node, "an extension type cannot define __new__; use __cinit__")
+    if node.name == "__init_subclass__":
+        b.program.report(node, "an extension type cannot define __init_subclass__")
     if decorated and node.name in _HIDDEN and node.name not in ("__bool__", "__nonzero__"):
         b.program.report(node, f"{node.name} cannot have decorators")
-    return (node.name.startswith("__") and node.name.endswith("__") and not decorated
-            and node.name not in ("__class_getitem__", "__init_subclass__"))
+    return node.name.startswith("__") and node.name.endswith("__") and not decorated and (
+        node.name != "__class_getitem__")
 
 
 def _special_method(b: Builder, owner: Extension, node: ast.FunctionDef) -> Method:
@@ -162,6 +228,10 @@ def _special_method(b: Builder, owner: Extension, node: ast.FunctionDef) -> Meth
             b.module.made[node] = Entry("", body, count, 0, True)
             b.module.pending.append(lambda: functions.lower_def(context, body, parameters, convert=False))
         return Method(b.module.made[node], holder)
+    if node.name in _ITEM_OPTIONS and owner.options.get("collection_type") == "sequence":
+        index = parameters_for(b.resolver, node.args)[1:2]
+        takes_integer = any(isinstance(parameter.type, types.Int) for parameter in index)
+        owner.options[_ITEM_OPTIONS[node.name]] = takes_integer and owner.options.get(_ITEM_OPTIONS[node.name], True)
     function = definitions.function_object(b, node, settings, None if either_order else owner)
     b.add(ops.Write(holder, function))
     if node.name not in _HIDDEN and not either_order:
@@ -169,10 +239,11 @@ def _special_method(b: Builder, owner: Extension, node: ast.FunctionDef) -> Meth
     return Method(b.module.made[node], holder)
 
 
-def _accessors(b: Builder, owner: Extension, field: Field, writable: bool) -> tuple[Field, str | None, str | None]:
+def _accessors(b: Builder, node: nodes.CClassDef, owner: Extension, field: Field,
+               writable: bool) -> tuple[Field, str | None, str | None]:
     if not can_box(field.type):
         raise Problem(None, f"the attribute '{field.name}' cannot be {field.access}: '{field.type}' is no Python type")
-    context = Context(b.module, b.scope, b.namespace, b.directives)
+    context = Context(b.module, b.module.scopes.of[node], b.namespace, b.directives)
     name = f"{owner.name}.{field.name}"
 
     def place(inner: Builder) -> Value:
@@ -201,5 +272,5 @@ def property_block(b: Builder, node: nodes.CProperty) -> None:
     parts = [b.call(primitives.GET_ITEM, namespace, b.constant(name)) if name in scope.bindings else NONE
              for name in ("__get__", "__set__", "__del__")]
     maker = Const("((PyObject *)&PyProperty_Type)", OBJECT)
-    made = calls.call_objects(b, maker, [*parts, b.constant(definitions.docstring(b, node.body))])
+    made = calls.call_objects(b, maker, [*parts, b.constant(Signatures(b, b.directives).of_property(node))])
     b.perform(primitives.SET_ITEM, b.class_names[b.scope], b.constant(node.name), made)

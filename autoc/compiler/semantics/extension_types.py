@@ -6,7 +6,8 @@ import ast
 from typing import TYPE_CHECKING
 
 from autoc.compiler.semantics import directives, types
-from autoc.compiler.semantics.program import Problem, c_identifier
+from autoc.compiler.semantics.data_classes import Dataclass, library_name, options_of
+from autoc.compiler.semantics.program import Problem, c_identifier, unsupported
 from autoc.compiler.semantics.resolve import Resolver, check_storable
 from autoc.compiler.semantics.symbols import CFunction, TypeSymbol
 from autoc.compiler.semantics.types import Extension, Field, Object, Type
@@ -15,6 +16,33 @@ from autoc.compiler.syntax import nodes
 if TYPE_CHECKING:
     from autoc.compiler.semantics.declare import Declarer
 
+SPECIAL_FIELDS = ("__dict__", "__weakref__")
+_NOT_IN_PXD = "the attributes of a class that has a .pxd must be declared there"
+
+
+def _mangled(extension: Extension, name: str) -> str:
+    private = name.startswith("__") and not name.endswith("__") and extension.name.strip("_") and not extension.external
+    return f"_{extension.name.lstrip('_')}{name}" if private else name
+
+
+def _mangle_uses(extension: Extension, node: nodes.CClassDef) -> None:
+    """Inside class K, `x.__name` may mean the C member that was declared as `_K__name`."""
+    members = {*extension.fields, *extension.methods}
+    if any(name.startswith(_mangled(extension, "__x")[:-1]) for name in members):
+        for part in ast.walk(node):
+            if isinstance(part, ast.Attribute) and _mangled(extension, part.attr) in members:
+                part.attr = _mangled(extension, part.attr)
+
+
+def _bound_names(node: ast.stmt) -> list[str]:
+    """Those that a plain statement of a class body binds."""
+    match node:
+        case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef() | nodes.CFunctionDef() | nodes.CProperty():
+            return [node.name]
+        case ast.Assign(targets):
+            return [target.id for target in targets if isinstance(target, ast.Name)]
+    return []
+
 
 class ClassDeclarer:
     def __init__(self, declarer: Declarer) -> None:
@@ -22,6 +50,8 @@ class ClassDeclarer:
         self.program, self.namespace, self.resolver = declarer.program, declarer.namespace, declarer.resolver
         self.ahead: dict[Extension, nodes.CClassDef] = {}  # definitions that have not been reached
         self.defined_early: set[nodes.CClassDef] = set()
+        self.dataclasses: dict[Extension, Dataclass] = {}
+        self.bound: dict[Extension, set[str]] = {}  # by the body of each class
 
     def announce(self, node: nodes.CClassDef) -> None:
         """Make the name known before the definition is reached."""
@@ -61,20 +91,79 @@ class ClassDeclarer:
             raise Problem(node, f"'{node.name}' is defined twice")
         if not self.resolver.extern:
             self.declarer.declared.add(node.name)
-        extension.options |= directives.split_decorators(node.decorator_list, self.namespace)[0]
+        options = self._decorate(extension, node)
         extension.final = bool(extension.options.get("final"))
         from_pxd = extension.complete
         if node.bases:
             self._set_base(extension, node.bases[0])
         extension.complete = True
         methods, slots = set(extension.methods), len(extension.vtable())
+        self.bound[extension] = {name for inner in node.body for name in _bound_names(inner)}
         for inner in node.body:
             with self.program.reporting(inner):
-                self._member(extension, inner, from_pxd)
+                self._member(extension, inner, from_pxd, options)
+        _mangle_uses(extension, node)
+        if options and not self.declarer.pxd and not self.declarer.foreign:
+            self._make_dataclass(extension, node, options)
         if from_pxd:
             for name in extension.methods.keys() - methods:
                 if len(extension.vtable()) > slots:  # an override that needs no new slot changes nothing for cimports
                     self.program.report(extension.methods[name].node, f"the .pxd lacks the C method '{name}'")
+
+    def _decorate(self, extension: Extension, node: nodes.CClassDef) -> dict[str, bool] | None:
+        """Takes all decorators but directives off the node. Returns the options of a dataclass."""
+        settings, others = directives.split_decorators(node.decorator_list, self.namespace)
+        node.decorator_list = [decorator for decorator in node.decorator_list if decorator not in others]
+        extension.options |= settings
+        options = None
+        for decorator in others:
+            with self.program.reporting(decorator):
+                if self.namespace.python_path(decorator) == "functools.total_ordering":
+                    extension.options["total_ordering"] = True
+                elif library_name(decorator, self.namespace) == "dataclass":
+                    extension.options["dataclass"], options = True, options_of(decorator)
+                else:
+                    raise Problem(None, "a cdef class takes no decorators but directives, dataclass and total_ordering")
+        return options
+
+    def _make_dataclass(self, extension: Extension, node: nodes.CClassDef, options: dict[str, bool]) -> None:
+        lineage = extension.lineage()
+        parent = next((base for base in lineage[1:] if base.options.get("dataclass")), None)
+        if parent and parent not in self.dataclasses:
+            raise unsupported(node, "a cdef dataclass whose base is a dataclass of another module is")
+        base = self.dataclasses[parent] if parent else None
+        if base and base.options["frozen"] != options["frozen"]:
+            raise Problem(node, "a dataclass must be frozen if and only if its base is")
+        if options["weakref_slot"] and not any("__weakref__" in owner.fields for owner in lineage):
+            self._field(extension, node, "__weakref__", types.OBJECT, None, "")
+        made = self.dataclasses[extension] = Dataclass(self.program, extension, options, base)
+        written = {inner: field for inner in node.body or () if (field := self._data_field(inner))}
+        assert node.body
+        doc = node.body[0] if isinstance(node.body[0], ast.Expr) else ast.copy_location(ast.Pass(), node)
+        body: list[ast.stmt] = [doc]
+        for name in extension.fields:  # those that only the .pxd declares
+            if name not in (*SPECIAL_FIELDS, *(_mangled(extension, field[0]) for field in written.values())):
+                body += made.add(node, name, None, None)
+        for inner in node.body[doc is node.body[0]:]:
+            with self.program.reporting(inner):
+                if inner not in written:
+                    body.append(inner)
+                elif library_name(written[inner][1], self.namespace) == "KW_ONLY":
+                    made.kw_only = True
+                else:
+                    body += made.add(inner, _mangled(extension, written[inner][0]), *written[inner][1:])
+        node.body = body
+        has_post_init = any("__post_init__" in self.bound.get(owner, owner.methods) for owner in lineage)
+        made.complete(node, self.bound[extension], has_post_init)
+
+    def _data_field(self, node: ast.stmt) -> tuple[str, ast.expr | None, ast.expr | None] | None:
+        """The name, type and default that a statement gives a dataclass."""
+        match node:
+            case nodes.CVariable(name, kind, value) | ast.AnnAssign(ast.Name(name), kind, value):
+                if not (isinstance(kind, nodes.CFunctionType) or name in SPECIAL_FIELDS
+                        or (kind and self.resolver.is_class_variable(kind))):
+                    return name, kind, value
+        return None
 
     def _set_base(self, extension: Extension, node: ast.expr) -> None:
         base = self.resolver.maybe_type(node)
@@ -95,7 +184,9 @@ class ClassDeclarer:
             raise Problem(node, f"an extension type cannot inherit from '{base}'")
         extension.base = None if base is types.OBJECT else base
 
-    def _member(self, extension: Extension, node: ast.stmt, from_pxd: bool) -> None:
+    def _member(self, extension: Extension, node: ast.stmt, from_pxd: bool, dataclass: dict[str, bool] | None) -> None:
+        if isinstance(node, nodes.CVariable | nodes.CFunctionDef):
+            node.name = _mangled(extension, node.name)
         match node:
             case nodes.CVariable(_, nodes.CFunctionType()) | nodes.CFunctionDef():
                 self.declarer.function(node, extension)
@@ -105,16 +196,24 @@ class ClassDeclarer:
                 pass
             case nodes.CVariable(name):
                 if from_pxd:
-                    raise Problem(node, "the attributes of a class that has a .pxd must be declared there")
-                if node.value:
+                    raise Problem(node, _NOT_IN_PXD)
+                if node.value and not dataclass:
                     raise Problem(node, "an attribute of an extension type cannot be given a value here")
                 if "cpdef" in node.modifiers:
                     raise Problem(node, "an attribute cannot be cpdef; use 'cdef public'")
                 access = next((word for word in ("public", "readonly") if word in node.modifiers), "")
                 self._field(extension, node, name, self.resolver.type(node.type), node.c_name, access)
-            case ast.AnnAssign(ast.Name(name), annotation, None) if not from_pxd:
+            case ast.AnnAssign(_, annotation) if dataclass and library_name(annotation, self.namespace):
+                pass  # InitVar or KW_ONLY
+            case ast.AnnAssign(ast.Name(name), annotation, value) if (dataclass and name not in extension.fields) or (
+                    not value and not from_pxd):
+                if from_pxd:
+                    raise Problem(node, _NOT_IN_PXD)
                 resolver = Resolver(self.program, self.namespace, self.namespace.directives | extension.options)
-                self._field(extension, node, name, resolver.annotation(annotation)[0] or types.OBJECT, None, "")
+                kind = resolver.annotation(annotation)[0] or types.OBJECT
+                opaque = name in SPECIAL_FIELDS or (isinstance(kind, types.Pointer) and not types.is_chars(kind))
+                access = "" if opaque or not dataclass else "readonly" if dataclass["frozen"] else "public"
+                self._field(extension, node, _mangled(extension, name), kind, None, access)
             case nodes.CStruct() | nodes.CEnum() | nodes.CTypedef() | nodes.CClassDef() | nodes.CExtern():
                 raise Problem(node, "this declaration is only allowed at module level")
 
