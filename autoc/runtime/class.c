@@ -105,6 +105,15 @@ static PyObject *call_metaclass(PyObject **parts, PyObject *name) {
     return cls;
 }
 
+int ac_class_adopt_metaclass(PyObject *prepared) {
+    PyObject **parts = AC_TUPLE_ITEMS(prepared), *given = PyMapping_GetItemString(parts[NAMESPACE], "__metaclass__");
+    if (!given) return ac_swallow(PyExc_KeyError) ? 0 : -1;
+    if (PyType_Check(given)) Py_SETREF(given, most_derived((PyTypeObject *)given, parts[BASES]));
+    if (!given) return -1;
+    Py_SETREF(parts[METACLASS], given);
+    return 0;
+}
+
 PyObject *ac_class_create(PyObject *prepared, PyObject *name, PyObject *original_bases, PyObject *cell) {
     PyObject **parts = AC_TUPLE_ITEMS(prepared);
     if (cell && PyMapping_SetItemString(parts[NAMESPACE], "__classcell__", cell) < 0) return NULL;

@@ -80,8 +80,10 @@ int ac_error_matches(PyObject *exception, PyObject *pattern) {
 
 void ac_error_unbound(PyObject *name, int is_free) {
     if (!is_free) {
+        PyGILState_STATE gil = PyGILState_Ensure(); /* code without the GIL may read a variable */
         PyErr_Format(PyExc_UnboundLocalError,
                      "cannot access local variable '%U' where it is not associated with a value", name);
+        PyGILState_Release(gil);
         return;
     }
     PyErr_Format(PyExc_NameError,

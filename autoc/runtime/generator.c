@@ -52,6 +52,7 @@ static void finish(AcGenerator *G) {
     Py_CLEAR(G->handled.exc_value);
     if (G->frame.frame) ac_frame_clear(&G->frame);
     else ac_module_clear(G->slots, G->slot_count);
+    Py_CLEAR(G->empty_frame);
     Py_CLEAR(G->function);
 }
 
@@ -345,6 +346,7 @@ static int traverse(PyObject *self, visitproc visit, void *arg) {
     Py_VISIT(G->finalizer);
     if (G->state == AC_FINISHED) return 0;
     Py_VISIT(G->delegate);
+    Py_VISIT(G->empty_frame);
     Py_VISIT(G->handled.exc_value);
     for (int i = 0; i < G->slot_count; i++) Py_VISIT(ac_get(G->slots[i]));
     if (G->frame.frame) {

@@ -29,6 +29,7 @@ struct AcGenerator {
     char hooks_called, closed, running_async; /* async generators */
     PyObject *code, *name, *qualname, *weak_references;
     PyObject *finalizer;
+    PyObject *empty_frame; /* Cython language only: what gi_frame has given */
 
     char storage[0] __attribute__((aligned(16))); /* zeroed at first */
 };

@@ -39,8 +39,11 @@ static PyObject *get_frame(PyObject *self, void *unused) {
     AcGenerator *G = GENERATOR(self);
     PyThreadState *ts = ac_thread_state();
     if (G->state == AC_FINISHED) Py_RETURN_NONE;
-    if (!G->frame.frame)
-        return (PyObject *)PyFrame_New(ts, (PyCodeObject *)G->code, PyFunction_GET_GLOBALS(G->function), NULL);
+    if (!G->frame.frame) {
+        PyObject *globals = ((PyFunctionObject *)G->function)->func_globals;
+        if (!G->empty_frame) G->empty_frame = (PyObject *)PyFrame_New(ts, (PyCodeObject *)G->code, globals, NULL);
+        return Py_XNewRef(G->empty_frame);
+    }
 
     /* CPython makes a frame object only for the current frame. */
     ac_frame_show(&G->frame);

@@ -13,4 +13,6 @@ AC_INLINE void ac_restore_gil(void *state) {
 AC_API AC_COLD void *ac_gil_hold_error(void);
 AC_API AC_COLD void ac_gil_end_hold(void *held, int raise_again);
 
+#include "trace.h"
+
 #endif

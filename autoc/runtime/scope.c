@@ -35,3 +35,17 @@ PyObject *ac_scope_evaluate(PyObject *function, PyObject *source, PyObject *glob
     }
     return PyObject_CallFunctionObjArgs(function, source, globals, locals, NULL);
 }
+
+static PyObject *itself(PyObject *function, PyObject *instance, PyObject *owner) { return Py_NewRef(function); }
+
+int ac_scope_never_bind(PyObject *function) {
+    static PyTypeObject type = {PyVarObject_HEAD_INIT(NULL, 0).tp_name = "function", .tp_base = &ac_function_type,
+                                .tp_flags = Py_TPFLAGS_DEFAULT, .tp_descr_get = itself};
+    if (!(type.tp_flags & Py_TPFLAGS_READY)) {
+        /* The type's own __doc__ would hide that of each function. */
+        if (PyType_Ready(&type) < 0 || PyDict_DelItemString(type.tp_dict, "__doc__") < 0) return -1;
+        PyType_Modified(&type);
+    }
+    Py_SET_TYPE(function, &type);
+    return 0;
+}

@@ -16,4 +16,7 @@ AC_API PyObject *ac_scope_sorted_keys(PyObject *names);
 AC_API PyObject *ac_scope_evaluate(PyObject *function, PyObject *source, PyObject *globals, PyObject *locals,
                                    PyObject *own_globals, PyObject *own_locals);
 
+/* Makes a native function one that never binds as a method, as the directive binding=False asks. */
+AC_API int ac_scope_never_bind(PyObject *function);
+
 #endif

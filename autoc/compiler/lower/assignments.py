@@ -5,10 +5,11 @@ from __future__ import annotations
 import ast
 
 from autoc.compiler.ir.ops import Primitive
-from autoc.compiler.ir.values import Local, Place, Value
-from autoc.compiler.lower import access, names, primitives
+from autoc.compiler.ir.values import Local, Place, Temp, Value, plain
+from autoc.compiler.lower import access, inferred, names, primitives
 from autoc.compiler.lower.builder import Builder, lowers, number
-from autoc.compiler.lower.coerce import box, field_of, write
+from autoc.compiler.lower.coerce import box, element_of, field_of, write
+from autoc.compiler.lower.docstrings import source_text
 from autoc.compiler.lower.operators import binary
 from autoc.compiler.lower.storage import Slot
 from autoc.compiler.lower.typed import aiming_at, as_object
@@ -51,10 +52,12 @@ def unpack(b: Builder, target: ast.Tuple | ast.List, value: Value) -> list[Value
         if len(value.type.items) != count:
             raise Problem(target, f"cannot unpack '{value.type}' into {count} targets")
         return [_settled(b, b.read(field_of(value, field))) for field in value.type.fields.values()]
+    if isinstance(value.type, types.Array) and value.type.size == count and not stars and not types.is_chars(value.type):
+        return [_settled(b, b.read(element_of(value, number(index)))) for index in range(count)]
     items = [b.temp(OBJECT) for _ in range(count)]
     b.at(target)
     b.perform(primitives.unpack(count, stars[0] if stars else None), box(b, value), results=items)
-    return list(items)
+    return [b.viewed(item, types.LIST, True) if b.cython and index in stars else item for index, item in enumerate(items)]
 
 
 def _settled(b: Builder, value: Value) -> Value:
@@ -92,24 +95,53 @@ def _pairs(target: ast.expr, value: ast.expr) -> list[tuple[ast.expr, ast.expr]]
     return [(target, value)]
 
 
+def _check_count(target: ast.expr, value: ast.expr) -> None:
+    """In the Cython language, a display that does not fit its targets is an error at compile time."""
+    if not isinstance(target, ast.Tuple | ast.List):
+        return
+    if isinstance(value, ast.Tuple | ast.List) and not any(isinstance(item, ast.Starred) for item in value.elts):
+        given = len(value.elts)
+    elif isinstance(value, ast.Constant) and isinstance(value.value, str):
+        given = len(value.value)
+    else:
+        return
+    needed = sum(not isinstance(item, ast.Starred) for item in target.elts)
+    starred = needed < len(target.elts)
+    if given < needed or (given > needed and not starred):
+        raise Problem(target, f"cannot unpack {given} values into {'at least ' * starred}{needed} targets")
+
+
 def _assign_node(b: Builder, target: ast.expr, node: ast.expr) -> None:
     if (isinstance(node, ast.BinOp) and isinstance(node.left, ast.Name) and isinstance(target, ast.Name)
             and node.left.id == target.id and b.module.guesses.class_name(node.left) == "str"
             and _append_in_place(b, node, node.left, node.op, node.right, only_str=True)):
         return
     pairs = _pairs(target, node)
+    for pair in pairs if b.cython else ():
+        _check_count(*pair)
     values = [_evaluate_for(b, *pair) for pair in pairs]
     assign_each(b, [part for part, _ in pairs], values if len(pairs) == 1 else [_settled(b, value) for value in values])
 
 
 @lowers(ast.Assign)
 def assignment(b: Builder, node: ast.Assign) -> None:
+    first = node.targets[0]
+    if isinstance(node.value, ast.List) and b.scope.kind == "function" and b.cython and isinstance(
+            _expected_type(b, first), types.Pointer):
+        raise Problem(first, "a list can be assigned to a pointer only where that is declared")
     if len(node.targets) == 1:
-        _assign_node(b, node.targets[0], node.value)
+        _assign_node(b, first, node.value)
         return
-    value = b.expression(node.value)
-    for target in node.targets:
-        assign(b, target, value)
+    # a, b = c, d = x, y needs no tuple, so the items may be any C values.
+    pairs = [_pairs(target, node.value) for target in node.targets]
+    if any([part for _, part in each] != [part for _, part in pairs[0]] for each in pairs):
+        pairs = [[(target, node.value)] for target in node.targets]
+    values = []
+    for column in zip(*pairs, strict=True):
+        kinds = {_expected_type(b, target) for target, _ in column} if b.cython else set()
+        values.append(_settled(b, _evaluate_for(b, *column[0]) if len(kinds) == 1 else b.expression(column[0][1])))
+    for each in pairs:
+        assign_each(b, [target for target, _ in each], values)
 
 
 @lowers(ast.AnnAssign)
@@ -122,14 +154,7 @@ def annotated(b: Builder, node: ast.AnnAssign) -> None:
     if b.scope.kind != "function" and node.simple and isinstance(target, ast.Name):
         b.perform(Primitive("annotate", "ac_scope_annotate({0}, {1}, {2})", None, "{r} < 0"),
                   b.class_names.get(b.scope, names.GLOBALS), b.constant(b.scope.mangle(target.id)),
-                  b.constant(annotation_text(node.annotation)))
-
-
-def annotation_text(node: ast.expr) -> str:
-    """The Cython language keeps annotations as strings, since they may name C types."""
-    if any(type(part).__module__ == nodes.__name__ for part in ast.walk(node)):
-        return "object"
-    return ast.unparse(node)
+                  b.constant(source_text(node.annotation, "object")))
 
 
 @lowers(nodes.CVariable)
@@ -157,13 +182,13 @@ def _append_in_place(b: Builder, node: ast.AST, name: ast.Name, op: ast.operator
             and not b.module.guesses.number(operand)
             and not any(isinstance(part, ast.Name) and part.id == name.id for part in ast.walk(operand))):
         return False
-    b.expression(name)
+    left = b.expression(name)
     right = as_object(b, operand)
     b.at(node)
     slot = Place(f"_V[{storage.variable.slot}]", (), types.VOID_POINTER)
     b.perform(primitives.APPEND_TO, slot, right, number(not only_str))
-    if storage.type is types.STR:
-        storage.store(b, b.viewed(storage.load(b), OBJECT))
+    assert binding
+    inferred.appended(b, binding, left, right)
     return True
 
 
@@ -179,8 +204,8 @@ def augmented(b: Builder, node: ast.AugAssign) -> None:
     b.at(target)
     located = access.locate(b, target)
     left = located.load(b)
-    if left.type is OBJECT:
-        left.temps()[0].guess = b.module.guesses.number(target)
+    if isinstance(temp := plain(left), Temp) and temp.is_object:
+        temp.guess = b.module.guesses.number(target)
     b.at(node)
     result = binary(b, node.op, left, b.expression(node.value), in_place=True)
     b.at(target)

@@ -4,19 +4,20 @@ from __future__ import annotations
 
 import ast
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import Primitive
 from autoc.compiler.ir.values import Const, Value
-from autoc.compiler.lower import bytecode, calls, functions, iteration, names, primitives
-from autoc.compiler.lower.assignments import annotation_text
+from autoc.compiler.lower import bytecode, calls, functions, iterables, iteration, names, primitives
 from autoc.compiler.lower.builder import Builder, lowers
 from autoc.compiler.lower.bytecode import Code
 from autoc.compiler.lower.coerce import box, build_dict, build_tuple, write
 from autoc.compiler.lower.displays import build_list
+from autoc.compiler.lower.docstrings import Signatures, docstring, source_text
 from autoc.compiler.lower.functions import Context
-from autoc.compiler.lower.module import NULL, Entry
+from autoc.compiler.lower.module import NONE, NULL, Entry
+from autoc.compiler.lower.parameters import boxed_default, default_object, defaults_to_null, parameters_for
 from autoc.compiler.lower.storage import Cell, open_scope
 from autoc.compiler.lower.typed import aiming_at, as_object
 from autoc.compiler.semantics import directives, types
@@ -24,19 +25,12 @@ from autoc.compiler.semantics.program import Problem, position, unsupported
 from autoc.compiler.semantics.resolve import Resolver
 from autoc.compiler.semantics.scopes import Binding, Scope, parameters_of
 from autoc.compiler.semantics.symbols import CFunction
-from autoc.compiler.semantics.types import OBJECT, Extension, Object, Parameter
+from autoc.compiler.semantics.types import OBJECT, Extension, Parameter
 from autoc.compiler.syntax import nodes
 
 Def = ast.FunctionDef | ast.AsyncFunctionDef
 _NEW_FUNCTION = Primitive("function", "ac_function_new({0}, _M.globals, {1}, {2}, {3}, {4}, {5})", pure=True)
 _NEW_PYTHON_FUNCTION = Primitive("function", "ac_frame_function({0}, _M.globals, NULL, {2}, {3}, {4}, {5}, {1})")
-
-
-def docstring(b: Builder, body: list[ast.stmt]) -> str | None:
-    match body[:1]:
-        case [ast.Expr(ast.Constant(str(doc)))] if b.program.request.optimize < 2:
-            return doc
-    return None
 
 
 def _arguments_named(parameter_names: list[str]) -> ast.arguments:
@@ -61,10 +55,15 @@ def _closure(b: Builder, bindings: list[Binding | None]) -> Value:
     return _tuple_or_null(b, cells)
 
 
-def _defaults(b: Builder, arguments: ast.arguments) -> tuple[Value, Value]:
-    positional = _tuple_or_null(b, [as_object(b, default) for default in arguments.defaults])
+def _defaults(b: Builder, arguments: ast.arguments, parameters: Sequence[Parameter] = ()) -> tuple[Value, Value]:
+    declared = {parameter.default: parameter for parameter in parameters}
+
+    def evaluate(default: ast.expr) -> Value:
+        return default_object(b, declared[default]) if default in declared else as_object(b, default)
+
+    positional = _tuple_or_null(b, [evaluate(default) for default in arguments.defaults])
     return positional, _dict_or_null(b, {
-        b.scope.mangle(parameter.arg): as_object(b, default)
+        b.scope.mangle(parameter.arg): evaluate(default)
         for parameter, default in zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True) if default})
 
 
@@ -101,30 +100,6 @@ def _postponed(annotation: ast.expr) -> str:
     return str(next(c for c in compile(tree, "", "exec").co_consts if isinstance(c, str)))
 
 
-def _parameter(resolver: Resolver, node: ast.arg, default: ast.expr | None) -> Parameter:
-    defaults_to_none = isinstance(default, ast.Constant) and default.value is None
-    kind, not_none = OBJECT, False
-    if isinstance(node, nodes.CArg):
-        declared = resolver.type(node.type)
-        if (node.not_none or node.or_none) and not isinstance(declared, Object):
-            raise Problem(node, "only a parameter that is a Python object can be 'not None' or 'or None'")
-        strict = not resolver.directives["allow_none_for_extension_args"] and not node.or_none and not defaults_to_none
-        return Parameter(node.arg, declared, default, node.not_none or (strict and declared is not OBJECT))
-    if node.annotation:
-        annotated, optional = resolver.annotation(node.annotation)
-        if annotated and (isinstance(annotated, Object) or not defaults_to_none):
-            return Parameter(node.arg, annotated, default, isinstance(annotated, Object) and not optional
-                             and not defaults_to_none and annotated is not OBJECT)
-    return Parameter(node.arg, kind, default, not_none)
-
-
-def parameters_for(resolver: Resolver, arguments: ast.arguments) -> list[Parameter]:
-    positional = [*arguments.posonlyargs, *arguments.args]
-    defaults = [*[None] * (len(positional) - len(arguments.defaults)), *arguments.defaults, *arguments.kw_defaults]
-    named = [_parameter(resolver, *pair) for pair in zip([*positional, *arguments.kwonlyargs], defaults, strict=True)]
-    return named + [Parameter(star.arg, OBJECT) for star in (arguments.vararg, arguments.kwarg) if star]
-
-
 def _entry(b: Builder, node: ast.AST, arguments: ast.arguments, lower: Callable[[str], None]) -> Entry:
     """Have the body lowered, once."""
     module = b.module
@@ -138,20 +113,30 @@ def _entry(b: Builder, node: ast.AST, arguments: ast.arguments, lower: Callable[
 
 
 def _new_function(b: Builder, scope: Scope, arguments: ast.arguments, entry: Entry, defaults: tuple[Value, Value],
-                  annotations: Value) -> Value:
+                  annotations: Value, doc: str | None) -> Value:
     node = scope.node
     flags = (bytecode.CO_ASYNC_GENERATOR if scope.generator and scope.coroutine else
              bytecode.CO_COROUTINE * scope.coroutine | bytecode.CO_GENERATOR * scope.generator)
-    body = getattr(node, "body", None)
     line = min(position(part)[1] for part in (node, *getattr(node, "decorator_list", ())))
-    stub = bytecode.stub(scope.name, scope.qualified_name, line, arguments,
-                         [scope.mangle(parameter.arg) for parameter in parameters_of(arguments)],
-                         docstring(b, body) if isinstance(body, list) else None, flags,
+    variables = dict.fromkeys([*(scope.mangle(parameter.arg) for parameter in parameters_of(arguments)), *scope.bindings])
+    stub = bytecode.stub(scope.name, scope.qualified_name, line, arguments, list(variables), doc, flags,
                          [binding.name for binding in scope.free])
     if entry not in b.module.entries:
         b.module.entries.append(entry)
     return b.call(_NEW_FUNCTION, b.constant(stub), Const(entry.c_name, types.VOID_POINTER), *defaults, annotations,
                   _closure(b, list(scope.free)))
+
+
+def _annotation_texts(b: Builder, written: dict[str, ast.expr]) -> Value:
+    """The Cython language keeps annotations as strings, since they may name C types."""
+    return _dict_or_null(b, {name: b.constant(source_text(value, "object")) for name, value in written.items()})
+
+
+def _bound_or_not(b: Builder, function: Value, settings: dict[str, object]) -> Value:
+    """Without the directive binding, a function of the module does not become a method of a class that is given it."""
+    if not settings["binding"] and b.scope.kind == "module":
+        b.perform(Primitive("never bind", "ac_scope_never_bind({0})", None, ops.NEGATIVE), function)
+    return function
 
 
 def function_object(b: Builder, node: Def | ast.Lambda | ast.GeneratorExp, settings: dict[str, object] | None = None,
@@ -167,12 +152,14 @@ def function_object(b: Builder, node: Def | ast.Lambda | ast.GeneratorExp, setti
     owner = b.owner if b.scope.kind != "class" or isinstance(b.scope.node, nodes.CClassDef | nodes.CProperty) else None
     context = Context(b.module, scope, b.namespace, b.directives | (settings or {}), owner)
     parameters = parameters_for(Resolver(b.program, b.namespace, context.directives), arguments)
+    doc = Signatures(b, context.directives).of_function(node, parameters) if isinstance(node, Def) else None
     if self_type and (arguments.posonlyargs or arguments.args) and parameters[0].type in (OBJECT, self_type):
         parameters[0] = parameters[0]._replace(type=self_type, not_none=True)
     polls = not (self_type and scope.name == "__dealloc__")
     entry = _entry(b, node, arguments, lambda name: functions.lower_def(context, name, parameters, polls=polls))
-    written = {name: b.constant(annotation_text(value)) for name, value in _annotation_nodes(b, node, arguments).items()}
-    return _new_function(b, scope, arguments, entry, _defaults(b, arguments), _dict_or_null(b, dict(written)))
+    function = _new_function(b, scope, arguments, entry, _defaults(b, arguments, parameters),
+                             _annotation_texts(b, _annotation_nodes(b, node, arguments)), doc)
+    return _bound_or_not(b, function, context.directives) if isinstance(node, Def) else function
 
 
 def decorated(b: Builder, decorators: list[ast.expr], make: Callable[[], Value]) -> Value:
@@ -208,7 +195,11 @@ def lambda_expression(b: Builder, node: ast.Lambda) -> Value:
 @lowers(ast.GeneratorExp)
 def generator_expression(b: Builder, node: ast.GeneratorExp) -> Value:
     function, first = function_object(b, node), node.generators[0]
-    iterable = as_object(b, first.iter)
+    source = iterables.c_elements(b, first.iter) if b.cython and not first.is_async else b.expression(first.iter)
+    if isinstance(source, iteration.Elements):
+        b.module.scopes.of[node].element_type = source.element.qualified(False)
+        return calls.call_objects(b, function, [source.packed(b)])
+    b.module.scopes.of[node].element_type, iterable = None, box(b, source)
     if first.is_async:
         return calls.call_objects(b, function, [iteration.Asynchronous.over(b, iterable).iterator])
     b.at(first.iter if sys.version_info >= (3, 12) else node)
@@ -237,8 +228,16 @@ def c_function(b: Builder, node: nodes.CFunctionDef) -> None:
     arguments = _arguments_named([parameter.name for parameter in symbol.type.parameters])
     context = Context(b.module, scope, b.namespace, b.directives)
     entry = _entry(b, node, arguments, lambda name: functions.lower_wrapper(context, name, symbol))
-    defaults = _tuple_or_null(b, [box(b, functions.default_value(b, symbol, index)) for index in optional])
-    function = _new_function(b, scope, arguments, entry, (defaults, NULL), NULL)
+    parameters = list(symbol.type.parameters)
+    defaults = [NONE if defaults_to_null(parameters[index]) else
+                boxed_default(b, functions.default_value(b, symbol, index)) for index in optional]
+    if symbol.owner and not symbol.static:
+        parameters[0] = parameters[0]._replace(type=OBJECT)
+    doc = Signatures(b, symbol.directives).of_function(node, parameters, symbol.type.returns)
+    written = {parameter.name: each.annotation for parameter, each in zip(parameters, node.type.params, strict=True)}
+    annotations = {name: value for name, value in (written | {"return": node.returns}).items() if value}
+    function = _bound_or_not(b, _new_function(b, scope, arguments, entry, (_tuple_or_null(b, defaults), NULL),
+                                              _annotation_texts(b, annotations), doc), symbol.directives)
     b.add(ops.Write(b.module.variable(OBJECT, symbol), function))
     if symbol.static:
         function = b.call(Primitive("static method", "PyStaticMethod_New({0})"), function)
@@ -270,6 +269,8 @@ def _class_in_line(b: Builder, node: ast.ClassDef) -> Value:
     scope = class_body(b, node, namespace, lambda: b.statements(node.body))
     cell = b.storage.get(scope.class_cell) if scope.class_cell else None
     b.at(node)
+    if b.module.scopes.python_2 and "__metaclass__" in scope.bindings and not node.keywords:
+        b.perform(Primitive("metaclass", "ac_class_adopt_metaclass({0})", None, ops.NEGATIVE), prepared)
     return b.call(Primitive("create class", "ac_class_create({0}, {1}, {2}, {3})"), prepared, name, bases,
                   cell.holder.load(b) if isinstance(cell, Cell) else NULL)
 

@@ -8,16 +8,17 @@ from collections.abc import Callable
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import Primitive
 from autoc.compiler.ir.values import Value, literal_of
-from autoc.compiler.lower import assignments, calls, names, primitives, suspension
+from autoc.compiler.lower import assignments, c_calls, calls, known, names, primitives, suspension
 from autoc.compiler.lower.builder import Builder, lowers, number
 from autoc.compiler.lower.coerce import truth
 from autoc.compiler.lower.conditions import condition
 from autoc.compiler.lower.module import NULL
 from autoc.compiler.lower.primitives import c_operation
+from autoc.compiler.lower.tracing import mark_line
 from autoc.compiler.lower.typed import as_object
 from autoc.compiler.semantics import directives
 from autoc.compiler.semantics.program import Problem, unsupported
-from autoc.compiler.semantics.types import BINT, INT, VOID_POINTER
+from autoc.compiler.semantics.types import BINT, INT, VOID_POINTER, Extension
 
 _LOOK_UP = Primitive("context method", "ac_context_lookup({0}, {1}, {2})")
 _EXIT = Primitive("exit context", "ac_context_exit({0}, {1})")
@@ -99,7 +100,9 @@ def _raise_again(b: Builder, exception: Value) -> None:
 
 def _clause_body(b: Builder, clause: ast.ExceptHandler, exception: Value) -> None:
     name = clause.name
-    if name is None:
+    if name:
+        names.store(b, name, known.caught(b, clause.type, exception) if b.cython else exception)
+    if name is None or b.module.scopes.python_2:
         b.statements(clause.body)
         return
 
@@ -111,7 +114,6 @@ def _clause_body(b: Builder, clause: ast.ExceptHandler, exception: Value) -> Non
         unbind()
         b.perform(primitives.RESTORE, pending)
 
-    names.store(b, name, exception)
     b.protect(lambda: b.statements(clause.body), unbind, failed)
 
 
@@ -119,6 +121,7 @@ def _clauses(b: Builder, clauses: list[ast.ExceptHandler], exception: Value) -> 
     handled = b.new_block()
     for clause in clauses:
         following = b.new_block()
+        mark_line(b, clause)
         if clause.type:
             pattern = as_object(b, clause.type)
             b.at(clause, clause.type)
@@ -226,15 +229,20 @@ def _compile_time_context(b: Builder, item: ast.withitem, body: Callable[[], Non
             raise Problem(node, f"the condition of 'with {name}' must be a constant")
         if not wanted:
             body()
-        elif name == "gil" and b.gil and not b.function.with_gil:
+        elif name == "gil" and b.gil:
             raise Problem(node, "the GIL is already held here")
         elif name == "nogil" and not b.gil and not b.function.nogil:
             raise Problem(node, "the GIL is already released here")
         else:
             (holding_gil if name == "gil" else _without_gil)(b, body)
+            mark_line(b, node)
     elif name == "critical_section":  # the GIL is one, as long as nothing interrupts it
-        for argument in node.args if isinstance(node, ast.Call) else ():
-            as_object(b, argument)
+        if not isinstance(node, ast.Call) or node.keywords or len(node.args) not in (1, 2):
+            raise Problem(node, "a critical section takes one or two objects")
+        b.need_gil("a critical section")
+        for argument in node.args:
+            if not b.expression(argument).is_object:
+                raise Problem(argument, "a critical section takes Python objects")
         b.polls = False
         body()
     elif (settings := directives.set_by(node, b.namespace)) is not None:
@@ -256,8 +264,13 @@ def _with_item(b: Builder, node: ast.With | ast.AsyncWith, index: int) -> None:
     manager = as_object(b, item.context_expr)
     b.at(node, item.context_expr)
     site, done = b.site, b.new_block()
-    enter, leave = (b.call(_LOOK_UP, manager, number(is_async), number(which)) for which in (0, 1))
-    entered = calls.call_objects(b, enter, [])
+    method = manager.type.method("__enter__") if isinstance(manager.type, Extension) and not is_async else None
+    if method:
+        leave = b.call(_LOOK_UP, manager, number(0), number(1))
+        entered = c_calls.call_method(b, manager, method, ast.copy_location(ast.Call(item.context_expr, [], []), node))
+    else:
+        enter, leave = (b.call(_LOOK_UP, manager, number(is_async), number(which)) for which in (0, 1))
+        entered = calls.call_objects(b, enter, [])
     if is_async:
         entered = suspension.wait_for(b, entered, 1)
 

@@ -8,14 +8,17 @@ from collections.abc import Callable
 from autoc.compiler.ir import flow, ops
 from autoc.compiler.ir.ops import Function, Primitive
 from autoc.compiler.ir.values import Const, Place, Temp, Value
-from autoc.compiler.lower import c_calls, iteration, loops, names, primitives, suspension
-from autoc.compiler.lower.builder import Builder, number, text
-from autoc.compiler.lower.coerce import box, check_type, coerce
+from autoc.compiler.lower import c_calls, inferred, iteration, loops, names, primitives, suspension
+from autoc.compiler.lower.builder import Builder, number
+from autoc.compiler.lower.coerce import box, coerce
+from autoc.compiler.lower.exceptions import holding_gil
 from autoc.compiler.lower.inference import Inference
 from autoc.compiler.lower.module import NONE, NULL, Module
+from autoc.compiler.lower.parameters import converted
 from autoc.compiler.lower.statements import default_result
-from autoc.compiler.lower.storage import Argument, Cell, Slot, allocate, open_scope, storage_of
-from autoc.compiler.lower.typed import as_object
+from autoc.compiler.lower.storage import Argument, Cell, CLocal, Slot, allocate, declared_type, open_scope, storage_of
+from autoc.compiler.lower.tracing import TracingBuilder, is_traced
+from autoc.compiler.lower.typed import as_object, typed
 from autoc.compiler.semantics import types
 from autoc.compiler.semantics.constants import UNKNOWN, literal
 from autoc.compiler.semantics.program import Problem
@@ -40,12 +43,10 @@ class Context:
         inference = Inference(self.scope.node, self.directives["infer_types"])
         problems = dict(program.problems)
         for attempt in range(_MOST_INFERENCE_ROUNDS + 1):
-            if attempt == _MOST_INFERENCE_ROUNDS:
-                inference.known = {binding: OBJECT if isinstance(kind, types.Number) else kind
-                                   for binding, kind in inference.known.items()}
             program.problems = dict(problems)
-            inference.changed, inference.locals = False, {}
-            b = Builder(module, new(), self.scope, self.namespace, self.directives)
+            inference.start_round(last=attempt == _MOST_INFERENCE_ROUNDS)
+            builder = TracingBuilder if is_traced(self.directives) else Builder
+            b = builder(module, new(), self.scope, self.namespace, self.directives)
             b.inference, b.owner = inference, self.owner
             with program.reporting(self.scope.node):
                 body(b)
@@ -66,26 +67,30 @@ def new_parameter(b: Builder, kind: Type) -> Temp:
     return temp
 
 
+def _bind_starred(b: Builder, binding: Binding, value: Value, kind: Type, borrowed: bool) -> None:
+    view = b.viewed(value, kind, never_none=True)
+    if binding.captured:
+        allocate(b, binding, OBJECT if binding.stores else kind).store(b, view)
+    elif binding.stores or not borrowed:
+        inferred.store(b, binding, view)
+    else:
+        b.storage[binding] = Argument(view)
+
+
 def _bind_parameter(b: Builder, binding: Binding, value: Value, kind: Type, borrowed: bool) -> None:
-    if isinstance(kind, Object) and borrowed and not binding.stores and not binding.captured and not (
+    if isinstance(kind, types.Struct) and value in b.function.parameters and not binding.captured:
+        # It is a copy already, and what a header calls a struct, such as jmp_buf, may be an array that C cannot assign.
+        b.storage[binding] = CLocal(Place("{0}", (value,), kind))
+    elif isinstance(kind, Object) and borrowed and not binding.stores and not binding.captured and not (
             kind is OBJECT and b.module.guesses.number(binding) and b.module.guesses.has_loops(b.scope)):
         b.storage[binding] = Argument(b.viewed(value, kind))
         if isinstance(value, Temp):
             value.guess = b.module.guesses.number(binding)
+    elif isinstance(kind, Object):
+        holding_gil(b, lambda: allocate(b, binding, kind).store(b, value))
     else:
         allocate(b, binding, kind.qualified(False)).store(b, value)
-        b.inference.from_literals |= not isinstance(kind, Object)
-
-
-def _converted(b: Builder, value: Value, parameter: Parameter) -> Value:
-    kind = parameter.type
-    if isinstance(kind, Object) and kind.type_object:
-        return check_type(b, value, kind, not parameter.not_none, parameter.name)
-    if parameter.not_none:
-        message = f"Argument '{parameter.name}' must not be None"
-        error = "ac_error_set(PyExc_TypeError, {1})"
-        b.perform(Primitive("check", "{0} == Py_None", None, ops.TRUE, pure=True, error=error), value, text(message))
-    return coerce(b, value, kind)
+        b.inference.thorough = True
 
 
 def _open(b: Builder) -> None:
@@ -96,19 +101,28 @@ def _open(b: Builder) -> None:
         cell.borrowed = True
         kind = b.module.captured_types.get(binding, OBJECT)
         b.storage[binding] = Cell(Argument(cell), binding.name, kind, True)
-    b.inference.from_literals |= b.function.nogil or any(binding.declaration for binding in b.scope.bindings.values())
+    b.inference.thorough |= b.function.nogil or any(binding.declaration for binding in b.scope.bindings.values())
     open_scope(b, b.scope)
 
 
 def lower_body(b: Builder) -> None:
+    if isinstance(b, TracingBuilder):
+        b.traced(lambda: _lower_body(b))
+    else:
+        _lower_body(b)
+
+
+def _lower_body(b: Builder) -> None:
     node = b.scope.node
     if isinstance(node, ast.Lambda):
-        b.end(ops.Return(as_object(b, node.body)))
+        b.leave_regions(0, ops.Return(as_object(b, node.body)))
     elif isinstance(node, ast.GeneratorExp):
         iterator = b.copy(storage_of(b, b.scope.bindings[".0"]).load(b))
         b.at(node)
         steps: iteration.Iteration = iteration.Asynchronous(iterator)
-        if not node.generators[0].is_async:
+        if b.scope.element_type:
+            steps = iteration.Elements.unpacked(b, iterator, b.scope.element_type)
+        elif not node.generators[0].is_async:
             steps = iteration.Objects(b.call(Primitive("own iterator", "ac_as_iterator({0})"), iterator),
                                       b.copy(number(-1), types.SSIZE))
 
@@ -126,6 +140,9 @@ def lower_def(context: Context, c_name: str, parameters: list[Parameter], conver
     """A `def`, `lambda` or generator expression. Without `convert`, its caller passes C values as they are."""
     scope = context.scope
     bindings = [scope.bindings[scope.mangle(parameter.name)] for parameter in parameters]
+    arguments = getattr(scope.node, "args", None)
+    stars = [(arguments.vararg, types.TUPLE), (arguments.kwarg, types.DICT)] if arguments else []
+    starred = {scope.bindings[scope.mangle(star.arg)]: kind for star, kind in stars if star}
 
     def new(name: str = c_name, generator: bool = False) -> Function:
         function = Function(scope.qualified_name, name, OBJECT)
@@ -137,7 +154,7 @@ def lower_def(context: Context, c_name: str, parameters: list[Parameter], conver
         raw = [new_parameter(b, OBJECT if convert else parameter.type) for parameter in parameters]
         for value in raw:
             value.never_none = not convert
-        return [(value, _converted(b, value, parameter) if convert else value)
+        return [(value, converted(b, value, parameter) if convert else value)
                 for value, parameter in zip(raw, parameters, strict=True)]
 
     def plain(b: Builder) -> None:
@@ -147,7 +164,8 @@ def lower_def(context: Context, c_name: str, parameters: list[Parameter], conver
             b.perform(primitives.CHECK_STACK)
         _open(b)
         for binding, parameter, (_, value) in zip(bindings, parameters, values, strict=True):
-            _bind_parameter(b, binding, value, parameter.type, True)
+            (_bind_starred if binding in starred else _bind_parameter)(
+                b, binding, value, starred.get(binding, parameter.type), True)
         lower_body(b)
 
     def start(b: Builder) -> None:
@@ -166,7 +184,9 @@ def lower_def(context: Context, c_name: str, parameters: list[Parameter], conver
         b.function.bound_on_entry = [slot.variable for slot in passed]
         _open(b)
         for binding, parameter, slot in zip(bindings, parameters, passed, strict=True):
-            if isinstance(parameter.type, Object) and not binding.captured:
+            if binding in starred:
+                _bind_starred(b, binding, slot.load(b), starred[binding], False)
+            elif isinstance(parameter.type, Object) and not binding.captured:
                 slot.type, b.storage[binding] = parameter.type, slot
             else:
                 value = b.viewed(slot.load(b), parameter.type) if isinstance(parameter.type, Object) else slot.load(b)
@@ -195,7 +215,7 @@ def default_value(b: Builder, function: CFunction, index: int) -> Value:
     assert parameter.default
     if place := default_of(b.module, function, index):
         return b.read(place)
-    return coerce(b, b.expression(parameter.default), parameter.type)
+    return typed(b, parameter.default, parameter.type)
 
 
 def _optional_argument(b: Builder, function: CFunction, options: Value, position: int) -> Value:
@@ -231,13 +251,14 @@ def lower_c_function(module: Module, symbol: CFunction) -> None:
     node, kind = symbol.definition, symbol.type
     assert node
     if node not in module.scopes.of:  # an inline function of a .pxd
-        module.scopes.of |= Scopes(ast.Module([], []), [node], True).of
+        module.scopes.of |= Scopes(ast.Module([], []), [node], True, module.scopes.python_2).of
     scope = module.scopes.of[node]
 
     def new() -> Function:
         function = Function(scope.qualified_name, symbol.c_name, kind.returns)
         function.nogil, function.with_gil, function.raises = kind.nogil, kind.with_gil, kind.raises
         function.inline, function.public = symbol.inline, symbol.public
+        function.varargs = kind.varargs
         function.checked = kind.checked or isinstance(kind.returns, Object)
         function.error_value = "NULL" if isinstance(kind.returns, Object) else kind.error_value
         return function
@@ -247,6 +268,10 @@ def lower_c_function(module: Module, symbol: CFunction) -> None:
             raise Problem(node, "a C function cannot be a generator; use def")
         if isinstance(kind.returns, Object) and not b.gil:
             raise Problem(node, "a nogil function cannot return a Python object")
+        if not b.gil and not any(isinstance(part, ast.With) for part in ast.walk(node)):
+            for binding in scope.bindings.values():
+                if binding.declaration and isinstance(declared_type(b, binding), Object):
+                    raise Problem(node, f"a nogil function without 'with gil' cannot have the object '{binding.name}'")
         received = [new_parameter(b, parameter) for parameter in kind.c_parameters()]
         count = len(kind.required)
         values: list[Value] = [*received[:count]]
@@ -272,7 +297,7 @@ def lower_wrapper(context: Context, c_name: str, symbol: CFunction) -> None:
     def body(b: Builder) -> None:
         new_parameter(b, OBJECT)
         raw = [new_parameter(b, OBJECT) for _ in symbol.type.parameters]
-        values = [_converted(b, *pair) for pair in zip(raw, symbol.type.parameters, strict=True)]
+        values = [converted(b, *pair) for pair in zip(raw, symbol.type.parameters, strict=True)]
         outer, b.handler = b.handler, b.handler._replace(raised=b.handler.propagate)  # it is in the traceback already
         result = c_calls.call_c(b, names.function_value(b, symbol), values, symbol, skip_override=True)
         b.handler = outer

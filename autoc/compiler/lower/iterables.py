@@ -5,12 +5,13 @@ from __future__ import annotations
 import ast
 
 from autoc.compiler.ir.values import NOT_LITERAL, Value, literal_of
-from autoc.compiler.lower import access, calls, names, shortcuts
+from autoc.compiler.lower import access, calls, known, names, shortcuts
 from autoc.compiler.lower.builder import Builder, number
 from autoc.compiler.lower.coerce import box, coerce, size_of
 from autoc.compiler.lower.iteration import (
     Bytes,
     Characters,
+    Converted,
     Counting,
     Elements,
     Iteration,
@@ -48,7 +49,7 @@ def _declared_type(b: Builder, node: ast.expr | None) -> Type | None:
 
 
 def _class_name(b: Builder, node: ast.expr, value: Value) -> str:
-    return b.module.guesses.class_name(node) if value.type is OBJECT else value.type.name
+    return b.module.guesses.class_name(node) if value.type is OBJECT else value.type.origin.name
 
 
 def _c_range(b: Builder, bounds: list[Value], wanted: Type | None, backwards: bool) -> Counting | None:
@@ -74,7 +75,7 @@ def _c_range(b: Builder, bounds: list[Value], wanted: Type | None, backwards: bo
     return counting
 
 
-def _c_elements(b: Builder, node: ast.expr) -> Iteration | Value:
+def c_elements(b: Builder, node: ast.expr) -> Elements | Value:
     """An iteration over a C array or a slice of one; otherwise the iterable's value."""
     if isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Slice):
         b.at(node)
@@ -98,7 +99,9 @@ def _c_elements(b: Builder, node: ast.expr) -> Iteration | Value:
     value = b.expression(node)
     if isinstance(value.type, Array) and value.type.size is not None:
         return Elements(b, value, number(0), size_of(value.type), number(1))
-    if isinstance(value.type, Pointer | Array) and not types.is_chars(value.type):
+    if types.is_chars(value.type):
+        return Elements(b, value, number(0), b.compute("strlen((const char *){0})", SSIZE, value), number(1))
+    if isinstance(value.type, Pointer | Array):
         raise Problem(node, "a loop over a pointer needs a slice with an end, such as p[:n]")
     return value
 
@@ -107,8 +110,9 @@ def _evaluated(b: Builder, node: ast.expr, target: ast.expr | None) -> Iteration
     """An iteration where C types allow one; otherwise the iterable, as an object."""
     if not b.cython:
         return b.expression(node)
-    iterable, wanted = _c_elements(b, node), _declared_type(b, target)
-    if isinstance(iterable, Iteration):
+    iterable, wanted = c_elements(b, node), _declared_type(b, target)
+    if isinstance(iterable, Elements):
+        iterable.by_address = isinstance(wanted, Pointer) and wanted.target.same(iterable.element)
         return iterable
     if iterable.type is types.STR and isinstance(target, ast.Name) and not isinstance(wanted, types.Object):
         return Characters(b, iterable)
@@ -166,7 +170,7 @@ def _may_be_dict(b: Builder, node: ast.expr) -> bool:
     resume, b.block = b.block, b.new_block()
     kind = b.expression(node).type
     b.block = resume
-    return kind in (OBJECT, types.DICT)
+    return kind.origin in (OBJECT, types.DICT)
 
 
 def _dict_view(b: Builder, node: ast.expr, target: ast.expr | None) -> Iteration | None:
@@ -207,6 +211,10 @@ def start(b: Builder, node: ast.expr, target: ast.expr | None) -> Iteration:
     if isinstance(iterable, Iteration):
         return iterable
     expected = _class_name(b, node, iterable)
+    steps: Iteration
     if expected == "dict":
-        return shortcuts.Entries(b, iterable, ["key"], True, lambda: iterable)
-    return shortcuts.ExpectedBytes(b, iterable) if expected == "bytes" else Objects.over(b, iterable)
+        steps = shortcuts.Entries(b, iterable, ["key"], True, lambda: iterable)
+    else:
+        steps = shortcuts.ExpectedBytes(b, iterable) if expected == "bytes" else Objects.over(b, iterable)
+    convert = known.item_conversion(b, node, iterable) if b.cython else None
+    return Converted(steps, convert) if convert else steps

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Callable
 
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import Block, Primitive
 from autoc.compiler.ir.values import Temp, Value, literal_of
-from autoc.compiler.lower import assignments, primitives, suspension
+from autoc.compiler.lower import assignments, primitives, suspension, views
 from autoc.compiler.lower.builder import Builder, number
-from autoc.compiler.lower.coerce import box, c_cast, element_of
+from autoc.compiler.lower.coerce import box, c_cast, element_of, spelled
 from autoc.compiler.semantics import types
-from autoc.compiler.semantics.types import BINT, INT64, OBJECT, SSIZE, Int, Type
+from autoc.compiler.semantics.types import BINT, INT64, OBJECT, SSIZE, Int, Pointer, Type
 
 
 class Iteration:
@@ -100,19 +101,42 @@ class Elements(Counting):
     def __init__(self, b: Builder, base: Value, start: Value, stop: Value, step: Value) -> None:
         super().__init__(b, start, stop, step, SSIZE)
         self.base = base
+        self.element = element_of(base, start).type
+        self.by_address = False
 
     def item(self, b: Builder, index: Value) -> Value:
-        return b.read(element_of(self.base, index))
+        place = element_of(self.base, index)
+        return b.compute("&{0}", Pointer(self.element), place) if self.by_address else b.read(place)
+
+    def packed(self, b: Builder) -> Value:
+        """A copy of the elements as bytes, for a generator, which may outlive the array."""
+        count = b.compute("ac_range_length({0}, {1}, {2})", SSIZE, self.counter, self.stop, self.step)
+        size = f"sizeof({spelled(self.element)})"
+        made = b.call(Primitive("bytes", f"PyBytes_FromStringAndSize(NULL, {{0}} * {size})", pure=True), count)
+        copy = f"memcpy(PyBytes_AS_STRING({{0}}) + {{1}} * {size}, &{{2}}[{{3}} + {{1}} * {{4}}], {size})"
+
+        def copy_one(index: Value) -> None:
+            b.perform(primitives.c_operation(copy, None), made, index, self.base, self.counter, self.step)
+
+        b.count(count, copy_one)
+        return made
+
+    @staticmethod
+    def unpacked(b: Builder, data: Value, element: Type) -> Elements:
+        base = b.compute(f"({spelled(Pointer(element))})PyBytes_AS_STRING({{0}})", Pointer(element), data)
+        count = b.compute(f"AC_SIZE({{0}}) / sizeof({spelled(element)})", SSIZE, data)
+        return Elements(b, base, number(0), count, number(1))
 
 
 class Characters(Counting):
     def __init__(self, b: Builder, text: Value) -> None:
         self.text = b.copy(text)
+        self.character = types.CHARACTER if isinstance(text, views.Inferred) else types.UCS4
         b.check("{0} == Py_None", "TypeError", "'NoneType' object is not iterable", text)
         super().__init__(b, number(0), b.compute("PyUnicode_GET_LENGTH({0})", SSIZE, text), number(1), SSIZE)
 
     def item(self, b: Builder, index: Value) -> Value:
-        return b.compute("PyUnicode_READ_CHAR({0}, {1})", types.UCS4, self.text, index)
+        return b.compute("PyUnicode_READ_CHAR({0}, {1})", self.character, self.text, index)
 
 
 class Bytes(Counting):
@@ -125,7 +149,15 @@ class Bytes(Counting):
 
     def item(self, b: Builder, index: Value) -> Value:
         byte = byte_at(b, self.data, index)
-        return c_cast(b, byte, self.wanted) if isinstance(self.wanted, Int) else box(b, byte)
+        return c_cast(b, byte, self.wanted) if isinstance(self.wanted, Int) else box(b, byte) if self.wanted else byte
+
+
+class Converted(Iteration):
+    def __init__(self, inner: Iteration, convert: Callable[[Value], Value]) -> None:
+        self.inner, self.convert = inner, convert
+
+    def next(self, b: Builder, exhausted: Block) -> Value:
+        return self.convert(self.inner.next(b, exhausted))
 
 
 class Numbered(Iteration):
@@ -141,7 +173,7 @@ class Numbered(Iteration):
 
 
 def byte_at(b: Builder, data: Value, index: Value) -> Value:
-    return b.compute("(unsigned char)((PyBytesObject *){0})->ob_sval[{1}]", INT64, data, index)
+    return b.compute("(unsigned char)((PyBytesObject *){0})->ob_sval[{1}]", types.BYTE if b.cython else INT64, data, index)
 
 
 def stepped(b: Builder, counter: Temp, sign: str) -> Value:

@@ -14,6 +14,7 @@ from autoc.compiler.lower.coerce import coerce
 from autoc.compiler.lower.conditions import condition
 from autoc.compiler.lower.iteration import Counting, Iteration
 from autoc.compiler.lower.storage import Slot, open_scope
+from autoc.compiler.lower.tracing import mark_line
 from autoc.compiler.lower.typed import as_object
 from autoc.compiler.semantics import types
 from autoc.compiler.semantics.program import Problem
@@ -42,6 +43,8 @@ def _loop(b: Builder, enter: Callable[[Block], None], body: Callable[[], None], 
     b.regions = outer
     b.enter(latch)
     b.site = site
+    if isinstance(site.node, ast.stmt):
+        mark_line(b, site.node)
     if step:
         step()
     quick = strips and _is_quick(head, latch)
@@ -124,18 +127,16 @@ def for_from(b: Builder, node: nodes.CForFrom) -> None:
     sign = "+" if "<" in node.start_op else "-"
     # An unsigned variable cannot go below a bound of zero.
     counter = b.temp(types.INT64 if isinstance(kind, types.Int) and (sign == "-" or kind.bits < 64) else kind)
+    spelling = counter.type.declare()
     b.add(ops.Assign(counter, b.compute("{0}" if "=" in node.start_op else f"{{0}} {sign} 1", counter.type, start)))
 
     def enter(exhausted: Block) -> None:
-        if own:
-            own.store(b, b.compute("{0}", kind, counter))
-        b.only_if(b.compute(f"{{0}} {node.stop_op} ({counter.type.declare()}){{1}}", BINT, counter, stop), exhausted)
-        if not own:
-            assignments.assign(b, node.target, b.copy(counter, kind))
+        assignments.assign(b, node.target, b.compute("{0}", kind, counter))
+        b.only_if(b.compute(f"{{0}} {node.stop_op} ({spelling}){{1}}", BINT, counter, stop), exhausted)
 
     def advance() -> None:
-        current = own.load(b) if own else counter
-        b.add(ops.Assign(counter, b.compute(f"({counter.type.declare()}){{0}} {sign} {{1}}", counter.type, current, step)))
+        current = coerce(b, b.expression(node.target), kind) if isinstance(node.target, ast.Name) else counter
+        b.add(ops.Assign(counter, b.compute(f"({spelling}){{0}} {sign} {{1}}", counter.type, current, step)))
 
     _loop(b, enter, lambda: b.statements(node.body), node.orelse, step=advance)
 
@@ -184,15 +185,16 @@ def comprehension(b: Builder, node: ast.ListComp | ast.SetComp | ast.DictComp) -
     new, add = {ast.ListComp: (primitives.NEW_LIST, primitives.APPEND), ast.SetComp: (primitives.NEW_SET, primitives.ADD),
                 ast.DictComp: (primitives.NEW_DICT, primitives.PUT)}[type(node)]
     made = b.call(new)
-    outer, b.scope = b.scope, b.module.scopes.of[node]
-    open_scope(b, b.scope)
+    outer, scope = b.scope, b.module.scopes.of[node]
+    b.scope = outer if scope.leaks else scope
+    open_scope(b, scope)
     parts = [node.key, node.value] if isinstance(node, ast.DictComp) else [node.elt]
 
     def innermost() -> None:
         b.perform(add, made, *[as_object(b, part) for part in parts])
 
     clauses(b, node.generators, steps, innermost)
-    for binding in b.scope.bindings.values():
+    for binding in scope.bindings.values():
         if isinstance(storage := b.storage.get(binding), Slot):
             storage.unbind(b)
     b.scope = outer

@@ -7,13 +7,15 @@ import ast
 from autoc.compiler.ir.ops import Function
 from autoc.compiler.lower import definitions, exceptions, extensions, functions, patterns, primitives
 from autoc.compiler.lower.builder import Builder
+from autoc.compiler.lower.docstrings import docstring, doctests
 from autoc.compiler.lower.module import Module
 from autoc.compiler.lower.python_functions import lower_python_function
 from autoc.compiler.semantics import types
+from autoc.compiler.semantics.binding_order import check_binding_order
 from autoc.compiler.semantics.program import Problem, position
 from autoc.compiler.semantics.symbols import CFunction
 
-__all__ = ["exceptions", "extensions", "lower_cython", "lower_python", "patterns"]
+__all__ = ["definitions", "exceptions", "extensions", "lower_cython", "lower_python", "patterns"]
 BODY = "_module_body"
 
 
@@ -26,13 +28,20 @@ def lower_cython(module: Module, body: list[ast.stmt]) -> None:
         return function
 
     def run(b: Builder) -> None:
-        if (doc := definitions.docstring(b, body)) is not None:
+        if (doc := docstring(b, body)) is not None:
             b.perform(primitives.SET_GLOBAL, b.constant("__doc__"), b.constant(doc))
         b.statements([enum for enum in program.python_enums if isinstance(enum, ast.stmt) and position(enum)[0] and
                       program.files[position(enum)[0]].path.endswith(".pxd")])
+        extensions.define_early(b, body)
         b.statements(body)
+        if directives["autotestdict"] and "__test__" not in module.scopes.module.bindings:
+            tests = b.call(primitives.NEW_DICT)
+            for name, doc in doctests(b):
+                b.perform(primitives.PUT, tests, b.constant(name), b.constant(doc))
+            b.perform(primitives.SET_GLOBAL, b.constant("__test__"), tests)
 
     directives = program.namespace.directives
+    check_binding_order(program, module.scopes)
     functions.Context(module, module.scopes.module, program.namespace, directives).lower(new, run)
     lowered: set[CFunction] = set()
     while True:

@@ -5,22 +5,25 @@ from __future__ import annotations
 import ast
 import builtins
 
-from autoc.compiler.ir.values import Const, Local, Place, Value
-from autoc.compiler.lower import primitives
-from autoc.compiler.lower.builder import Builder, lowers
+from autoc.compiler.ir.values import Const, Place, Value
+from autoc.compiler.lower import inferred, primitives
+from autoc.compiler.lower.builder import Builder, lowers, number
 from autoc.compiler.lower.coerce import box, can_box, write
-from autoc.compiler.lower.storage import CLocal, Storage, allocate, storage_of
-from autoc.compiler.semantics import types
+from autoc.compiler.lower.storage import Argument, CLocal, Storage, storage_of
+from autoc.compiler.semantics import hints, types
 from autoc.compiler.semantics.program import Problem
 from autoc.compiler.semantics.scopes import Binding
 from autoc.compiler.semantics.symbols import CFunction, CGlobal, Special, Symbol, TypeSymbol, member
-from autoc.compiler.semantics.types import OBJECT, Object, Type
+from autoc.compiler.semantics.types import Object
 
 GLOBALS = Const("_M.globals", types.DICT)
 _MODULE_ATTRIBUTES = frozenset({"__name__", "__file__", "__doc__", "__path__", "__spec__", "__loader__", "__package__",
-                                "__builtins__", "__cached__", "__annotations__"})
-_PYTHON_2_BUILTINS = {"xrange": "range", "unicode": "str", "basestring": "str", "long": "int", "unichr": "chr",
-                      "raw_input": "input"}
+                                "__builtins__", "__cached__", "__annotations__", "__test__"})
+_ALIASES = {"xrange": "range", "unicode": "str", "basestring": "str", "long": "int", "unichr": "chr",
+            "raw_input": "input", "getattr3": "getattr"}
+if not hasattr(builtins, "frozendict"):
+    _ALIASES["frozendict"] = "dict"
+_MOVED_BUILTINS = {"intern": "sys", "reload": "importlib"}
 
 
 def binding_of(b: Builder, name: str) -> Binding | None:
@@ -43,7 +46,7 @@ def builtin_name(b: Builder, node: ast.AST) -> str | None:
         return None
     if node.id in b.module.scopes.module.bindings or (b.code and node.id in b.code.free):
         return None
-    return _PYTHON_2_BUILTINS.get(node.id, node.id) if b.cython else node.id
+    return _ALIASES.get(node.id, node.id) if b.cython else node.id
 
 
 def function_value(b: Builder, function: CFunction) -> Const:
@@ -79,6 +82,10 @@ def load_global(b: Builder, name: str) -> Value:
     return b.call(primitives.GET_GLOBAL, b.constant(name), b.module.cache("AcGlobalCache", ("global", name)))
 
 
+def _is_class_member(binding: Binding) -> bool:
+    return binding.scope.kind == "class" and binding is not binding.scope.class_cell
+
+
 def _class_names(b: Builder) -> Value | None:
     return b.class_names.get(b.scope)
 
@@ -87,8 +94,10 @@ def _class_names(b: Builder) -> Value | None:
 def load(b: Builder, node: ast.Name) -> Value:
     name = b.scope.mangle(node.id)
     binding = b.scope.lookup(name)
-    if binding and not (binding.scope.kind == "class" and binding is not binding.scope.class_cell):
-        return storage_of(b, binding).load(b)
+    if binding and not _is_class_member(binding):
+        return inferred.load(b, binding)
+    if name == "__class__" and b.owner and not binding and b.scope.frame.kind == "function":
+        return type_object(b.owner)
     if name == "__debug__":
         return b.constant(not b.program.request.optimize)
     if not b.cython:
@@ -97,10 +106,13 @@ def load(b: Builder, node: ast.Name) -> Value:
     if symbol and not (name in b.module.scopes.module.bindings and isinstance(symbol, Special)) and not (
             binding or _has_python_twin(b, symbol, name)):
         return symbol_value(b, symbol, node.id)
-    if name == "NULL":
-        return Const("NULL", types.NULL_POINTER)
     if not binding and not symbol and builtin_name(b, node):
-        name = _PYTHON_2_BUILTINS.get(name, name)
+        if name == "NULL" and not b.program.pure:
+            return Const("NULL", types.NULL_POINTER)
+        if name in _MOVED_BUILTINS and not b.module.scopes.star_import:
+            home = b.call(primitives.IMPORT, b.constant(_MOVED_BUILTINS[name]), b.constant(None), number(0))
+            return b.call(primitives.IMPORT_FROM, home, b.constant(name))
+        name = _ALIASES.get(name, name)
         _check_declared(b, name)
     names = _class_names(b)
     return b.call(primitives.GET_NAME, names, b.constant(name)) if names else load_global(b, name)
@@ -116,8 +128,9 @@ def _has_python_twin(b: Builder, symbol: Symbol, name: str) -> bool:
 def _check_declared(b: Builder, name: str) -> None:
     in_class = b.scope.kind == "class" and name in ("__module__", "__qualname__")
     if not (hasattr(builtins, name) or name in _MODULE_ATTRIBUTES or in_class or b.module.scopes.star_import
-            or name in ("WindowsError", "exit", "quit", "help")):
-        raise Problem(None, f"'{name}' is not declared, and is not a builtin")
+            or b.program.pure or name in ("WindowsError", "exit", "quit", "help")):
+        known = [*b.scope.frame.bindings, *b.module.scopes.module.bindings, *b.namespace.symbols, *vars(builtins)]
+        raise Problem(None, f"'{name}' is not declared, and is not a builtin{hints.for_name(name, known)}")
 
 
 def declared_storage(b: Builder, name: str) -> Storage | None:
@@ -142,25 +155,15 @@ def store(b: Builder, name: str, value: Value) -> None:
                                            and not symbol.external):
             raise Problem(None, f"cannot assign to '{name}', which is not a variable")
         b.perform(primitives.SET_GLOBAL, b.constant(mangled), box(b, value))
-    elif binding.scope.kind == "class":
+    elif _is_class_member(binding):
         b.perform(primitives.SET_ITEM, b.class_names[binding.scope], b.constant(mangled), box(b, value))
     else:
-        _store_inferred(b, binding, value)
-
-
-def _store_inferred(b: Builder, binding: Binding, value: Value) -> None:
-    kind: Type = b.inference.type_for(binding, value) if b.cython else OBJECT
-    storage = b.storage.get(binding)
-    if storage is None or (b.cython and storage.type is not kind):
-        storage = allocate(b, binding, kind)
-        if isinstance(storage, CLocal) and isinstance(storage.local, Local):
-            b.inference.locals[storage.local] = binding
-    storage.store(b, value)
+        inferred.store(b, binding, value)
 
 
 def unbind(b: Builder, name: str, must_be_bound: bool = True) -> None:
     binding = binding_of(b, name)
-    if binding and binding.scope.kind != "class":
+    if binding and not _is_class_member(binding):
         storage = storage_of(b, binding)
         if must_be_bound:
             storage.load(b)
@@ -188,4 +191,7 @@ def visible_variables(b: Builder) -> list[tuple[str, Storage]]:
     """What locals() shows in a function of the Cython language."""
     scope = b.scope.frame
     bindings = [*scope.bindings.values(), *scope.free, *(b.scope.bindings.values() if b.scope is not scope else ())]
-    return [(binding.name, storage) for binding in bindings if can_box((storage := storage_of(b, binding)).type)]
+    found = [(binding.name, storage) for binding in bindings if can_box((storage := storage_of(b, binding)).type)]
+    if b.owner and "__class__" in scope.used and "__class__" not in scope.bindings:
+        found.append(("__class__", Argument(type_object(b.owner))))
+    return found

@@ -9,13 +9,15 @@ from autoc.compiler.ir.ops import NEGATIVE, Primitive
 from autoc.compiler.ir.values import Const, Value
 from autoc.compiler.lower import c_builtins, names, primitives
 from autoc.compiler.lower.builder import Builder, lowers, number
-from autoc.compiler.lower.coerce import box
+from autoc.compiler.lower.coerce import box, can_box, lasting, write
 from autoc.compiler.lower.conditions import condition
+from autoc.compiler.lower.exceptions import holding_gil
 from autoc.compiler.lower.module import NONE
 from autoc.compiler.lower.typed import as_object, typed
 from autoc.compiler.semantics import types
 from autoc.compiler.semantics.cimports import absolute_name, is_cython
 from autoc.compiler.semantics.program import Problem
+from autoc.compiler.semantics.symbols import CGlobal
 from autoc.compiler.syntax import nodes
 
 
@@ -35,11 +37,12 @@ def declaration(b: Builder, node: ast.stmt) -> None:
 
 
 def _python_enum(b: Builder, node: nodes.CEnum) -> None:
-    items = b.call(primitives.NEW_DICT)
+    items = b.call(primitives.NEW_DICT) if "cpdef" in node.modifiers else names.GLOBALS
     for item in b.program.python_enums[node]:
         b.perform(primitives.PUT, items, b.constant(item.name), box(b, Const(item.c_name, types.INT64)))
     primitive = Primitive("define enum", "ac_compound_define_enum(_M.globals, {0}, {1}, {2})", None, NEGATIVE)
-    b.perform(primitive, b.constant(node.name), items, b.constant(node.doc))
+    if "cpdef" in node.modifiers:
+        b.perform(primitive, b.constant(node.name), items, b.constant(node.doc))
 
 
 @lowers(ast.Expr)
@@ -74,6 +77,15 @@ def default_result(b: Builder) -> Value | None:
     return Const(f"(({returns.declare()}){{0}})" if isinstance(returns, types.Struct) else "0", returns)
 
 
+def _annotated_result(b: Builder) -> types.Type | None:
+    """The class that a `def` of the Cython language promises. Numbers are left as they come."""
+    node = b.scope.node
+    if not b.cython or not isinstance(node, ast.FunctionDef) or not node.returns or b.scope.generator:
+        return None
+    kind = b.resolver.annotation(node.returns)[0]
+    return kind if isinstance(kind, types.Object) and kind.name not in ("int", "float", "bool") else None
+
+
 @lowers(ast.Return)
 def return_statement(b: Builder, node: ast.Return) -> None:
     returns = b.function.returns
@@ -92,7 +104,7 @@ def return_statement(b: Builder, node: ast.Return) -> None:
     else:
         if isinstance(returns, types.Object) and not b.gil:
             b.need_gil("returning a Python object")
-        value = typed(b, node.value, returns)
+        value = lasting(typed(b, node.value, _annotated_result(b) or returns))
         if any(region.leave for region in b.regions):
             value = b.copy(value)
     b.leave_regions(0, ops.Return(value))
@@ -121,6 +133,21 @@ def import_statement(b: Builder, node: ast.Import) -> None:
         names.store(b, alias.asname or first, module)
 
 
+def _import_star(b: Builder, module: Value) -> None:
+    """A name that is a C variable here is assigned to that."""
+    imported = b.call(primitives.NEW_DICT)
+    b.perform(primitives.IMPORT_STAR, module, imported)
+    for name, symbol in b.namespace.symbols.items():
+        if isinstance(symbol, CGlobal) and symbol in b.program.globals and can_box(symbol.type) and not (
+                symbol.type.const or isinstance(symbol.type, types.Pointer)):
+            key, absent = b.constant(name), b.new_block()
+            b.only_if(b.call(primitives.CONTAINS, key, imported), absent)
+            write(b, names.global_place(symbol), b.call(primitives.GET_ITEM, imported, key))
+            b.perform(primitives.DELETE_ITEM, imported, key)
+            b.enter(absent)
+    b.perform(primitives.UPDATE, names.GLOBALS, imported)
+
+
 @lowers(ast.ImportFrom)
 def from_import(b: Builder, node: ast.ImportFrom) -> None:
     if b.cython and not node.level and (is_cython(node.module) or node.module == "__future__"):
@@ -130,16 +157,20 @@ def from_import(b: Builder, node: ast.ImportFrom) -> None:
         if alias.name != "*":
             names.store(b, alias.asname or alias.name, b.call(primitives.IMPORT_FROM, module, b.constant(alias.name)))
         elif b.scope.kind == "module":
-            b.perform(primitives.IMPORT_STAR, module, names.GLOBALS)
+            _import_star(b, module)
         else:
             raise Problem(node, "'import *' is only allowed at module level")
 
 
 @lowers(nodes.Print)
 def print_statement(b: Builder, node: nodes.Print) -> None:
-    stream = as_object(b, node.dest) if node.dest else NONE
-    values = b.expression(ast.copy_location(ast.Tuple(node.values, ast.Load()), node))
-    b.perform(Primitive("print", "ac_legacy_print({0}, {1}, {2})", None, NEGATIVE), stream, values, number(node.newline))
+    def emit() -> None:
+        stream = as_object(b, node.dest) if node.dest else NONE
+        values = as_object(b, ast.copy_location(ast.Tuple(node.values, ast.Load()), node))
+        primitive = Primitive("print", "ac_legacy_print({0}, {1}, {2})", None, NEGATIVE)
+        b.perform(primitive, stream, values, number(node.newline))
+
+    holding_gil(b, emit)
 
 
 @lowers(nodes.Exec)

@@ -10,12 +10,15 @@ from autoc.compiler.ir.values import Place, Value, Variable
 from autoc.compiler.lower import primitives
 from autoc.compiler.lower.builder import Builder, number
 from autoc.compiler.lower.coerce import coerce, spelled, write
-from autoc.compiler.lower.module import NONE, NULL
+from autoc.compiler.lower.module import NULL
 from autoc.compiler.semantics.program import Problem
 from autoc.compiler.semantics.resolve import check_storable
 from autoc.compiler.semantics.scopes import Binding, Scope
-from autoc.compiler.semantics.types import OBJECT, Object, Pointer, Type
+from autoc.compiler.semantics.symbols import CGlobal
+from autoc.compiler.semantics.types import DICT, OBJECT, TUPLE, Object, Pointer, Struct, Type
 from autoc.compiler.syntax import nodes
+
+_START_AS_ZEROS = ("Py_tss_t",)  # the language has no syntax for their initialisers
 
 
 class Storage:
@@ -123,8 +126,7 @@ def allocate(b: Builder, binding: Binding, kind: Type) -> Storage:
         storage = Cell(holder, binding.name, kind, False)
     elif isinstance(kind, Object):
         storage = new_slot(b, binding, kind)
-        if kind is OBJECT:
-            storage.variable.guess = b.module.guesses.number(binding)
+        storage.variable.guess = b.module.guesses.number(binding)
     else:
         storage = CLocal(b.local(binding.name, kind))
     b.storage[binding] = storage
@@ -142,24 +144,39 @@ def declared_type(b: Builder, binding: Binding) -> Type | None:
     return check_storable(b.resolver.type(declaration.type), declaration, f"the variable '{binding.name}'")
 
 
+def _inherited_type(b: Builder, binding: Binding) -> Type | None:
+    """The variable of a comprehension has the type that its name was declared with outside."""
+    outer = binding.scope.parent.lookup(binding.name) if binding.scope.parent else None
+    if outer is None:
+        symbol = b.namespace.symbols.get(binding.name)
+        return symbol.type.qualified(False) if isinstance(symbol, CGlobal) and not symbol.constant else None
+    if outer.scope.kind == "comprehension":
+        return _inherited_type(b, outer)
+    kind = b.storage[outer].type if outer.parameter and outer in b.storage else declared_type(b, outer)
+    starred = outer.parameter and kind in (TUPLE, DICT) and outer.name in _starred_names(outer.scope)
+    return None if kind is OBJECT or starred else kind
+
+
+def _starred_names(scope: Scope) -> list[str]:
+    arguments = getattr(scope.node, "args", None)
+    return [star.arg for star in (arguments.vararg, arguments.kwarg) if star] if arguments else []
+
+
 def open_scope(b: Builder, scope: Scope) -> None:
     """Allocate the variables that are declared or captured. The rest get their storage when first used."""
     for binding in scope.bindings.values():
         if binding.parameter or scope.kind == "class":
             continue
         with b.program.reporting(binding.declaration or scope.node):
-            kind = declared_type(b, binding)
+            kind = (_inherited_type if b.cython and scope.kind == "comprehension" else declared_type)(b, binding)
             if kind is None and not binding.captured:
                 continue
-            if isinstance(kind, Object) and not b.gil:
-                raise Problem(None, f"a nogil function cannot have the Python variable '{binding.name}'")
-            storage = allocate(b, binding, kind or OBJECT)
-            declaration = binding.declaration
-            if isinstance(kind, Object) and isinstance(declaration, nodes.CVariable) and not declaration.value:
-                storage.store(b, NONE)
+            storage = allocate(b, binding, kind or b.inference.current(binding))
+            if isinstance(kind, Struct) and kind.origin.name in _START_AS_ZEROS:
+                b.perform(primitives.c_operation("memset(&{0}, 0, sizeof {0})", None), storage.place(b))
     if scope.class_cell:
         allocate(b, scope.class_cell, OBJECT)
 
 
 def storage_of(b: Builder, binding: Binding) -> Storage:
-    return b.storage.get(binding) or allocate(b, binding, b.inference.known.setdefault(binding, OBJECT))
+    return b.storage.get(binding) or allocate(b, binding, b.inference.current(binding))

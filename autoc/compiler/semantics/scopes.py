@@ -10,6 +10,7 @@ import ast
 from collections.abc import Iterable
 
 from autoc.compiler.semantics.program import Problem
+from autoc.compiler.semantics.types import Type
 from autoc.compiler.syntax import nodes
 
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp)
@@ -21,6 +22,7 @@ class Binding:
     captured = False
     deleted = False
     parameter = False
+    bound_within = False  # by a `:=`, or a comprehension whose variables leak
     stores = 0  # besides the one of a parameter
     declaration: nodes.CVariable | ast.AnnAssign | None = None
 
@@ -33,7 +35,9 @@ class Scope:
 
     generator = False
     coroutine = False
+    leaks = False  # a list comprehension of Python 2, whose variables are those of the scope around it
     class_cell: Binding | None = None
+    element_type: Type | None = None  # of the C array that a generator expression goes through
 
     def __init__(self, node: ast.AST, kind: str, name: str, parent: Scope | None, inlined: bool = False) -> None:
         self.node, self.kind, self.name, self.parent = node, kind, name, parent
@@ -84,8 +88,8 @@ def parameters_of(arguments: ast.arguments) -> list[ast.arg]:
 class Scopes:
     """The scopes of a module, by the node that opens each."""
 
-    def __init__(self, module: ast.AST, body: list[ast.stmt], cython: bool) -> None:
-        self.cython = cython
+    def __init__(self, module: ast.AST, body: list[ast.stmt], cython: bool, python_2: bool = False) -> None:
+        self.cython, self.python_2 = cython, python_2
         self.problems: list[Problem] = []
         self.star_import = False
         self.module = self.scope = Scope(module, "module", "<module>", None)
@@ -128,6 +132,8 @@ class Scopes:
     def _visit(self, node: ast.AST) -> None:
         if isinstance(node, ast.Name):
             self._name(node)
+        elif isinstance(node, ast.AnnAssign) and isinstance(node.target, ast.Name) and not node.simple:
+            self._visit_all([node.target, node.value] if node.value else [])  # `(x): int` declares nothing
         elif not isinstance(node, _NO_NAMES) and not self._opens_scope(node):
             self._note(node)
             self._visit_all(ast.iter_child_nodes(node))
@@ -159,7 +165,7 @@ class Scopes:
             case ast.alias(name, asname):
                 self._bind(asname or name.partition(".")[0])
             case ast.ExceptHandler(_, str(name)):
-                self._bind(name).deleted = True
+                self._bind(name).deleted |= not self.python_2
             case ast.MatchAs(_, str(name)) | ast.MatchStar(str(name)) | ast.MatchMapping(_, _, str(name)):
                 self._bind(name)
             case ast.Yield() | ast.YieldFrom():
@@ -235,12 +241,19 @@ class Scopes:
             if first.is_async and isinstance(scope.frame.node, ast.GeneratorExp):
                 scope.frame.coroutine = True
         results = [node.key, node.value] if isinstance(node, ast.DictComp) else [node.elt]
-        self._within(scope, [first.target, *first.ifs, *rest, *results])
+        if self.python_2 and isinstance(node, ast.ListComp):
+            scope.leaks, self.of[node] = True, scope
+            self._visit_all([first.target, *first.ifs, *rest, *results])
+            for part in (part for clause in node.generators for part in ast.walk(clause.target)):
+                if isinstance(part, ast.Name) and (binding := self.scope.bindings.get(self.scope.mangle(part.id))):
+                    binding.bound_within = True
+        else:
+            self._within(scope, [first.target, *first.ifs, *rest, *results])
 
     def _assign_outward(self, name: str) -> None:
         """The target of `:=` belongs to the scope around any comprehensions."""
         home = self.scope
         while home.parent and isinstance(home.node, (*COMPREHENSIONS, ast.GeneratorExp)):
             home = home.parent
-        self._bind(name, home)
+        self._bind(name, home).bound_within = True
         self.scope.used[self.scope.mangle(name)] = None

@@ -1,0 +1,125 @@
+"""Finds the names that the Cython language refuses to read too early: before any binding, or before their `cdef`.
+
+One walk in source order keeps the set of names that may be bound. It errs towards "may be": a loop starts with all that
+it binds, and a handler with all that its `try` binds.
+"""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterable, Iterator
+
+from autoc.compiler.semantics.program import Program
+from autoc.compiler.semantics.scopes import COMPREHENSIONS, Scope, Scopes
+from autoc.compiler.syntax import nodes
+
+_LOOPS = (ast.For, ast.AsyncFor, ast.While, nodes.CForFrom)
+_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, nodes.CFunctionDef, nodes.CClassDef)
+_OPAQUE = (*_DEFINITIONS, ast.Lambda, ast.Constant, nodes.CType, nodes.CSizeof, nodes.CExtern, nodes.CStruct,
+           nodes.CEnum, nodes.CTypedef)
+
+
+def check_binding_order(program: Program, scopes: Scopes) -> None:
+    for scope in scopes.of.values():
+        body = getattr(scope.node, "body", None)
+        if isinstance(body, list) and scope.kind in ("function", "module"):
+            _Walk(program, scope).block(body)
+
+
+def _parts(node: ast.AST) -> Iterator[ast.AST]:
+    """The node and those in it that run in the same scope."""
+    yield node
+    if isinstance(node, (*COMPREHENSIONS, ast.GeneratorExp)):
+        yield from _parts(node.generators[0].iter)
+    elif isinstance(node, ast.AnnAssign):
+        for child in (node.target, node.value) if node.value else ():
+            yield from _parts(child)
+    elif not isinstance(node, _OPAQUE) and not _asks_for_type(node):
+        for child in ast.iter_child_nodes(node):
+            yield from _parts(child)
+
+
+def _asks_for_type(node: ast.AST) -> bool:
+    callee = getattr(node, "func", None)
+    return getattr(callee, "id", getattr(callee, "attr", None)) in ("typeof", "sizeof")
+
+
+def _bound_by(node: ast.AST) -> str | None:
+    if isinstance(node, ast.Name):
+        return node.id if isinstance(node.ctx, ast.Store) else None
+    if isinstance(node, ast.alias):
+        return node.asname or node.name.partition(".")[0]
+    if isinstance(node, nodes.CVariable) and not node.value:
+        return None
+    return node.rest if isinstance(node, ast.MatchMapping) else getattr(node, "name", None)
+
+
+class _Walk:
+    def __init__(self, program: Program, scope: Scope) -> None:
+        self.program, self.scope = program, scope
+        self.used: set[str] = set()
+        # Declared variables are left out: a pointer to one can set it.
+        self.unbound = {name for name, binding in scope.bindings.items() if scope.kind == "function" and not (
+            binding.parameter or binding.captured or binding.declaration or binding.bound_within)}
+        self.checked = frozenset(self.unbound)
+
+    def block(self, body: list[ast.stmt]) -> None:
+        for node in body:
+            self._statement(node)
+            if isinstance(node, ast.Return | ast.Raise | ast.Break | ast.Continue):
+                return
+
+    def _bind_all(self, parts: Iterable[ast.AST]) -> None:
+        self.unbound -= {self.scope.mangle(name) for part in parts if (name := _bound_by(part))}
+
+    def _read(self, node: ast.AST) -> None:
+        parts = list(_parts(node))
+        updated = node.target if isinstance(node, ast.AugAssign) else None
+        for part in parts:
+            if isinstance(part, ast.Name):
+                self.used.add(part.id)
+                if self.scope.mangle(part.id) in self.unbound and (
+                        part is updated or not isinstance(part.ctx, ast.Store)):
+                    self.program.report(part, f"the local variable '{part.id}' is read before it is assigned")
+        self._bind_all(parts)
+
+    def _branch(self, body: list[ast.stmt]) -> None:
+        before = set(self.unbound)
+        self.block(body)
+        self.unbound &= before
+
+    def _statement(self, node: ast.stmt) -> None:
+        if isinstance(node, ast.If) and isinstance(node.test, ast.Constant):
+            self.block(node.body if node.test.value else node.orelse)
+        elif isinstance(node, ast.If):
+            self._read(node.test)
+            before = set(self.unbound)
+            self.block(node.body)
+            after, self.unbound = self.unbound, before
+            self.block(node.orelse)
+            self.unbound &= after
+        elif isinstance(node, ast.With | ast.AsyncWith):
+            for item in node.items:
+                self._read(item)
+            self._branch(node.body)
+            self._bind_all(_parts(node))
+        elif isinstance(node, (*_LOOPS, ast.Try, ast.TryStar, ast.Match)):
+            self._compound(node)
+        else:
+            if isinstance(node, nodes.CVariable) and node.name in self.used and not self.program.pure:
+                self.program.report(node, f"the C variable '{node.name}' is declared after it is used")
+            self._read(node)
+            if isinstance(node, ast.Delete):
+                self.unbound |= self.checked & {target.id for target in node.targets if isinstance(target, ast.Name)}
+
+    def _compound(self, node: ast.stmt) -> None:
+        if header := getattr(node, "iter", None) or getattr(node, "subject", None):
+            self._read(header)
+        if isinstance(node, ast.Try | ast.TryStar):
+            self._branch(node.body)
+        if self.unbound:
+            self._bind_all(_parts(node))
+        arms = [*getattr(node, "handlers", ()), *getattr(node, "cases", ())]
+        for body in (node.body if isinstance(node, _LOOPS) else [], *(arm.body for arm in arms),
+                     getattr(node, "orelse", []), getattr(node, "finalbody", [])):
+            self._branch(body)
