@@ -99,7 +99,7 @@ class Runtime:
                 stub.write(os.fsencode(f'#include "{HEADER}"\n#include "{RUNTIME_FOLDER}/{part}.c"\n'))
             flags = [*self.header_flags("c"), *self.toolchain.flags("c", for_runtime=True)]
             self.toolchain.compile("c", [*flags, "-fno-semantic-interposition"], f"{stem}.c", f"{stem}.o")
-            self.toolchain.link("c", [f"{stem}.o", f"-Wl,-soname,{os.path.basename(name)}"], f"{stem}.so")
+            self.toolchain.link("c", [f"{stem}.o", f"-Wl,-Bsymbolic,-soname,{os.path.basename(name)}"], f"{stem}.so")
             before_storing()
             self.check_sources()
             self.store.put(name, read_file(f"{stem}.so"))
