@@ -24,7 +24,6 @@ class FunctionDeclarer:
         self.declarer = declarer
         self.program, self.namespace = declarer.program, declarer.namespace
         self.refused: set[CFunction] = set()  # their definitions are faulty, and have been reported
-        self.wrappers: list[ast.stmt] = []  # a `def` for each external cpdef function
 
     def declare(self, node: Declaration, owner: Extension | None) -> None:
         known = owner.methods.get(node.name) if owner else self.namespace.symbols.get(node.name)
@@ -60,15 +59,15 @@ class FunctionDeclarer:
             function.public = "public" in node.modifiers
             in_place = inline and definition is not None and (declarer.pxd or role == "property")
             function.imported = declarer.foreign and not external and not in_place
-            function.exported = not (owner or external or in_place or declarer.foreign) and (
-                declarer.exports or "api" in node.modifiers)
+            ours = not (external or in_place or declarer.foreign or declarer.resolver.extern)
+            function.exported = ours and not owner and (declarer.exports or "api" in node.modifiers)
             self._add(function, node, role == "property")
         function.inline |= inline
         function.final |= bool(settings.get("final")) or bool(owner and (inline or owner.final))
         if definition and not function.imported:
             function.definition, function.directives = definition, resolver.directives
         if external and "cpdef" in node.modifiers and not owner and not declarer.foreign:
-            self.wrappers.append(_wrapper(node, kind))
+            self.program.prelude.append(_wrapper(node, kind))
 
     def _decorators(self, node: Declaration, owner: Extension | None) -> tuple[dict[str, object], str]:
         """The directives, and "staticmethod", "property" or ""."""
@@ -83,8 +82,6 @@ class FunctionDeclarer:
         convention = node.convention if isinstance(node, nodes.CFunctionDef) else ""
         if convention and settings.get("callspec", "") not in ("", convention):
             raise Problem(node, f"a function cannot be both {convention} and {settings['callspec']}")
-        if settings.get("final") and not owner:
-            raise Problem(decorators[0], "only a method or an extension type can be final")
         return settings, role
 
     def _add(self, function: CFunction, node: ast.AST, is_property: bool) -> None:
@@ -119,6 +116,8 @@ def _signature(node: Declaration, resolver: Resolver, self_type: Extension | Non
     for source, parameter in zip(written.params, kind.parameters, strict=True):
         if (source.not_none or source.or_none) and "cpdef" not in node.modifiers:
             raise Problem(source, "'not None' and 'or None' are only for functions that Python can call")
+        if parameter.default and resolver.extern:
+            raise Problem(source, "an external function cannot have default values")
         if definition:
             check_storable(parameter.type, source, f"the parameter '{parameter.name}'")
             if isinstance(parameter.default, ast.Constant) and parameter.default.value is ... and not isinstance(
@@ -150,7 +149,11 @@ def _redeclared(known: CFunction, node: ast.AST, kind: Function) -> CFunction:
     if known.definition:
         raise Problem(node, f"'{known.name}' is defined twice")
     old = known.type
-    if kind.checked and kind.error_value is None and old.checked and old.error_value == default_error_value(old.returns):
+    for index, (first, second) in enumerate(zip(old.parameters, kind.parameters, strict=False)):
+        if not first.name and first.type.name == second.name and isinstance(first.type, Object):
+            old.parameters[index] = first._replace(type=second.type)  # in `f(list)`, that was a name after all
+    usual = old.checked and old.error_value == default_error_value(old.returns)
+    if usual and kind.checked and kind.error_value is None:
         kind.error_value = old.error_value  # `except *` leaves the value to us
     if not (old.same(kind) and old.overridable == kind.overridable and kind.fails_like(old)
             and (old.nogil == kind.nogil or kind.with_gil)):

@@ -8,11 +8,11 @@ from collections.abc import Callable
 from autoc.compiler.interface import SourceFile
 from autoc.compiler.semantics import files, hints
 from autoc.compiler.semantics.program import Problem, Program, unsupported
+from autoc.compiler.semantics.resolve import builtin_type
 from autoc.compiler.semantics.symbols import Namespace, TypeSymbol, member
-from autoc.compiler.semantics.types import NAMED_TYPES
 from autoc.compiler.syntax import nodes
 
-Declare = Callable[[Program, Namespace, SourceFile], object]
+Declare = Callable[[Program, Namespace, SourceFile], None]
 
 
 def is_cython(module: str | None) -> bool:
@@ -93,8 +93,8 @@ class Cimporter:
                 module.star_importers.append(self.namespace)
             elif symbol := member(module, alias.name) or self._find(f"{name}.{alias.name}"):
                 self.namespace.symbols[alias.asname or alias.name] = symbol
-            elif alias.name in NAMED_TYPES and module:
-                self.namespace.symbols[alias.asname or alias.name] = TypeSymbol(NAMED_TYPES[alias.name])
+            elif (builtin := builtin_type(alias.name)) and module:
+                self.namespace.symbols[alias.asname or alias.name] = TypeSymbol(builtin)
             elif module is None:
                 raise Problem(node, f"cannot find '{name.replace('.', '/')}.pxd'")
             elif alias.name in module.private:

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from autoc.compiler.interface import SourceFile
-from autoc.compiler.semantics import directives, files, pure, types
+from autoc.compiler.semantics import checks, directives, files, pure, types
 from autoc.compiler.semantics.c_functions import FunctionDeclarer
-from autoc.compiler.semantics.cimports import Cimporter
+from autoc.compiler.semantics.cimports import Cimporter, absolute_name
 from autoc.compiler.semantics.constants import c_text
 from autoc.compiler.semantics.extension_types import ClassDeclarer
 from autoc.compiler.semantics.program import Problem, Program, position, unsupported
-from autoc.compiler.semantics.resolve import Resolver, check_storable
+from autoc.compiler.semantics.resolve import BUILTIN_STRUCTS, Resolver, check_storable
 from autoc.compiler.semantics.symbols import CGlobal, Namespace, Symbol, TypeSymbol
-from autoc.compiler.semantics.types import Extension, Field, Function, Object, Struct, Type
+from autoc.compiler.semantics.types import Extension, Field, Function, Object, Struct
 from autoc.compiler.syntax import nodes
 
 _C_KEYWORDS = frozenset({
@@ -29,24 +29,24 @@ def declare_module(program: Program) -> list[ast.stmt]:
     stem = "__init__" if program.request.is_package else namespace.name.rpartition(".")[2]
     own = program.request.find(f"{stem}.pxd", source.path)
     if own and own.path.removesuffix("pxd") == source.path.removesuffix("pyx").removesuffix("py"):
-        wrappers = _declare_file(program, namespace, own)
+        _declare_file(program, namespace, own)
     else:
-        own, wrappers = None, []
+        own = None
     body = files.read(program, source, directives.language_level(namespace.directives))
-    pure.rewrite(program, namespace, body, augmented=program.pure and own is not None)
+    bindings = pure.rewrite(program, namespace, body, augmented=program.pure and own is not None)
     declarer = Declarer(program, namespace, pxd=False, exports=own is None)
     declarer.declare(body)
     for function in program.functions:
         if function.namespace is namespace and not function.definition and not function.external and (
                 function not in declarer.functions.refused):
             program.report(function.node, f"the C function '{function.name}' is declared but not defined")
+    checks.rebindings(program, bindings)
     start = nodes.docstring_length(body)
-    body[start:start] = wrappers + declarer.functions.wrappers
+    body[start:start] = program.prelude
     return body
 
 
-def _declare_file(program: Program, namespace: Namespace, source: SourceFile) -> list[ast.stmt]:
-    """Gives the Python functions that the file adds to its module."""
+def _declare_file(program: Program, namespace: Namespace, source: SourceFile) -> None:
     settings = directives.of_file(source, namespace.directives)
     if namespace is not program.namespace:
         namespace.directives = directives.DEFAULTS if files.is_shipped(source) else settings
@@ -55,9 +55,21 @@ def _declare_file(program: Program, namespace: Namespace, source: SourceFile) ->
     else:
         body = files.read(program, source, directives.language_level(settings))
     pure.rewrite(program, namespace, body)
-    declarer = Declarer(program, namespace, pxd=source.path.endswith(".pxd"), exports=True)
-    declarer.declare(body)
-    return declarer.functions.wrappers
+    pxd = source.path.endswith(".pxd")
+    imports: list[ast.stmt] = [node for node in body if isinstance(node, ast.Import | ast.ImportFrom | ast.Try)]
+    if pxd and imports:
+        body = [node for node in body if node not in imports]
+        _keep_imports(program, namespace, imports, body)
+    Declarer(program, namespace, pxd, exports=True).declare(body)
+
+
+def _keep_imports(program: Program, namespace: Namespace, imports: list[ast.stmt], rest: list[ast.stmt]) -> None:
+    """The Python imports of a .pxd run in each module that its inline functions can end up in."""
+    if namespace is program.namespace or any(isinstance(node, nodes.CFunctionDef) for node in rest):
+        for node in _flattened(imports):
+            if isinstance(node, ast.ImportFrom) and (name := absolute_name(namespace, node.module, node.level)):
+                node.module, node.level = name, 0
+        program.prelude += imports
 
 
 def _flattened(body: list[ast.stmt]) -> Iterator[ast.stmt]:
@@ -83,6 +95,7 @@ class Declarer:
         self.functions = FunctionDeclarer(self)
         self.function = self.functions.declare
         self.declared: set[str] = set()
+        self.enums: dict[nodes.CEnum, TypeSymbol] = {}
 
     def declare(self, body: list[ast.stmt]) -> None:
         statements = list(_flattened(body))
@@ -106,18 +119,16 @@ class Declarer:
         Declarer(self.program, namespace, pxd=True, exports=True)._statement(block)
 
     def _announce(self, node: ast.stmt) -> None:
-        """Structs and classes can be named before their definitions."""
+        """Structs, enums and classes can be named before their definitions."""
         if isinstance(node, nodes.CStruct):
             self._struct_type(node)
+        elif isinstance(node, nodes.CEnum) and node.name:
+            self.namespace.symbols.setdefault(node.name, self._enum_symbol(node))
         elif isinstance(node, nodes.CClassDef):
+            checks.class_header(node, self.is_external(node.modifiers))
             self.classes.announce(node)
         elif isinstance(node, nodes.CExtern):
-            self.resolver.extern = True
-            try:
-                for inner in node.body:
-                    self._announce(inner)
-            finally:
-                self.resolver.extern = False
+            self._inside_extern(node, self._announce)
 
     def _statement(self, node: ast.stmt) -> None:
         match node:
@@ -183,11 +194,16 @@ class Declarer:
                 preamble.append(line)
         if node.verbatim:
             preamble.append(node.verbatim)
-        self.resolver.extern, self.resolver.nogil = True, node.nogil
+        self._inside_extern(node, self._statement)
+
+    def _inside_extern(self, node: nodes.CExtern, visit: Callable[[ast.stmt], None]) -> None:
+        resolver = self.resolver
+        outer = resolver.extern, resolver.nogil
+        resolver.extern, resolver.nogil = True, node.nogil or resolver.nogil
         for inner in node.body:
             with self.program.reporting(inner):
-                self._statement(inner)
-        self.resolver.extern = self.resolver.nogil = False
+                visit(inner)
+        resolver.extern, resolver.nogil = outer
 
     def _variable(self, node: nodes.CVariable) -> None:
         kind = self.resolver.type(node.type)
@@ -196,8 +212,10 @@ class Declarer:
             raise Problem(node, "a variable cannot be cpdef; use cdef")
         if "readonly" in node.modifiers:
             raise Problem(node, "only an attribute of an extension type can be readonly")
-        if node.value and (self.pxd or external):
-            raise Problem(node, "a variable cannot be given a value here")
+        if external:
+            node.value = None  # the C code has its own
+        elif node.value and self.pxd:
+            raise Problem(node, "a variable cannot be given a value in a .pxd")
         known = self.namespace.symbols.get(node.name)
         if known in self.program.exported_globals and isinstance(known, CGlobal) and node.name not in self.declared:
             if not known.type.same(kind):
@@ -208,7 +226,7 @@ class Declarer:
         if isinstance(kind, Function):  # declared through a typedef
             self.bind(node, node.name, variable)
             return
-        if not external:
+        if not external or isinstance(kind, types.Void):
             check_storable(kind, node, f"the variable '{node.name}'")
         elif isinstance(kind, Object) and not self.resolver.extern:
             raise Problem(node, "a Python object cannot be extern")
@@ -228,6 +246,9 @@ class Declarer:
                 self.program.exported_globals.append(variable)
 
     def _struct_type(self, node: nodes.CStruct) -> Struct:
+        if node.name in BUILTIN_STRUCTS and self.resolver.extern:
+            self.namespace.symbols[node.name] = TypeSymbol(BUILTIN_STRUCTS[node.name])
+            return BUILTIN_STRUCTS[node.name]
         known = self.namespace.symbols.get(node.name)
         if isinstance(known, TypeSymbol) and isinstance(known.type, Struct) and (
                 known.type.name == node.name and not (known.type.complete and node.members and self.resolver.extern)):
@@ -246,7 +267,9 @@ class Declarer:
 
     def _struct(self, node: nodes.CStruct) -> None:
         struct = self._struct_type(node)
-        if node.members is None:
+        if "cpdef" in node.modifiers:
+            self.program.report(node, f"a {node.kind} cannot be cpdef")
+        if node.members is None or struct in BUILTIN_STRUCTS.values():
             return
         external = self.is_external(node.modifiers)
         if struct.complete and not external:
@@ -257,44 +280,45 @@ class Declarer:
             with self.program.reporting(member):
                 kind = self.resolver.type(member.type)
                 if isinstance(kind, Function) and not external:
-                    raise Problem(member, "a member cannot be a function; use a function pointer")
+                    kind = types.Pointer(kind)
                 if isinstance(kind, Object) and not external:
                     raise Problem(member, f"a member of a {node.kind} cannot be a Python object")
                 if member.name in struct.fields and not external:
                     raise Problem(member, f"'{member.name}' is declared twice")
-                if kind.same(struct) or isinstance(kind, types.Void) or (
-                        isinstance(kind, types.Array) and kind.size is None and not external):
+                if kind.same(struct) or isinstance(kind, types.Void) or not external:
                     check_storable(kind, member, f"the member '{member.name}'")
                 plain = external or (member.name not in _C_KEYWORDS and member.name.isascii())
                 c_name = member.c_name or (member.name if plain else self.program.c_name("m", member.name))
                 struct.fields[member.name] = Field(member.name, kind, c_name)
         struct.complete, struct.packed = True, node.packed
 
-    def _enum(self, node: nodes.CEnum) -> None:
-        external = self.is_external(node.modifiers)
-        if node.scoped:
-            raise unsupported(node, "scoped enums are")
-        kind: Type = types.INT
-        tag = ""
-        if node.name:
+    def _enum_symbol(self, node: nodes.CEnum) -> TypeSymbol:
+        if node.name and node not in self.enums:
+            external = self.is_external(node.modifiers)
             tag = self.c_name("e", node.name, node.c_name, node.modifiers, node)
             kind = types.Enum(node.name, tag if node.typedef and external else f"enum {tag}")
             kind.home, kind.typedef = None if external else self.namespace.name, node.typedef
             if "cpdef" in node.modifiers:
                 kind.python_module = self.namespace.name
-        named = TypeSymbol(kind)
+            self.enums[node] = TypeSymbol(kind)
+        return self.enums.get(node) or TypeSymbol(types.INT)
+
+    def _enum(self, node: nodes.CEnum) -> None:
+        external = self.is_external(node.modifiers)
+        if node.scoped:
+            raise unsupported(node, "scoped enums are")
+        named = self._enum_symbol(node)
+        kind = named.type
         if node.name:
             self.bind(node, node.name, named)
         lines, items = [], []
-        value: int | float | str = -1
+        value: int | str = -1
         for item in node.items:
             symbol = CGlobal(item.name, kind, self.c_name("e", item.name, item.c_name, node.modifiers, item))
             symbol.constant = True
             if not external:
                 following = value + 1 if isinstance(value, int) else f"({value} + 1)"
-                value = following if item.value is None else self.resolver.constant(item.value)
-                if isinstance(value, float):
-                    raise Problem(item, "the value of an enum item must be an integer")
+                value = following if item.value is None else self.resolver.integer(item.value, "an enum item")
                 symbol.value = value if isinstance(value, int) else None
                 lines.append(f"{symbol.c_name} = {c_text(value)}")
             if isinstance(kind, types.Enum):
@@ -305,7 +329,7 @@ class Declarer:
         if not external:
             if not lines:
                 raise Problem(node, "an enum needs at least one item")
-            self.program.enums.append(f"enum {tag} {{ {', '.join(lines)} }};")
+            self.program.enums.append(f"{kind.c_name if node.name else 'enum'} {{ {', '.join(lines)} }};")
         if node.modifiers & {"cpdef", "public"} and not self.foreign:
             self.program.python_enums[node] = items
 

@@ -69,6 +69,8 @@ def of_file(source: SourceFile, inherited: dict[str, object]) -> dict[str, objec
         return directives
     text, faults = decode(source), []
     for name, raw, line in header_directives(text):
+        if not raw and not isinstance(DEFAULTS.get(name), str):
+            continue  # prose that happens to follow "cython:"
         directives[name] = raw if isinstance(DEFAULTS.get(name), str) else _WORDS.get(raw.capitalize(), raw)
         if message := _fault(name, directives[name]):
             faults.append(Diagnostic(message, source.path, line, 0, text.split("\n")[line - 1]))
@@ -103,9 +105,9 @@ def set_by(node: ast.expr, namespace: Namespace) -> dict[str, object] | None:
     for key, value in settings:
         if not isinstance(value, ast.Constant):
             raise Problem(value, f"the directive {key} needs a literal value")
-        if message := _fault(key, value.value):
+        found[key] = DEFAULTS.get(key) if value.value is None else value.value
+        if message := _fault(key, found[key]):
             raise Problem(value, message)
-        found[key] = value.value
     return found
 
 

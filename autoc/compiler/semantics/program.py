@@ -50,6 +50,7 @@ class Program:
         self.namespace = Namespace(request.module, directives, request.is_package)
         self.problems: dict[tuple[int, int, int, str], None] = {}
         self.pxds: dict[str, Namespace] = {}
+        self.prelude: list[ast.stmt] = []  # what declarations add to the start of the module's body
         self.dormant = Dormant()
         self.imports: list[str] = []
         self.externs: list[tuple[str, str, int]] = []

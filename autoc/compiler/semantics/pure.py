@@ -14,16 +14,18 @@ from typing import NamedTuple, TypeVar
 
 from autoc.compiler.semantics import pure_functions
 from autoc.compiler.semantics.cimports import is_cython
-from autoc.compiler.semantics.directives import check_use, special_path
+from autoc.compiler.semantics.directives import check_use, is_directive, special_path
 from autoc.compiler.semantics.program import Problem, Program
 from autoc.compiler.semantics.symbols import CFunction, Namespace, Special, Symbol, TypeSymbol, member
 from autoc.compiler.semantics.types import Extension
 from autoc.compiler.syntax import nodes
 from autoc.compiler.syntax.nodes import inner_blocks
 
+Bindings = list[tuple[str, ast.stmt]]  # module-level assignments and definitions of Python names
 _Import = ast.Import | ast.ImportFrom | nodes.CImport | nodes.CImportFrom
 _Node = TypeVar("_Node", bound=ast.AST)
 _CIMPORTS = "cython.cimports"
+_CYTHON_MODULES = ("cython", "cython.dataclasses", "cython.operator", "cython.parallel", "cython.view")
 _MAKE_EXTENSION_TYPES = ("cclass", "dataclasses.dataclass", "total_ordering")
 _BLOCK_DECORATORS = frozenset({"cclass", "cfunc", "ccall", "inline", "returns", "exceptval", "locals"})
 _VISIBILITIES = ("public", "readonly", "private")
@@ -38,12 +40,14 @@ class _Place(NamedTuple):
     implied: tuple[ast.expr, ...] = ()  # decorators, from `with cython.cfunc:` and the like
 
 
-def rewrite(program: Program, namespace: Namespace, body: list[ast.stmt], augmented: bool = False) -> None:
+def rewrite(program: Program, namespace: Namespace, body: list[ast.stmt], augmented: bool = False) -> Bindings:
     """With `augmented`, the functions and classes that the .pxd has declared become C ones."""
     rewriter = _Rewriter(program, namespace, augmented)
     rewriter.block(body, _Place("module"))
     while rewriter.function_bodies:  # last, as they may use imports that come after them
         rewriter.block(rewriter.function_bodies.pop(), _Place("function"))
+    body += rewriter.hoisted
+    return rewriter.bindings
 
 
 def _at(node: _Node, original: ast.AST) -> _Node:
@@ -56,6 +60,8 @@ class _Rewriter:
         self.namespace = namespace
         self.augmented = augmented
         self.function_bodies: list[list[ast.stmt]] = []
+        self.hoisted: list[ast.stmt] = []  # extern blocks from inside functions
+        self.bindings: Bindings = []
 
     def block(self, body: list[ast.stmt], place: _Place) -> list[ast.stmt]:
         rewritten: list[ast.stmt] = []
@@ -74,13 +80,19 @@ class _Rewriter:
             case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), _, value):
                 if isinstance(value, ast.Call) and (declaration := self._declaration(name, value, place)):
                     return [_at(declaration, node)]
-                self._note_python_name(name, "", place)
+                if value:
+                    self._note_binding(name, node, place)
             case ast.Import() | ast.ImportFrom() | nodes.CImport() | nodes.CImportFrom():
                 return self._import(node, place)
             case ast.FunctionDef() | ast.AsyncFunctionDef() | nodes.CFunctionDef():
                 return [self._function(node, place)]
             case nodes.CVariable(_, nodes.CFunctionType() as kind) if node.decorators:
                 pure_functions.type_prototype(kind, node.decorators, self.namespace)
+            case nodes.CVariable(name) if place.kind == "function" and node.modifiers & {"public", "api", "readonly"}:
+                raise Problem(node, f"the local variable '{name}' cannot be public, api or readonly")
+            case nodes.CExtern() if place.kind == "function":
+                self.hoisted.append(node)
+                return []
             case ast.ClassDef() | nodes.CClassDef():
                 return [self._class(node, place)]
             case ast.If(test) if (compiled := self._is_compiled(test)) is not None:
@@ -91,7 +103,7 @@ class _Rewriter:
                 return self.block(node.body, place._replace(implied=implied))
             case _:
                 if isinstance(node, ast.With):
-                    self._check_directives([item.context_expr for item in node.items], "with")
+                    self._check_with(node)
                 for body in inner_blocks(node):
                     self.block(body, place)
         return [node]
@@ -103,6 +115,12 @@ class _Rewriter:
         if uses:
             with self.program.reporting(uses[0]):
                 check_use(uses, self.namespace, scope)
+
+    def _check_with(self, node: ast.With) -> None:
+        self._check_directives([item.context_expr for item in node.items], "with")
+        for item in node.items:
+            if item.optional_vars and is_directive(self._path(item.context_expr) or ""):
+                self.program.report(item.optional_vars, "a directive gives no value for 'as'")
 
     def _is_compiled(self, test: ast.expr) -> bool | None:
         """The value of `cython.compiled` or its negation; None for any other test."""
@@ -117,6 +135,11 @@ class _Rewriter:
         if place.kind == "module":  # the first wins over a fallback in `except ImportError:`
             self.namespace.python_names.setdefault(name, path)
 
+    def _note_binding(self, name: str, node: ast.stmt, place: _Place) -> None:
+        self._note_python_name(name, "", place)
+        if place.kind == "module":
+            self.bindings.append((name, node))
+
     def _import(self, node: _Import, place: _Place) -> list[ast.stmt]:
         if isinstance(node, ast.Import | nodes.CImport):
             return self._import_modules(node, place)
@@ -130,9 +153,8 @@ class _Rewriter:
                 self._note_python_name(alias.asname or alias.name, f"{module}.{alias.name}", place)
             return [node]
         for alias in node.names:
-            if alias.name == "*":
-                raise Problem(node, f"name what is imported from {module}; '*' cannot be used")
-            self._bind(alias.asname or alias.name, f"{module}.{alias.name}")
+            if alias.name != "*":
+                self._bind(alias.asname or alias.name, f"{module}.{alias.name}")
         return [_at(ast.Pass(), node)]
 
     def _import_modules(self, node: ast.Import | nodes.CImport, place: _Place) -> list[ast.stmt]:
@@ -146,6 +168,8 @@ class _Rewriter:
                 module = _at(ast.alias(alias.name.removeprefix(f"{_CIMPORTS}."), name), alias)
                 cimports.append(_at(nodes.CImport([module]), node))
             elif first == "cython":
+                if alias.name not in _CYTHON_MODULES:
+                    raise Problem(alias, f"'{alias.name}' is not a module that can be imported")
                 self._bind(name, path)
             elif isinstance(node, ast.Import):
                 self._note_python_name(name, path, place)
@@ -202,7 +226,7 @@ class _Rewriter:
         if prototype or node.decorator_list:
             made = pure_functions.rewrite(node, prototype, self.program, self.namespace)
         if not isinstance(made, nodes.CFunctionDef):
-            self._note_python_name(node.name, "", place)
+            self._note_binding(node.name, node, place)
         elif place.kind not in ("module", "extension"):
             raise Problem(node, "a C function is only allowed at module level or in a cdef class")
         return made
@@ -213,7 +237,7 @@ class _Rewriter:
         if isinstance(node, ast.ClassDef):
             paths = [self._path(decorator) for decorator in (*node.decorator_list, *place.implied)]
             if not any(path in _MAKE_EXTENSION_TYPES for path in paths) and not (owner and self.augmented):
-                self._note_python_name(node.name, "", place)
+                self._note_binding(node.name, node, place)
                 self._check_directives(node.decorator_list, "class")
                 self.block(node.body, _Place("class"))
                 return node

@@ -6,7 +6,7 @@ import ast
 
 from autoc.compiler.semantics.directives import special_path
 from autoc.compiler.semantics.program import Problem, Program, unsupported
-from autoc.compiler.semantics.resolve import Resolver
+from autoc.compiler.semantics.resolve import Resolver, type_of_symbol
 from autoc.compiler.semantics.symbols import Namespace
 from autoc.compiler.syntax import nodes
 
@@ -81,7 +81,7 @@ def type_prototype(kind: nodes.CFunctionType, decorators: list[ast.expr], namesp
 
 
 def rewrite(node: Definition, prototype: nodes.CVariable | None, program: Program, namespace: Namespace) -> Definition:
-    said = _Decorators(node.decorator_list, namespace)
+    said, resolver = _Decorators(node.decorator_list, namespace), Resolver(program, namespace)
     if prototype:
         said.locals = _Decorators(prototype.decorators, namespace).locals | said.locals
     node.decorator_list = said.others
@@ -90,27 +90,34 @@ def rewrite(node: Definition, prototype: nodes.CVariable | None, program: Progra
     if not isinstance(node, nodes.CFunctionDef) and (prototype or said.switches.keys() & {"cfunc", "ccall"}):
         node = _as_c_function(node, "ccall" in said.switches)
         if prototype:
-            _follow(node, prototype, Resolver(program, namespace))
+            _follow(node, prototype, resolver)
     if isinstance(node, nodes.CFunctionDef):
-        _type_c_function(node, said)
+        _type_c_function(node, said, resolver)
     else:
-        _type_def(node, said)
+        _type_def(node, said, resolver)
     start = nodes.docstring_length(node.body)
     node.body[start:start] = [ast.copy_location(nodes.CVariable(name, kind, None, None, frozenset(), []), kind)
                               for name, kind in said.locals.items()]
     return node
 
 
-def _type_def(node: ast.FunctionDef | ast.AsyncFunctionDef, said: _Decorators) -> None:
+def _check_agreement(parameter: ast.AST, written: ast.expr | None, declared: ast.expr, resolver: Resolver) -> None:
+    """Only the types that are known this early are compared."""
+    first, second = (resolver.named(kind.name) if isinstance(kind, nodes.CTypeName) else
+                     type_of_symbol(resolver.namespace.lookup(kind) if kind else None) for kind in (written, declared))
+    if first and second and not first.same(second):
+        raise Problem(parameter, f"this parameter is declared both as '{first}' and as '{second}'")
+
+
+def _type_def(node: ast.FunctionDef | ast.AsyncFunctionDef, said: _Decorators, resolver: Resolver) -> None:
     """Takes the parameters out of `said.locals`."""
-    for name in said.switches.keys() & {"nogil", "with_gil"}:
+    for name in said.switches.keys() & {"nogil", "with_gil", "inline"}:
         raise Problem(said.switches[name], f"cython.{name} applies only to a cfunc or ccall function")
     arguments = node.args
     for group in (arguments.posonlyargs, arguments.args, arguments.kwonlyargs):
         for index, parameter in enumerate(group):
             if kind := said.locals.pop(parameter.arg, None):
-                if isinstance(parameter, nodes.CArg) and parameter.type:
-                    raise Problem(kind, f"the parameter '{parameter.arg}' has a type already")
+                _check_agreement(parameter, getattr(parameter, "type", None), kind, resolver)
                 typed = nodes.CArg.of(parameter.arg, parameter.annotation, kind, getattr(parameter, "not_none", False))
                 group[index] = ast.copy_location(typed, parameter)
     for star in (arguments.vararg, arguments.kwarg):
@@ -118,11 +125,13 @@ def _type_def(node: ast.FunctionDef | ast.AsyncFunctionDef, said: _Decorators) -
             said.locals.pop(star.arg, None)
 
 
-def _type_c_function(node: nodes.CFunctionDef, said: _Decorators) -> None:
+def _type_c_function(node: nodes.CFunctionDef, said: _Decorators, resolver: Resolver) -> None:
     """Takes the parameters out of `said.locals`."""
     kind = node.type
     for parameter in kind.params:
         declared = said.locals.pop(parameter.name or "", None)
+        if declared:
+            _check_agreement(parameter, parameter.type, declared, resolver)
         parameter.type = parameter.type or declared
     kind.returns = kind.returns or said.returns
     kind.nogil |= "nogil" in said.switches
@@ -142,10 +151,11 @@ def _as_c_function(node: ast.FunctionDef | ast.AsyncFunctionDef, overridable: bo
     defaults = [*[None] * (len(positional) - len(arguments.defaults)), *arguments.defaults, *arguments.kw_defaults]
     parameters = [
         ast.copy_location(nodes.CParam(parameter.arg, getattr(parameter, "type", None), default, False, False,
-                                       parameter.annotation, parameter in arguments.kwonlyargs), parameter)
+                                       parameter.annotation, False), parameter)
         for parameter, default in zip([*positional, *arguments.kwonlyargs], defaults, strict=True)]
     kind = ast.copy_location(nodes.CFunctionType(None, parameters, False, "", None, False, False, False, []), node)
-    modifiers = frozenset({"cpdef"} if overridable else ())
+    is_property = any(isinstance(item, ast.Name) and item.id == "property" for item in node.decorator_list)
+    modifiers = frozenset({"cpdef"} if overridable else {"inline"} if is_property else ())
     return ast.copy_location(
         nodes.CFunctionDef(node.name, kind, node.body, node.decorator_list, modifiers, None, node.returns), node)
 

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import ast
+import builtins
+import functools
 from collections.abc import Callable
 
 from autoc.compiler.semantics import hints, types
 from autoc.compiler.semantics.constants import c_constant, c_text, literal
 from autoc.compiler.semantics.program import Problem, Program, unsupported
-from autoc.compiler.semantics.symbols import CGlobal, Namespace, Special, Symbol, TypeSymbol, member
+from autoc.compiler.semantics.symbols import CFunction, CGlobal, Namespace, Special, Symbol, TypeSymbol, member
 from autoc.compiler.semantics.types import OBJECT, Array, Function, Object, Parameter, Pointer, Struct, Type
 from autoc.compiler.syntax import nodes
 from autoc.compiler.syntax.parameters import is_none
@@ -26,6 +28,20 @@ _ANNOTATED_NAMES = {"float": types.DOUBLE, "complex": types.NAMED_TYPES["complex
 _QUALIFIERS = ("pointer", "const", "volatile", "restrict")
 _TYPE_ARGUMENTS = {"list": 1, "set": 1, "frozenset": 1, "dict": 2, "frozendict": 2}
 _FUSED_TYPES = ("integral", "floating", "numeric")
+# Known without a cimport. A header's declaration of one means the same type.
+BUILTIN_STRUCTS = {name: Struct(name, name) for name in ("Py_complex", "Py_tss_t")}
+BUILTIN_STRUCTS["Py_complex"].fields = {name: types.Field(name, types.DOUBLE, name) for name in ("real", "imag")}
+for _struct in BUILTIN_STRUCTS.values():
+    _struct.complete = True
+
+
+@functools.cache
+def builtin_type(name: str) -> Type | None:
+    if kind := types.NAMED_TYPES.get(name) or BUILTIN_STRUCTS.get(name):
+        return kind
+    found = getattr(builtins, name, None)
+    is_exception = isinstance(found, type) and issubclass(found, BaseException) and name != "ExceptionGroup"
+    return Object(name, f"(PyTypeObject *)PyExc_{name}") if is_exception and name[0] != "_" else None
 
 
 def cython_type(name: str) -> Type | None:
@@ -39,7 +55,7 @@ def cython_type(name: str) -> Type | None:
         return kind
     if prefix == "py":
         return types.PYTHON_TYPES.get(rest)
-    return types.NAMED_TYPES.get(_CYTHON_SPELLINGS.get(name, name))
+    return types.NAMED_TYPES.get(_CYTHON_SPELLINGS.get(name, name)) or BUILTIN_STRUCTS.get(name)
 
 
 def type_of_symbol(symbol: Symbol | None) -> Type | None:
@@ -82,7 +98,12 @@ class Resolver:
         return symbol
 
     def named(self, name: str) -> Type | None:
-        return type_of_symbol(self._symbol_named(name)) or types.NAMED_TYPES.get(name)
+        outer, _, last = name.rpartition(".")
+        if kind := type_of_symbol(self._symbol_named(name)):
+            return kind
+        if outer and not isinstance(self._symbol_named(outer), Namespace):
+            return None
+        return None if name in self.namespace.python_names and name not in types.NAMED_TYPES else builtin_type(last)
 
     def type(self, node: ast.expr | None) -> Type:
         if node is None:
@@ -129,7 +150,7 @@ class Resolver:
                 kinds = [self.type(item) for item in items]
                 if any(isinstance(kind, Object) for kind in kinds):
                     raise Problem(node, "a C tuple cannot hold Python objects")
-                return self.program.ctuple(kinds)
+                return self.program.ctuple([check_storable(kind, node, "an item of a C tuple") for kind in kinds])
             case nodes.CFunctionType():
                 return self.function(node)
             case ast.Constant(str(text)):
@@ -139,10 +160,15 @@ class Resolver:
             case nodes.CReference() | nodes.CRvalueReference() | nodes.CMemberType():
                 raise unsupported(node, "C++ types are")
             case nodes.CTypeof(operand):
-                if isinstance(variable := self.namespace.lookup(operand), CGlobal):
-                    return variable.type
-                raise unsupported(node, "typeof() of anything but a C global, as a type, is")
+                return self._type_of(operand)
+            case ast.Call(function, [operand]) if self._special(function) == "typeof":
+                return self._type_of(operand)
         return None
+
+    def _type_of(self, operand: ast.expr) -> Type:
+        if isinstance(symbol := self.namespace.lookup(operand), CGlobal | CFunction):
+            return symbol.type
+        raise unsupported(operand, "as a type, typeof() of anything but a C global or function is")
 
     def _special(self, node: ast.expr) -> str | None:
         symbol = self._symbol_named(node.name) if isinstance(node, nodes.CTypeName) else self.namespace.lookup(node)
@@ -195,10 +221,16 @@ class Resolver:
     def _array(self, node: ast.AST, element: Type, size: ast.expr | None) -> Type:
         if isinstance(element, Object | Function | types.Void) or (isinstance(element, Array) and element.size is None):
             raise Problem(node, f"an array cannot have elements of type '{element}'")
-        count = None if size is None else self.constant(size)
-        if isinstance(count, float) or (isinstance(count, int) and count < 0):
-            raise Problem(size, "an array size must be an integer that is not negative")
+        count = None if size is None else self.integer(size, "an array size")
+        if isinstance(count, int) and count < 0:
+            raise Problem(size, "an array size cannot be negative")
         return Array(element, count)
+
+    def integer(self, node: ast.expr, what: str) -> int | str:
+        value = self.constant(node)
+        if isinstance(value, float) or _is_pointer_text(value):
+            raise Problem(node, f"{what} must be an integer")
+        return value
 
     def constant(self, node: ast.expr) -> int | float | str:
         return c_constant(node, self.namespace, self.type)
@@ -243,6 +275,7 @@ class Resolver:
         elif node.exception_value is not None:
             value = self.constant(node.exception_value)
             if not isinstance(returns, types.Number | Pointer) or (
+                    isinstance(returns, types.Number) and _is_pointer_text(value)) or (
                     isinstance(value, float) and not isinstance(returns, types.Float | types.Complex)) or (
                     isinstance(returns, Pointer) and not isinstance(value, str)):
                 raise Problem(node.exception_value, f"this exception value does not fit the return type '{returns}'")
@@ -267,8 +300,9 @@ class Resolver:
     def is_class_variable(self, node: ast.expr) -> bool:
         if isinstance(node, ast.Constant) and isinstance(node.value, str):
             node = parse_quoted(node, node.value, as_type=False) or node
-        outer = node.base if isinstance(node, nodes.CIndexed) else node.value if isinstance(node, ast.Subscript) else node
-        return self._typing_name(outer) == "ClassVar"
+        if isinstance(node, nodes.CIndexed | ast.Subscript):
+            node = node.base if isinstance(node, nodes.CIndexed) else node.value
+        return self._typing_name(node) == "ClassVar"
 
     def annotated_parameter(self, name: str, annotation: ast.expr, default: ast.expr | None) -> Parameter:
         """None is refused unless the annotation or the default allows it."""
@@ -298,6 +332,8 @@ class Resolver:
                 return _ANNOTATED_NAMES.get(name) or types.PYTHON_TYPES.get(name), False
             case ast.Tuple():
                 return None, True
+            case ast.Attribute() if "." not in (self._special(node) or "."):
+                return self.type(node), False  # `cython.x` is surely meant as a type
         return self.maybe_type(node), False
 
     def _typing_alias(self, node: ast.expr) -> Type | None:
@@ -333,6 +369,10 @@ class Resolver:
     def _item_annotation(self, node: ast.expr) -> Type | None:
         kind, optional = self.annotation(node)
         return None if optional else kind
+
+
+def _is_pointer_text(constant: int | float | str) -> bool:
+    return isinstance(constant, str) and (constant == "NULL" or constant.startswith('"'))
 
 
 def _container(base: Object, arguments: list[ast.expr], resolve: Callable[[ast.expr], Type | None]) -> Object:

@@ -171,6 +171,8 @@ def _prefixed(p: Cursor, lowest: int) -> ast.expr:
     start = p.advance()
     p.enter()
     node: ast.expr
+    if p.pure and start.kind in ("&", "<"):
+        p.fail(f"in a .py file, write cython.{'address' if start.kind == '&' else 'cast'}(...)", start)
     if start.kind == "not":
         node = ast.UnaryOp(ast.Not(), binary(p, NOT))
     elif start.kind == "&":

@@ -102,7 +102,7 @@ def _split(text: str) -> tuple[str, str]:
 
 
 def _text(p: Cursor, token: Token, prefix: str, body: str) -> str:
-    if p.python2 and prefix in ("ur", "ru"):
+    if p.python2 and "r" in prefix and ("u" in prefix or p.unicode_literals):
         return _unescape(p, token, body, "uU", raw=True)
     return body if "r" in prefix else _unescape(p, token, body, "xuUN")
 

@@ -59,7 +59,7 @@ def _parameter(p: Cursor, closer: str, names: set[str], typed: bool) -> ast.arg:
     """parameter: ([base_type] declarator none_clause | NAME) [':' star_expression]"""
     start = p.token
     node: ast.arg
-    if typed and (p.kind == "(" or (p.kind == NAME and p.peek().kind not in (",", ")", "=", ":"))):
+    if typed and not p.pure and (p.kind == "(" or (p.kind == NAME and p.peek().kind not in (",", ")", "=", ":"))):
         name, _, declared_type = c_types.declarator(p, c_types.optional_base_type(p))
         if name is None:
             p.expected("the parameter's name")

@@ -7,6 +7,7 @@ from cpython.bool cimport *
 from cpython.buffer cimport *
 from cpython.bytearray cimport *
 from cpython.bytes cimport *
+from cpython.contextvars cimport *
 from cpython.dict cimport *
 from cpython.exc cimport *
 from cpython.float cimport *
@@ -28,16 +29,13 @@ from cpython.ref cimport *
 from cpython.sequence cimport *
 from cpython.set cimport *
 from cpython.tuple cimport *
+from cpython.type cimport *
 from cpython.unicode cimport *
 from cpython.version cimport *
 from cpython.weakref cimport *
 
-# By name, so that `complex` and `type` keep their built-in meaning.
+# By name, so that `complex` keeps its built-in meaning.
 from cpython.complex cimport (
     Py_complex, PyComplex_AsCComplex, PyComplex_Check, PyComplex_CheckExact, PyComplex_FromCComplex,
     PyComplex_FromDoubles, PyComplex_ImagAsDouble, PyComplex_RealAsDouble,
-)
-from cpython.type cimport (
-    PyType_Check, PyType_CheckExact, PyType_GenericAlloc, PyType_GenericNew, PyType_GetSlot, PyType_HasFeature,
-    PyType_IS_GC, PyType_IsSubtype, PyType_Modified, PyType_Ready,
 )

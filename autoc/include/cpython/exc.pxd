@@ -43,3 +43,5 @@ cdef extern from "Python.h":
     object PyErr_NewException(const char* name, object base, object dict)
     object PyErr_NewExceptionWithDoc(const char* name, const char* doc, object base, object dict)
     int PyException_SetTraceback(object ex, object tb) except -1
+    PyObject* PyErr_GetHandledException()  # a new reference, or NULL
+    void PyErr_SetHandledException(PyObject* exc)

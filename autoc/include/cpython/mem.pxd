@@ -14,3 +14,4 @@ cdef extern from "Python.h":
     void* PyMem_RawCalloc(size_t nelem, size_t elsize) nogil
     void* PyMem_RawRealloc(void* p, size_t n) nogil
     void PyMem_RawFree(void* p) nogil
+    void PyMem_Del(void* p)

@@ -26,6 +26,9 @@ cdef extern from "Python.h":
     ctypedef int (*inquiry)(object) except -1
     ctypedef int (*descrsetfunc)(object, object, object) except -1
     ctypedef int (*setattrofunc)(object, object, object) except -1
+    ctypedef object (*ssizeargfunc)(object, Py_ssize_t)
+    ctypedef int (*ssizeobjargproc)(object, Py_ssize_t, object) except -1
+    ctypedef int (*objobjproc)(object, object) except -1
     ctypedef int (*objobjargproc)(object, object, object) except -1
     ctypedef int (*initproc)(object, PyObject*, PyObject*) except -1
     ctypedef Py_ssize_t (*lenfunc)(object) except -1
@@ -157,3 +160,4 @@ cdef extern from "Python.h":
     void PyObject_GC_Track(void* op)
     void PyObject_GC_UnTrack(void* op)
     bint PyObject_GC_IsTracked(object o)
+    int PyObject_GenericSetDict(object o, object value, void* context) except -1

@@ -26,3 +26,7 @@ cdef extern from "Python.h":
     const char* Py_GetCopyright()
     const char* Py_GetCompiler()
     const char* Py_GetBuildInfo()
+
+    ctypedef void (*PyOS_sighandler_t)(int) noexcept
+    PyOS_sighandler_t PyOS_getsig(int signum)
+    PyOS_sighandler_t PyOS_setsig(int signum, PyOS_sighandler_t handler)

@@ -32,3 +32,4 @@ cdef extern from "pythread.h" nogil:
     int PyThread_tss_is_created(Py_tss_t* key)
     int PyThread_tss_set(Py_tss_t* key, void* value)
     void* PyThread_tss_get(Py_tss_t* key)
+    const Py_tss_t Py_tss_NEEDS_INIT "((Py_tss_t)Py_tss_NEEDS_INIT)"

@@ -15,3 +15,8 @@ cdef extern from "<signal.h>" nogil:
 
     sighandler_t signal(int signum, sighandler_t action)
     int raise_ "raise"(int signum)
+
+    enum:
+        SIGCLD, SIGIOT, SIGPOLL, SIGPWR, SIGSTKFLT
+    const int SIGRTMIN
+    const int SIGRTMAX

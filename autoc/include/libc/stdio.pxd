@@ -1,5 +1,7 @@
 # <stdio.h>
 
+from libc.string cimport const_char, const_void
+
 cdef extern from "<stdio.h>" nogil:
     ctypedef struct FILE
 

@@ -1,5 +1,7 @@
 # <stdlib.h>
 
+from libc.string cimport const_char, const_void
+
 cdef extern from "<stdlib.h>" nogil:
     enum:
         EXIT_SUCCESS, EXIT_FAILURE, RAND_MAX

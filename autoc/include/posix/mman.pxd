@@ -27,3 +27,6 @@ cdef extern from "<sys/mman.h>" nogil:
     int mincore(void* address, size_t length, unsigned char* vector)
     int shm_open(const char* name, int flags, mode_t mode)
     int shm_unlink(const char* name)
+
+    enum:
+        MADV_HWPOISON, MADV_KEEPONFORK, MADV_MERGEABLE, MADV_UNMERGEABLE, MADV_WIPEONFORK, MCL_ONFAULT

@@ -44,3 +44,10 @@ cdef extern from "<sys/stat.h>" nogil:
     int fchmod(int fd, mode_t mode)
     int mknod(const char* path, mode_t mode, dev_t device)
     mode_t umask(mode_t mask)
+
+    int fchmodat(int dirfd, const char* path, mode_t mode, int flags)
+    int mkdirat(int dirfd, const char* path, mode_t mode)
+    int mkfifoat(int dirfd, const char* path, mode_t mode)
+    int mknodat(int dirfd, const char* path, mode_t mode, dev_t dev)
+    int futimens(int fd, const timespec* times)
+    int utimensat(int dirfd, const char* path, const timespec* times, int flags)

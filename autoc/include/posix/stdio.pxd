@@ -18,3 +18,5 @@ cdef extern from "<stdio.h>" nogil:
     ssize_t getdelim(char** lineptr, size_t* n, int delimiter, FILE* stream)
     int dprintf(int fd, const char* format, ...)
     int renameat(int olddirfd, const char* oldpath, int newdirfd, const char* newpath)
+    int getchar_unlocked()
+    int putchar_unlocked(int c)

@@ -23,3 +23,7 @@ cdef extern from "<stdlib.h>" nogil:
     void srandom(unsigned int seed)
     void srand48(long seed)
     int rand_r(unsigned int* seed)
+    int getsubopt(char** option, char* const* tokens, char** value)
+    void lcong48(unsigned short* parameters)
+    unsigned short* seed48(unsigned short* seed)
+    char* setstate(char* state)

@@ -77,3 +77,19 @@ cdef extern from "<unistd.h>" nogil:
     unsigned int sleep(unsigned int seconds)
     int usleep(useconds_t microseconds)
     int pause()
+
+    char* optarg
+    int optind, opterr, optopt
+    int getopt(int argc, char* const* argv, const char* options)
+    size_t confstr(int name, char* buf, size_t size)
+    char* ctermid(char* buf)
+    int execle(const char* path, const char* arg, ...)
+    long gethostid()
+    int getlogin_r(char* buf, size_t size)
+    int setpgrp()
+    int setregid(gid_t real, gid_t effective)
+    int setreuid(uid_t real, uid_t effective)
+    void swab(const void* src, void* dest, ssize_t size)
+    pid_t tcgetpgrp(int fd)
+    int tcsetpgrp(int fd, pid_t group)
+    int ttyname_r(int fd, char* buf, size_t size)
