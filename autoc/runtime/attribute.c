@@ -239,17 +239,53 @@ int ac_attribute_optional(PyObject *o, PyObject *name, PyObject **result) {
 
 AC_INLINE int is_method(PyObject *found) { return found && Py_TYPE(found)->tp_flags & Py_TPFLAGS_METHOD_DESCRIPTOR; }
 
-PyObject *ac_attribute_get_method(PyObject *o, PyObject *name, AcMethodCache *cache, int *unbound) {
-    PyTypeObject *type = Py_TYPE(o);
-    Plan *plan = plan_for(type, name);
-    *unbound = plan && plan->rules == AS_INSTANCE && is_method(plan->found) && !find_own(o, plan, NULL).found;
-    if (!*unbound) return load(o, name, NULL);
+AC_INLINE int has_method(PyObject *o, Plan *plan) {
+    return plan && plan->rules == AS_INSTANCE && is_method(plan->found) && !find_own(o, plan, NULL).found;
+}
+
+AC_INLINE PyObject *remember_method(PyTypeObject *type, Plan *plan, AcMethodCache *cache) {
     if (!has_dict(type))
         *cache = (AcMethodCache){plan->type_key, 0, 0, NULL, plan->found};
     else if (plan->values_place && !is_shared(plan, type))
         *cache =
             (AcMethodCache){plan->type_key, plan->values_place, plan->shared_count, ac_shared_keys(type), plan->found};
-    return Py_NewRef(plan->found);
+    return plan->found;
+}
+
+PyObject *ac_attribute_get_method(PyObject *o, PyObject *name, AcMethodCache *cache, int *unbound) {
+    Plan *plan = plan_for(Py_TYPE(o), name);
+    *unbound = has_method(o, plan);
+    return *unbound ? Py_NewRef(remember_method(Py_TYPE(o), plan, cache)) : load(o, name, NULL);
+}
+
+PyObject *ac_attribute_fill_method(PyObject *o, PyObject *name, AcMethodCache *cache) {
+    Plan *plan = plan_for(Py_TYPE(o), name);
+    return has_method(o, plan) ? remember_method(Py_TYPE(o), plan, cache) : NULL;
+}
+
+/* Where `name` is in every instance that has it, counted in pointers; -1 if that needs more thought. */
+static int field_index(PyTypeObject *type, Plan *plan, int writable) {
+    if (plan->rules != AS_INSTANCE || (writable && !plan->plain_stores)) return -1;
+    if (plan->slot) return !writable || plan->slot_is_writable ? plan->slot : -1;
+    if (!plan->settled || (plan->found && Py_TYPE(plan->found)->tp_descr_set)) return -1;
+    return plan->values_place && is_shared(plan, type) ? plan->shared_index : -1;
+}
+
+AcShape *ac_attribute_fill_shape(PyObject *o, PyObject *names, int writable, AcShape *shape) {
+    uint16_t *indexes = shape->index;
+    uint32_t key = shape->type_key = 0;
+    for (Py_ssize_t i = 0; i < AC_SIZE(names); i++) {
+        Plan *plan = plan_for(Py_TYPE(o), AC_TUPLE_ITEMS(names)[i]);
+        int index = plan ? field_index(Py_TYPE(o), plan, writable) : -1;
+        if (index < 0) return NULL;
+        uint16_t place = plan->slot ? 0 : plan->values_place;
+        if (i && place != shape->values_place) return NULL;
+        shape->values_place = place;
+        indexes[i] = (uint16_t)index;
+        key = plan->type_key;
+    }
+    shape->type_key = key;
+    return shape;
 }
 
 /* ---- super ---- */
@@ -375,6 +411,11 @@ static void fill_global_cache(PyObject *globals, PyObject *builtins, PyObject *n
     if (!offset || (!keys->version && !(keys->version = new_keys_version()))) return;
     uint16_t shape = holder == globals ? 0 : ac_keys_shape(ac_keys(builtins));
     *cache = (AcGlobalCache){keys->version + 1, offset, shape, name};
+}
+
+PyObject *ac_attribute_fill_global(PyObject *globals, PyObject *builtins, PyObject *name, AcGlobalCache *cache) {
+    fill_global_cache(globals, builtins, name, cache);
+    return ac_peek_global(globals, builtins, cache);
 }
 
 static PyObject *raise_undefined(PyObject *name) {
