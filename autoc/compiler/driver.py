@@ -59,7 +59,8 @@ def build_ir(request: Request) -> tuple[Module, dict[str, str]]:
 
 
 def _module(program: Program, body: list[ast.stmt]) -> Module:
-    scopes = Scopes(ast.Module(body, []), body, program.request.cython)
+    python_2 = program.request.cython and directives.language_level(program.namespace.directives) == 2
+    scopes = Scopes(ast.Module(body, []), body, program.request.cython, python_2)
     for problem in scopes.problems:
         program.report(problem.node or body[0], problem.message)
     futures = {alias.name for node in body if isinstance(node, ast.ImportFrom) and node.module == "__future__"

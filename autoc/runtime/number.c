@@ -10,6 +10,20 @@ PyObject *ac_number_rebox_int(AcSlot *slot, int64_t value) { return keep(slot, a
 
 PyObject *ac_number_rebox_float(AcSlot *slot, double value) { return keep(slot, ac_box_float(value)); }
 
+PyObject *ac_number_box(char kind, const AcNumber *number) {
+    return kind == 'i'   ? ac_box_int(number->i)
+           : kind == 'd' ? ac_box_float(number->d)
+           : kind == 'u' ? ac_convert_box_unsigned((uint64_t)number->i)
+                         : ac_box_bool(number->i != 0);
+}
+
+PyObject *ac_number_box_unsigned(AcSlot *slot, uint64_t value) {
+    PyObject *box = ac_get(*slot);
+    unsigned long long cached;
+    if (box && ac_is_uint64(box, &cached) && cached == value) return Py_NewRef(box);
+    return keep(slot, ac_convert_box_unsigned(value));
+}
+
 int ac_number_sync(AcSlot *slots, AcNumber *numbers, const AcLayout *layout) {
     int status = 0;
     for (int i = 0; i < layout->count; i++) {
@@ -18,7 +32,8 @@ int ac_number_sync(AcSlot *slots, AcNumber *numbers, const AcLayout *layout) {
         char kind = layout->items[i].kind;
         PyObject *box = kind == 'i'   ? ac_box_variable_int(slot, numbers[i].i)
                         : kind == 'd' ? ac_box_variable_float(slot, numbers[i].d)
-                                      : keep(slot, ac_box_bool(numbers[i].i != 0));
+                        : kind == 'u' ? ac_number_box_unsigned(slot, (uint64_t)numbers[i].i)
+                                      : keep(slot, ac_number_box(kind, &numbers[i]));
         if (ac_likely(box)) {
             Py_DECREF(box);
         } else {
@@ -41,6 +56,7 @@ static int unbox(AcSlot *slots, AcNumberSlot item, AcNumber *number) {
     number->bound = box != NULL;
     if (!box) return 1;
     if (item.kind == 'i') return ac_is_int64(box, &number->i);
+    if (item.kind == 'u') return ac_is_uint64(box, (unsigned long long *)&number->i);
     if (item.kind == 'b') {
         number->i = box == Py_True;
         return PyBool_Check(box);

@@ -13,7 +13,7 @@ typedef struct {
 
 typedef struct {
     uint16_t slot;
-    char kind; /* 'i', 'd' or 'b' */
+    char kind; /* 'i', 'd', 'b', or 'u' for an unsigned int */
 } AcNumberSlot;
 
 typedef struct {
@@ -29,6 +29,11 @@ AC_API int ac_number_leave(AcSlot *slots, AcNumber *numbers, const AcLayout *lay
 
 /* Unboxes the variables and returns 1 if each is empty or exactly of its kind; else returns 0, changing nothing. */
 AC_API int ac_number_enter(AcSlot *slots, AcNumber *numbers, const AcLayout *layout);
+
+AC_API PyObject *ac_number_box(char kind, const AcNumber *number);
+
+/* Like ac_box_variable_int. */
+AC_API PyObject *ac_number_box_unsigned(AcSlot *slot, uint64_t value);
 
 /* Puts a new box in the slot and returns another reference to it. */
 AC_API PyObject *ac_number_rebox_int(AcSlot *slot, int64_t value);

@@ -42,5 +42,6 @@ def test_same_as_cpython(path, compiled):
     names = re.findall(r"^def (case_\w+)", source, re.M)
     assert all(autoc.is_native(getattr(module, name)) for name in names)
     for _ in range(2):  # inline caches are empty the first time
-        assert {name: outcome(getattr(module, name)) for name in names} == {name: outcome(reference[name]) for name in names}
+        for name in names:
+            assert outcome(getattr(module, name)) == outcome(reference[name]), name
     assert [name for name in names if blocks_gained(getattr(module, name)) >= 40] == []

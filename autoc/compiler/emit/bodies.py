@@ -25,7 +25,7 @@ class Body:
         self.cleanup_lines: list[str] = []
         self.yields = 0
         warm = sum(len(block.ops) for block in function.blocks if not block.cold)
-        self.small = not function.run_once and (function.frame is not None or warm <= _SMALL_FUNCTION)
+        self.small = not function.run_once and (function.frame is not None or function.is_twin or warm <= _SMALL_FUNCTION)
         self.lines: list[str] = []
         self.hot = False
         self.unit = -1
@@ -131,7 +131,7 @@ class Body:
         named = {f"r{index}": name for index, name in enumerate(results)}
         code = (primitive.code if self.hot else primitive.cold or primitive.code).format(*values, **named)
         parts = []
-        if self.function.frame and op.handler and not primitive.pure and primitive.name != "poll":
+        if self.function.frame and op.handler and not op.quiet and not primitive.pure and primitive.name != "poll":
             parts.append(self._position(op).rstrip())
             self.unit = op.site.unit if op.site.unit >= 0 else self.unit
         if primitive.array is not None:

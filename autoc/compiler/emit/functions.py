@@ -6,6 +6,7 @@ from autoc.compiler.emit.bodies import Body, local_name
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import Function
 from autoc.compiler.lower.module import Entry
+from autoc.compiler.passes.speculation import rules
 from autoc.compiler.semantics import types
 from autoc.compiler.semantics.constants import c_string
 
@@ -17,9 +18,12 @@ _MOST_SLOTS_CLEARED_IN_LINE = 4
 def signature(function: Function) -> str:
     if function.generator:
         return f"PyObject *{_body_name(function)}(AcGenerator *_G, PyObject *_sent)"
+    if function.quick:
+        return f"PyObject *{function.c_name}_framed{VECTORCALL[:-1]}, AcResumption *_R)"
     if function.frame:
         return f"PyObject *{function.c_name}{VECTORCALL}"
-    parameters = ", ".join(temp.type.declare(f"_t{temp.number}") for temp in function.parameters)
+    parameters = ", ".join([temp.type.declare(f"_t{temp.number}") for temp in function.parameters]
+                           + ["..."] * function.varargs)
     return function.returns.declare(f"{function.c_name}({parameters or 'void'})")
 
 
@@ -31,14 +35,15 @@ def declarations(function: Function, linkage: str) -> list[str]:
     """What other functions need to know of this one."""
     lines = [f"{'' if function.public else linkage}{signature(function)};"]
     if function.generator:
-        saved = {temp: None for op in function.ops() if isinstance(op, ops.Yield) for temp in op.saved if not temp.owned}
+        saved = {temp: None for op in function.ops() if isinstance(op, ops.Yield)
+                 for temp in op.saved if not temp.owned}
         members = [f"AcNumber _N[{max(len(function.numbers), 1)}]",
                    *(temp.type.declare(f"_t{temp.number}") for temp in saved),
                    *(local.type.qualified(False).declare(local_name(local)) for local in function.locals)]
         lines += [f"struct {_body_name(function)}_storage {{ {'; '.join(members)}; }};",
                   f"enum {{ {_body_name(function)}_slots = {function.slots} }};"]
-        if function.frame:
-            lines.append(f"{linkage}PyObject *{function.c_name}{VECTORCALL};")
+    if function.quick or (function.generator and function.frame):
+        lines.append(f"{linkage}PyObject *{function.c_name}{VECTORCALL};")
     return lines
 
 
@@ -52,7 +57,8 @@ def layout(function: Function) -> str:
 def code_record(function: Function) -> str:
     assert function.frame
     numbers = f"&{function.c_name}_layout" if function.numbers else "NULL"
-    return f"{{{function.c_name}, {function.frame.index_in_module}, {function.slots - function.frame.slots}, {numbers}}}"
+    extra = function.slots - function.frame.slots
+    return f"{{{function.c_name}, {function.frame.index_in_module}, {extra}, {numbers}}}"
 
 
 def definition(function: Function, linkage: str) -> list[str]:
@@ -86,7 +92,8 @@ def definition(function: Function, linkage: str) -> list[str]:
     if function.generator and function.frame:
         name = _body_name(function)
         lines.append(f"{linkage}PyObject *{function.c_name}{VECTORCALL} {{ return ac_generator_call("
-                     f"&_code{function.frame.index_in_module}, {name}, sizeof(struct {name}_storage), {_PASSED_ON}); }}")
+                     f"&_code{function.frame.index_in_module}, {name}, sizeof(struct {name}_storage), "
+                     f"{_PASSED_ON}); }}")
     return lines
 
 
@@ -109,7 +116,8 @@ def _frameless(function: Function, body: Body) -> tuple[list[str], list[str]]:
     if count:
         opening.append(f"AcSlot _V[{count}] = {{{', '.join(['AC_EMPTY'] * count)}}};")
         in_line = body.small and count <= _MOST_SLOTS_CLEARED_IN_LINE
-        closing = [f"ac_drop_slot(_V[{slot}]);" for slot in range(count)] if in_line else [f"ac_module_clear(_V, {count});"]
+        closing = [f"ac_drop_slot(_V[{slot}]);" for slot in range(count)]
+        closing = closing if in_line or function.is_twin else [f"ac_module_clear(_V, {count});"]
     take, drop = "PyGILState_STATE _gil = PyGILState_Ensure();", "PyGILState_Release(_gil);"
     if function.with_gil:
         return [take, *opening], [*closing, drop]
@@ -121,13 +129,39 @@ def _framed(function: Function, body: Body) -> tuple[list[str], list[str]]:
     assert frame
     extra = function.slots - frame.slots
     shape = f"{frame.parameters}, {int(frame.simple)}, {frame.slots}, {frame.free}, {extra}"
-    return [
-        "AcFrame _F;", *_numbers(function),
-        f"AcSlot *_V = ac_enter(&_F, &_code{frame.index_in_module}, {'_N' if function.numbers else 'NULL'}, "
-        f"{_PASSED_ON}, {shape});",
-        f"if (ac_unlikely(!_V)) return ac_frame_interpret({_PASSED_ON});",
-        "_PyInterpreterFrame *_P = AC_FRAME_OF(_V); uint16_t *_U = _F.units;",
-    ], [f"ac_leave(&_F, {frame.slots}, {extra});"]
+    first = f"&_F, &_code{frame.index_in_module}, {'_N' if function.numbers else 'NULL'}"
+    enter, leave = f"ac_enter({first}, {_PASSED_ON}, {shape})", f"ac_leave(&_F, {frame.slots}, {extra});"
+    if function.quick:
+        enter, leave = f"_R ? ac_quick_enter({first}, _R) : ac_frame_enter({first}, {_PASSED_ON})", "ac_frame_leave(&_F);"
+    return ["AcFrame _F;", *_numbers(function), f"AcSlot *_V = {enter};",
+            f"if (ac_unlikely(!_V)) return ac_frame_interpret({_PASSED_ON});",
+            "_PyInterpreterFrame *_P = AC_FRAME_OF(_V); uint16_t *_U = _F.units;"], [leave]
+
+
+def quick_entry(function: Function, credit: str, linkage: str) -> str:
+    """The entry of a function that has a frameless twin: it tries that first."""
+    quick, frame = function.quick, function.frame
+    assert quick and frame
+    code = f"&_code{frame.index_in_module}"
+    tests = ["!_kwnames", f"PyVectorcall_NARGS(_nargsf) == {frame.parameters}",
+             f"((PyFunctionObject *)_function)->func_code == (PyObject *)({code})->object"]
+    lines, passed = [], ["_depth", *["_function"] * bool(frame.free)]
+    for index, kind in enumerate(quick.parameters):
+        passed.append(f"_args[{index}]" if kind == "o" else f"_n{index}")
+        if kind != "o":
+            lines.append(f"{rules.TYPES[kind].declare(passed[-1])};")
+            tests.append(f"({rules.UNBOXES[kind].format(f'_args[{index}]', r=passed[-1])})")
+            tests += [f"{passed[-1]} == {passed[-1]}"] * (kind == "d")
+    tests.append(f"(_depth = ac_quick_depth({code}, {credit})) > 0")
+    result = "_r" if quick.result == "o" else rules.BOXES[quick.result].code.format("_r")
+    for index in quick.returned:
+        result = f"!memcmp(&_r, &_n{index}, sizeof _r) ? Py_NewRef(_args[{index}]) : {result}"
+    return "\n".join([
+        f"{linkage}PyObject *{function.c_name}{VECTORCALL} {{", "int _depth;", *lines,
+        f"if (ac_unlikely(!({' && '.join(tests)}))) return {function.c_name}_framed({_PASSED_ON}, NULL);",
+        f"{rules.TYPES.get(quick.result, types.OBJECT).declare('_r')} = {quick.c_name}({', '.join(passed)});",
+        f"if (ac_unlikely({rules.MISSED[quick.result].format(r='_r')})) return ac_quick_finish(_function, NULL, {credit});",
+        f"return {result};", "}"])
 
 
 def _generator(function: Function, body: Body) -> tuple[list[str], list[str]]:
@@ -149,6 +183,9 @@ def entry(made: Entry, linkage: str) -> str:
     bind = f"if (ac_function_bind({_PASSED_ON}, _bound) < 0) return NULL;"
     if made.simple:
         bind = f"if (_kwnames || PyVectorcall_NARGS(_nargsf) != {count}) {{ {bind} _args = _bound; }}"
+    if not made.keywords:
+        bind = ('if (_kwnames && Py_SIZE(_kwnames)) return PyErr_Format(PyExc_TypeError, '
+                f'"%U() takes no keyword arguments", ((PyFunctionObject *)_function)->func_qualname); {bind}')
     releases = "".join(f" ac_convert_release(_bound[{index}]);" for index in range(made.named, count))
     return (f"{linkage}PyObject *{made.c_name}{VECTORCALL} {{ PyObject *_bound[{max(count, 1)}]; {bind} "
             f"PyObject *_r = {call};{releases} return _r; }}")

@@ -8,6 +8,7 @@ import re
 from autoc.compiler.emit import extensions, functions, linkage
 from autoc.compiler.lower.module import Module
 from autoc.compiler.lower.modules import BODY
+from autoc.compiler.passes.speculation.calls import credit_of
 from autoc.compiler.semantics import types
 from autoc.compiler.semantics.constants import c_string
 from autoc.compiler.semantics.program import Program
@@ -63,7 +64,9 @@ def python_units(module: Module) -> list[str]:
     natives = [f"#define _native{code.index} {f'&_code{code.index}' if code.index in native else 'NULL'}"
                for code in module.bytecode.codes]
     table = f"static AcCode *const _codes[] = {{{', '.join(f'&_code{index}' for index in native) or 'NULL'}}};"
-    return ["\n".join(['#include "autoc.h"', *_shared(module), *records, *natives, *_bodies(module), table,
+    entries = [functions.quick_entry(function, credit_of(module, function).code, "static ")
+               for function in native.values() if function.quick]
+    return ["\n".join(['#include "autoc.h"', *_shared(module), *records, *natives, *_bodies(module), *entries, table,
                        *_handle(module, "frame", f"NULL, _codes, {len(native)}"), ""])]
 
 

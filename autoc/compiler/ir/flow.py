@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 
-from autoc.compiler.ir.ops import Block, Function, Op
-from autoc.compiler.ir.values import Temp
+from autoc.compiler.ir.ops import Block, Function, Load, Op, Store
+from autoc.compiler.ir.values import Temp, Variable
 
 
 def reachable(entry: Block) -> list[Block]:
@@ -83,6 +83,19 @@ class Liveness:
             found.append(self.temps[number])
             mask ^= 1 << number
         return tuple(found)
+
+
+def steady_loads(function: Function, live: Liveness) -> dict[Temp, Variable]:
+    """The temporaries that are read from a variable which does not change while they are alive."""
+    sources: dict[Temp, set[Variable | None]] = {}
+    rebound: dict[Variable, int] = {}
+    for op in function.ops():
+        for result in op.results:
+            sources.setdefault(result, set()).add(op.variable if isinstance(op, Load) else None)
+        if isinstance(op, Store):
+            rebound[op.variable] = rebound.get(op.variable, 0) | live.after[op]
+    return {temp: variable for temp, (variable, *others) in sources.items()
+            if variable and not others and not rebound.get(variable, 0) >> temp.number & 1}
 
 
 def forward(function: Function, start: int, transfer: Callable[[Op, int], int]) -> dict[Op, int]:

@@ -12,6 +12,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from autoc.compiler.ir.values import Local, Temp, Value, Variable, plain
+from autoc.compiler.semantics.scopes import Scope
 from autoc.compiler.semantics.types import OBJECT, Type
 
 # How a primitive fails: a C condition on its result, {r}.
@@ -210,7 +211,18 @@ class Frame(NamedTuple):
     simple: bool  # it has positional parameters only
 
 
+class Quick(NamedTuple):
+    """The frameless twin of a function of a .py module. Kinds are those of `passes.speculation.rules`."""
+
+    c_name: str
+    parameters: str
+    result: str
+    returned: tuple[int, ...]  # the unboxed parameters that it may return as they are
+
+
 class Function:
+    quick: Quick | None = None
+    scope: Scope | None = None  # of a function of a .py module
     frame: Frame | None = None
     generator = False  # the body of one: it is resumed, and its C locals live in the generator
     nogil = False  # it may be called without the GIL
@@ -218,6 +230,8 @@ class Function:
     run_once = False
     from_python = False  # a `def`
     inline = False
+    is_twin = False  # it is some function's `quick`
+    varargs = False
     public = False  # other C files may call it
     error_value: str | None = "NULL"  # what it returns on failure
     checked = True  # the caller also asks whether an exception is pending

@@ -62,7 +62,7 @@ def _apply_arguments(op: Op, held: Counter[Temp]) -> None:
     if isinstance(op, ops.Retain):
         held.update(value for value in op.arguments if isinstance(value, Temp))
         return
-    if any(temp.owned and held[temp] < 1 for temp in op.uses() if not isinstance(op, ops.Release)):
+    if not isinstance(op, ops.Release | ops.Return) and any(temp.owned and held[temp] < 1 for temp in op.uses()):
         raise InvalidIR(f"line {op.site.line}: an object is used while it is not held")
     for value in op.arguments if isinstance(op, ops.Release) else op.stolen():
         if isinstance(value, Temp):

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import Block, Function, Op, Primitive, Site
-from autoc.compiler.ir.values import Const, Local, Temp, Value, Variable, View
+from autoc.compiler.ir.values import Const, Local, Temp, Value, Variable, View, plain
 from autoc.compiler.lower import primitives
 from autoc.compiler.lower.module import Module
 from autoc.compiler.semantics import types
@@ -20,7 +20,7 @@ from autoc.compiler.semantics.program import Problem, unsupported
 from autoc.compiler.semantics.resolve import Resolver
 from autoc.compiler.semantics.scopes import Binding, Scope
 from autoc.compiler.semantics.symbols import Namespace
-from autoc.compiler.semantics.types import BINT, OBJECT, Extension, Type
+from autoc.compiler.semantics.types import BINT, Extension, Type
 
 if TYPE_CHECKING:
     from autoc.compiler.lower.bytecode import Code
@@ -111,8 +111,8 @@ class Builder:
             problem.node = problem.node or node
             raise
         self.site = outer
-        if isinstance(value, Temp) and value.type is OBJECT and not value.guess:
-            value.guess = self.module.guesses.number(node)
+        if isinstance(temp := plain(value), Temp) and temp.is_object and not temp.guess:
+            temp.guess = self.module.guesses.number(node)
         return value
 
     def statements(self, body: Iterable[ast.stmt]) -> None:
@@ -216,7 +216,7 @@ class Builder:
     def new_handler(self) -> Handler:
         handler = Handler(self.new_block(cold=True), self.new_block(cold=True))
         name = text(f"{self.program.namespace.name}.{self.function.name}".removesuffix(".<module>"))
-        note = ops.Call(primitives.FRAME_TRACEBACK, ()) if self.function.frame else ops.Call(primitives.TRACEBACK, [name])
+        note = ops.Call(*(primitives.FRAME_TRACEBACK, []) if self.function.frame else (primitives.TRACEBACK, [name]))
         handler.raised.ops += [note, ops.Goto(handler.propagate)]
         return handler
 

@@ -5,12 +5,11 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable
 from types import CodeType
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from autoc.compiler.ir.ops import Function
 from autoc.compiler.ir.values import Const, Place
 from autoc.compiler.semantics import types
-from autoc.compiler.semantics.directives import language_level
 from autoc.compiler.semantics.guesses import Guesses
 from autoc.compiler.semantics.program import Program
 from autoc.compiler.semantics.scopes import Binding, Scopes
@@ -34,6 +33,7 @@ class Entry(NamedTuple):
     named: int  # parameters, without *args and **kwargs
     starred: int
     simple: bool  # all are positional
+    keywords: bool = True  # whether it takes arguments by name
 
 
 class Method(NamedTuple):
@@ -61,13 +61,13 @@ class Module:
         self.guesses = guesses
         self.cython = program.request.cython
         self.futures = futures
-        python_2 = self.cython and language_level(program.namespace.directives) == 2
+        python_2 = scopes.python_2
         self.true_division = not python_2 or "division" in futures
         self.implicit_relative = python_2 and "absolute_import" not in futures and bool(program.namespace.package)
         self.functions: list[Function] = []
         self.entries: list[Entry] = []
         self.classes: dict[Extension, ClassParts] = {}
-        self.constants: list[object] = []
+        self.constants: list[Any] = []
         self.statics: dict[str, str] = {}  # name -> declaration
         self.captured_types: dict[Binding, Type] = {}
         self.made: dict[ast.AST, Entry] = {}  # a node is lowered again on each way out of a `finally`
@@ -90,10 +90,10 @@ class Module:
 
     def static(self, declaration: str, key: object = None) -> str:
         """The name of a C variable declared as `declaration` with {} for the name. Equal keys share one."""
-        if key not in self._shared or key is None:
-            name = self._shared[key] = self.program.c_name("c")
+        if (declaration, key) not in self._shared or key is None:
+            name = self._shared[declaration, key] = self.program.c_name("c")
             self.statics[name] = declaration.replace("{}", name)
-        return self._shared[key]
+        return self._shared[declaration, key]
 
     def cache(self, c_type: str, key: object = None) -> Const:
         return Const(f"&{self.static(c_type + ' {}', key)}", VOID_POINTER)

@@ -71,8 +71,9 @@ OPERATOR_NAMES: dict[type[ast.AST], str] = {
     ast.MatMult: "matmul"}
 BINARY = {(op, prefix == "i"): Primitive(name, f"ac_operator_{prefix}{name}({{0}}, {{1}})")
           for op, name in OPERATOR_NAMES.items() for prefix in ("", "i")}
-UNARY: dict[type[ast.AST], Primitive] = {op: Primitive(name, f"ac_operator_{name}({{0}})")
-                                         for op, name in {ast.USub: "neg", ast.UAdd: "pos", ast.Invert: "invert"}.items()}
+UNARY: dict[type[ast.AST], Primitive] = {
+    op: Primitive(name, f"ac_operator_{name}({{0}})")
+    for op, name in {ast.USub: "neg", ast.UAdd: "pos", ast.Invert: "invert"}.items()}
 _COMPARISONS: dict[type[ast.AST], str] = {ast.Lt: "LT", ast.LtE: "LE", ast.Eq: "EQ", ast.NotEq: "NE", ast.Gt: "GT",
                                           ast.GtE: "GE"}
 COMPARE = {op: Primitive(f"compare {name}", f"ac_operator_compare({{0}}, {{1}}, Py_{name})")
@@ -94,7 +95,8 @@ GET_GLOBAL = Primitive("global", f"ac_get_global({SCOPE}, {{0}}, {{1}})",
                        cold=f"ac_attribute_global({SCOPE}, {{0}}, {{1}})")
 # Name, cache, where the real builtin is remembered. Gives NULL and sets its second result if the name means that.
 UNLESS_BUILTIN = Primitive(
-    "unless builtin", f"({{r1}} = ac_peek_global({SCOPE}, {{1}}) == {{2}}) ? NULL : ac_known_builtin(&_M, {{0}}, {{1}}, &{{2}})",
+    "unless builtin",
+    f"({{r1}} = ac_peek_global({SCOPE}, {{1}}) == {{2}}) ? NULL : ac_known_builtin(&_M, {{0}}, {{1}}, &{{2}})",
     fails="!{r1} && !{r}")
 SET_GLOBAL = _status("set global", "PyDict_SetItem(_M.globals, {0}, {1})")
 GET_NAME = Primitive("name", f"ac_attribute_name({{0}}, {SCOPE}, {{1}})")
@@ -126,7 +128,7 @@ NEXT = Primitive("next", "ac_next({0}, &{1})", fails="!{r} && PyErr_Occurred()",
 
 APPEND = _status("append", "ac_list_append({0}, {1})", "ac_item_append({0}, {1})")
 EXTEND = _status("extend", "ac_item_extend({0}, {1})")
-ADD = _status("add to set", "PySet_Add({0}, {1})")
+ADD = _status("add to set", "ac_lookup_add({0}, {1})")
 ADD_ALL = _status("update set", "ac_update_set({0}, {1})")
 PUT = _status("put", "PyDict_SetItem({0}, {1}, {2})")
 UPDATE = _status("update", "ac_item_update({0}, {1})")

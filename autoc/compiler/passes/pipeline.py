@@ -7,7 +7,7 @@ from autoc.compiler.lower.module import Module
 from autoc.compiler.passes.failures import remove_needless_checks
 from autoc.compiler.passes.generators import save_across_yields
 from autoc.compiler.passes.refcounts import count_references
-from autoc.compiler.passes.speculate import speculate
+from autoc.compiler.passes.speculation.modules import speculate
 from autoc.compiler.passes.unbound import remove_unbound_checks
 
 
@@ -16,8 +16,8 @@ def run_passes(module: Module) -> None:
         remove_unbound_checks(function)
     if module.cython:
         remove_needless_checks(module.functions)
+    speculate(module)
     for function in module.functions:
-        speculate(module, function)
         count_references(function)
         flow.prune(function)
         if function.generator:

@@ -6,7 +6,7 @@ from collections import Counter
 
 from autoc.compiler.ir import flow, ops
 from autoc.compiler.ir.ops import Block, Function, Op
-from autoc.compiler.ir.values import Const, Place, Temp, Value, Variable
+from autoc.compiler.ir.values import Const, Place, Temp, Value
 
 
 def count_references(function: Function) -> None:
@@ -26,24 +26,15 @@ def _is_counted(value: Value) -> bool:
 
 def _borrow(function: Function) -> None:
     live = flow.Liveness(function, lambda temp: temp.owned)
-    sources: dict[Temp, set[Variable | None]] = {}
-    definitions: Counter[Temp] = Counter()
-    rebound: dict[Variable, int] = {}  # the temporaries that are alive when each variable changes
-    for op in function.ops():
-        for result in op.results:
-            sources.setdefault(result, set()).add(op.variable if isinstance(op, ops.Load) else None)
-            definitions[result] += 1
-        if isinstance(op, ops.Store):
-            rebound[op.variable] = rebound.get(op.variable, 0) | live.after[op]
-    for temp, (variable, *others) in sources.items():
-        if variable and not others and not rebound.get(variable, 0) >> temp.number & 1:
-            temp.borrowed = True
+    definitions = Counter(result for op in function.ops() for result in op.results)
+    for temp in flow.steady_loads(function, live):
+        temp.borrowed = True
     for block in function.blocks:
         for index in reversed(range(len(block.ops))):
             op = block.ops[index]
             if _reads_memory(op) and definitions[op.results[0]] == 1 and _is_brief(block, index, live):
                 op.results[0].borrowed = True
-                op.results[0].keeps = tuple(temp for temp in op.uses() if temp.is_object)
+                op.results[0].keeps += tuple(temp for temp in op.uses() if temp.is_object)
     for op in function.ops():  # what a borrowed object is borrowed from must live as long
         for result in op.results:
             if result.keeps:
@@ -62,7 +53,7 @@ def _is_brief(block: Block, index: int, live: flow.Liveness) -> bool:
     for op in block.ops[index + 1:]:
         if not live.before[op] & bit:
             return True
-        if op.handler and live.on_entry[op.handler] & bit:
+        if op.handler and live.on_entry[op.handler] & bit and not op.quiet:  # an exit takes its references first
             return False
         survives = live.after[op] & bit
         if isinstance(op, ops.Terminator):

@@ -19,7 +19,7 @@ _NOT_CLASSES = frozenset(("iterable", "mapping", "opaque", "external", "class", 
 
 def _number(cell: Cell | None) -> str:
     kind = cell.kind() if cell else ""
-    return kind if kind in ("int", "float", "bool") else ""
+    return kind if kind in ("int", "word", "float", "bool") else ""
 
 
 class Guesses:
@@ -38,7 +38,7 @@ class Guesses:
         self.method_names = {scope.name for scope in graph.functions if scope.parent in graph.classes}
 
     def number(self, node: ast.AST | Binding) -> str:
-        """One of "int", "float" and "bool". What is sometimes an int and sometimes a float counts as a float."""
+        """One of "int", "word" (64 bits, unsigned), "float" or "bool". A mix of ints and floats counts as a float."""
         return _number(self._cells.get(node))
 
     def class_name(self, node: ast.AST | Binding) -> str:
@@ -50,6 +50,11 @@ class Guesses:
         """The dotted name of the function of `math` that a callee is."""
         shapes = self._cells[node].shapes if node in self._cells else ()
         return shapes[0].name if len(shapes) == 1 and shapes[0].name.rpartition(".")[0] == "math" else ""
+
+    def is_class(self, node: ast.AST) -> bool:
+        """Whether this is one of the module's own classes."""
+        shapes = self._cells[node].shapes if node in self._cells else ()
+        return bool(shapes) and all(shape.kind == "class" for shape in shapes)
 
     def callees(self, node: ast.Call) -> list[Scope]:
         return [scope for scope in self._calls[node].callees if scope.node in self._own] if node in self._calls else []

@@ -13,13 +13,14 @@ from autoc.compiler.semantics.scopes import Scope
 MAX_SHAPES = 12
 MAPPINGS = ("dict", "defaultdict", "Counter", "OrderedDict", "mapping")
 SEQUENCES = ("list", "tuple", "deque", "array", "str", "bytes", "bytearray", "range")
-NUMBERS = ("bool", "int", "bigint", "float", "complex")
+NUMBERS = ("bool", "int", "word", "bigint", "float", "complex")
 
 
 class Shape:
     """`kind` is the name of a builtin class, or one of these.
 
-    "bigint": an int beyond 64 bits. "iterable", "mapping": containers of unknown class. "opaque": made by foreign code.
+    "word": an int that needs all of 64 bits, and no sign. "bigint": one beyond that.
+    "iterable", "mapping": containers of unknown class. "opaque": made by foreign code.
     "external": the builtin or imported thing called `name`. "class", "instance", "super": of the class `scope`.
     "function", "method" (bound), "static", "property": of the function `scope`.
 
@@ -33,10 +34,10 @@ class Shape:
         self.kind, self.parts, self.scope, self.name, self.fixed = kind, parts, scope, name, fixed
 
 
-BOOL, INT, BIGINT, FLOAT, COMPLEX = map(Shape, NUMBERS)
+BOOL, INT, WORD, BIGINT, FLOAT, COMPLEX = map(Shape, NUMBERS)
 NONE, OPAQUE = Shape("None"), Shape("opaque")
 SOME_INSTANCE = Shape("instance")  # its attributes are found by name alone
-_ALWAYS_ADMITTED = frozenset((BOOL, INT, BIGINT, FLOAT, NONE, OPAQUE, SOME_INSTANCE))
+_ALWAYS_ADMITTED = frozenset((BOOL, INT, WORD, BIGINT, FLOAT, NONE, OPAQUE, SOME_INSTANCE))
 
 Watcher = Callable[[Shape], object]
 
@@ -54,7 +55,7 @@ class Cell:
 
     def add(self, shape: Shape) -> None:
         shapes = self.shapes
-        if shape in shapes or (self.pinned and not (shape is BIGINT and INT in shapes and self.integral)):
+        if shape in shapes or (self.pinned and not (shape in (WORD, BIGINT) and INT in shapes and self.integral)):
             return
         if shape is OPAQUE and self.integral:
             self.add(INT)
@@ -82,15 +83,15 @@ class Cell:
         kinds = {shape.kind for shape in self.shapes} - {"iterable", "mapping"}
         if len(kinds) == 1:
             return kinds.pop()
-        if kinds and kinds <= {"int", "bigint", "float"}:
-            return "float" if "float" in kinds else "bigint"
+        if kinds and kinds <= {"int", "word", "bigint", "float"}:
+            return max(kinds, key=NUMBERS.index)
         return ""
 
 
 class Graph:
     def __init__(self) -> None:
         self.work: list[tuple[Watcher, Shape]] = []
-        self.scalars = {shape.kind: shape for shape in (BOOL, INT, BIGINT, FLOAT, COMPLEX, NONE, OPAQUE)}
+        self.scalars = {shape.kind: shape for shape in (BOOL, INT, WORD, BIGINT, FLOAT, COMPLEX, NONE, OPAQUE)}
         self.scalars |= {kind: Shape(kind, (self.only(INT),)) for kind in ("bytes", "bytearray", "range")}
         text = self.scalars["str"] = Shape("str")
         text.parts = (self.only(text),)

@@ -6,7 +6,7 @@ import ast
 import operator
 from collections.abc import Callable
 
-from autoc.compiler.semantics.guesses.graph import BIGINT, BOOL, COMPLEX, FLOAT, INT, NUMBERS, OPAQUE, Cell, Shape
+from autoc.compiler.semantics.guesses.graph import BIGINT, BOOL, COMPLEX, FLOAT, INT, NUMBERS, OPAQUE, WORD, Cell, Shape
 from autoc.compiler.semantics.guesses.objects import Call, Objects
 
 _NAMES = {ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "truediv", ast.FloorDiv: "floordiv",
@@ -20,7 +20,7 @@ _HUGE_FACTOR = 2**56  # hardly any product with it fits
 
 
 def integer(graph: Objects, value: int) -> Cell:
-    cell = graph.only(INT if -2**63 <= value < 2**63 else BIGINT)
+    cell = graph.only(INT if -2**63 <= value < 2**63 else WORD if 0 < value < 2**64 else BIGINT)
     cell.constant = value
     return cell
 
@@ -102,10 +102,15 @@ def _arithmetic(name: str, left: Shape, right: Shape, a: int | None, b: int | No
     if name == "rshift":
         return INT
     if name == "mod":
-        return BIGINT if right is BIGINT else INT
+        return WORD if b == 2**64 else right if right in (WORD, BIGINT) else INT
     if name == "and":
-        wide = (left is BIGINT, right is BIGINT)
-        return BIGINT if all(wide) or (wide[0] and a is not None) or (wide[1] and b is not None) else INT
+        mask = left if a is not None else right if b is not None else min(left, right, key=_width)
+        return mask if mask in (WORD, BIGINT) else INT
     if (name == "mul" and abs(a or b or 0) >= _HUGE_FACTOR) or (name == "lshift" and (b or 0) >= 63):
         return BIGINT
-    return BIGINT if left is BIGINT or right is BIGINT else INT
+    widest = max(left, right, INT, key=_width)
+    return BIGINT if widest is WORD and name not in (*_BITWISE, "floordiv") else widest
+
+
+def _width(shape: Shape) -> int:
+    return NUMBERS.index(shape.kind)

@@ -1,0 +1,54 @@
+"""Speculation for each function of a module. Importing `numbers` and `objects` registers their rewrites."""
+
+from __future__ import annotations
+
+from autoc.compiler.ir import flow, ops
+from autoc.compiler.ir.ops import Function
+from autoc.compiler.ir.values import Const
+from autoc.compiler.lower.module import Module
+from autoc.compiler.passes.speculation import numbers, objects, rules
+from autoc.compiler.passes.speculation.calls import Twins
+from autoc.compiler.passes.speculation.framed import Framed, Landings
+from autoc.compiler.passes.speculation.quick import Frameless
+from autoc.compiler.passes.speculation.survey import Survey, operation
+from autoc.compiler.semantics.types import INT
+
+__all__ = ["numbers", "objects", "speculate"]
+
+
+def _has_loops(function: Function) -> bool:
+    return any(block.loop for block in function.blocks)
+
+
+def _is_promising(function: Function) -> bool:
+    """In the Cython language, where the import waits for the C compiler, only a loop over Python numbers is."""
+    return function.frame is not None or (not function.run_once and any(
+        (operation(op) in rules.TAKE_NUMBERS and any(temp.guess for temp in op.uses()))
+        or (isinstance(op, ops.Branch) and op.rare) for block in function.blocks if block.depth for op in block.ops))
+
+
+def speculate(module: Module) -> None:
+    surveys = {function: Survey(function) for function in module.functions if _is_promising(function)}
+    twins = None if module.cython else Twins(module, surveys)
+    for function, survey in surveys.items():
+        frameless = Frameless(module, survey, twins) if twins and function.quick else None
+        if frameless:
+            module.functions.append(frameless.build())
+        generic, landings = function.blocks, Landings()
+        # Once its twin has missed, only a loop has enough left to do for a second try.
+        framed = Framed(module, survey, twins, landings) if not frameless or _has_loops(function) else None
+        entry = framed and framed.build()
+        if not entry and not frameless:
+            continue
+        if not entry:
+            framed, landings = None, Landings()
+        if frameless:
+            start: list[ops.Op] = [ops.Assign(framed.misses, Const("0", INT))] if framed else []
+            entry = frameless.ways_in(landings, entry or generic[0], start)
+        for block in generic:
+            block.cold = True
+        landings.split(generic)
+        if framed:
+            framed.finish(generic)
+        assert entry
+        function.blocks = flow.reachable(entry)

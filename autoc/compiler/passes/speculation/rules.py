@@ -1,0 +1,150 @@
+"""What specialised code does instead of an operation on objects, by the kinds of its operands.
+
+Kinds are i (int64), d (double), b (bool) and o (an object, left as it is). Hashing code needs two more, for ints that
+are not negative: u (64 bits), and w (128 bits) for what has not been masked yet. In `code`, {r} is the result of a rule
+that can miss; the code is then a condition, and false means that generic code must take over.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from autoc.compiler.ir.ops import NEGATIVE, Primitive
+from autoc.compiler.lower import primitives
+from autoc.compiler.semantics.types import BINT, DOUBLE, INT64, ULONG_LONG, Int, Type
+
+KINDS = {"int": "i", "float": "d", "bool": "b", "word": "u"}
+TYPES: dict[str, Type] = {"i": INT64, "d": DOUBLE, "b": BINT, "u": ULONG_LONG,
+                          "w": Int("wide", 5, 128, False, "unsigned __int128")}
+_KINDS_OF_TYPES = {kind_type: kind for kind, kind_type in TYPES.items()}
+BOXES = {"i": primitives.BOX_INT, "d": primitives.BOX_FLOAT, "b": primitives.BOX_BOOL, "u": primitives.BOX_UNSIGNED,
+         "w": Primitive("box wide", "ac_convert_box_wide({0}, 0)", pure=True)}
+UNBOXES = {"i": "ac_is_int64({0}, &{r})",
+           "d": "PyFloat_CheckExact({0}) && ({r} = ((PyFloatObject *){0})->ob_fval, 1)",
+           "b": "({r} = {0} == Py_True) || {0} == Py_False",
+           "u": "ac_is_uint64({0}, &{r})"}
+# Between kinds of int, when the value fits.
+SAME_NUMBER = {("i", "u"): "({r} = {0}, {0} >= 0)", ("w", "u"): "({r} = {0}) == {0}",
+               ("u", "i"): "({r} = {0}) >= 0", ("w", "i"): "({r} = {0}, {0} <= INT64_MAX)"}
+# What a quick function returns when it has missed, and the test for that.
+MISS_VALUES = {"i": "INT64_MIN", "d": "NAN", "b": "-1", "u": "UINT64_MAX", "o": "NULL"}
+MISSED = {kind: f"{{r}} == {value}" for kind, value in MISS_VALUES.items()} | {"d": "{r} != {r}"}
+
+
+def kind_of_type(kind_type: Type) -> str:
+    return _KINDS_OF_TYPES.get(kind_type, "i")
+
+
+def kind_of_literal(literal: object) -> str:
+    if type(literal) is int and not INT64.holds(literal):
+        return "u" if ULONG_LONG.holds(literal) else "w" if 0 < literal < 1 << 128 else "o"
+    return KINDS.get(type(literal).__name__, "o")
+
+
+class Rule(NamedTuple):
+    code: str
+    result: str
+    misses: bool = False
+    picks: bool = False  # in generic code, the result is one of the operands
+
+
+def _checked(function: str, result: str, count: int = 2) -> Rule:
+    return Rule(f"{function}({''.join(f'{{{index}}}, ' for index in range(count))}&{{r}})", result, True)
+
+
+def _real(expression: str) -> Rule:
+    """A math function whose errors all show as results that are not finite."""
+    return Rule(f"isfinite({{r}} = {expression})", "d", True)
+
+
+NUMERIC: dict[tuple[str, str], Rule] = {
+    **{(name, "ii"): _checked(f"ac_int_{name}", "i")
+       for name in ("add", "sub", "mul", "floordiv", "mod", "lshift", "rshift", "pow")},
+    **{(name, kinds): Rule(f"{{0}} {symbol} {{1}}", kinds[0])
+       for name, symbol in {"and": "&", "or": "|", "xor": "^"}.items() for kinds in ("ii", "bb")},
+    **{(name, "dd"): Rule(f"{{0}} {sign} {{1}}", "d") for name, sign in {"add": "+", "sub": "-", "mul": "*"}.items()},
+    **{(name, "ww"): Rule(f"{{0}} {sign} {{1}}", "w") for name, sign in {"and": "&", "or": "|", "xor": "^"}.items()},
+    **{(name, "ww"): _checked(f"ac_wide_{name}", "w")
+       for name in ("add", "sub", "mul", "floordiv", "mod", "lshift", "rshift")},
+    **{(name, "dd"): _checked(f"ac_float_{name}", "d") for name in ("truediv", "floordiv", "mod", "pow")},
+    **{(f"{form} {name}", kinds): Rule(f"{{0}} {symbol} {{1}}", "b")
+       for name, symbol in {"LT": "<", "LE": "<=", "EQ": "==", "NE": "!=", "GT": ">", "GE": ">="}.items()
+       for form in ("compare", "test") for kinds in ("ii", "dd", "ww")},
+    **{(name, kind): Rule("{0} != 0", "b") for name in ("truth", "bool()") for kind in "idbw"},
+    ("truediv", "ii"): _checked("ac_int_truediv", "d"),
+    ("neg", "i"): _checked("ac_int_neg", "i", 1), ("neg", "d"): Rule("-{0}", "d"),
+    ("pos", "i"): Rule("{0}", "i"), ("pos", "d"): Rule("{0}", "d"), ("invert", "i"): Rule("~{0}", "i"),
+    ("abs()", "i"): _checked("ac_int_abs", "i", 1), ("abs()", "d"): Rule("fabs({0})", "d"),
+    ("int()", "i"): Rule("{0}", "i"), ("int()", "d"): _checked("ac_float_as_int", "i", 1),
+    ("float()", "i"): Rule("(double){0}", "d"), ("to float", "i"): Rule("(double){0}", "d"),
+    ("to float", "d"): Rule("{0}", "d"),
+    ("round()", "d"): Rule("ac_float_as_int(__builtin_rint({0}), &{r})", "i", True),
+    ("math.sqrt", "d"): Rule("{0} >= 0 && ({r} = sqrt({0}), 1)", "d", True),
+    ("math.fabs", "d"): Rule("fabs({0})", "d"),
+    **{(f"math.{name}", "d"): _real(f"{name}({{0}})")
+       for name in ("sin", "cos", "tan", "exp", "log", "asin", "acos", "atan", "sinh", "cosh", "tanh")},
+    **{(f"math.{name}", "d"): Rule(f"ac_float_as_int({name}({{0}}), &{{r}})", "i", True)
+       for name in ("floor", "ceil")},
+    **{(f"math.{name}", "d"): Rule(f"{name}({{0}}) != 0", "b") for name in ("isnan", "isinf", "isfinite")},
+}
+for _name, _symbol in {"min()": "<", "max()": ">"}.items():
+    _two = f"({{1}} {_symbol} {{0}} ? {{1}} : {{0}})"
+    _three = f"({{2}} {_symbol} {_two} ? {{2}} : {_two})"
+    for _code, _count in ((_two, 2), (_three, 3)):
+        NUMERIC[_name, "i" * _count] = Rule(_code, "i", picks=True)
+        NUMERIC[_name, "d" * _count] = Rule(f"!isnan({{r}} = {_code})", "d", True, picks=True)
+
+# The operations whose result is not one of the operands, so that a bool can stand in as an int, and an int as a float.
+COERCING = frozenset({name for name, _ in NUMERIC} - {"min()", "max()", "invert"})
+GROWING = frozenset(("add", "mul", "lshift"))
+GIVE_NUMBERS = frozenset({name for name, _ in NUMERIC} | {box.name for box in BOXES.values()})
+TAKE_NUMBERS = frozenset({name for name, _ in NUMERIC} | {"is int64", "to int"})
+
+
+def _store(name: str, code: str) -> Primitive:
+    return Primitive(name, code, None, NEGATIVE)
+
+
+# Operations on objects that can take some operands unboxed. An upper-case kind wants a number that has no box yet.
+MIXED: dict[str, list[tuple[str, Primitive]]] = {
+    "item": [("oi", primitives.GET_INDEX)],
+    "set item": [("oiD", _store("set index", "ac_set_index_float({0}, {1}, {2})")),
+                 ("oiI", _store("set index", "ac_item_set_index_int({0}, {1}, {2})")),
+                 ("oio", primitives.SET_INDEX)],
+    "set index": [("ooD", _store("set index", "ac_set_index_float({0}, {1}, {2})")),
+                  ("ooI", _store("set index", "ac_item_set_index_int({0}, {1}, {2})"))],
+    "set attribute": [("ooDo", _store("set attribute", "ac_set_attribute_float({0}, {1}, {2}, {3})")),
+                      ("ooIo", _store("set attribute", "ac_set_attribute_int({0}, {1}, {2}, {3})"))],
+    "slice": [("oii", primitives.GET_INDEX_SLICE)],
+}
+
+# The operations that a quick function may do when these operands are plain (see ac_is_plain). Each either succeeds
+# or changes nothing, so generic code can do it again to raise the exception.
+_PLAIN_OPERANDS: dict[str, tuple[int, ...]] = {
+    **dict.fromkeys((*primitives.OPERATOR_NAMES.values(), "item", "key", "set item", "set key", "contains", "get()",
+                     "setdefault()", "add()", "discard()", "delete item",
+                     *(primitive.name for table in (primitives.COMPARE, primitives.TEST) for primitive in table.values())),
+                    (0, 1)),
+    **dict.fromkeys(("neg", "pos", "invert", "index", "set index", "index slice", "unpack", "unpack star", "iterate",
+                     "format", "append()"), (0,)),
+    "slice": (0, 1, 2), "add to set": (1,), "put": (1,), "insert()": (1,),
+    **dict.fromkeys(("next", "append", "join", "type()", "callable()", "set global"), ()),
+}
+_NEVER_QUICK = ("sort()", "extend()", "next()", "iter()", "getattr()", "hasattr()", "repr()")
+ONLY_READ = frozenset({*TAKE_NUMBERS, "attribute", "global", "unless builtin", "method", "method unless", "item", "index",
+                       "key", "len()", "contains", "isinstance()", "poll", "iterate", "next"})
+
+
+def plainness_test(primitive: Primitive, count: int) -> str | None:
+    """The C condition on its operands under which an operation runs no Python code; None if there is none."""
+    name = primitive.name
+    if name in _NEVER_QUICK:
+        return None
+    if name in ("truth", "bool()"):
+        return "ac_is_plainly_true_or_false({0})"
+    if name == "isinstance()":
+        return "(PyType_CheckExact({1}) || PyTuple_CheckExact({1}))"
+    if name == "super method":
+        return "{0} == (PyObject *)&PySuper_Type"
+    indexes = _PLAIN_OPERANDS.get(name, range(count) if name.endswith("()") else None)
+    return None if indexes is None else " && ".join(f"ac_is_plain({{{index}}})" for index in indexes) or "1"

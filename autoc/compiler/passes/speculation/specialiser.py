@@ -1,0 +1,360 @@
+"""Makes a specialised copy of a function's likely blocks, op by op.
+
+A temporary of the generic code may exist here only as a raw number, or as another value. A guard leaves for the
+*checkpoint*: the earliest op since which nothing has had an effect, so that many guards share one exit.
+"""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from autoc.compiler.ir import ops
+from autoc.compiler.ir.ops import Block, Function, Op, Primitive
+from autoc.compiler.ir.values import Const, Place, Temp, Value, Variable, literal_of
+from autoc.compiler.lower.module import Module
+from autoc.compiler.lower.primitives import c_operation
+from autoc.compiler.passes.speculation import rules
+from autoc.compiler.passes.speculation.survey import Likely, Survey, operation
+from autoc.compiler.semantics.constants import c_number
+from autoc.compiler.semantics.types import OBJECT, Type
+
+if TYPE_CHECKING:
+    from autoc.compiler.passes.speculation.calls import Twins
+
+Rewrite = Callable[["Specialiser", ops.Call], bool]
+_REWRITES: dict[str, list[Rewrite]] = {}
+
+
+def rewrites(*names: str) -> Callable[[Rewrite], Rewrite]:
+    """Register a function that specialises these operations, or else returns False having added nothing.
+
+    Those that are registered later are tried first.
+    """
+    def register(rewrite: Rewrite) -> Rewrite:
+        for name in names:
+            _REWRITES.setdefault(name, []).insert(0, rewrite)
+        return rewrite
+    return register
+
+
+class Shape(NamedTuple):
+    """Where an object keeps some of its attributes."""
+
+    entry: Temp
+    fields: Temp
+    names: tuple[str, ...]
+    writable: bool
+
+
+class Facts:
+    """What is known at one point of specialised code."""
+
+    def __init__(self) -> None:
+        self.checkpoint: Op | None = None  # None just after an effect
+        self.read: set[Variable] = set()  # the unboxed variables that have been read since the checkpoint
+        self.unboxed: dict[Value, Value] = {}
+        self.boxes: dict[Value, Value] = {}
+        # These hold until unknown code may have run. An object is known by its variable, if it was read from one.
+        self.shapes: dict[object, Shape] = {}
+        self.fields: dict[tuple[object, str], Value] = {}
+        self.peeked: set[Value] = set()  # what something else certainly keeps alive
+
+    def copy(self) -> Facts:
+        twin = Facts()
+        twin.__dict__ = {name: value if name == "checkpoint" else value.copy() for name, value in vars(self).items()}
+        return twin
+
+    def forget_objects(self) -> None:
+        self.shapes, self.fields, self.peeked = {}, {}, set()
+
+
+class Specialiser:
+    is_quick = False
+
+    def __init__(self, module: Module, survey: Survey, likely: Likely, function: Function, twins: Twins | None,
+                 unboxed: Sequence[Variable]) -> None:
+        """`function` is the one that the copy will be part of."""
+        self.module, self.guesses, self.survey, self.likely = module, module.guesses, survey, likely
+        self.function, self.twins = function, twins
+        self.numbers = {variable: function.temp(rules.TYPES[rules.KINDS[variable.guess]]) for variable in unboxed}
+        self.raw: dict[Value, Value] = {}  # object temporaries that exist only as numbers
+        self.aliases: dict[Value, Value] = {}  # temporaries that exist as other values
+        self.origins: dict[Value, Variable] = {}  # the variable that a raw one was read from
+        self.had_boxes: set[Value] = set()  # raw ones that are objects in generic code before they are used
+        self.gains = 0
+        self.copies: dict[Block, Block] = {}
+        self.exits: dict[Op, Block] = {}
+        self.inherited: dict[Block, Facts] = {}
+        self.facts = Facts()
+        self.block = Block()
+        self.op = Op()
+        self.ahead: list[Op] = []  # the ops that are sure to follow this one, last first
+
+    # What the two kinds of copy do differently
+
+    def new_exit(self, op: Op, replaced: Mapping[Value, Value]) -> Block:
+        """A block that goes on in the generic copy of `op`, with other values for the temporaries in `replaced`."""
+        raise NotImplementedError
+
+    def bound_test(self, variable: Variable) -> Value:
+        raise NotImplementedError
+
+    def set_number(self, variable: Variable, number: Value | None, box: Value | None = None) -> None:
+        """Bind or unbind an unboxed variable. `box` is the object that the number came from."""
+        raise NotImplementedError
+
+    def boxing(self, value: Value, into: Temp) -> ops.Call:
+        return ops.Call(rules.BOXES[rules.kind_of_type(self.raw[value].type)], [self.raw[value]], [into])
+
+    def route_failure(self, op: Op) -> None:
+        """Give a handler to an op that stands for the current one."""
+        raise NotImplementedError
+
+    def own(self, temp: Temp) -> Temp:
+        """The temporary that stands for a generic one as it is."""
+        return temp
+
+    def prepare_call(self, callee: Value, always: bool = False) -> None:
+        """Before a call that may look at this frame."""
+
+    def admit(self, op: Op) -> bool:
+        """Prepare for an op that is copied unchanged; False if the block has left instead."""
+        return True
+
+    # Adding ops
+
+    @property
+    def node(self) -> ast.AST:
+        return self.op.site.node or ast.Pass()
+
+    def add(self, op: Op, fails: bool = False) -> None:
+        op.site = self.op.site
+        if fails:
+            self.route_failure(op)
+        self.block.ops.append(op)
+
+    def new_block(self, cold: bool = False) -> Block:
+        return Block(self.block.depth, self.block.cold or cold)
+
+    def end(self, terminator: ops.Terminator, following: Block) -> None:
+        self.add(terminator)
+        self.block = following
+
+    def compute(self, code: str, kind: Type, *operands: Value) -> Temp:
+        result = self.function.temp(kind)
+        self.add(ops.Call(c_operation(code, kind), operands, [result]))
+        return result
+
+    def exit(self, op: Op | None = None) -> Block:
+        op = op or self.facts.checkpoint or self.op
+        return self.exits.get(op) or self.exits.setdefault(op, self.new_exit(op, {}))
+
+    def guard(self, condition: str, operands: Sequence[Value], result: Temp | None = None, miss: Block | None = None,
+              pure: bool = True) -> None:
+        """Go on only if the condition holds, which may set `result` as {r}."""
+        primitive = Primitive("guard", condition.replace("{r}", "{r0}"), None, "!({r})", pure=pure, gil=False)
+        self._add_quiet(ops.Call(primitive, operands, [result] if result else []), miss)
+
+    def attempt(self, name: str, code: str, kind: Type, operands: Sequence[Value], borrows: bool = False) -> Temp:
+        """A pointer or object, or a miss if that is NULL."""
+        result = self.function.temp(kind)
+        if kind is not OBJECT:
+            result.keeps = tuple(temp for operand in operands for temp in operand.temps() if temp.is_object)
+        primitive = Primitive(name, code, kind, pure=borrows or kind is not OBJECT, borrows=borrows)
+        self._add_quiet(ops.Call(primitive, operands, [result]), None)
+        return result
+
+    def _add_quiet(self, op: Op, miss: Block | None) -> None:
+        op.handler, op.quiet = miss or self.exit(), True
+        self.add(op)
+
+    def note_effect(self, runs_code: bool = True) -> None:
+        self.facts.checkpoint = None
+        if runs_code:
+            self.facts.forget_objects()
+
+    def note_gain(self) -> None:
+        self.gains += bool(self.survey.function.frame or self.block.depth)
+
+    # Values
+
+    def _known_number(self, value: Value) -> Value | None:
+        return self.raw.get(value) or self.facts.unboxed.get(value)
+
+    def kind(self, value: Value) -> str:
+        """What a value is known or guessed to be."""
+        if known := self._known_number(value):
+            return rules.kind_of_type(known.type)
+        alias = self.aliases.get(value)
+        if isinstance(alias, Const):
+            return self.kind(alias)
+        if isinstance(value, Temp):
+            return rules.KINDS.get(value.guess, "o") if value.is_object else "o"
+        return rules.kind_of_literal(literal_of(value)) if value.is_object else "o"
+
+    def number(self, value: Value, kind: str, miss: Block | None = None) -> Value:
+        """The value unboxed, guarding that it is exactly of this kind."""
+        known, alias = self._known_number(value), self.aliases.get(value, value)
+        if known and (converted := rules.SAME_NUMBER.get((self.kind(value), kind))):
+            self.guard(converted, [known], result := self.function.temp(rules.TYPES[kind]), miss)
+            return result
+        if (known or isinstance(alias, Const)) and self.kind(value) != kind:
+            if kind == "u" and self.kind(value) == "i" and isinstance(small := literal_of(alias), int) and small >= 0:
+                return Const(c_number(small), rules.TYPES[kind], small)
+            self.guard("0", [], miss=miss)
+            return Const("0", rules.TYPES[kind])
+        if known:
+            return known
+        if isinstance(literal := literal_of(alias), int | float):
+            wide = isinstance(literal, int) and kind == "w" and f"AC_WIDE({literal >> 64}ULL, {literal % 2**64}ULL)"
+            return Const(wide or c_number(literal), rules.TYPES[kind], literal)
+        result = self.function.temp(rules.TYPES[kind])
+        self.guard(rules.UNBOXES[kind], [self.value(value)], result, miss)
+        self.facts.unboxed[value] = result
+        return result
+
+    def moved(self, value: Value, kind: str) -> Value:
+        """A number that goes on without the box it may have had. Only a NaN can tell, as in `x in [x]`."""
+        number = self.number(value, kind)
+        if kind == "d" and (value in self.had_boxes or value not in self.raw) and not isinstance(number, Const):
+            self.guard("{0} == {0}", [number])
+        return number
+
+    def value(self, value: Value) -> Value:
+        """What stands for a generic value where an object, or any C value, is needed."""
+        if isinstance(value, Place):
+            return Place(value.template, tuple(map(self.value, value.operands)), value.type)
+        if value in self.raw:
+            if value not in self.facts.boxes:
+                op = self.boxing(value, self.function.temp(OBJECT))
+                self.add(op, fails=op.primitive.fails is not None)
+                self.facts.boxes[value] = op.results[0]
+            return self.facts.boxes[value]
+        return self.aliases.get(value) or (self.own(value) if isinstance(value, Temp) else value)
+
+    def define(self, result: Temp, number: Value) -> None:
+        if result.is_object:
+            self.raw[result] = number
+        else:
+            self.aliases[result] = number
+
+    def identity(self, value: Value) -> object:
+        return self.survey.steady.get(value, value) if isinstance(value, Temp) else value
+
+    # One op after another
+
+    def copy_of(self, block: Block) -> Block:
+        return self.copies.get(block) or self.copies.setdefault(block, Block(block.depth, block.cold))
+
+    def specialise(self) -> None:
+        """Go on from the current block with the function's first."""
+        first = self.likely.blocks[0]
+        self.add(ops.Goto(self.copy_of(first)))
+        merged: set[Op] = set()
+        for block in self.likely.blocks:
+            if block in self.copies and block.ops[0] not in merged:
+                self.block, self.facts = self.copies[block], self.inherited.pop(block, None) or Facts()
+                self.ahead = self.likely.run_from(block)[::-1]
+                merged.update(self.ahead)
+                while self.ahead:
+                    self._step(self.ahead.pop())
+
+    def _step(self, op: Op) -> None:
+        self.op = op
+        if self.facts.checkpoint is None:
+            live = self.survey.live
+            self.facts.checkpoint = op
+            self.facts.read = {self.origins[temp] for temp in live.members(live.before[op]) if temp in self.origins}
+        if isinstance(op, ops.Goto | ops.Branch):
+            self._jump(op)
+        elif isinstance(op, ops.Load | ops.Store) and op.variable in self.numbers:
+            self._load(op) if isinstance(op, ops.Load) else self._store(op)
+        elif isinstance(op, ops.Assign):
+            self._assign(op.results[0], op.arguments[0])
+        elif not (isinstance(op, ops.Call) and any(rewrite(self, op) for rewrite in _REWRITES.get(operation(op), ()))):
+            self.copy(op)
+        self._after_deaths(self.facts, self.survey.live.reads[op] & ~self.survey.live.after[op])
+
+    def _after_deaths(self, facts: Facts, dying: int) -> None:
+        """The last reference to an object may go with its temporary, and its finaliser can do anything."""
+        if dying and any(
+                temp.is_object and temp not in self.raw and temp not in facts.unboxed and temp not in self.survey.steady
+                and temp not in facts.peeked for temp in self.survey.live.members(dying)):
+            facts.checkpoint = None
+            facts.forget_objects()
+
+    def _jump(self, op: ops.Goto | ops.Branch) -> None:
+        targets = self.likely.targets(op)
+        condition = self.value(op.arguments[0]) if op.arguments else None
+        if condition and len(targets) == 1:
+            self.note_gain()
+            if literal_of(condition) != 1:
+                self.guard("{0}", [condition])
+        if self.ahead:
+            return
+        for target in targets:
+            if self.likely.entries[target] == 1:
+                facts = self.inherited[target] = self.facts.copy()
+                self._after_deaths(facts, self.survey.live.before[op] & ~self.survey.live.on_entry[target])
+        copies = list(map(self.copy_of, targets))
+        self.add(ops.Branch(condition, *copies[:1], copies[1]) if condition and copies[1:] else ops.Goto(copies[0]))
+
+    def _load(self, op: ops.Load) -> None:
+        if op.handler:
+            self.guard("{0}", [self.bound_test(op.variable)])
+        result, number = op.results[0], self.numbers[op.variable]
+        self.add(ops.Assign(copy := self.function.temp(number.type), number))
+        self.raw[result], self.origins[result] = copy, op.variable
+        self.had_boxes.add(result)
+        self.facts.read.add(op.variable)
+
+    def _store(self, op: ops.Store) -> None:
+        if not op.arguments:
+            self.set_number(op.variable, None)
+        else:
+            value, kind = op.arguments[0], rules.KINDS[op.variable.guess]
+            keeps_box = not self.is_quick and value not in self.raw and kind != "b" and isinstance(value, Temp)
+            number = (self.number if keeps_box else self.moved)(value, kind)
+            self.set_number(op.variable, number, self.value(value) if keeps_box else None)
+        if op.variable in self.facts.read or not op.arguments:  # otherwise generic code can simply store it again
+            self.note_effect(runs_code=False)
+
+    def _assign(self, target: Temp, value: Value) -> None:
+        single = self.likely.definitions[target] == 1 and not self.survey.in_loops >> target.number & 1
+        if single and value in self.raw:
+            self.raw[target] = self.raw[value]
+            if value in self.had_boxes:
+                self.had_boxes.add(target)
+        elif target.guess and not single:
+            number = self.moved(value, rules.KINDS[target.guess])
+            raw = self.raw.get(target) or self.raw.setdefault(target, self.function.temp(number.type))
+            self.add(ops.Assign(raw.temps()[0], number))
+            self.note_effect(runs_code=False)
+        else:
+            self.add(ops.Assign(self.own(target), self.value(value)))
+            if not single:
+                self.note_effect(runs_code=False)
+
+    def copy(self, op: Op) -> None:
+        if not self.admit(op):
+            self.ahead = []
+            return
+        twin = op.copy()
+        twin.arguments, twin.results = tuple(map(self.value, op.arguments)), tuple(map(self.own, op.results))
+        for result in twin.results:
+            if result.keeps:
+                result.keeps = tuple({kept: None for old in result.keeps for kept in (
+                    old, *(() if old in self.raw else self.value(old).temps()))})
+        self.add(twin, fails=op.handler is not None)
+        if isinstance(op, ops.Store):
+            self.facts.forget_objects()
+        if not (isinstance(op, ops.Load) or (isinstance(op, ops.Call) and self._only_computes(op))):
+            self.note_effect(runs_code=not (isinstance(op, ops.Call) and op.primitive.pure))
+
+    def _only_computes(self, op: ops.Call) -> bool:
+        primitive = op.primitive
+        code = primitive.code.replace("ac_is_", "")
+        return (primitive.name in ("c", "is", "not", "is int64") and primitive.pure and primitive.result is not None
+                and "ac_" not in code and all(self.likely.definitions[result] == 1 for result in op.results))

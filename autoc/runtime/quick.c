@@ -1,0 +1,141 @@
+/* Resumptions, and the slow halves of what specialised code does in line. */
+#include "autoc.h"
+
+int ac_quick_is_plain(PyObject *o) {
+    PyTypeObject *type = Py_TYPE(o);
+    return type == &PyFloat_Type || type == &PyBool_Type || o == Py_None || PyAnySet_CheckExact(o) ||
+           type == &PyByteArray_Type || type == &PyRange_Type || type == &PySlice_Type;
+}
+
+int ac_quick_check_builtin(AcModule *module, PyObject *name, AcGlobalCache *cache, PyObject **remembered) {
+    if (*remembered == AC_UNKNOWN) *remembered = ac_builtins_original(PyUnicode_AsUTF8(name));
+    return ac_attribute_fill_global(module->globals, module->builtins, name, cache) == *remembered;
+}
+
+static int set_to_box(PyObject **fields, const AcShape *shape, int position, PyObject *box) {
+    PyObject *old = AC_FIELD(fields, shape, position);
+    if (box && (!old || Py_REFCNT(old) > 1 || PyLong_CheckExact(old) || PyFloat_CheckExact(old))) {
+        ac_set_field(fields, shape, position, box);
+        return 1;
+    }
+    if (box) ac_release(box);
+    else PyErr_Clear();
+    return 0;
+}
+
+int ac_quick_set_float(PyObject **fields, const AcShape *shape, int position, double value) {
+    return set_to_box(fields, shape, position, ac_box_float(value));
+}
+
+int ac_quick_set_int(PyObject **fields, const AcShape *shape, int position, int64_t value) {
+    return set_to_box(fields, shape, position, ac_box_int(value));
+}
+
+/* ---- Resumptions ---- */
+
+static AcResumption *newest;
+
+static int holds_object(AcResumption *self, int index) {
+    return index >= self->temp_count || self->temp_kinds[index] != 'r';
+}
+
+static void resumption_dealloc(PyObject *object) {
+    AcResumption *self = (AcResumption *)object;
+    for (int i = 0; i < Py_SIZE(self); i++)
+        if (holds_object(self, i)) Py_XDECREF(self->words[i].object);
+    Py_XDECREF(self->function);
+    Py_XDECREF(self->instance);
+    PyObject_Free(self);
+}
+
+/* The arguments were used when the quick function began. */
+static PyObject *resume(PyObject *object, PyObject *const *args, size_t nargsf, PyObject *kwnames) {
+    AcResumption *self = (AcResumption *)object;
+    if (!self->framed) return PyErr_NoMemory();
+    PyObject *result = self->framed(self->function, NULL, 0, NULL, self);
+    if (!result || !self->instance) return result;
+    if (result != Py_None)
+        PyErr_Format(PyExc_TypeError, "__init__() should return None, not '%.200s'", Py_TYPE(result)->tp_name);
+    Py_DECREF(result);
+    return result == Py_None ? Py_NewRef(self->instance) : NULL;
+}
+
+static PyTypeObject resumption_type = {
+    PyVarObject_HEAD_INIT(&PyType_Type, 0)
+    .tp_name = "autoc.resumption",
+    .tp_basicsize = sizeof(AcResumption),
+    .tp_itemsize = sizeof(AcWord),
+    .tp_dealloc = resumption_dealloc,
+    .tp_vectorcall_offset = offsetof(AcResumption, call),
+    .tp_call = PyVectorcall_Call,
+    .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_HAVE_VECTORCALL,
+};
+
+__attribute__((constructor)) static void set_up(void) {
+    if (PyType_Ready(&resumption_type) < 0) PyErr_Clear();
+}
+
+/* Stands for a resumption that there was no memory for. */
+static AcResumption lost = {PyVarObject_HEAD_INIT(&resumption_type, 0) resume};
+static int newest_is_lost;
+
+static void keep(AcResumption *self, AcWord *kept, const char *kinds, const AcWord *words) {
+    for (; *kinds; kinds++, kept++, words++) {
+        if (*kinds == 'r') *kept = *words;
+        else if (*kinds == 'o') kept->object = Py_XNewRef(words->object);
+        else if (words->number.bound) {
+            kept->object = ac_number_box(*kinds, &words->number);
+            if (!kept->object) self->framed = NULL;
+        }
+    }
+    PyErr_Clear();
+}
+
+void ac_quick_suspend(AcFramed framed, int point, int slot_count, const char *kinds, const AcWord *temps) {
+    int temp_count = (int)strlen(kinds), count = temp_count + slot_count;
+    AcResumption *self = PyObject_Calloc(1, sizeof(AcResumption) + count * sizeof(AcWord));
+    PyErr_Clear();
+    if ((newest_is_lost = !self)) return;
+    PyObject_InitVar((PyVarObject *)self, &resumption_type, count);
+    self->call = resume;
+    self->older = newest;
+    self->framed = framed;
+    self->point = point;
+    self->temp_count = temp_count;
+    self->temp_kinds = kinds;
+    newest = self;
+    keep(self, self->words, kinds, temps);
+}
+
+void ac_quick_keep_slots(const char *kinds, const AcWord *slots) {
+    if (!newest_is_lost) keep(newest, newest->words + newest->temp_count, kinds, slots);
+}
+
+PyObject *ac_quick_resumption(PyObject *function, PyObject *instance) {
+    if (newest_is_lost) return Py_NewRef(&lost);
+    AcResumption *self = newest;
+    newest = self->older;
+    self->function = Py_NewRef(function);
+    self->instance = Py_XNewRef(instance);
+    return (PyObject *)self;
+}
+
+PyObject *ac_quick_finish(PyObject *function, PyObject *instance, int64_t *credit) {
+    *credit = Py_MIN(*credit, AC_FIRST_CREDIT) - AC_MISS_PRICE;
+    PyObject *resumption = ac_quick_resumption(function, instance);
+    PyObject *result = resume(resumption, NULL, 0, NULL);
+    Py_DECREF(resumption);
+    return result;
+}
+
+AcSlot *ac_quick_enter(AcFrame *F, const AcCode *code, AcNumber *numbers, AcResumption *resumption) {
+    /* The frame starts as that of an ordinary call, with None for each argument. */
+    int count = code->simple_count;
+    PyObject *nones[count + 1];
+    for (int i = 0; i < count; i++) nones[i] = Py_None;
+    AcSlot *slots = ac_frame_push(F, code, numbers, resumption->function, nones);
+    if (!slots) return PyErr_Occurred() ? NULL : (AcSlot *)PyErr_NoMemory();
+    for (int i = resumption->temp_count; i < Py_SIZE(resumption); i++)
+        ac_set(&slots[i - resumption->temp_count], ac_take_word(resumption, i));
+    return slots;
+}

@@ -1,0 +1,246 @@
+/* What specialised code reads without running anything, and the frameless twins of Python functions.
+ *
+ * A peek gives a borrowed reference, or NULL when generic code must take over. It runs no code and raises nothing.
+ *
+ * A quick function is the specialised code of a Python function with no frame: it takes and returns raw numbers, and
+ * does only what cannot run unknown code. On a miss it suspends: its variables and temporaries go into a resumption,
+ * and it returns its error value. Its caller then calls that resumption instead of the function, which pushes the real
+ * frame and goes on in generic code. A quick caller does so by suspending in turn, so that every frame is real by the
+ * time anything could look. */
+#ifndef AC_QUICK_H
+#define AC_QUICK_H
+
+/* ---- Peeks ---- */
+
+/* Where instances of one class keep some attributes. A site has a table of them, indexed by the class's version. */
+typedef struct {
+    uint32_t type_key;
+    uint16_t values_place; /* 0 for __slots__ */
+    uint16_t index[1];     /* one for each name */
+} AcShape;
+
+enum { AC_SITE_CLASSES = 8 };
+#define AC_SHAPES(count) struct { AcShape shape; uint16_t more[((count) + 2) / 4 * 4]; }
+
+/* These fill a cache, and give what the peek would. `names` is a tuple. */
+AC_API AC_COLD AcShape *ac_attribute_fill_shape(PyObject *o, PyObject *names, int writable, AcShape *shape);
+AC_API PyObject *ac_attribute_fill_method(PyObject *o, PyObject *name, AcMethodCache *cache);
+AC_API AC_COLD PyObject *ac_attribute_fill_global(PyObject *globals, PyObject *builtins, PyObject *name,
+                                                  AcGlobalCache *cache);
+
+#define AC_ENTRY_FOR(table, o) (&(table)[Py_TYPE(o)->tp_version_tag % AC_SITE_CLASSES])
+
+AC_INLINE AcShape *ac_shape(PyObject *o, PyObject *const *names, int writable, AcShape *shape) {
+    if (ac_likely(shape->type_key == ac_type_key(Py_TYPE(o)))) return shape;
+    return ac_attribute_fill_shape(o, *names, writable, shape);
+}
+
+/* What a shape's indexes count from. */
+AC_INLINE PyObject **ac_fields(PyObject *o, const AcShape *shape, int writable) {
+    if (!shape->values_place) {
+        if (!o) __builtin_unreachable();
+        return (PyObject **)o;
+    }
+    return writable ? ac_writable_values(o, shape->values_place) : ac_values(o, shape->values_place);
+}
+
+#define AC_FIELD(fields, shape, position) ((fields)[((const uint16_t *)(shape))[3 + (position)]])
+
+/* Steals `value`. */
+AC_INLINE void ac_set_field(PyObject **fields, const AcShape *shape, int position, PyObject *value) {
+    size_t index = ((const uint16_t *)shape)[3 + position];
+    PyObject *old = fields[index];
+    fields[index] = value;
+    if (old) ac_release(old);
+    else if (shape->values_place) ac_note_insertion(fields, index);
+}
+
+/* These give 0, having done nothing, if releasing the old value could run code. */
+AC_API int ac_quick_set_float(PyObject **fields, const AcShape *shape, int position, double value);
+AC_API int ac_quick_set_int(PyObject **fields, const AcShape *shape, int position, int64_t value);
+
+AC_INLINE int ac_set_field_float(PyObject **fields, const AcShape *shape, int position, double value) {
+    PyObject *old = AC_FIELD(fields, shape, position);
+    return ac_likely(old && ac_overwrite_float(old, value)) || ac_quick_set_float(fields, shape, position, value);
+}
+
+AC_INLINE int ac_set_field_int(PyObject **fields, const AcShape *shape, int position, int64_t value) {
+    PyObject *old = AC_FIELD(fields, shape, position);
+    if (ac_likely(old != NULL)) {
+        if (ac_overwrite_int(old, value)) return 1;
+        if (ac_is_small(value) && Py_REFCNT(old) > 1) {
+            AC_FIELD(fields, shape, position) = Py_NewRef((PyObject *)(ac_convert_zero + value));
+            ac_drop(old);
+            return 1;
+        }
+    }
+    return ac_quick_set_int(fields, shape, position, value);
+}
+
+/* A Python function that takes `o` first. */
+AC_INLINE PyObject *ac_method_of(PyObject *o, PyObject *const *name, AcMethodCache *cache) {
+    PyObject *method = ac_peek_method(o, cache);
+    return ac_likely(method != NULL) ? method : ac_attribute_fill_method(o, *name, cache);
+}
+
+AC_INLINE PyObject *ac_global_of(PyObject *globals, PyObject *builtins, PyObject *const *name, AcGlobalCache *cache) {
+    PyObject *value = ac_peek_global(globals, builtins, cache);
+    return ac_likely(value != NULL) ? value : ac_attribute_fill_global(globals, builtins, *name, cache);
+}
+
+AC_INLINE PyObject *ac_member_of(PyObject *module, PyObject *const *name, AcGlobalCache *cache) {
+    if (ac_unlikely(!PyModule_CheckExact(module))) return NULL;
+    PyObject *names = ((PyObject **)(module + 1))[0];
+    return ac_global_of(names, names, name, cache);
+}
+
+AC_API AC_COLD int ac_quick_check_builtin(AcModule *module, PyObject *name, AcGlobalCache *cache, PyObject **remembered);
+
+AC_INLINE int ac_means_builtin(AcModule *module, PyObject *const *name, AcGlobalCache *cache, PyObject **remembered) {
+    return ac_likely(ac_peek_global(module->globals, module->builtins, cache) == *remembered) ||
+           ac_quick_check_builtin(module, *name, cache, remembered);
+}
+
+AC_INLINE PyObject *ac_item_of(PyObject *list, int64_t index) {
+    PyObject **slot = ac_list_slot(list, index);
+    if (ac_unlikely(!slot) && (index >= 0 || !PyList_CheckExact(list) || index < -AC_SIZE(list))) return NULL;
+    if (ac_unlikely(!slot)) slot = AC_LIST_ITEMS(list) + AC_SIZE(list) + index;
+    if (!*slot) __builtin_unreachable();
+    return *slot;
+}
+
+/* Whether operators, subscripts and builtins do their own work on `o`, and neither call Python code nor warn. */
+AC_API int ac_quick_is_plain(PyObject *o);
+
+AC_INLINE int ac_is_plain(PyObject *o) {
+    const unsigned long kinds = Py_TPFLAGS_LONG_SUBCLASS | Py_TPFLAGS_LIST_SUBCLASS | Py_TPFLAGS_TUPLE_SUBCLASS |
+                                Py_TPFLAGS_BYTES_SUBCLASS | Py_TPFLAGS_UNICODE_SUBCLASS | Py_TPFLAGS_DICT_SUBCLASS;
+    return ac_likely(Py_TYPE(o)->tp_base == &PyBaseObject_Type && Py_TYPE(o)->tp_flags & kinds) || ac_quick_is_plain(o);
+}
+
+/* The same for a test of truth, which an instance without __bool__ and __len__ always passes. */
+AC_INLINE int ac_is_plainly_true_or_false(PyObject *o) {
+    PyTypeObject *type = Py_TYPE(o);
+    if (!(type->tp_flags & Py_TPFLAGS_HEAPTYPE)) return o == Py_None || type == &PyBool_Type || ac_is_plain(o);
+    return (!type->tp_as_number->nb_bool && !type->tp_as_mapping->mp_length && !type->tp_as_sequence->sq_length) ||
+           ac_is_plain(o);
+}
+
+/* ---- Ints of up to 128 bits that are not negative; like those of arithmetic.h ---- */
+
+typedef unsigned __int128 AcWide;
+#define AC_WIDE(high, low) ((AcWide)(high) << 64 | (low))
+
+AC_INLINE int ac_is_uint64(PyObject *o, unsigned long long *value) {
+    if (ac_unlikely(!PyLong_CheckExact(o) || ac_sign(o) < 0)) return 0;
+    size_t count = ac_digit_count(o);
+    digit *digits = ac_digits(o);
+    if (ac_unlikely(count > 3 || (count == 3 && digits[2] >> 4))) return 0;
+    *value = (count > 0 ? digits[0] : 0) | (count > 1 ? (uint64_t)digits[1] << 30 : 0) |
+             (count > 2 ? (uint64_t)digits[2] << 60 : 0);
+    return 1;
+}
+
+AC_INLINE int ac_wide_add(AcWide a, AcWide b, AcWide *result) { return !__builtin_add_overflow(a, b, result); }
+AC_INLINE int ac_wide_sub(AcWide a, AcWide b, AcWide *result) { return !__builtin_sub_overflow(a, b, result); }
+
+AC_INLINE int ac_wide_mul(AcWide a, AcWide b, AcWide *result) {
+    *result = (AcWide)(uint64_t)a * (uint64_t)b;
+    return !((a | b) >> 64);
+}
+
+AC_INLINE int ac_wide_floordiv(AcWide a, AcWide b, AcWide *result) {
+    if (ac_unlikely(!b)) return 0;
+    *result = (a | b) >> 64 ? a / b : (uint64_t)a / (uint64_t)b;
+    return 1;
+}
+
+AC_INLINE int ac_wide_mod(AcWide a, AcWide b, AcWide *result) {
+    if (ac_unlikely(!b)) return 0;
+    *result = (a | b) >> 64 ? a % b : (uint64_t)a % (uint64_t)b;
+    return 1;
+}
+
+AC_INLINE int ac_wide_lshift(AcWide a, AcWide b, AcWide *result) { return b < 128 && (*result = a << b) >> b == a; }
+
+AC_INLINE int ac_wide_rshift(AcWide a, AcWide b, AcWide *result) {
+    *result = b < 128 ? a >> b : 0;
+    return 1;
+}
+
+/* ---- Quick functions ---- */
+
+typedef union {
+    PyObject *object;
+    AcNumber number;
+    AcDictLoop largest;
+} AcWord; /* or any other C value that fits */
+
+typedef struct AcResumption AcResumption;
+
+/* The framed form of a function: an ordinary call if `resumption` is NULL. */
+typedef PyObject *(*AcFramed)(PyObject *function, PyObject *const *args, size_t nargsf, PyObject *kwnames,
+                              AcResumption *resumption);
+
+struct AcResumption {
+    PyObject_VAR_HEAD
+    vectorcallfunc call;
+    AcResumption *older; /* among those that nobody has taken yet */
+    AcFramed framed;
+    PyObject *function;
+    PyObject *instance; /* of an __init__: what the call gives */
+    int point, temp_count;
+    const char *temp_kinds;
+    AcWord words[1]; /* the temporaries, then the frame's slots */
+};
+
+/* A kind is 'o' (an object or NULL), 'r' (any C value), or that of a number, to box if it is bound. The two
+ * calls come in this order. Whatever exception is pending is dropped, for generic code to raise again. */
+AC_API AC_COLD void ac_quick_suspend(AcFramed framed, int point, int slot_count, const char *kinds, const AcWord *temps);
+AC_API AC_COLD void ac_quick_keep_slots(const char *kinds, const AcWord *slots);
+
+/* After a quick function has missed: what to call instead of `function`. `instance` may be NULL. Never fails. */
+AC_API AC_COLD PyObject *ac_quick_resumption(PyObject *function, PyObject *instance);
+
+/* The same for framed code, and calls it. */
+AC_API AC_COLD PyObject *ac_quick_finish(PyObject *function, PyObject *instance, int64_t *credit);
+
+/* Pushes the frame of a resumption; NULL on failure. */
+AC_API AC_COLD AcSlot *ac_quick_enter(AcFrame *F, const AcCode *code, AcNumber *numbers, AcResumption *resumption);
+
+AC_INLINE PyObject *ac_take_word(AcResumption *resumption, int index) {
+    PyObject *object = resumption->words[index].object;
+    resumption->words[index].object = NULL;
+    return object;
+}
+
+/* Whether calling `callable` runs this code, unwatched. */
+AC_INLINE int ac_runs(PyObject *callable, const AcCode *code) {
+    PyFunctionObject *function = (PyFunctionObject *)callable;
+    return Py_TYPE(callable) == code->type && function->func_code == (PyObject *)code->object &&
+           function->vectorcall == code->entry && !AC_IS_MONITORED(code->object);
+}
+
+/* A miss costs as much as many calls save, so a function that keeps missing is tried only now and then. */
+enum { AC_DEEPEST_QUICK = 256, AC_FIRST_CREDIT = 4096, AC_MISS_PRICE = 128 };
+
+/* How many nested calls framed code may leave to quick functions now; 0 for none. */
+AC_INLINE int ac_quick_depth(const AcCode *code, int64_t *credit) {
+    PyThreadState *ts = ac_thread_state();
+    if (ac_unlikely(++*credit < 0) || ac_unlikely(!AC_IS_CALM(ts, code->object, ac_frame_quiet_version)) ||
+        ac_unlikely(ac_stack_pointer() < ac_poll_stack_limits.low) || !AC_HAS_C_RECURSION_LEFT(ts))
+        return 0;
+    int remaining = AC_RECURSION_REMAINING(ts);
+    return remaining > AC_DEEPEST_QUICK ? AC_DEEPEST_QUICK : remaining;
+}
+
+AC_INLINE int ac_is_undisturbed(void) { return !AC_BREAKER_IS_DUE(ac_thread_state()); }
+
+/* An instance for a quick __init__ to fill; NULL, with nothing raised, on failure. */
+AC_INLINE PyObject *ac_blank_instance(PyObject *cls) {
+    PyObject *instance = ac_call_allocate(cls);
+    if (ac_unlikely(!instance)) PyErr_Clear();
+    return instance;
+}
+
+#endif
