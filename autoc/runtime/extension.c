@@ -276,7 +276,8 @@ AC_COLD static PyObject *new_type(AcClass *cls, PyTypeObject *base) {
     if (cls->weak_offset) *member++ = (PyMemberDef){"__weaklistoffset__", T_PYSSIZET, cls->weak_offset, READONLY};
     PyType_Slot slots[MOST_SLOTS] = {{Py_tp_new, cls->create}, {Py_tp_dealloc, destroy}, {Py_tp_methods, &cls->anchor},
                                      {Py_tp_members, members}}, *slot = slots + 4;
-    PyType_Spec spec = {cls->name, (int)cls->size, 0, Py_TPFLAGS_DEFAULT, slots};
+    int size = PyType_IsSubtype(base, &PyLong_Type) ? 0 : (int)cls->size; /* the struct of an int includes a digit */
+    PyType_Spec spec = {cls->name, size, 0, Py_TPFLAGS_DEFAULT, slots};
     if (cls->flags & AC_CLASS_COLLECTED || PyType_IS_GC(base)) {
         spec.flags |= Py_TPFLAGS_HAVE_GC;
         *slot++ = (PyType_Slot){Py_tp_traverse, traverse};
@@ -362,14 +363,6 @@ AC_COLD static int add_names(PyTypeObject *type, PyObject *names) {
     return status;
 }
 
-/* With no ordering method to start from, the directive does nothing. */
-AC_COLD static int complete_ordering(PyObject *type) {
-    PyObject *library = PyImport_ImportModule("functools");
-    int status = library ? ac_status_of(PyObject_CallMethod(library, "total_ordering", "O", type)) : -1;
-    Py_XDECREF(library);
-    return status < 0 && !ac_swallow(PyExc_ValueError) ? -1 : 0;
-}
-
 AC_COLD static void install(PyTypeObject *type, const AcThunk *row) {
     for (int holds = 1; row && row->name; row++) {
         PyObject *found = ac_extension_find(type, row->name);
@@ -404,7 +397,6 @@ int ac_extension_finish(PyObject *object, const AcThunk *thunks) {
     AcClass *cls = own_class(type);
     if (add_names(type, cls->names) < 0) return -1;
     PyDict_Clear(cls->names);
-    if (cls->flags & AC_CLASS_ORDERED && complete_ordering(object) < 0) return -1;
     if (ac_fields_add_pickling(cls) < 0) return -1;
     install(type, thunks);
     if (cls->flags & AC_CLASS_INDEXED_GET) type->tp_as_mapping->mp_subscript = NULL;

@@ -39,13 +39,12 @@ enum {
     AC_CLASS_COLLECTED = 2,   /* its own fields can be part of a cycle */
     AC_CLASS_NO_CLEAR = 4,
     AC_CLASS_HAS_INIT = 8,
-    AC_CLASS_ORDERED = 16,    /* total_ordering */
-    AC_CLASS_NO_PICKLE = 32,
-    AC_CLASS_SEQUENCE = 64,
-    AC_CLASS_MAPPING = 128,
-    AC_CLASS_INTERNAL = 256,
-    AC_CLASS_INDEXED_GET = 512, /* items are read only through the sequence slot */
-    AC_CLASS_INDEXED_SET = 1024
+    AC_CLASS_NO_PICKLE = 16,
+    AC_CLASS_SEQUENCE = 32,
+    AC_CLASS_MAPPING = 64,
+    AC_CLASS_INTERNAL = 128,
+    AC_CLASS_INDEXED_GET = 256, /* items are read only through the sequence slot */
+    AC_CLASS_INDEXED_SET = 512
 };
 
 typedef struct AcClass {

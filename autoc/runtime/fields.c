@@ -5,8 +5,6 @@
  * __dict__; the checksum is the first seven hex digits of a hash of those names. */
 #include "autoc.h"
 
-#include <structmember.h>
-
 /* ---- One field ---- */
 
 #define AT(type) (*(type *)((char *)self + field->offset))
@@ -79,18 +77,14 @@ AC_COLD static int add_to(PyObject *dict, const char *name, PyObject *value) {
     return status;
 }
 
-/* The interpreter reads an object member inline, but writing one would skip the type check and deleting leave NULL. */
+/* Not a member descriptor: writing one would skip the type check, and its errors are worded differently. */
 AC_COLD static PyObject *new_descriptor(PyTypeObject *type, const AcField *field) {
-    union { PyMemberDef member; PyGetSetDef getset; } *kept = PyMem_Malloc(sizeof *kept);
+    PyGetSetDef *kept = PyMem_Malloc(sizeof *kept);
     if (!kept) return PyErr_NoMemory();
-    if (field->kind <= AC_FIELD_TYPE && !(field->access & AC_WRITABLE)) {
-        kept->member = (PyMemberDef){field->name, T_OBJECT_EX, field->offset, READONLY, field->doc};
-        return PyDescr_NewMember(type, &kept->member);
-    }
     getter get = field->kind == AC_FIELD_FLOAT && field->size == sizeof(double) ? get_double : get_field;
     setter set = field->access & AC_WRITABLE ? set_field : NULL;
-    kept->getset = (PyGetSetDef){field->name, get, set, field->doc, (void *)field};
-    return PyDescr_NewGetSet(type, &kept->getset);
+    *kept = (PyGetSetDef){field->name, get, set, field->doc, (void *)field};
+    return PyDescr_NewGetSet(type, kept);
 }
 
 int ac_fields_describe(AcClass *cls) {

@@ -6,16 +6,15 @@ from autoc.compiler.emit.linkage import Parts, own_classes
 from autoc.compiler.emit.thunks import Thunks
 from autoc.compiler.lower.extensions import field_kind, is_picklable
 from autoc.compiler.lower.module import ClassParts, Module
-from autoc.compiler.semantics import types
 from autoc.compiler.semantics.constants import c_string
-from autoc.compiler.semantics.extension_types import SPECIAL_FIELDS
+from autoc.compiler.semantics.extension_types import SPECIAL_FIELDS, builtin_struct
 from autoc.compiler.semantics.program import Program
 from autoc.compiler.semantics.symbols import CFunction
 from autoc.compiler.semantics.types import Extension, Field, Object
 
 # Instances of these hold no references, so a field of such a type cannot be part of a cycle.
 _ACYCLIC = frozenset({"str", "bytes", "bytearray", "int", "float", "bool", "complex", "range"})
-_OPTION_FLAGS = {"final": "FINAL", "no_gc_clear": "NO_CLEAR", "total_ordering": "ORDERED", "internal": "INTERNAL",
+_OPTION_FLAGS = {"final": "FINAL", "no_gc_clear": "NO_CLEAR", "internal": "INTERNAL",
                  "indexed_get": "INDEXED_GET", "indexed_set": "INDEXED_SET"}
 _COLLECTION_FLAGS: dict[object, str] = {"sequence": "SEQUENCE", "mapping": "MAPPING"}
 
@@ -25,7 +24,7 @@ def structs(program: Program) -> list[str]:
     for kind in sorted(program.extensions, key=lambda kind: len(kind.lineage())):
         if kind.external:
             continue
-        base = kind.base.struct_name if isinstance(kind.base, Extension) else kind.base and types.base_struct(kind.base)
+        base = kind.base.struct_name if isinstance(kind.base, Extension) else kind.base and builtin_struct(kind.base)
         members = [f"{base or 'PyObject'} base", *["void **vtable"] * (kind.vtable_holder is kind),
                    *(field.type.qualified(False).declare(field.c_name) for field in kind.fields.values())]
         lines.append(f"{kind.struct_name} {{ {'; '.join(members)}; }};")
@@ -38,6 +37,8 @@ def type_code(module: Module) -> Parts:
     for kind in own_classes(module.program):
         name = kind.type_object
         parts.declarations.append(f"static PyTypeObject *{name};")
+        if c_name := kind.options.get("type_name"):
+            parts.declarations.append(f"#define {c_name} (*{name})")
         rows = ", ".join([*thunks.rows(kind), "{NULL}"])
         parts.definitions.append(f"static const AcThunk {name}_slots[] = {{{rows}}};")
         settings = _settings(kind, module.classes.get(kind) or ClassParts())

@@ -34,14 +34,19 @@ BINARY_SLOTS = {
     "add": "add", "sub": "subtract", "mul": "multiply", "matmul": "matrix_multiply", "truediv": "true_divide",
     "floordiv": "floor_divide", "mod": "remainder", "divmod": "divmod", "pow": "power", "lshift": "lshift",
     "rshift": "rshift", "and": "and", "or": "or", "xor": "xor"}
-# Only type slots call these; with the number of parameters that each must have.
-_HIDDEN = {"__cinit__": None, "__dealloc__": 1, "__richcmp__": 3, "__getbuffer__": 3, "__releasebuffer__": 2,
-           "__bool__": 1, "__nonzero__": 1}
-_SLOT_METHODS = {*_HIDDEN, *(f"__{prefix}{name}__" for name in BINARY_SLOTS for prefix in ("", "r", "i")), *(
-    f"__{name}__" for name in (
-        "init", "del", "repr", "str", "hash", "call", "len", "contains", "iter", "next", "aiter", "anext", "await",
-        "getitem", "setitem", "delitem", "getattr", "getattribute", "setattr", "delattr", "get", "set", "delete",
-        "lt", "le", "eq", "ne", "gt", "ge", "neg", "pos", "abs", "invert", "int", "float", "index"))}
+# The methods that type slots call, by the number of arguments that they get, with self; 0 if that varies.
+_ARITIES = {
+    **{f"__{prefix}{name}__": 2 for name in BINARY_SLOTS for prefix in ("", "r", "i")},
+    **{f"__{name}__": count for count, group in enumerate((
+        "cinit init call pow rpow ipow",
+        "dealloc del repr str hash len bool nonzero iter next aiter anext await neg pos abs invert int float index",
+        "contains getitem delitem getattr getattribute delattr delete releasebuffer lt le eq ne gt ge",
+        "setitem setattr get set richcmp getbuffer")) for name in group.split()}}
+_PROPERTY_ARITIES = {"__get__": 1, "__set__": 2, "__del__": 1}
+# Nothing but the slots can call these.
+_HIDDEN = frozenset({"__cinit__", "__dealloc__", "__richcmp__", "__getbuffer__", "__releasebuffer__", "__bool__",
+                     "__nonzero__"})
+_COMPARISONS = frozenset({"__lt__", "__le__", "__eq__", "__ne__", "__gt__", "__ge__"})
 # A declared sequence whose methods take C integers has only sequence slots, so CPython adjusts a negative index.
 _ITEM_OPTIONS = {"__getitem__": "indexed_get", "__setitem__": "indexed_set", "__delitem__": "indexed_set"}
 _OWN_PICKLING = frozenset({"__cinit__", "__reduce__", "__reduce_ex__", "__getstate__"})
@@ -177,6 +182,8 @@ def _check_fields(b: Builder, node: nodes.CClassDef, owner: Extension, parts: Cl
         with b.program.reporting(body[place] if field.name in places else node):
             if field.name in SPECIAL_FIELDS and (field.access or not isinstance(field.type, Object)):
                 raise Problem(None, f"{field.name} must be a Python object that is neither public nor readonly")
+            if field.name == "__weakref__" and field.type is not OBJECT:
+                raise Problem(None, "__weakref__ must have the type 'object'")
             pickled = pickles and is_picklable(owner, field.type)
             if pickles and not pickled and owner.options["auto_pickle"]:
                 raise Problem(None, f"auto_pickle cannot pickle the attribute '{field.name}'")
@@ -186,14 +193,22 @@ def _check_fields(b: Builder, node: nodes.CClassDef, owner: Extension, parts: Cl
 
 def _members(b: Builder, owner: Extension, members: list[ast.stmt]) -> None:
     for node in members:
-        if isinstance(node, nodes.CFunctionDef) and node.name in _SLOT_METHODS:
+        if isinstance(node, nodes.CFunctionDef) and node.name in _ARITIES:
             b.program.report(node, f"the special method {node.name} must be declared with 'def'")
-        if isinstance(node, ast.FunctionDef) and _is_special(b, node):
+        if isinstance(node, ast.FunctionDef) and not (
+                node.decorator_list or parameters_of(node.args) or _is_rebound(b, node.name)):
+            b.program.report(node, f"the method '{node.name}' needs a 'self' parameter, or @staticmethod")
+        elif isinstance(node, ast.FunctionDef) and _is_special(b, node):
             b.at(node)
             with b.program.reporting(node):
                 b.module.classes[owner].methods[node.name] = _special_method(b, owner, node)
         else:
             b.statements([node])
+
+
+def _is_rebound(b: Builder, name: str) -> bool:
+    """As by `f = staticmethod(f)`."""
+    return b.scope.bindings[b.scope.mangle(name)].stores > 1
 
 
 def _is_special(b: Builder, node: ast.FunctionDef) -> bool:
@@ -208,16 +223,37 @@ def _is_special(b: Builder, node: ast.FunctionDef) -> bool:
         node.name != "__class_getitem__")
 
 
+def _accepts(arguments: ast.arguments, count: int, exact: bool) -> bool:
+    positional = len(arguments.posonlyargs) + len(arguments.args)
+    if exact:
+        return positional == count == len(parameters_of(arguments))
+    return positional - len(arguments.defaults) <= count and (count <= positional or bool(arguments.vararg))
+
+
+def _check_returns_nothing(b: Builder, name: str, body: list[ast.stmt]) -> None:
+    for node in body:
+        if isinstance(node, ast.Return) and isinstance(node.value, ast.Constant) and node.value.value is not None:
+            b.program.report(node, f"{name} cannot return a value")
+        elif not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+            for block in nodes.inner_blocks(node):
+                _check_returns_nothing(b, name, block)
+
+
 def _special_method(b: Builder, owner: Extension, node: ast.FunctionDef) -> Method:
     settings = definitions.split_decorators(b, node.decorator_list)[0]
     holder = b.module.variable(OBJECT, node)
     count = len(parameters_of(node.args))
     either_order = bool(owner.options["c_api_binop_methods"]) and node.name.strip("_") in BINARY_SLOTS
-    expected = 2 + (node.name == "__pow__") if either_order else _HIDDEN.get(node.name)
-    if expected and (count != expected or node.args.vararg or node.args.kwarg):
+    expected = 3 if either_order and node.name == "__pow__" else _ARITIES.get(node.name)
+    exact = either_order or node.name in _HIDDEN
+    if expected and not _accepts(node.args, expected, exact):
         raise Problem(node, f"{node.name} takes {expected} parameters, not {count}")
-    if node.name in ("__pow__", "__rpow__", "__ipow__") and len(node.args.args) == 3 and not node.args.defaults:
-        node.args.defaults = [ast.copy_location(ast.Constant(None), node)]  # a ** b passes no modulus
+    if node.name in _COMPARISONS and "__richcmp__" in b.module.classes[owner].defined:
+        raise Problem(node, f"a class cannot define both __richcmp__ and {node.name}")
+    if node.name in ("__cinit__", "__init__", "__dealloc__"):
+        _check_returns_nothing(b, node.name, node.body)
+    if node.name in ("__pow__", "__rpow__", "__ipow__", "__get__") and count == 3 and not node.args.defaults:
+        node.args.defaults = [ast.copy_location(ast.Constant(None), node)]  # callers may leave the third out
     if node.name in ("__getbuffer__", "__releasebuffer__"):
         if node not in b.module.made:
             body = b.program.c_name("d", node.name)
@@ -232,10 +268,16 @@ def _special_method(b: Builder, owner: Extension, node: ast.FunctionDef) -> Meth
         index = parameters_for(b.resolver, node.args)[1:2]
         takes_integer = any(isinstance(parameter.type, types.Int) for parameter in index)
         owner.options[_ITEM_OPTIONS[node.name]] = takes_integer and owner.options.get(_ITEM_OPTIONS[node.name], True)
+    written = node.args.posonlyargs, node.args.args
+    if node.args.kwarg and not node.args.posonlyargs:  # so that a keyword can be named self
+        node.args.posonlyargs, node.args.args = node.args.args[:1], node.args.args[1:]
     function = definitions.function_object(b, node, settings, None if either_order else owner)
+    node.args.posonlyargs, node.args.args = written
     b.add(ops.Write(holder, function))
     if node.name not in _HIDDEN and not either_order:
         names.store(b, node.name, function)
+    if node.name == "__long__" and "__int__" not in b.module.classes[owner].defined:
+        b.perform(primitives.PUT, b.class_names[b.scope], b.constant("__int__"), function)
     return Method(b.module.made[node], holder)
 
 
@@ -267,10 +309,16 @@ def _accessors(b: Builder, node: nodes.CClassDef, owner: Extension, field: Field
 def property_block(b: Builder, node: nodes.CProperty) -> None:
     if not isinstance(b.scope.node, nodes.CClassDef):
         raise Problem(node, "a 'property' block is only allowed in a cdef class")
+    for inner in node.body:
+        if isinstance(inner, ast.FunctionDef) and inner.name in _PROPERTY_ARITIES:
+            if not _accepts(inner.args, count := _PROPERTY_ARITIES[inner.name], exact=False):
+                b.program.report(inner, f"{inner.name} of a property takes {count} parameters")
+        elif not isinstance(inner, ast.Pass | ast.Expr):
+            b.program.report(inner, "a 'property' block holds only a docstring, __get__, __set__ and __del__")
     namespace = b.call(primitives.NEW_DICT)
     scope = definitions.class_body(b, node, namespace, lambda: b.statements(node.body))
     parts = [b.call(primitives.GET_ITEM, namespace, b.constant(name)) if name in scope.bindings else NONE
-             for name in ("__get__", "__set__", "__del__")]
+             for name in _PROPERTY_ARITIES]
     maker = Const("((PyObject *)&PyProperty_Type)", OBJECT)
     made = calls.call_objects(b, maker, [*parts, b.constant(Signatures(b, b.directives).of_property(node))])
     b.perform(primitives.SET_ITEM, b.class_names[b.scope], b.constant(node.name), made)

@@ -72,8 +72,9 @@ def _flag(name: str, node: ast.expr) -> bool:
     return node.value
 
 
-def _statements(text: str, at: ast.AST) -> list[ast.stmt]:
-    body = parse(SourceFile("dataclass.pyx", text.encode())).body
+def statements_of(text: str, at: ast.AST) -> list[ast.stmt]:
+    """Source that we wrote, placed at the node that asked for it."""
+    body = parse(SourceFile("generated.pyx", text.encode())).body
     for statement in body:
         for part in ast.walk(statement):
             ast.copy_location(part, at)
@@ -119,7 +120,7 @@ class Dataclass:
         self.members.append(Member(name, node, text, holder, next((key for key in _FIELD_VALUES[:2] if key in given), ""),
                                    stored, flags.get("init", True), flags.get("repr", True), compare,
                                    flags.get("hash", compare), kw_only))
-        made = _statements(f"{holder} = {self.library}.field(kw_only={kw_only})", node)
+        made = statements_of(f"{holder} = {self.library}.field(kw_only={kw_only})", node)
         call = next(part for part in ast.walk(made[0]) if isinstance(part, ast.Call))
         call.keywords += [ast.copy_location(ast.keyword(key, item), item) for key, item in given.items()
                           if key != "kw_only"]
@@ -149,8 +150,8 @@ class Dataclass:
             methods[name] = f"{name} = {self.model}.{name}"
         assert node.body
         prologue = f"global {', '.join(self.variables)}\nimport dataclasses as {self.library}"
-        node.body[1:1] = _statements(prologue, node)  # after the place of the docstring
-        node.body += _statements(
+        node.body[1:1] = statements_of(prologue, node)  # after the place of the docstring
+        node.body += statements_of(
             "\n".join([self._model(), *(text for name, text in methods.items() if name not in defined)]), node)
 
     def _fields(self) -> list[Member]:

@@ -6,7 +6,8 @@ import ast
 from typing import TYPE_CHECKING
 
 from autoc.compiler.semantics import directives, types
-from autoc.compiler.semantics.data_classes import Dataclass, library_name, options_of
+from autoc.compiler.semantics.data_classes import Dataclass, library_name, options_of, statements_of
+from autoc.compiler.semantics.orderings import missing_comparisons
 from autoc.compiler.semantics.program import Problem, c_identifier, unsupported
 from autoc.compiler.semantics.resolve import Resolver, check_storable
 from autoc.compiler.semantics.symbols import CFunction, TypeSymbol
@@ -18,6 +19,10 @@ if TYPE_CHECKING:
 
 SPECIAL_FIELDS = ("__dict__", "__weakref__")
 _NOT_IN_PXD = "the attributes of a class that has a .pxd must be declared there"
+
+
+def builtin_struct(base: Object) -> str | None:
+    return "PyLongObject" if base is types.PYTHON_TYPES["int"] else types.base_struct(base)
 
 
 def _mangled(extension: Extension, name: str) -> str:
@@ -78,6 +83,8 @@ class ClassDeclarer:
             struct = node.object_name if node.typedef and external else f"struct {node.object_name}"
         made = Extension(node.name, module, self.program.c_name("T", node.name), struct)
         made.external = external and bool(node.object_name)
+        if node.object_name and not external:  # C code knows its struct, members and type by name
+            made.options |= {"public": True, "type_name": node.type_name}
         self.program.extensions.append(made)
         self.namespace.symbols[node.alias or node.name] = TypeSymbol(made)
         return made
@@ -103,12 +110,25 @@ class ClassDeclarer:
             with self.program.reporting(inner):
                 self._member(extension, inner, from_pxd, options)
         _mangle_uses(extension, node)
-        if options and not self.declarer.pxd and not self.declarer.foreign:
-            self._make_dataclass(extension, node, options)
+        self._check_layout(extension, node)
+        if not self.declarer.pxd and not self.declarer.foreign:
+            if extension.options.get("total_ordering"):
+                node.body += statements_of(missing_comparisons(self._all_bound(extension)), node)
+            if options:
+                self._make_dataclass(extension, node, options)
         if from_pxd:
             for name in extension.methods.keys() - methods:
                 if len(extension.vtable()) > slots:  # an override that needs no new slot changes nothing for cimports
                     self.program.report(extension.methods[name].node, f"the .pxd lacks the C method '{name}'")
+
+    def _check_layout(self, extension: Extension, node: nodes.CClassDef) -> None:
+        if extension.builtin_base is types.PYTHON_TYPES["int"] and (extension.fields or extension.methods):
+            self.program.report(node, "a subclass of int has no room for C attributes or C methods")
+        for base in node.bases[1:]:
+            if isinstance(self.namespace.lookup(base), TypeSymbol) and isinstance(
+                    other := self.resolver.maybe_type(base), Extension) and (other.vtable() or any(
+                        owner.fields for owner in other.lineage())):
+                self.program.report(base, f"'{other}' has C members, so it can only be the first base")
 
     def _decorate(self, extension: Extension, node: nodes.CClassDef) -> dict[str, bool] | None:
         """Takes all decorators but directives off the node. Returns the options of a dataclass."""
@@ -153,8 +173,11 @@ class ClassDeclarer:
                 else:
                     body += made.add(inner, _mangled(extension, written[inner][0]), *written[inner][1:])
         node.body = body
-        has_post_init = any("__post_init__" in self.bound.get(owner, owner.methods) for owner in lineage)
-        made.complete(node, self.bound[extension], has_post_init)
+        made.complete(node, self.bound[extension], "__post_init__" in self._all_bound(extension))
+
+    def _all_bound(self, extension: Extension) -> set[str]:
+        """Of a base from another module, only the C methods are known."""
+        return {name for owner in extension.lineage() for name in self.bound.get(owner, owner.methods)}
 
     def _data_field(self, node: ast.stmt) -> tuple[str, ast.expr | None, ast.expr | None] | None:
         """The name, type and default that a statement gives a dataclass."""
@@ -180,7 +203,7 @@ class ClassDeclarer:
             raise Problem(node, f"the base class '{base}' must be defined first")
         if isinstance(base, Extension) and (base.final or extension in base.lineage()):
             raise Problem(node, f"'{base}' cannot be a base class here")
-        if not isinstance(base, Extension) and base is not types.OBJECT and types.base_struct(base) is None:
+        if not isinstance(base, Extension) and base is not types.OBJECT and builtin_struct(base) is None:
             raise Problem(node, f"an extension type cannot inherit from '{base}'")
         extension.base = None if base is types.OBJECT else base
 
@@ -222,7 +245,9 @@ class ClassDeclarer:
         if name in extension.fields or extension.method(name):
             raise Problem(node, f"'{name}' is declared twice")
         check_storable(kind, node, f"the attribute '{name}'")
-        default = name if extension.external else f"m{len(extension.fields)}_{c_identifier(name)}"
+        if kind.const and not extension.external:
+            raise Problem(node, f"the attribute '{name}' cannot be const, since nothing could set it")
+        default = name if extension.external or extension.options.get("public") else f"m{len(extension.fields)}_{c_identifier(name)}"
         extension.fields[name] = Field(name, kind, c_name or default, access)
 
 
