@@ -24,6 +24,9 @@ def errors(text, language_level=3):
 
 # "§" marks where the one error must point.
 MISTAKES = {
+    "[(§x := 1) for x in y]": "cannot rebind 'x'",
+    "[x for x in (§z := y)]": "in the iterable",
+    "import os\n§from __future__ import division": "must come before",
     "é = 'ü' §$": "invalid character '$'",
     "x = §(1,\ndef f(): pass": "'(' was never closed",
     "x = [1§)": "does not match",

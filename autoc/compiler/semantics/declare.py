@@ -14,7 +14,7 @@ from autoc.compiler.semantics.extension_types import ClassDeclarer
 from autoc.compiler.semantics.program import Problem, Program, position, unsupported
 from autoc.compiler.semantics.resolve import BUILTIN_STRUCTS, Resolver, check_storable
 from autoc.compiler.semantics.symbols import CGlobal, Namespace, Symbol, TypeSymbol
-from autoc.compiler.semantics.types import Extension, Field, Function, Object, Struct
+from autoc.compiler.semantics.types import Extension, Field, Function, Object, Struct, Type
 from autoc.compiler.syntax import nodes
 
 _C_KEYWORDS = frozenset({
@@ -214,8 +214,11 @@ class Declarer:
             raise Problem(node, "only an attribute of an extension type can be readonly")
         if external:
             node.value = None  # the C code has its own
-        elif node.value and self.pxd:
-            raise Problem(node, "a variable cannot be given a value in a .pxd")
+        elif node.value and self.pxd and kind.const and isinstance(kind, types.Number):
+            self._constant(node, node.value, kind)
+            return
+        elif node.value and self.pxd and not self.foreign:
+            self.program.prelude.append(node)
         known = self.namespace.symbols.get(node.name)
         if known in self.program.exported_globals and isinstance(known, CGlobal) and node.name not in self.declared:
             if not known.type.same(kind):
@@ -244,6 +247,13 @@ class Declarer:
             self.program.globals.append(variable)
             if self.pxd or "api" in node.modifiers:
                 self.program.exported_globals.append(variable)
+
+    def _constant(self, node: nodes.CVariable, value: ast.expr, kind: Type) -> None:
+        """A const number with a value in a .pxd. Each module has its own copy, so none has to define it."""
+        text = c_text(self.resolver.constant(value))
+        symbol = CGlobal(node.name, kind.qualified(False), f"(({kind.declare()}){text})")
+        symbol.constant = True
+        self.bind(node, node.name, symbol)
 
     def _struct_type(self, node: nodes.CStruct) -> Struct:
         if node.name in BUILTIN_STRUCTS and self.resolver.extern:

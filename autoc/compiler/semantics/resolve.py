@@ -332,6 +332,9 @@ class Resolver:
                 return _ANNOTATED_NAMES.get(name) or types.PYTHON_TYPES.get(name), False
             case ast.Tuple():
                 return None, True
+            case ast.Call(function, [operand]) if self._special(function) == "typeof" and (
+                    not self.namespace.lookup(operand)):
+                return None, True
             case ast.Attribute() if "." not in (self._special(node) or "."):
                 return self.type(node), False  # `cython.x` is surely meant as a type
         return self.maybe_type(node), False

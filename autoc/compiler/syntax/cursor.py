@@ -39,6 +39,7 @@ class Cursor:
         self.print_statement = self.python2
         self.unicode_literals = False
         self.in_async = False
+        self.assignments: list[ast.Name] = []  # the target of each `:=` so far
         self.allows_cdef = True
 
     def advance(self) -> Token:

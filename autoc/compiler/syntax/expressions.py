@@ -102,6 +102,7 @@ def named_expression(p: Cursor) -> ast.expr:
         p.fail("only a name can be assigned with ':='", node)
     p.advance()
     node.ctx = STORE
+    p.assignments.append(node)
     return p.place(ast.NamedExpr(node, expression(p)), start)
 
 
@@ -290,7 +291,7 @@ def _braces(p: Cursor, start: Token) -> ast.expr:
         if not isinstance(first, ast.Starred) and p.accept(":"):
             value = expression(p)
             if _at_comprehension(p):
-                return p.place(ast.DictComp(first, value, _comprehension(p, "}")), start)
+                return p.place(ast.DictComp(first, value, _comprehension(p, first, "}")), start)
             pairs.append((first, value))
         elif _at_comprehension(p):
             return p.place(ast.SetComp(*_items(p, first, "}")), start)
@@ -332,7 +333,7 @@ def _at_comprehension(p: Cursor) -> bool:
 
 def _items(p: Cursor, item: ast.expr, closer: str) -> tuple[ast.expr, list[ast.comprehension]]:
     """The item and the clauses of a comprehension. *a for ...  ->  .item for ... for .item in a"""
-    clauses = _comprehension(p, closer)
+    clauses = _comprehension(p, item, closer)
     if not isinstance(item, ast.Starred):
         return item, clauses
     target, result = (ast.copy_location(ast.Name(".item", context), item) for context in (STORE, LOAD))
@@ -347,10 +348,10 @@ def _merging_comprehension(p: Cursor, mapping: ast.expr) -> ast.DictComp:
     pairs, key, value = ast.Call(method, [], []), ast.Name(".key", LOAD), ast.Name(".value", LOAD)
     for made in (target, *target.elts, merged, method, pairs, key, value):
         ast.copy_location(made, mapping)
-    return ast.DictComp(key, value, [*_comprehension(p, "}"), ast.comprehension(target, pairs, [], 0)])
+    return ast.DictComp(key, value, [*_comprehension(p, mapping, "}"), ast.comprehension(target, pairs, [], 0)])
 
 
-def _comprehension(p: Cursor, closer: str) -> list[ast.comprehension]:
+def _comprehension(p: Cursor, item: ast.expr, closer: str) -> list[ast.comprehension]:
     """comprehension: (['async'] 'for' (loop_targets 'in' disjunction | bounds) ('if' disjunction)*)+"""
     clauses = []
     while _at_comprehension(p):
@@ -367,7 +368,23 @@ def _comprehension(p: Cursor, closer: str) -> list[ast.comprehension]:
             clause.ifs.append(binary(p, OR))
         clauses.append(clause)
     p.expect(closer)
+    if p.assignments:
+        _check_assignments(p, item, clauses)
     return clauses
+
+
+def _check_assignments(p: Cursor, item: ast.expr, clauses: list[ast.comprehension]) -> None:
+    """Python's limits on `:=` in a comprehension that starts with `item` and has just ended."""
+    variables = {part.id for clause in clauses for part in ast.walk(clause.target)
+                 if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store)}
+    iterables = {part for clause in clauses for part in ast.walk(clause.iter)}
+    for target in reversed(p.assignments):
+        if (target.lineno, target.col_offset) < (item.lineno, item.col_offset):
+            break
+        if target in iterables:
+            p.report("':=' cannot be used in the iterable of a comprehension", target)
+        elif target.id in variables:
+            p.report(f"':=' cannot rebind '{target.id}', a variable of the comprehension", target)
 
 
 def bounds(p: Cursor, first: ast.expr) -> CForFrom:

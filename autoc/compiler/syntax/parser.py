@@ -12,6 +12,7 @@ from ..diagnostics import Diagnostic, SourceErrors
 from ..interface import SourceFile
 from . import blocks, c_types, expressions, statements
 from .cursor import Cursor, Mismatch
+from .nodes import CDef
 from .source import decode
 from .tokens import NEWLINE
 
@@ -21,6 +22,7 @@ def parse(source: SourceFile, language_level: int = 3, line_offset: int = 0) -> 
     text = decode(source)
     p = Cursor(text, source.data, language_level, line_offset, source.path.endswith(".py"))
     body = blocks.lines(p, statements.statement)
+    _check_futures(p, body)
     if not p.faults:
         return ast.Module(body, [])
     source_lines = text.split("\n")
@@ -30,6 +32,15 @@ def parse(source: SourceFile, language_level: int = 3, line_offset: int = 0) -> 
         column = len(source_lines[line - 1].encode()[:offset].decode(errors="ignore"))
         found.setdefault(line, Diagnostic(message, source.path, line, column, source_lines[line - 1]))
     raise SourceErrors([found[line] for line in sorted(found)])
+
+
+def _check_futures(p: Cursor, body: list[ast.stmt]) -> None:
+    late = False
+    for node in body:
+        if not isinstance(node, ast.ImportFrom) or node.module != "__future__":
+            late |= not isinstance(node, ast.Expr | CDef)
+        elif late:
+            p.report("an import from __future__ must come before other statements", node)
 
 
 def parse_quoted(at: ast.expr, text: str, as_type: bool) -> ast.expr | None:
