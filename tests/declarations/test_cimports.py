@@ -80,6 +80,13 @@ def test_python_imports_of_a_pxd_serve_its_inline_functions(compiled):
     assert module.run() == 1.5
 
 
+def test_a_package_pxd_for_the_current_language_is_preferred(compiled):
+    module = compiled("from arrays cimport VERSION\nversion = VERSION", files={
+        "arrays/__init__.pxd": "cdef const int VERSION = 2",
+        "arrays/__init__.cython-30.pxd": "cdef const int VERSION = 3"})
+    assert module.version == 3
+
+
 def test_pyx_files_without_pxd_across_packages(compiled):
     module = compiled("""
         cimport geometry.shapes

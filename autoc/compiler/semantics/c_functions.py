@@ -6,6 +6,7 @@ import ast
 from typing import TYPE_CHECKING
 
 from autoc.compiler.semantics import directives, types
+from autoc.compiler.semantics.constants import literal
 from autoc.compiler.semantics.extension_types import check_override
 from autoc.compiler.semantics.program import Problem
 from autoc.compiler.semantics.resolve import Resolver, check_storable, default_error_value
@@ -46,9 +47,9 @@ class FunctionDeclarer:
         inline = "inline" in node.modifiers
         if definition and declarer.pxd and not inline:
             raise Problem(node, "a function that is defined in a .pxd must be inline")
-        if role == "property":
-            assert owner
-            _check_getter(node, kind, owner)
+        accessor = {"property": node.name, "setter": f"{node.name}.setter"}.get(role)
+        if owner and accessor:
+            _check_accessor(node, kind, owner, accessor)
         if earlier and not earlier.external and not external:
             function = _redeclared(earlier, node, kind)
         else:
@@ -57,11 +58,11 @@ class FunctionDeclarer:
             function = CFunction(node.name, kind, c_name, self.namespace, node)
             function.owner, function.external, function.static = owner, external, role == "staticmethod"
             function.public = "public" in node.modifiers
-            in_place = inline and definition is not None and (declarer.pxd or role == "property")
+            in_place = inline and definition is not None and (declarer.pxd or accessor is not None)
             function.imported = declarer.foreign and not external and not in_place
             ours = not (external or in_place or declarer.foreign or declarer.resolver.extern)
             function.exported = ours and not owner and (declarer.exports or "api" in node.modifiers)
-            self._add(function, node, role == "property")
+            self._add(function, node, accessor)
         function.inline |= inline
         function.final |= bool(settings.get("final")) or bool(owner and (inline or owner.final))
         if definition and not function.imported:
@@ -70,13 +71,17 @@ class FunctionDeclarer:
             self.program.prelude.append(_wrapper(node, kind))
 
     def _decorators(self, node: Declaration, owner: Extension | None) -> tuple[dict[str, object], str]:
-        """The directives, and "staticmethod", "property" or ""."""
+        """The directives, and "staticmethod", "property", "setter" or ""."""
         decorators = node.decorator_list if isinstance(node, nodes.CFunctionDef) else node.decorators
         settings, others = directives.split_decorators(decorators, self.namespace)
         role = ""
         for decorator in others:
             if owner and not role and isinstance(decorator, ast.Name) and decorator.id in ("staticmethod", "property"):
                 role = decorator.id
+            elif owner and not role and isinstance(decorator, ast.Attribute) and decorator.attr == "setter":
+                if getattr(decorator.value, "id", "") != node.name or node.name not in owner.properties:
+                    raise Problem(decorator, "a setter must follow the C property of the same name")
+                role = "setter"
             elif directives.special_path(decorator, self.namespace) != "locals":
                 raise Problem(decorator, "a C function takes no decorators but directives and @staticmethod")
         convention = node.convention if isinstance(node, nodes.CFunctionDef) else ""
@@ -84,10 +89,10 @@ class FunctionDeclarer:
             raise Problem(node, f"a function cannot be both {convention} and {settings['callspec']}")
         return settings, role
 
-    def _add(self, function: CFunction, node: ast.AST, is_property: bool) -> None:
+    def _add(self, function: CFunction, node: ast.AST, accessor: str | None) -> None:
         owner = function.owner
-        if owner and is_property:
-            owner.properties[function.name] = function
+        if owner and accessor:
+            owner.properties[accessor] = function
         elif owner:
             if owner.field(function.name):
                 raise Problem(node, f"'{function.name}' is already an attribute")
@@ -100,6 +105,16 @@ class FunctionDeclarer:
             self.program.functions.append(function)
         elif not self.declarer.resolver.extern:
             self.program.preamble.append(f"extern {function.type.declare(function.c_name)};")
+
+
+def check_sizes(function: CFunction) -> None:
+    """For when all structs are known, as a function may come before those that it uses."""
+    node, kind = function.definition, function.type
+    if node:
+        for source, parameter in zip(node.type.params, kind.parameters, strict=True):
+            check_storable(parameter.type, source, f"the parameter '{parameter.name}'")
+        if not isinstance(kind.returns, types.Void):
+            check_storable(kind.returns, node, "the result")
 
 
 def _signature(node: Declaration, resolver: Resolver, self_type: Extension | None) -> Function:
@@ -118,13 +133,9 @@ def _signature(node: Declaration, resolver: Resolver, self_type: Extension | Non
             raise Problem(source, "'not None' and 'or None' are only for functions that Python can call")
         if parameter.default and resolver.extern:
             raise Problem(source, "an external function cannot have default values")
-        if definition:
-            check_storable(parameter.type, source, f"the parameter '{parameter.name}'")
-            if isinstance(parameter.default, ast.Constant) and parameter.default.value is ... and not isinstance(
-                    parameter.type, Object):
-                raise Problem(source, "a definition must give the default value itself")
-    if definition and not isinstance(kind.returns, types.Void):
-        check_storable(kind.returns, node, "the result")
+        if definition and parameter.default and literal(parameter.default) is ... and not isinstance(
+                parameter.type, Object):
+            raise Problem(source, "a definition must give the default value itself")
     if self_type:
         first = kind.parameters[0].type if kind.parameters else None
         if not isinstance(first, Object):
@@ -135,13 +146,15 @@ def _signature(node: Declaration, resolver: Resolver, self_type: Extension | Non
     return kind
 
 
-def _check_getter(node: Declaration, kind: Function, owner: Extension) -> None:
+def _check_accessor(node: Declaration, kind: Function, owner: Extension, accessor: str) -> None:
     place = node.decorator_list[0] if isinstance(node, nodes.CFunctionDef) else node
     if "inline" not in node.modifiers or "cpdef" in node.modifiers:
         raise Problem(place, "a C property must be 'cdef inline'")
-    if len(kind.parameters) != 1 or isinstance(kind.returns, types.Void):
+    if accessor != node.name and (len(kind.parameters) != 2 or not isinstance(kind.returns, types.Void | types.Int)):
+        raise Problem(place, "the setter of a C property takes 'self' and a value, and returns void or an error code")
+    if accessor == node.name and (len(kind.parameters) != 1 or isinstance(kind.returns, types.Void)):
         raise Problem(place, "a C property takes only 'self', and returns a value")
-    if node.name in owner.properties:
+    if accessor in owner.properties:
         raise Problem(place, f"'{node.name}' is declared twice")
 
 

@@ -46,6 +46,9 @@ class Cimporter:
                     break
             else:
                 return None
+            if candidate.endswith("/__init__.pxd") and not files.is_shipped(source):
+                # NumPy, for one, keeps its plain file for the language as it was before Cython 3.
+                source = program.request.find(f"{stem}/__init__.cython-30.pxd", None) or source
             loaded = Namespace(name, program.namespace.directives, "/__init__." in candidate)
             program.pxds[name] = loaded
             self.declare(program, loaded, source)

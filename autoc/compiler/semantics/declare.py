@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 
 from autoc.compiler.interface import SourceFile
 from autoc.compiler.semantics import checks, directives, files, pure, types
-from autoc.compiler.semantics.c_functions import FunctionDeclarer
+from autoc.compiler.semantics.c_functions import FunctionDeclarer, check_sizes
 from autoc.compiler.semantics.cimports import Cimporter, absolute_name
 from autoc.compiler.semantics.constants import c_text
 from autoc.compiler.semantics.extension_types import ClassDeclarer
@@ -37,6 +37,8 @@ def declare_module(program: Program) -> list[ast.stmt]:
     declarer = Declarer(program, namespace, pxd=False, exports=own is None)
     declarer.declare(body)
     for function in program.functions:
+        with program.reporting(function.node):
+            check_sizes(function)
         if function.namespace is namespace and not function.definition and not function.external and (
                 function not in declarer.functions.refused):
             program.report(function.node, f"the C function '{function.name}' is declared but not defined")
@@ -149,7 +151,9 @@ class Declarer:
                 self._enum(node)
             case nodes.CTypedef():
                 self._typedef(node)
-            case nodes.CClassDef():
+            case nodes.CClassDef(body=body):
+                if body and self.resolver.extern:  # these are options for buffer syntax, and no attribute
+                    body[:] = [inner for inner in body if getattr(inner, "name", "") != "__cythonbufferdefaults__"]
                 self.classes.define(node)
             case nodes.CFusedType():
                 raise unsupported(node, "fused types are")

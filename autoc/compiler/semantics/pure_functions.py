@@ -89,6 +89,8 @@ def rewrite(node: Definition, prototype: nodes.CVariable | None, program: Progra
         raise Problem(said.switches["ccall"], "a function cannot be both cfunc and ccall")
     if not isinstance(node, nodes.CFunctionDef) and (prototype or said.switches.keys() & {"cfunc", "ccall"}):
         node = _as_c_function(node, "ccall" in said.switches)
+        if "cfunc" in said.switches:
+            _take_class_from_instance(node)
         if prototype:
             _follow(node, prototype, resolver)
     if isinstance(node, nodes.CFunctionDef):
@@ -158,6 +160,18 @@ def _as_c_function(node: ast.FunctionDef | ast.AsyncFunctionDef, overridable: bo
     modifiers = frozenset({"cpdef"} if overridable else {"inline"} if is_property else ())
     return ast.copy_location(
         nodes.CFunctionDef(node.name, kind, node.body, node.decorator_list, modifiers, None, node.returns), node)
+
+
+def _take_class_from_instance(node: nodes.CFunctionDef) -> None:
+    """A C method is called on an instance, so: @classmethod def f(cls): ...  ->  def f(.self): cls = .self.__class__"""
+    others = [item for item in node.decorator_list if not (isinstance(item, ast.Name) and item.id == "classmethod")]
+    if others == node.decorator_list or not node.type.params:
+        return
+    first = node.type.params[0]
+    binding = ast.Assign([ast.Name(first.name or "", ast.Store())],
+                         ast.Attribute(ast.Name(".self", ast.Load()), "__class__", ast.Load()), None)
+    node.body.insert(nodes.docstring_length(node.body), ast.fix_missing_locations(ast.copy_location(binding, first)))
+    node.decorator_list, first.name, first.annotation = others, ".self", None
 
 
 def _follow(node: nodes.CFunctionDef, prototype: nodes.CVariable, resolver: Resolver) -> None:

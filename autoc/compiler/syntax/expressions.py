@@ -127,7 +127,9 @@ def _lambda(p: Cursor) -> ast.expr:
     """lambda: 'lambda' parameters ':' expression"""
     start = p.advance()
     p.enter()
-    node = ast.Lambda(parameters.python_parameters(p, ":"), expression(p))
+    arguments, outside = parameters.python_parameters(p, ":"), len(p.assignments)
+    node = ast.Lambda(arguments, expression(p))
+    del p.assignments[outside:]  # they bind the lambda's own variables
     p.leave()
     return p.place(node, start)
 

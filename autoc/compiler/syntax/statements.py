@@ -199,8 +199,7 @@ def _with(p: Cursor, is_async: bool = False) -> ast.stmt:
         items = p.until(")", _with_item)
     else:
         items = p.separated(_with_item)
-    # A `with` that only sets a directive is no control structure, so declarations may be in it.
-    return (ast.AsyncWith if is_async else ast.With)(items, suite(p, p.allows_cdef), None)
+    return (ast.AsyncWith if is_async else ast.With)(items, suite(p), None)
 
 
 def _encloses_items(p: Cursor) -> bool:
