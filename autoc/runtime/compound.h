@@ -18,5 +18,6 @@ AC_API int ac_compound_define_enum(PyObject *globals, PyObject *name, PyObject *
 AC_API PyObject *ac_compound_enum(const char *module, const char *name, int64_t value);
 
 #include "sequences.h"
+#include "chars.h"
 
 #endif

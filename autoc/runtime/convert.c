@@ -120,6 +120,16 @@ const char *ac_convert_chars(PyObject *o, int allow_str, Py_ssize_t *size) {
     return PyBytes_Check(o) ? PyBytes_AS_STRING(o) : PyByteArray_AS_STRING(o);
 }
 
+/* Tells why an instance of a subclass of a builtin type was refused. */
+static void note_subclass(void) {
+    PyObject *error = ac_error_fetch();
+    PyObject *result = PyObject_CallMethod(error, "add_note", "s", "Cython is deliberately stricter than PEP-484: a "
+                                           "builtin type leaves out its subclasses. Declare 'object' to take them.");
+    if (!result) PyErr_Clear();
+    Py_XDECREF(result);
+    ac_error_restore(error);
+}
+
 int ac_convert_type_error(PyObject *o, PyTypeObject *expected, const char *argument) {
     const char *wanted = expected->tp_name, *got = Py_TYPE(o)->tp_name;
     if (argument)
@@ -129,6 +139,7 @@ int ac_convert_type_error(PyObject *o, PyTypeObject *expected, const char *argum
         PyErr_Format(PyExc_TypeError, "Cannot convert %.200s to %.200s", got, wanted);
     else
         PyErr_Format(PyExc_TypeError, "Expected %.200s, got %.200s", wanted, got);
+    if (PyObject_TypeCheck(o, expected)) note_subclass();
     return -1;
 }
 

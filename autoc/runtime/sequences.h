@@ -1,4 +1,4 @@
-/* Builtin sequences and strings, where the Cython language has a C integer or a C string for an operand. */
+/* Builtin containers and strings, where the Cython language has a C integer or a C string for an operand. */
 #ifndef AC_SEQUENCES_H
 #define AC_SEQUENCES_H
 
@@ -60,9 +60,32 @@ AC_INLINE int ac_set_unsigned_index(PyObject *o, uint64_t index, PyObject *value
 
 /* list.pop(index) */
 static inline PyObject *ac_pop_at(PyObject *list, Py_ssize_t index) {
+    if (index == -1 || (index && index == AC_SIZE(list) - 1)) return ac_list_pop(list);
     PyObject *key = ac_box_int(index), *item = key ? ac_lists_pop(list, key) : NULL;
     ac_release_optional(key);
     return item;
+}
+
+/* list.insert(index, item) */
+AC_INLINE int ac_insert_at(PyObject *list, Py_ssize_t index, PyObject *item) {
+    return index >= AC_SIZE(list) ? ac_list_append(list, item) : PyList_Insert(list, index, item);
+}
+
+/* dict.pop; `fallback` may be NULL. */
+static inline PyObject *ac_pop_key(PyObject *dict, PyObject *key, PyObject *fallback) {
+#if PY_VERSION_HEX < 0x030D0000
+    return _PyDict_Pop(dict, key, fallback);
+#else
+    PyObject *value;
+    if (PyDict_Pop(dict, key, &value)) return value;
+    return fallback ? Py_NewRef(fallback) : PyObject_CallMethod(dict, "pop", "(O)", key); /* for its KeyError */
+#endif
+}
+
+/* set.remove, which looks for a set as if it were frozen. */
+static inline int ac_remove(PyObject *set, PyObject *key) {
+    int found = PySet_Check(key) ? 0 : PySet_Discard(set, key);
+    return found ? Py_MIN(found, 0) : ac_status_of(PyObject_CallMethod(set, "remove", "(O)", key));
 }
 
 /* bytearray.append(byte) */

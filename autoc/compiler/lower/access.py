@@ -27,7 +27,7 @@ from autoc.compiler.lower.typed import AIMED, aiming_at, as_object, typed
 from autoc.compiler.lower.views import BoundMethod, inferred
 from autoc.compiler.semantics import results, types
 from autoc.compiler.semantics.program import Problem
-from autoc.compiler.semantics.symbols import CGlobal, Namespace, Special, TypeSymbol
+from autoc.compiler.semantics.symbols import CFunction, CGlobal, Namespace, Special, TypeSymbol
 from autoc.compiler.semantics.types import OBJECT, SSIZE, Array, Extension, Int, Pointer, Struct, Type
 
 _SLICE = types.PYTHON_TYPES["slice"]
@@ -72,6 +72,20 @@ class Memory(Target):
 
     def delete(self, b: Builder) -> None:
         self.store(b, b.constant(None)) if self.place.is_object else super().delete(b)
+
+
+class CProperty(Target):
+    def __init__(self, owner: Value, getter: CFunction, setter: CFunction | None) -> None:
+        self.owner, self.getter, self.setter = owner, getter, setter
+
+    def load(self, b: Builder) -> Value:
+        return call_c(b, names.function_value(b, self.getter), [self.owner], self.getter)
+
+    def store(self, b: Builder, value: Value) -> None:
+        if not self.setter:
+            raise Problem(None, f"the property '{self.getter.name}' has no setter")
+        value = coerce(b, value, self.setter.type.parameters[1].type)
+        call_c(b, names.function_value(b, self.setter), [self.owner, value], self.setter)
 
 
 class Attribute(Target):
@@ -287,10 +301,11 @@ def attribute_of(b: Builder, owner: Value, name: str) -> Target:
         if (found := kind.field(name)) and name not in ("__dict__", "__weakref__"):
             none_check(b, owner, name)
             return Memory(extension_field(owner, *found))
-        getter = next((base.properties[name] for base in kind.lineage() if name in base.properties), None)
+        getter, setter = (next((base.properties[key] for base in kind.lineage() if key in base.properties), None)
+                          for key in (name, f"{name}.setter"))
         if getter:
             none_check(b, owner, name)
-            return Computed(call_c(b, names.function_value(b, getter), [owner], getter))
+            return CProperty(owner, getter, setter)
         if (method := kind.method(name)) and not method.type.overridable:
             if method.static:
                 return Computed(method_value(b, kind, method))
@@ -322,6 +337,8 @@ def locate_item(b: Builder, node: ast.Subscript) -> Target:
             raise Problem(node, "cannot index a pointer to void")
         if isinstance(index, ast.Slice):
             return CSlice(b, container, index)
+        if isinstance(index, ast.Tuple):
+            raise Problem(index, "a C array takes one index at a time, as in a[i][j]")
         position = b.expression(index)
         if not position.is_object and not isinstance(position.type, Int):
             raise Problem(index, f"an index must be an integer, not '{position.type}'")

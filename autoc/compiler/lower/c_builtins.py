@@ -7,19 +7,39 @@ import ast
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import NEGATIVE, Primitive
 from autoc.compiler.ir.values import NOT_LITERAL, Value, literal_of
-from autoc.compiler.lower import arithmetic, c_strings, displays, names, primitives, sequences
+from autoc.compiler.lower import arithmetic, c_strings, displays, formatting, names, primitives, sequences
 from autoc.compiler.lower.builder import Builder, number
 from autoc.compiler.lower.coerce import box, c_cast, coerce, instance_test, size_of, truth
 from autoc.compiler.lower.operators import spanning_type
 from autoc.compiler.lower.storage import Cell, Slot
 from autoc.compiler.lower.views import class_of
 from autoc.compiler.semantics import types
+from autoc.compiler.semantics.program import Problem
 from autoc.compiler.semantics.symbols import TypeSymbol
 from autoc.compiler.semantics.types import BINT, Array, Complex, Float, Int, Number, Object
 
-WITH_C_VALUES = frozenset({"min", "max", "abs", "len", "ord", "chr", "bool", "float", "str", "divmod"})
-_RESULTS = {"repr": types.STR, "chr": types.STR, "sorted": types.LIST, "hash": types.PY_INT}
+WITH_C_VALUES = frozenset({"min", "max", "abs", "len", "ord", "chr", "bool", "float", "str", "divmod", "hash"})
+_COUNTS = {name: counts for counts, listed in {
+    (0, 0): "list.reverse dict.clear dict.copy dict.keys dict.values dict.items set.pop set.clear",
+    (0, 1): "bool dir float",
+    (1, 1): "abs ascii bin callable chr hash hex len oct ord repr list.append list.extend set.add set.discard "
+            "set.remove str.join bytes.join",
+    (1, 2): "format iter next dict.get dict.pop dict.setdefault",
+    (1, 3): "str.count str.find str.rfind str.startswith str.endswith bytes.startswith bytes.endswith",
+    (2, 2): "delattr divmod hasattr isinstance issubclass list.insert",
+    (2, 3): "getattr pow str.replace",
+    (3, 3): "setattr"}.items() for name in listed.split()}
+_RESULTS = {"repr": types.STR, "chr": types.STR, "sorted": types.LIST}
+_HASH = Primitive("C hash", "PyObject_Hash({0})", types.HASH.undeclared(63), "{r} == -1")
 _ORD = Primitive("ord()", "ac_ordinal({0})", types.ORDINAL, NEGATIVE)
+
+
+def check_count(name: str, node: ast.Call) -> None:
+    """The number of arguments of a builtin function or method, where the Cython language knows it."""
+    least, most = _COUNTS.get(name, (0, len(node.args)))
+    if not least <= len(node.args) <= most:
+        expected = f"{least} to {most}" if least < most else least
+        raise Problem(node, f"{name}() takes {expected} argument{'s' * (most != 1)}, not {len(node.args)}")
 
 
 def on_c_values(b: Builder, name: str, values: list[Value]) -> Value | None:
@@ -49,6 +69,8 @@ def _on_one(b: Builder, name: str, value: Value) -> Value | None:
         return b.compute("{0}", types.ORDINAL, value) if types.is_character(kind) else b.call(_ORD, box(b, value))
     if name == "bool":
         return b.compute("{0}[0] != 0", BINT, value) if c_strings.is_string(kind) else truth(b, value)
+    if name == "hash":
+        return b.call(_HASH, box(b, value))
     if name == "len":
         return _length(b, value)
     if literal is not NOT_LITERAL and not (name == "float" and b.inference.thorough):
@@ -60,7 +82,7 @@ def _on_one(b: Builder, name: str, value: Value) -> Value | None:
     if name == "chr" and isinstance(kind, Int) and kind is not types.CHARACTER:
         b.check("{0} < 0 || {0} > 0x10FFFF", "ValueError", "chr() arg not in range(0x110000)", value)
         return box(b, b.compute("{0}", types.UCS4, value))
-    return displays.decimal(b, value) if name == "str" else None
+    return formatting.of_c_number(b, value) if name == "str" else None
 
 
 def _length(b: Builder, value: Value) -> Value | None:

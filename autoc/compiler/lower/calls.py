@@ -29,13 +29,20 @@ from autoc.compiler.lower.module import NONE, NULL
 from autoc.compiler.lower.operators import flag
 from autoc.compiler.lower.storage import storage_of
 from autoc.compiler.lower.typed import as_object
-from autoc.compiler.lower.views import class_of, inferred
+from autoc.compiler.lower.views import Inferred, class_of, inferred
 from autoc.compiler.semantics import results, types
+from autoc.compiler.semantics.constants import UNKNOWN, constant_items
 from autoc.compiler.semantics.program import Problem
-from autoc.compiler.semantics.symbols import CFunction, Special, TypeSymbol
+from autoc.compiler.semantics.symbols import CFunction, CGlobal, Special, TypeSymbol
 from autoc.compiler.semantics.types import BINT, INT, OBJECT, Extension
 
 _FUNCTION_ROWS = {(row.name, len(row.params)): row for row in fast_paths.FUNCTIONS}
+_CYTHON_ROWS = {(row.name, len(row.params)): row for row in (
+    Row("issubclass", "oo", "b", "PyObject_IsSubclass({0}, {1})"),
+    Row("setattr", "ooo", "v", "PyObject_SetAttr({0}, {1}, {2})"),
+    Row("delattr", "oo", "v", "PyObject_SetAttr({0}, {1}, NULL)"),
+    Row("pow", "oo", "o", "ac_operator_pow({0}, {1})"),
+    Row("pow", "ooo", "o", "PyNumber_Power({0}, {1}, {2})"))}
 _METHOD_ROWS: dict[tuple[str, int], dict[str, Row]] = {}
 for _receiver, _rows in fast_paths.METHODS.items():
     for _row in _rows:
@@ -58,7 +65,7 @@ def call(b: Builder, node: ast.Call) -> Value:
         return result
     if (name := names.builtin_name(b, function)) and (result := _builtin_call(b, name, node)):
         return result
-    if isinstance(function, ast.Attribute) and not names.symbol_of(b, function.value):
+    if isinstance(function, ast.Attribute) and isinstance(names.symbol_of(b, function.value), CGlobal | None):
         return _method_call(b, node, function)
     return call_value(b, b.expression(function), node)
 
@@ -76,6 +83,9 @@ def _compile_time_call(b: Builder, node: ast.Call) -> Value | None:
         return typed.struct(b, node, symbol.type, node.args, {key.arg or "": key.value for key in node.keywords})
     if isinstance(symbol, TypeSymbol) and isinstance(symbol.type, Extension):
         return b.viewed(call_value(b, names.type_object(symbol.type), node), symbol.type, never_none=True)
+    if isinstance(symbol, TypeSymbol) and isinstance(symbol.type, types.Object):
+        made = call_value(b, names.type_object(symbol.type), node)
+        return inferred(made, symbol.type.renamed(symbol.type.name, None), never_none=True)
     if isinstance(function, ast.Attribute):
         outer = names.symbol_of(b, function.value)
         if isinstance(outer, TypeSymbol) and isinstance(owner := outer.type, Extension):
@@ -186,9 +196,11 @@ def _builtin_call(b: Builder, name: str, node: ast.Call) -> Value | None:
 
 
 def _cython_builtin_call(b: Builder, name: str, node: ast.Call) -> Value | None:
+    if is_positional(node) and not b.module.scopes.star_import:
+        c_builtins.check_count(name, node)
     if result := c_builtins.frameless(b, name, node):
         return result
-    row = _FUNCTION_ROWS.get((name, len(node.args)))
+    row = _FUNCTION_ROWS.get((name, len(node.args))) or _CYTHON_ROWS.get((name, len(node.args)))
     if not is_positional(node) or (row is None and name not in c_builtins.WITH_C_VALUES):
         return _construct(b, name, node)
     if name == "isinstance" and (result := c_builtins.static_isinstance(b, node)):
@@ -208,6 +220,9 @@ def _construct(b: Builder, name: str, node: ast.Call) -> Value | None:
     kind = types.PYTHON_TYPES.get(name) or (types.exception_type(name) if b.inference.observed else None)
     if kind is None or b.module.scopes.star_import:
         return None
+    items = constant_items(node, lambda part: names.builtin_name(b, part)) if name == "frozenset" else UNKNOWN
+    if items is not UNKNOWN:
+        return b.constant(frozenset(sorted(frozenset(items), key=repr)))  # equal sets become one constant
     if kind is types.DICT and not node.args and node.keywords:
         made = keyword_dict(b, names.type_object(kind), node.keywords)
     else:
@@ -307,7 +322,11 @@ def _look_up_and_call(b: Builder, node: ast.Call, target: access.Attribute) -> t
 def _builtin_method_call(b: Builder, node: ast.Call, function: ast.Attribute, target: access.Attribute,
                          kind: types.Object) -> Value:
     """The receiver is None or exactly of this class."""
+    if is_positional(node) and not isinstance(target.owner, Inferred):
+        c_builtins.check_count(f"{kind.name}.{target.name}", node)
     row = _method_row(b, node, function, b.viewed(target.owner, kind))[1]
+    if row is None and is_positional(node):
+        row = methods.ROWS.get((kind.origin, target.name, len(node.args)))
     if row is None:
         result, values = _look_up_and_call(b, node, target)
     else:

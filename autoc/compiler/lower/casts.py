@@ -17,10 +17,12 @@ from autoc.compiler.lower.coerce import (
     element_of,
     field_of,
     function_of,
+    is_temporary,
     spelled,
     write,
 )
 from autoc.compiler.lower.typed import aiming_at, typed
+from autoc.compiler.lower.views import Ephemeral
 from autoc.compiler.semantics import results, types
 from autoc.compiler.semantics.program import Problem, unsupported
 from autoc.compiler.semantics.resolve import check_storable
@@ -34,7 +36,24 @@ _STEPS = {f"operator.{when}{name}": sign for when in ("pre", "post")
 
 @lowers(nodes.CCast)
 def cast_node(b: Builder, node: nodes.CCast) -> Value:
-    return cast(b, b.resolver.type(node.type), node.operand, node.checked)
+    return cast(b, _written_type(b, node.type), node.operand, node.checked)
+
+
+def _written_type(b: Builder, node: ast.expr) -> Type:
+    """Here typeof() can name the type of a local."""
+    match node:
+        case nodes.CTypeof(operand):
+            pass
+        case ast.Call(function, [operand]) if getattr(names.symbol_of(b, function), "path", "") == "typeof":
+            pass
+        case nodes.CPointer(nodes.CTypeof() as target):
+            return Pointer(_written_type(b, target))
+        case _:
+            return b.resolver.type(node)
+    kind = known.unevaluated(b, operand).type
+    if isinstance(operand, ast.Name) and names.binding_of(b, operand.id) in b.inference.known:
+        raise Problem(operand, f"typeof() as a type needs '{operand.id}' to be declared")
+    return kind
 
 
 def cast(b: Builder, kind: Type, operand: ast.expr, checked: bool) -> Value:
@@ -47,6 +66,8 @@ def cast(b: Builder, kind: Type, operand: ast.expr, checked: bool) -> Value:
         if isinstance(source, Pointer) and not is_string(source) and not function_of(source):
             value = b.copy(b.viewed(b.compute("(void *){0}", types.VOID_POINTER, value), types.VOID_POINTER), kind)
         value = box(b, value, kind)
+        if isinstance(literal_of(value), int | float):
+            value = b.copy(value)  # no longer a literal, which would be a C number again
         if kind in (types.PY_INT, types.PY_FLOAT) and not source.same(kind) and not isinstance(source, Object):
             return coerce(b, value, kind)
         return check_type(b, value, kind, False) if checked and kind.type_object else b.viewed(value, kind)
@@ -56,7 +77,8 @@ def cast(b: Builder, kind: Type, operand: ast.expr, checked: bool) -> Value:
         if isinstance(kind, Pointer) and not is_string(kind) and not isinstance(literal_of(value), bytes):
             if not isinstance(kind.target, types.Void | Struct):
                 raise Problem(None, f"cannot cast a Python object to '{kind}'; use 'void *' or 'PyObject *'")
-            return b.compute(f"({spelled(kind)}){{0}}", kind, value)
+            pointer = b.compute(f"({spelled(kind)}){{0}}", kind, value)
+            return Ephemeral(pointer, kind) if is_temporary(operand) and literal_of(value) is NOT_LITERAL else pointer
         if isinstance(literal := literal_of(value), int) and isinstance(kind, types.Int):
             return c_cast(b, Const(f"{literal % (1 << 64)}ULL", types.ULONG_LONG), kind)
         return coerce(b, value, kind)
@@ -127,7 +149,7 @@ def call_special(b: Builder, path: str, node: ast.Call) -> Value:
     match path, node.args:
         case "cast", [kind, operand]:
             checked = any(key.arg == "typecheck" and literal_of(b.expression(key.value)) for key in node.keywords)
-            return cast(b, b.resolver.type(kind), operand, checked)
+            return cast(b, _written_type(b, kind), operand, checked)
         case "declare", [kind, value]:
             return typed(b, value, b.resolver.type(kind))
         case "sizeof", [operand]:
@@ -155,8 +177,8 @@ def call_special(b: Builder, path: str, node: ast.Call) -> Value:
         case "cdiv" | "cmod", [left, right]:
             operands = b.expression(left), b.expression(right)
             outer, b.directives = b.directives, b.directives | {"cdivision": True}
-            typed_operands = [v if v.is_object else c_cast(b, v, v.type) for v in operands]
-            result = operators.binary(b, ast.Div() if path == "cdiv" else ast.Mod(), *typed_operands)
+            x, y = [v if v.is_object else c_cast(b, v, v.type) for v in operands]
+            result = operators.binary(b, ast.Div() if path == "cdiv" else ast.Mod(), x, y)
             b.directives = outer
             return result
     raise unsupported(node, f"this call of cython.{path} is")

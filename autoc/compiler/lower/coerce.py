@@ -32,6 +32,7 @@ from autoc.compiler.semantics.types import (
     Struct,
     Type,
 )
+from autoc.compiler.syntax import nodes
 
 _FAILED_NUMBER = "{{r}} == ({})-1 && PyErr_Occurred()"
 # Any other typedef from a header may be wider than it was declared, or of the other signedness.
@@ -124,7 +125,7 @@ def assignable(source: Type, kind: Type) -> bool:
 def truth(b: Builder, value: Value) -> Value:
     """A C value that is nonzero if this one is true."""
     literal = literal_of(value)
-    if literal is not NOT_LITERAL:
+    if literal is not NOT_LITERAL and not isinstance(value.type, types.Void):
         return number(bool(literal), BINT)
     if b.cython and (size := types.size_field(value.type)):
         return b.compute(f"{'{0} != Py_None && ' * (not value.never_none)}{size} != 0", BINT, value)
@@ -273,6 +274,8 @@ def _as_number(b: Builder, value: Value, kind: Object, allow_none: bool, name: V
 
 def _checked(b: Builder, value: Value, kind: Object, argument: str | None) -> Value:
     source = class_of(value)
+    if isinstance(literal_of(value), complex) and isinstance(kind, types.Extension):  # whose fields can be assigned
+        value = box(b, coerce(b, value, types.COMPLEX[types.DOUBLE]))
     if source.extends(kind) or literal_of(value) is None:
         return value if kind is OBJECT else b.viewed(value, kind)
     numbers = kind in (types.PY_INT, types.PY_FLOAT) and source in (types.PY_INT, types.PY_FLOAT, types.PY_BOOL)
@@ -286,6 +289,9 @@ def _from_literal(b: Builder, literal: object, kind: Type) -> Value | None:
         raise Problem(None, f"cannot assign None to '{kind}'")
     if isinstance(literal, complex) and isinstance(kind, Complex):
         return b.compute(f"AC_COMPLEX({c_number(literal.real)}, {c_number(literal.imag)})", kind)
+    if isinstance(kind, Float if isinstance(literal, str | bytes) else Int | Float) and (
+            isinstance(literal, complex | str | bytes) and not types.is_bool(kind)):
+        raise Problem(None, f"cannot assign type '{type(literal).__name__}' to '{kind}'")
     if isinstance(literal, int) and isinstance(kind, Int) and kind.holds(literal):
         return c_cast(b, number(literal, kind), kind)
     if not isinstance(literal, str | bytes) or types.is_bool(kind):
@@ -306,12 +312,12 @@ def _maker(b: Builder, value: Value) -> ast.AST | None:
     return next((op.site.node for op in reversed(b.block.ops) if isinstance(op, ops.Call) and made in op.results), None)
 
 
-def pointing_into(b: Builder, pointer: Value, owner: Value) -> Value:
-    """Mark the pointer if nothing else refers to the object."""
-    match _maker(b, owner):
-        case ast.BinOp() | ast.Call() | ast.JoinedStr() | ast.Subscript(_, ast.Slice()):
-            return Ephemeral(pointer, pointer.type)
-    return pointer
+def is_temporary(node: ast.AST | None) -> bool:
+    """Whether the expression gives an object that nothing else need refer to."""
+    while isinstance(node, nodes.CCast):
+        node = node.operand
+    return isinstance(node, ast.BinOp | ast.Call | ast.JoinedStr) or (
+        isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Slice))
 
 
 def _to_integer(kind: Int, failed: str) -> Primitive:
@@ -344,10 +350,11 @@ def _unbox(b: Builder, value: Value, kind: Type) -> Value:
         return b.call(Primitive("to float", "ac_to_double({0})", kind, failed, cold="ac_convert_double({0})"), value)
     if isinstance(kind, Complex):
         wide = types.COMPLEX[types.DOUBLE]
-        made = b.call(Primitive("to complex", "ac_to_complex({0})", wide, _FAILED_NUMBER.format("double")), value)
-        return made if kind is wide else c_cast(b, made, kind)
+        result = b.call(Primitive("to complex", "ac_to_complex({0})", wide, _FAILED_NUMBER.format("double")), value)
+        return result if kind is wide else c_cast(b, result, kind)
     if isinstance(kind, Pointer) and c_strings.is_string(kind):
-        return pointing_into(b, c_strings.unbox(b, value, kind), value)
+        pointer = c_strings.unbox(b, value, kind)
+        return Ephemeral(pointer, kind) if is_temporary(_maker(b, value)) else pointer
     if isinstance(kind, Array | Struct) and can_box(kind):
         made = b.local("converted", kind)
         _fill(b, made, value)

@@ -13,7 +13,7 @@ from autoc.compiler.lower.builder import Builder, lowers, number
 from autoc.compiler.lower.coerce import coerce, truth
 from autoc.compiler.lower.module import NULL
 from autoc.compiler.lower.operators import compare, flag, negated, search, spanning_type
-from autoc.compiler.lower.typed import AIMED, typed
+from autoc.compiler.lower.typed import AIMED, as_object, typed
 from autoc.compiler.lower.views import Ephemeral, inferred
 from autoc.compiler.semantics import types
 from autoc.compiler.semantics.constants import UNKNOWN, literal
@@ -116,13 +116,17 @@ def _in_subscript(b: Builder, item: Value, node: ast.Subscript) -> Value:
 
 
 def _in_display(b: Builder, op: ast.cmpop, item: Value, node: ast.Tuple | ast.List | ast.Set) -> Value:
-    if item.is_object or any(isinstance(element, ast.Starred) for element in node.elts):
-        constant = literal(ast.Tuple(node.elts, ast.Load()))
-        if constant is UNKNOWN:
-            return compare(b, op, item, b.expression(node), True)
+    constant = literal(ast.Tuple(node.elts, ast.Load()))
+    if item.is_object and constant is not UNKNOWN:
         return compare(b, op, item, b.constant(frozenset(constant) if isinstance(node, ast.Set) else constant), True)
+    if any(isinstance(element, ast.Starred) for element in node.elts) or (
+            item.is_object and (isinstance(node, ast.Set) or not b.cython)):
+        return compare(b, op, item, b.expression(node), True)
     found, done = b.copy(number(0, BINT)), b.new_block()
-    for value in [b.expression(element) for element in node.elts]:
+    for value in [as_object(b, element) if item.is_object else b.expression(element) for element in node.elts]:
+        if item.is_object:
+            b.add(ops.Assign(found, compare(b, ast.Is(), item, value, True)))
+            b.only_if(negated(b, found), done)
         b.add(ops.Assign(found, compare(b, ast.Eq(), item, value, True)))
         b.only_if(negated(b, found), done)
     b.enter(done)

@@ -1,4 +1,4 @@
-"""Literals, displays and f-strings."""
+"""Literals and displays."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import ast
 from autoc.compiler.ir.ops import Primitive
 from autoc.compiler.ir.values import Const, Value
 from autoc.compiler.lower import names, primitives
-from autoc.compiler.lower.builder import Builder, lowers, number
+from autoc.compiler.lower.builder import Builder, lowers
 from autoc.compiler.lower.coerce import (
     box,
     build_dict,
@@ -15,14 +15,11 @@ from autoc.compiler.lower.coerce import (
     can_box,
     field_of,
     function_of,
-    has_known_width,
     write,
 )
-from autoc.compiler.lower.module import NULL
 from autoc.compiler.lower.operators import literal_value
-from autoc.compiler.lower.sequences import is_signed
 from autoc.compiler.lower.typed import aiming_at, as_object
-from autoc.compiler.lower.views import class_of, inferred, preferring
+from autoc.compiler.lower.views import inferred, preferring
 from autoc.compiler.semantics import types
 from autoc.compiler.semantics.constants import UNKNOWN, literal
 from autoc.compiler.semantics.program import Problem
@@ -152,34 +149,6 @@ def dict_display(b: Builder, node: ast.Dict) -> Value:
         else:
             b.perform(primitives.PUT, made, as_object(b, key), as_object(b, value))
     return made
-
-
-@lowers(ast.FormattedValue)
-def formatted(b: Builder, node: ast.FormattedValue) -> Value:
-    value = b.expression(node.value)
-    if not node.format_spec and (digits := decimal(b, value)):
-        return digits
-    boxed = box(b, value)
-    spec = b.expression(node.format_spec) if node.format_spec else NULL
-    made = b.call(primitives.FORMAT, boxed, number(max(node.conversion, 0)), spec)
-    return inferred(made, types.STR, never_none=True) if b.cython and (
-        class_of(value).exact or b.inference.thorough) else made
-
-
-def decimal(b: Builder, value: Value) -> Value | None:
-    """The digits of a C integer."""
-    kind = value.type
-    if isinstance(kind, types.Int) and class_of(value) is types.PY_INT and is_signed(value) and has_known_width(kind):
-        return b.call(primitives.FORMAT_INT, value)
-    return None
-
-
-@lowers(ast.JoinedStr)
-def joined(b: Builder, node: ast.JoinedStr) -> Value:
-    parts = [b.expression(part) for part in node.values]
-    if len(parts) < 2:
-        return parts[0] if parts else b.constant("")
-    return b.call(primitives.packed("join", f"ac_text_join({len(parts)}, _a + 1)", types.STR, 0, len(parts)), *parts)
 
 
 @lowers(ast.NamedExpr)

@@ -18,7 +18,7 @@ from autoc.compiler.lower.views import Inferred, class_of
 from autoc.compiler.semantics import results, types
 from autoc.compiler.semantics.constants import UNKNOWN, literal
 from autoc.compiler.semantics.scopes import Binding
-from autoc.compiler.semantics.types import BINT, OBJECT, PY_INT, Extension, Float, Int, Number, Object, Type
+from autoc.compiler.semantics.types import OBJECT, PY_INT, Extension, Float, Int, Number, Object, Type
 
 _CANNOT_OVERFLOW = (ast.BitAnd, ast.BitOr, ast.BitXor, ast.RShift, ast.Mod, ast.Not, ast.Invert)
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.GeneratorExp)
@@ -104,7 +104,7 @@ class Inference:
             self._provisional.clear()
         elif self._afresh:
             self.known = dict(self._seeds)
-            self._provisional, self._boxed = set(), set()
+            self._provisional, self._boxed = set(), self._boxed & self._seeds.keys()
         self.changed = self._afresh = False
         self.locals, self.recent, self._read = {}, {}, set()
 
@@ -167,7 +167,7 @@ class Inference:
             self._nullable.add(binding)
             if old is None:
                 self._provisional.add(binding)
-            new = old if isinstance(old, Object) else OBJECT
+            new: Type = old if isinstance(old, Object) else OBJECT
         elif old is None or first:
             self._provisional.discard(binding)
             new = self._first(binding, value)
@@ -186,7 +186,8 @@ class Inference:
             self._boxed.add(binding)
         for stored in self._uses.inner_stores.get(binding.name, ()) if binding.captured else ():
             small = type(stored) is int and types.INT.holds(stored)
-            kind = _spanning(kind, _SMALL if small else {float: types.DOUBLE, bool: BINT}.get(type(stored), OBJECT), True)
+            other = _SMALL if small else types.DOUBLE if type(stored) is float else OBJECT
+            kind = _spanning(kind, other, True)
         return kind
 
     def _later(self, binding: Binding, old: Type, value: Value) -> Type:
@@ -210,8 +211,8 @@ class Inference:
         if in_slot and (binding not in self._read or (first and not self.observed and not isinstance(new, Extension))):
             return
         self.changed = True
-        narrowed = first or (isinstance(old, Object) and not isinstance(new, Object))
-        if narrowed and binding not in self._seeds:  # what was worked out from the old type is too wide
+        if (first and binding not in self._seeds) or (old is PY_INT and isinstance(new, Float)):
+            # What was worked out from the old type is too wide.
             self._seeds[binding], self._afresh = new, True
 
     def check_bound(self, function: ops.Function) -> None:

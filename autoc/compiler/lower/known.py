@@ -10,7 +10,7 @@ from autoc.compiler.ir.values import Value, literal_of
 from autoc.compiler.lower import names
 from autoc.compiler.lower.builder import Builder
 from autoc.compiler.lower.coerce import coerce
-from autoc.compiler.lower.views import class_of, inferred
+from autoc.compiler.lower.views import class_of, inferred, preferring
 from autoc.compiler.semantics import results, types
 from autoc.compiler.semantics.types import OBJECT, Object, Type
 
@@ -41,6 +41,17 @@ def taken_out(b: Builder, item: Value, kind: Type) -> Value:
     return item if kind is OBJECT else coerce(b, item, kind)
 
 
+def of_global(b: Builder, name: str, value: Value) -> Value:
+    """A global's annotation declares nothing, but a local that is copied from the global takes that type."""
+    if not b.inference.thorough or b.scope.kind != "function":
+        return value
+    for node in getattr(b.module.scopes.module.node, "body", ()):
+        if isinstance(node, ast.AnnAssign) and isinstance(node.target, ast.Name) and node.target.id == name:
+            kind, optional = b.resolver.annotation(node.annotation)
+            return preferring(value, kind) if kind and node.value and not optional else value
+    return value
+
+
 def caught(b: Builder, classes: ast.expr | None, exception: Value) -> Value:
     """The exception that `except classes` matched."""
     if classes is None or not b.inference.observed or b.module.scopes.star_import:
@@ -63,7 +74,7 @@ def item_conversion(b: Builder, node: ast.expr, iterable: Value) -> Callable[[Va
     literals = list(map(literal_of, values))
     if b.inference.eager:
         for text, character in ((str, types.UCS4), (bytes, types.BYTE)):
-            if all(isinstance(literal, text) and len(literal) == 1 for literal in literals):  # type: ignore[arg-type]
+            if all(isinstance(literal, text) and len(literal) == 1 for literal in literals):
                 ordinal = Primitive("ordinal", "ac_ord({0})", character, None, pure=True)
                 return lambda item: b.call(ordinal, item)
         if all(isinstance(value.type, types.Number) for value in values):

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import ast
+import sys
 
 from autoc.compiler.ir.ops import NEGATIVE, NULL, Primitive
 from autoc.compiler.ir.values import Value, literal_of
 from autoc.compiler.lower import access, c_strings, known, sequences
-from autoc.compiler.lower.builder import Builder, text
+from autoc.compiler.lower.builder import Builder, number, text
 from autoc.compiler.lower.coerce import coerce, none_check
+from autoc.compiler.lower.fast_paths import Row
 from autoc.compiler.lower.module import NONE
 from autoc.compiler.lower.module import NULL as NULL_VALUE
+from autoc.compiler.lower.typed import as_object, typed
 from autoc.compiler.lower.views import class_of, inferred, preferring
 from autoc.compiler.semantics import results, types
 from autoc.compiler.semantics.types import BINT, BYTEARRAY, BYTES, LIST, OBJECT, SSIZE, STR, Object
@@ -20,8 +23,25 @@ PYTHON_2_DICT = {prefix + name: name for name in ("keys", "values", "items") for
 _CHARACTER_TESTS = {f"is{name}": f"Py_UNICODE_IS{name.upper()}({{0}}) != 0" for name in (
     "alnum", "alpha", "decimal", "digit", "lower", "numeric", "printable", "space", "upper")} | {
     "istitle": "Py_UNICODE_ISTITLE({0}) || Py_UNICODE_ISUPPER({0})"}
-_POP_AT = Primitive("pop at", "ac_pop_at({0}, {1})")
-_APPEND_BYTE = Primitive("append byte", "ac_append_byte({0}, {1})", None, NEGATIVE)
+ROWS = {(kind, row.name, len(row.params) - 1): row for kind, row in (
+    (types.DICT, Row("pop", "oo", "o", "ac_pop_key({0}, {1}, NULL)")),
+    (types.DICT, Row("pop", "ooo", "o", "ac_pop_key({0}, {1}, {2})")),
+    (types.DICT, Row("clear", "o", "v", "(PyDict_Clear({0}), 0)")),
+    (types.DICT, Row("__contains__", "oo", "b", "PyDict_Contains({0}, {1})")),
+    (types.SET, Row("remove", "oo", "v", "ac_remove({0}, {1})")),
+    (types.SET, Row("clear", "o", "v", "PySet_Clear({0})")),
+    (BYTEARRAY, Row("extend", "oo", "v", "ac_chars_extend({0}, {1})")))}
+# Methods that take an object and then bounds.
+_BOUNDED = {
+    **{(kind, name): Primitive(name, f"ac_chars_has_affix({{0}}, {{1}}, {{2}}, {{3}}, {direction})", BINT, NEGATIVE)
+       for kind in (STR, BYTES) for name, direction in (("startswith", -1), ("endswith", 1))},
+    **{(STR, name): Primitive(name, f"ac_chars_search({{0}}, {{1}}, {{2}}, {{3}}, {direction})", types.LENGTH,
+                              "{r} == -2") for name, direction in (("find", 1), ("rfind", -1), ("count", 0))}}
+# Methods that take a C integer first, by their number of arguments.
+_INDEXED = {
+    (LIST, "pop", 1): Primitive("pop at", "ac_pop_at({0}, {1})"),
+    (LIST, "insert", 2): Primitive("insert at", "ac_insert_at({0}, {1}, {2})", None, NEGATIVE),
+    (BYTEARRAY, "append", 1): Primitive("append byte", "ac_append_byte({0}, {1})", None, NEGATIVE)}
 
 
 def _codec_arguments(node: ast.Call) -> list[ast.expr | None] | None:
@@ -86,16 +106,31 @@ def special(b: Builder, receiver: Value, name: str, node: ast.Call) -> Value | N
     kind = receiver.type
     if name == "encode" and kind is STR and (arguments := _codec_arguments(node)):
         none_check(b, receiver, name)
-        return _encode(b, receiver, *_codec(b, arguments))
+        codec = _codec(b, arguments)
+        b.at(node)
+        return _encode(b, receiver, *codec)
     if node.keywords or any(isinstance(argument, ast.Starred) for argument in node.args):
         return None
     if name == "conjugate" and not node.args and isinstance(kind, types.Complex | types.Float):
         return b.compute("~{0}", kind, receiver) if isinstance(kind, types.Complex) else receiver
     if types.is_character(kind) and name in _CHARACTER_TESTS and not node.args:
         return b.compute(_CHARACTER_TESTS[name], BINT, receiver)
-    if (kind.origin, name, len(node.args)) in ((LIST, "pop", 1), (BYTEARRAY, "append", 1)):
-        return _with_c_integer(b, receiver, name, node.args[0])
-    return None
+    if not isinstance(kind, Object):
+        return None
+    if primitive := _INDEXED.get((kind.origin, name, len(node.args))):
+        return _indexed(b, receiver, name, primitive, node.args)
+    primitive = _BOUNDED.get((kind, name))
+    if not primitive or not 1 <= len(node.args) <= 3 or not all(_is_index(b, bound) for bound in node.args[1:]):
+        return None
+    none_check(b, receiver, name)
+    given = [as_object(b, node.args[0]), *(typed(b, bound, SSIZE) for bound in node.args[1:])]
+    b.at(node)
+    return b.call(primitive, receiver, *given, *[number(0), number(sys.maxsize, SSIZE)][len(given) - 1:])
+
+
+def _is_index(b: Builder, node: ast.expr) -> bool:
+    index = sequences.as_index(known.unevaluated(b, node))
+    return index is not None and sequences.is_signed(index)
 
 
 def _encode(b: Builder, receiver: Value, encoding: str | Value, errors: Value) -> Value:
@@ -107,19 +142,17 @@ def _encode(b: Builder, receiver: Value, encoding: str | Value, errors: Value) -
     return inferred(made, BYTES, never_none=True)
 
 
-def _with_c_integer(b: Builder, receiver: Value, name: str, node: ast.expr) -> Value | None:
-    probe = known.unevaluated(b, node)
-    is_character = isinstance(literal := literal_of(probe), bytes) and len(literal) == 1 and name == "append"
-    if not is_character and not ((index := sequences.as_index(probe)) and sequences.is_signed(index)):
+def _indexed(b: Builder, receiver: Value, name: str, primitive: Primitive, arguments: list[ast.expr]) -> Value | None:
+    first = arguments[0]
+    is_byte = name == "append" and isinstance(first, ast.Constant) and isinstance(first.value, bytes)
+    if not is_byte and not _is_index(b, first):
         return None
     none_check(b, receiver, name)
-    value = b.expression(node)
-    if name == "pop":
-        return known.taken_out(b, b.call(_POP_AT, receiver, coerce(b, value, SSIZE)), results.item(receiver.type))
-    if is_character or (isinstance(value.type, types.Int) and value.type.bits == 8 and not value.type.alias):
-        value = coerce(b, value, types.UCHAR)
-    b.perform(_APPEND_BYTE, receiver, value)
-    return NONE
+    index = b.expression(first)
+    if is_byte or (name == "append" and isinstance(index.type, types.Int) and index.type.bits == 8):
+        index = coerce(b, index, types.UCHAR)
+    op = b.perform(primitive, receiver, index, *(as_object(b, argument) for argument in arguments[1:]))
+    return known.taken_out(b, op.results[0], results.item(receiver.type)) if op.results else NONE
 
 
 def typed_result(b: Builder, receiver: Object, name: str, arguments: list[Value], value: Value) -> Value:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.values import NOT_LITERAL, Const, Value, literal_of
-from autoc.compiler.lower import arithmetic, c_strings, primitives, sequences
+from autoc.compiler.lower import arithmetic, c_strings, formatting, primitives, sequences
 from autoc.compiler.lower.arithmetic import is_plain_literal, is_undeclared, span_of, stands_in
 from autoc.compiler.lower.builder import Builder, lowers, number
 from autoc.compiler.lower.coerce import assignable, box, coerce, element_of, field_of, size_of, truth
@@ -70,6 +70,10 @@ def _as_arithmetic_operand(b: Builder, op: ast.operator, value: Value, other: Va
 
 @lowers(ast.BinOp)
 def binary_node(b: Builder, node: ast.BinOp) -> Value:
+    match node:
+        case ast.BinOp(ast.Constant(str(template)), ast.Mod(), ast.Tuple(items)) if b.cython:
+            if result := formatting.percent(b, template, items):
+                return result
     return binary(b, node.op, b.expression(node.left), b.expression(node.right))
 
 
@@ -219,7 +223,7 @@ def search(b: Builder, item: Value, count: Value, element: Callable[[Value], Val
 def _contains(b: Builder, item: Value, container: Value) -> Value:
     literal, kind = literal_of(container), item.type
     if isinstance(kind, Int) and isinstance(literal, str if types.is_character(kind) else bytes):
-        codes = sorted(set(map(ord, literal) if isinstance(literal, str) else literal))  # type: ignore[arg-type]
+        codes = sorted(set(map(ord, literal) if isinstance(literal, str) else literal))
         cast = "(unsigned char)" if kind.bits == 8 else ""
         return b.compute(" || ".join(f"{cast}{{0}} == {code}" for code in codes) or "0", BINT, item)
     if isinstance(container.type, Array) and container.type.size is not None:

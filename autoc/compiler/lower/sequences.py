@@ -82,7 +82,8 @@ def store(b: Builder, sequence: Value, index: Value, value: Value) -> bool:
         place = Place(_BYTES[BYTEARRAY] + "[{1}]", (sequence, _offset(b, sequence, index, True)), types.UCHAR)
         b.add(ops.Write(place, coerce(b, value, types.UCHAR)))
         return True
-    if kind is LIST and (not b.directives["boundscheck"] or not is_signed(index)):
+    # The generic way can write a number into the box of the old item.
+    if kind is LIST and not (value.type is types.DOUBLE or any(temp.guess for temp in value.temps())):
         value = box(b, value)
         b.need_gil("assigning a Python object")
         b.add(ops.Write(Place("AC_LIST_ITEMS({0})[{1}]", (sequence, _offset(b, sequence, index, True)), OBJECT), value))
@@ -102,5 +103,6 @@ def contains(b: Builder, wanted: Value, container: Value) -> Value | None:
         return None
     refuse_none(b, container, "argument of type 'NoneType' is not iterable")
     if is_byte:
-        return b.compute("AC_SIZE({2}) && memchr({0}, {1}, AC_SIZE({2}))", BINT, bytes_of(b, container), wanted, container)
+        code = "AC_SIZE({2}) && memchr({0}, {1}, AC_SIZE({2}))"
+        return b.compute(code, BINT, bytes_of(b, container), wanted, container)
     return b.compute("ac_has_character({0}, {1})", BINT, container, wanted)

@@ -6,11 +6,13 @@ import ast
 from collections.abc import Callable
 from typing import Any
 
-from autoc.compiler.ir.values import Value
-from autoc.compiler.lower import names, primitives
+from autoc.compiler.ir.values import NOT_LITERAL, Value, literal_of
+from autoc.compiler.lower import c_strings, names, primitives
 from autoc.compiler.lower.builder import Builder, number
-from autoc.compiler.lower.coerce import coerce, element_of, field_of, write
+from autoc.compiler.lower.coerce import coerce, element_of, field_of, is_temporary, write
+from autoc.compiler.lower.module import NONE
 from autoc.compiler.lower.operators import binary
+from autoc.compiler.lower.views import Ephemeral
 from autoc.compiler.semantics import types
 from autoc.compiler.semantics.program import Problem
 from autoc.compiler.semantics.symbols import CFunction
@@ -26,7 +28,10 @@ def as_object(b: Builder, node: ast.expr) -> Value:
 
 def typed(b: Builder, node: ast.expr, kind: Type) -> Value:
     try:
-        return coerce(b, aiming_at(b, node, kind), kind)
+        value = aiming_at(b, node, kind)
+        if isinstance(value.type, types.Void) and kind is OBJECT and isinstance(b.site.node, ast.Return):
+            return NONE
+        return coerce(b, value, kind)
     except Problem as problem:
         problem.node = problem.node or node
         raise
@@ -62,7 +67,10 @@ def aiming_at(b: Builder, node: ast.expr, kind: Type) -> Value:
         case ast.BinOp(left, ast.Pow(), right) if isinstance(kind, types.Int | types.Float):
             return _real_power(b, node, b.expression(left), b.expression(right), kind)
     aimed = AIMED.get(type(node))
-    return (aimed and aimed(b, node, kind)) or b.expression(node)
+    value = (aimed and aimed(b, node, kind)) or b.expression(node)
+    if value.is_object and c_strings.is_string(kind) and isinstance(kind, Pointer) and is_temporary(node):
+        return Ephemeral(coerce(b, value, kind), kind) if literal_of(value) is NOT_LITERAL else value
+    return value
 
 
 def _real_power(b: Builder, node: ast.BinOp, base: Value, exponent: Value, kind: Type) -> Value:
@@ -94,6 +102,8 @@ def struct(b: Builder, node: ast.expr, kind: Struct, items: list[ast.expr], name
     fields = kind.origin.fields
     if len(items) > len(fields) or (isinstance(kind, CTuple) and len(items) != len(fields)):
         raise Problem(node, f"'{kind}' has {len(fields)} members, not {len(items)}")
+    if kind.kind == "union" and len(items) + len(named) > 1:
+        raise Problem(node, f"the union '{kind}' takes one member")
     made = b.local("members", kind.qualified(False))
     b.perform(primitives.c_operation("memset(&{0}, 0, sizeof {0})", None), made)
     for name, item in (dict(zip(fields, items, strict=False)) | named).items():

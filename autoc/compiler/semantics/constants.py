@@ -54,6 +54,20 @@ def literal(node: ast.AST) -> Any:
     return UNKNOWN
 
 
+def constant_items(node: ast.expr, builtin_name: Callable[[ast.expr], str | None]) -> Any:
+    """The distinct items, at least, of a literal iterable or of a frozenset() of one; otherwise UNKNOWN."""
+    match node:
+        case ast.Constant(str() | bytes() as text):
+            return text
+        case ast.Tuple(items) | ast.List(items) | ast.Set(items):
+            return literal(ast.Tuple(items, ast.Load()))
+        case ast.BinOp(ast.Tuple() | ast.List() | ast.Constant() as part, ast.Mult(), ast.Constant(int(n))) if n > 0:
+            return constant_items(part, builtin_name)
+        case ast.Call(function, [] | [_] as arguments, []) if builtin_name(function) == "frozenset":
+            return constant_items(arguments[0], builtin_name) if arguments else ()
+    return UNKNOWN
+
+
 def c_number(value: int | float) -> str:
     if isinstance(value, float):
         if math.isfinite(value):
@@ -95,10 +109,10 @@ def c_constant(node: ast.expr, namespace: Namespace, type_of: Callable[[ast.expr
                         isinstance(enum := owner.type.origin, Enum) and part.attr in enum.items):
                     return enum.items[part.attr]
             case ast.BoolOp(op, [first, *rest]):
-                value = visit(first)
+                known = visit(first)
                 for other in map(visit, rest):
-                    value = choose(value, value, other) if isinstance(op, ast.Or) else choose(value, other, value)
-                return value
+                    known = choose(known, known, other) if isinstance(op, ast.Or) else choose(known, other, known)
+                return known
             case ast.IfExp(test, body, orelse):
                 return choose(visit(test), visit(body), visit(orelse))
             case ast.UnaryOp(op, operand):

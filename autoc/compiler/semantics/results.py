@@ -64,7 +64,7 @@ def spelled(kind: Type) -> str:
     if not isinstance(kind, Object) or isinstance(kind, Extension) or kind.type_object is None:
         return str(kind)
     arguments = ",".join([*map(spelled, kind.arguments), *["..."] * kind.variadic])
-    return f"{kind}[{arguments}] object" if arguments else f"{kind} object"
+    return f"{kind}[{arguments}] object" if arguments else f"{kind}{' object' * (kind is kind.origin)}"
 
 
 def common(a: Object, b: Object) -> Object:

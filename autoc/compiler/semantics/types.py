@@ -22,12 +22,13 @@ class Type:
     alias: str | None = None  # the C name of a typedef
     home: str | None = None  # the module that names this struct, enum or typedef, unless a header does
     typedef = False  # of a struct or enum: declared with ctypedef
+    origin: Self  # without typedefs and qualifiers; members are looked up here
     const_by_name = False  # a typedef of a const type
 
     def __init__(self, name: str, c_name: str = "") -> None:
         self.name = name
         self.c_name = c_name or name
-        self.origin: Self = self  # without typedefs and qualifiers; members are looked up here
+        self.origin = self
 
     def __str__(self) -> str:
         return f"const {self.name}" if self.const and not self.const_by_name else self.name
@@ -303,12 +304,19 @@ class Extension(Object):
         return (other.type_object is None or any(other.same(ancestor) for ancestor in self.lineage())
                 or (base is not None and not other.exact and base.same(other)))
 
+    def mangled(self, name: str) -> str:
+        """The name under which this class declares a member. Code outside it may use the short one too."""
+        private = name.startswith("__") and not name.endswith("__") and self.name.strip("_") and not self.external
+        return f"_{self.name.lstrip('_')}{name}" if private else name
+
     def field(self, name: str) -> tuple[Extension, Field] | None:
+        name = self.mangled(name)
         if name == "__weakref__":  # CPython's own list, which may be NULL
             return None
         return next(((owner, owner.fields[name]) for owner in self.lineage() if name in owner.fields), None)
 
     def method(self, name: str) -> CFunction | None:
+        name = self.mangled(name)
         return next((owner.methods[name] for owner in self.lineage() if name in owner.methods), None)
 
     def vtable(self) -> list[CFunction]:
@@ -355,7 +363,7 @@ LONG_DOUBLE = Float("long double", 7)
 _NUMBERS = (CHAR, UCHAR, INT, LONG, ULONG, LONG_LONG, ULONG_LONG, FLOAT, DOUBLE, LONG_DOUBLE,
             Int("signed char", 0, 8, True), Int("short", 1, 16, True), Int("unsigned short", 1, 16, False),
             Int("unsigned int", 2, 32, False))
-COMPLEX = {part: Complex(part) for part in _NUMBERS}
+COMPLEX: dict[Number, Complex] = {part: Complex(part) for part in _NUMBERS}
 SOFT_COMPLEX = COMPLEX[DOUBLE].renamed("soft double complex", None)
 SOFT_COMPLEX.soft = True
 VOID_POINTER = Pointer(VOID)
@@ -380,7 +388,7 @@ _EXCEPTIONS: dict[type, Object] = {}
 def exception_type(name: str) -> Object | None:
     """The builtin exception of this name, if C has a name for it too."""
     found = getattr(builtins, name, None)
-    if not isinstance(found, type) or not issubclass(found, BaseException) or name[0] == "_" or name == "ExceptionGroup":
+    if not (isinstance(found, type) and issubclass(found, BaseException)) or name[0] == "_" or name == "ExceptionGroup":
         return None
     if found not in _EXCEPTIONS:
         made = _EXCEPTIONS[found] = Object(found.__name__, f"(PyTypeObject *)PyExc_{found.__name__}")
