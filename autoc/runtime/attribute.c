@@ -215,16 +215,84 @@ AC_INLINE PyObject *take(PyObject *o, Resolution resolution) {
     return bind(resolution.source, o, (PyObject *)Py_TYPE(o));
 }
 
-AC_NOINLINE static PyObject *load(PyObject *o, PyObject *name, AcAttributeCache *cache) {
-    Resolution resolution = resolve(o, plan_for(Py_TYPE(o), name), cache);
+/* ---- Detours ---- */
+
+/* What `detail` holds: the entry's offset; the class's key; the number of shared keys; the index; nothing. */
+typedef enum { IN_DICT, IN_CLASS, BEHIND_INSTANCE, IN_TUPLE, BY_GETTER } DetourKind;
+
+typedef struct { PyObject_HEAD Py_ssize_t index; } TupleGetter; /* the start of a named tuple's descriptor */
+
+static int is_tuple_getter(PyObject *found) {
+    static PyTypeObject *known;
+    PyTypeObject *type = Py_TYPE(found);
+    if (!known && type->tp_flags & Py_TPFLAGS_IMMUTABLETYPE && type->tp_descr_get &&
+        (!strcmp(type->tp_name, "_collections._tuplegetter") || !strcmp(type->tp_name, "collections._tuplegetter")))
+        known = (PyTypeObject *)Py_NewRef(type);
+    return type == known;
+}
+
+AC_INLINE void remember_detour(PyObject *o, Plan *plan, Resolution resolution, AcDetour *detour) {
+    PyObject *found = resolution.source;
+    uint32_t key = plan->type_key;
+    if (plan->rules == AS_CLASS) {
+        if (!resolution.binds) *detour = (AcDetour){key, IN_CLASS, 0, ac_type_key((PyTypeObject *)o), found};
+    } else if (found != plan->found) {
+        if (!plan->found && plan->dict_shape)
+            *detour = (AcDetour){key, IN_DICT, plan->dict_shape, plan->dict_offset, plan->name};
+    } else if (Py_IS_TYPE(found, &PyProperty_Type)) {
+        *detour = (AcDetour){key, BY_GETTER, 0, 0, found};
+    } else if (resolution.binds) {
+        if (PyTuple_Check(o) && is_tuple_getter(found) && (size_t)((TupleGetter *)found)->index < UINT32_MAX)
+            *detour = (AcDetour){key, IN_TUPLE, 0, (uint32_t)((TupleGetter *)found)->index};
+    } else if (plan->values_place && !is_shared(plan, Py_TYPE(o))) {
+        *detour = (AcDetour){key, BEHIND_INSTANCE, plan->values_place, plan->shared_count, found};
+    }
+}
+
+/* Borrowed, or NULL. The class of a value can gain a __get__ at any time. */
+AC_INLINE PyObject *follow(PyObject *o, const AcDetour *detour) {
+    if (detour->type_key != ac_type_key(Py_TYPE(o))) return NULL;
+    if (detour->kind == IN_TUPLE) return detour->detail < (size_t)AC_SIZE(o) ? AC_TUPLE_ITEMS(o)[detour->detail] : NULL;
+    if (detour->kind == IN_DICT) {
+        PyObject *dict = Py_TYPE(o)->tp_dictoffset > 0 ? *(PyObject **)((char *)o + Py_TYPE(o)->tp_dictoffset)
+                         : Py_TYPE(o)->tp_flags & Py_TPFLAGS_MANAGED_DICT ? ac_managed_dict(o) : NULL;
+        if (!dict || ac_keys_shape(ac_keys(dict)) != detour->shape) return NULL;
+        AcEntry *entry = entry_at(dict, detour->detail);
+        return entry->key == detour->found && !AC_IS_LAZY(entry->value) ? entry->value : NULL;
+    }
+    int holds = detour->kind == IN_CLASS ? ac_type_key((PyTypeObject *)o) == detour->detail
+                                         : detour->kind == BEHIND_INSTANCE && ac_values(o, detour->shape) &&
+                                               ac_shared_keys(Py_TYPE(o))->entries == detour->detail;
+    return holds && !Py_TYPE(detour->found)->tp_descr_get ? detour->found : NULL;
+}
+
+AC_INLINE Resolution resolve_for_site(PyObject *o, PyObject *name, AcAttributeCache *cache, AcDetour *detour) {
+    Plan *plan = plan_for(Py_TYPE(o), name), copy;
+    if (plan && plan->rules == AS_CLASS) plan = (copy = *plan, &copy); /* the class's own plan may take its place */
+    Resolution resolution = resolve(o, plan, cache);
+    if (detour && resolution.source && !plan->slot) remember_detour(o, plan, resolution, detour);
+    return resolution;
+}
+
+AC_NOINLINE static PyObject *load(PyObject *o, PyObject *name, AcAttributeCache *cache, AcDetour *detour) {
+    int has_getter = detour && detour->kind == BY_GETTER && detour->type_key == ac_type_key(Py_TYPE(o));
+    Resolution resolution = has_getter ? (Resolution){detour->found, 1} : resolve_for_site(o, name, cache, detour);
     if (!resolution.source) return PyObject_GetAttr(o, name);
     PyObject *value = take(o, resolution);
     return ac_likely(value != NULL) ? value : note_failure(o, name);
 }
 
 PyObject *ac_attribute_get(PyObject *o, PyObject *name, AcAttributeCache *cache) {
-    PyObject *value = cache ? ac_peek_attribute(o, cache) : NULL;
-    return value ? Py_NewRef(value) : load(o, name, cache);
+    if (!cache) return load(o, name, NULL, NULL);
+    PyObject *value = ac_peek_attribute(o, cache);
+    return value || (value = follow(o, &cache->detour)) ? Py_NewRef(value) : load(o, name, cache, &cache->detour);
+}
+
+PyObject *ac_attribute_look(PyObject *o, PyObject *name, AcAttributeCache *cache) {
+    PyObject *value = ac_peek_attribute(o, cache);
+    if (value || (value = follow(o, &cache->detour))) return value;
+    Resolution resolution = resolve_for_site(o, name, cache, &cache->detour);
+    return resolution.binds ? follow(o, &cache->detour) : resolution.source;
 }
 
 int ac_attribute_optional(PyObject *o, PyObject *name, PyObject **result) {
@@ -252,10 +320,17 @@ AC_INLINE PyObject *remember_method(PyTypeObject *type, Plan *plan, AcMethodCach
     return plan->found;
 }
 
-PyObject *ac_attribute_get_method(PyObject *o, PyObject *name, AcMethodCache *cache, int *unbound) {
+AC_NOINLINE static PyObject *load_method(PyObject *o, PyObject *name, AcMethodCache *cache, int *unbound) {
     Plan *plan = plan_for(Py_TYPE(o), name);
     *unbound = has_method(o, plan);
-    return *unbound ? Py_NewRef(remember_method(Py_TYPE(o), plan, cache)) : load(o, name, NULL);
+    return *unbound ? Py_NewRef(remember_method(Py_TYPE(o), plan, cache)) : load(o, name, NULL, &cache->detour);
+}
+
+PyObject *ac_attribute_get_method(PyObject *o, PyObject *name, AcMethodCache *cache, int *unbound) {
+    PyObject *method = ac_peek_method(o, cache);
+    *unbound = method != NULL;
+    if (method || (method = follow(o, &cache->detour))) return Py_NewRef(method);
+    return load_method(o, name, cache, unbound);
 }
 
 PyObject *ac_attribute_fill_method(PyObject *o, PyObject *name, AcMethodCache *cache) {

@@ -6,10 +6,19 @@
 #ifndef AC_ATTRIBUTE_H
 #define AC_ATTRIBUTE_H
 
+/* A site's memory of an attribute that is not an instance's field, for the out-of-line functions to read. */
+typedef struct {
+    uint32_t type_key;
+    uint16_t kind, shape; /* of the dict's keys; or the place of the instance's values */
+    uint32_t detail;
+    PyObject *found;
+} AcDetour;
+
 typedef struct {
     uint32_t type_key;
     uint16_t values_place; /* 0 for a member of __slots__ */
     uint16_t index;        /* in pointers, from the start of the values or else of the object */
+    AcDetour detour;
 } AcAttributeCache;
 
 typedef struct {
@@ -18,6 +27,7 @@ typedef struct {
     uint16_t shared_count; /* the class had this many shared keys, and the name was not one; keys are never removed */
     AcKeys *shared_keys;
     PyObject *method;
+    AcDetour detour;
 } AcMethodCache;
 
 typedef struct {
@@ -36,6 +46,8 @@ AC_API PyObject *ac_attribute_get_method(PyObject *o, PyObject *name, AcMethodCa
 /* super_callable(class_, self).name; as a method if `unbound` is not NULL. */
 AC_API PyObject *ac_attribute_super(PyObject *super_callable, PyObject *class_, PyObject *self, PyObject *name,
                                     int *unbound);
+/* A peek that also knows members of modules and classes and fields of named tuples, and fills the cache. */
+AC_API PyObject *ac_attribute_look(PyObject *o, PyObject *name, AcAttributeCache *cache);
 /* getattr with a default: 1 and a new reference in *result, 0 for AttributeError, or -1. Takes any str. */
 AC_API int ac_attribute_optional(PyObject *o, PyObject *name, PyObject **result);
 

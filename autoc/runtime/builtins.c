@@ -221,9 +221,30 @@ PyObject *ac_builtins_pick(PyObject *a, PyObject *b, PyObject *c, int op) {
     return better < 0 ? NULL : Py_NewRef(better ? c : best);
 }
 
+/* Borrowed: the extreme of items that are all floats, or all small ints; else NULL. Compiles to no branch on values. */
+AC_INLINE PyObject *extreme_number(PyObject **items, Py_ssize_t count, int op) {
+    PyTypeObject *type = Py_TYPE(items[0]);
+    Py_ssize_t best = 0;
+    double record = 0;
+    if (type != &PyFloat_Type && type != &PyLong_Type) return NULL;
+    for (Py_ssize_t i = 0; i < count; i++) {
+        if (!Py_IS_TYPE(items[i], type) || (type == &PyLong_Type && !ac_is_compact(items[i]))) return NULL;
+        double value = type == &PyFloat_Type ? PyFloat_AS_DOUBLE(items[i]) : (double)ac_compact_value(items[i]);
+        if (op == Py_LT) value = -value;
+        if (!i) record = value;
+        best += (i - best) & -(Py_ssize_t)(value > record);
+        record = value > record ? value : record;
+    }
+    return items[best];
+}
+
 PyObject *ac_builtins_extreme(PyObject *iterable, int op) {
     if (!is_array(iterable) || !AC_SIZE(iterable))
         return op == Py_LT ? CALL_ORIGINAL("min", 1, iterable) : CALL_ORIGINAL("max", 1, iterable);
+    PyObject **items = PySequence_Fast_ITEMS(iterable);
+    PyObject *number = op == Py_LT ? extreme_number(items, AC_SIZE(iterable), Py_LT)
+                                   : extreme_number(items, AC_SIZE(iterable), Py_GT);
+    if (number) return Py_NewRef(number);
     PyObject *best = Py_NewRef(PySequence_Fast_ITEMS(iterable)[0]);
     for (Py_ssize_t i = 1; best && i < AC_SIZE(iterable); i++) {
         PyObject *item = Py_NewRef(PySequence_Fast_ITEMS(iterable)[i]);

@@ -68,9 +68,24 @@ PyObject *ac_call_initializer(PyObject *callable) {
 PyObject *ac_call_allocate(PyObject *plain_class) { return ac_instance_new((PyTypeObject *)plain_class); }
 
 static PyObject *tuple_of(PyObject **args, Py_ssize_t count) {
-    PyObject *tuple = ac_convert_new_tuple(count);
-    for (Py_ssize_t i = 0; tuple && i < count; i++) AC_TUPLE_ITEMS(tuple)[i] = Py_NewRef(args[i]);
-    return tuple;
+    for (Py_ssize_t i = 0; i < count; i++) Py_INCREF(args[i]);
+    return ac_tuple(count, args);
+}
+
+/* super().__init__(...), when that is the initialiser of object or of a plain exception. */
+static PyObject *initialize_base(PyObject *wrapper, PyObject **args, Py_ssize_t count) {
+    void *slot = ((PyWrapperDescrObject *)wrapper)->d_wrapped;
+    if (slot == (void *)PyBaseObject_Type.tp_init && count == 1 && PyDescr_TYPE(wrapper) == &PyBaseObject_Type)
+        Py_RETURN_NONE;
+    if (slot != (void *)((PyTypeObject *)PyExc_BaseException)->tp_init ||
+        !PyObject_TypeCheck(args[0], PyDescr_TYPE(wrapper)))
+        return AC_DECLINED;
+    PyObject **field = &((PyBaseExceptionObject *)args[0])->args, *tuple = tuple_of(args + 1, count - 1);
+    if (!tuple) return NULL;
+    PyObject *old = *field;
+    *field = tuple;
+    ac_release_optional(old);
+    Py_RETURN_NONE;
 }
 
 /* BaseException.__new__ keeps the positional arguments and ignores the rest. */
@@ -108,6 +123,8 @@ PyObject *ac_call_vector(PyObject *callable, PyObject **args, Py_ssize_t count, 
     PyObject *result;
     if (PyCFunction_CheckExact(callable)) {
         PyCFunctionObject *function = (PyCFunctionObject *)callable;
+        AcTwin twin = ac_twin_of(function);
+        if (twin && !kwnames && (result = twin(args, count)) != AC_DECLINED) return result;
         if (call_c(function->m_ml, function->m_self, args, count, kwnames, &result)) return checked(callable, result);
     } else if (Py_IS_TYPE(callable, &PyMethodDescr_Type)) {
         if (count && PyObject_TypeCheck(args[0], PyDescr_TYPE(callable)) &&
@@ -122,6 +139,8 @@ PyObject *ac_call_vector(PyObject *callable, PyObject **args, Py_ssize_t count, 
         result = kwnames ? ac_record_new_with_keywords(callable, args, count, kwnames)
                          : ac_record_new(callable, args, count);
         return result ? result : instantiate((PyTypeObject *)callable, args, count, kwnames);
+    } else if (Py_IS_TYPE(callable, &PyWrapperDescr_Type)) {
+        if (count && !kwnames && (result = initialize_base(callable, args, count)) != AC_DECLINED) return result;
     } else if (PyMethod_Check(callable) && ac_is_function(PyMethod_GET_FUNCTION(callable))) {
         return call_with_first(PyMethod_GET_FUNCTION(callable), PyMethod_GET_SELF(callable), args, count, kwnames);
     }

@@ -28,7 +28,7 @@ static void recycle(PyObject *o) {
     /* Releasing a field can run any code, which may give the shelf to another class. */
     uint8_t slots[AC_MOST_SLOTS], slot_count = shelf->slot_count;
     memcpy(slots, shelf->slots, sizeof slots);
-    PyObject_GC_UnTrack(o);
+    ac_untrack(o);
     ac_convert_depth++;
     for (size_t i = 0; i < slot_count; i++) release_field((PyObject **)o + slots[i]);
     if (values) {

@@ -32,9 +32,4 @@ AC_INLINE PyObject *ac_reuse_instance(PyTypeObject *type) {
     return o;
 }
 
-AC_INLINE PyObject *ac_tracked(PyObject *o) {
-    PyObject_GC_Track(o);
-    return o;
-}
-
 #endif

@@ -15,7 +15,7 @@ AC_INLINE int locate(PyObject *sequence, int64_t *index) {
 AC_INLINE PyObject *byte_at(const char *bytes, Py_ssize_t index) { return ac_box_int((unsigned char)bytes[index]); }
 
 AC_INLINE PyObject *character_at(PyObject *str, Py_ssize_t index) {
-    return ac_convert_character(ac_is_ascii(str) ? AC_ASCII(str)[index] : PyUnicode_READ_CHAR(str, index));
+    return ac_character(ac_is_ascii(str) ? AC_ASCII(str)[index] : PyUnicode_READ_CHAR(str, index));
 }
 
 /* NULL, with nothing raised, unless `o` is a builtin sequence that has this index. */
@@ -54,21 +54,24 @@ AC_INLINE int is_plain_dict(PyObject *o) {
     return PyDict_CheckExact(o) || (PyDict_Check(o) && subscripts_like_dict(Py_TYPE(o)));
 }
 
-AC_INLINE PyObject *get_by_key(PyObject *o, PyObject *key) {
+AC_NOINLINE static PyObject *get_by_key(PyObject *o, PyObject *key) {
     PyObject *value = is_plain_dict(o) ? ac_lookup_dict(o, key).value : NULL;
     return value ? Py_NewRef(value) : PyObject_GetItem(o, key);
 }
 
-AC_INLINE int set_by_key(PyObject *o, PyObject *key, PyObject *value) {
+AC_NOINLINE static int set_by_key(PyObject *o, PyObject *key, PyObject *value) {
     return is_plain_dict(o) ? ac_lookup_store(o, key, value) : PyObject_SetItem(o, key, value);
 }
 
 PyObject *ac_item_get(PyObject *o, PyObject *key) {
+    if (PyDict_CheckExact(o)) return ac_lookup_item(o, key);
     PyObject *item = PyLong_CheckExact(key) && ac_is_compact(key) ? sequence_item(o, ac_compact_value(key)) : NULL;
     return item ? item : get_by_key(o, key);
 }
 
 AC_NOINLINE static PyObject *get_by_boxed_index(PyObject *o, int64_t index) {
+    PyObject *value = PyDict_CheckExact(o) ? ac_lookup_number(o, index).value : NULL;
+    if (value) return Py_NewRef(value);
     PyObject *key = ac_box_int(index);
     if (!key) return NULL;
     PyObject *item = get_by_key(o, key);
@@ -95,6 +98,7 @@ AC_INLINE int store_in_sequence(PyObject *o, int64_t index, PyObject *value) {
 }
 
 int ac_item_set(PyObject *o, PyObject *key, PyObject *value) {
+    if (PyDict_CheckExact(o)) return ac_lookup_store(o, key, value);
     if (PyLong_CheckExact(key) && ac_is_compact(key) && store_in_sequence(o, ac_compact_value(key), value)) return 0;
     return set_by_key(o, key, value);
 }
@@ -141,10 +145,19 @@ AC_INLINE Py_ssize_t clip(int64_t bound, Py_ssize_t size) {
     return bound < 0 ? Py_MAX(bound + size, 0) : Py_MIN(bound, size);
 }
 
+AC_INLINE PyObject *short_slice(PyObject *list, Py_ssize_t start, Py_ssize_t stop) {
+    PyObject *part = ac_new_list(stop - start);
+    stop = Py_MIN(stop, AC_SIZE(list)); /* a collection may have run */
+    for (Py_ssize_t i = start; part && i < stop; i++)
+        AC_LIST_ITEMS(part)[AC_SIZE(part)++] = Py_NewRef(AC_LIST_ITEMS(list)[i]);
+    return part;
+}
+
 static PyObject *slice_sequence(PyObject *o, int64_t start, int64_t stop) {
     start = clip(start, AC_SIZE(o));
     stop = Py_MAX(start, clip(stop, AC_SIZE(o)));
-    if (PyList_CheckExact(o)) return PyList_GetSlice(o, start, stop);
+    if (PyList_CheckExact(o))
+        return stop - start > AC_POOLED_LENGTH ? PyList_GetSlice(o, start, stop) : short_slice(o, start, stop);
     if (stop - start == AC_SIZE(o)) return Py_NewRef(o);
     if (PyTuple_CheckExact(o)) return PyTuple_GetSlice(o, start, stop);
     if (PyBytes_CheckExact(o)) return PyBytes_FromStringAndSize(PyBytes_AS_STRING(o) + start, stop - start);
@@ -179,13 +192,15 @@ PyObject *ac_item_iterate(PyObject *o, Py_ssize_t *position) {
     return *position ? PyObject_GetIter(o) : Py_NewRef(o);
 }
 
+AC_NOINLINE static PyObject *next_of_iterator(PyObject *iterator) {
+    PyObject *item = Py_TYPE(iterator)->tp_iternext(iterator);
+    if (!item && PyErr_Occurred() && PyErr_ExceptionMatches(PyExc_StopIteration)) PyErr_Clear();
+    return item;
+}
+
 PyObject *ac_item_next(PyObject *source, Py_ssize_t *position) {
     Py_ssize_t index = *position;
-    if (index < 0) {
-        PyObject *item = Py_TYPE(source)->tp_iternext(source);
-        if (!item && PyErr_Occurred() && PyErr_ExceptionMatches(PyExc_StopIteration)) PyErr_Clear();
-        return item;
-    }
+    if (index < 0) return next_of_iterator(source);
     if (index >= AC_SIZE(source)) return NULL;
     *position = index + 1;
     if (PyUnicode_CheckExact(source)) return character_at(source, index);
@@ -261,17 +276,12 @@ int ac_item_unpack_star(PyObject *o, int before, int after, PyObject **out) {
 
 /* ---- Displays ---- */
 
-PyObject *ac_item_tuple(Py_ssize_t count, PyObject *const *items) {
-    PyObject *tuple = ac_convert_new_tuple(count);
-    if (ac_unlikely(!tuple)) release_all(count, items);
-    else for (Py_ssize_t i = 0; i < count; i++) AC_TUPLE_ITEMS(tuple)[i] = items[i];
-    return tuple;
-}
+PyObject *ac_item_tuple(Py_ssize_t count, PyObject *const *items) { return ac_convert_tuple(count, items); }
 
 PyObject *ac_item_list(Py_ssize_t count, PyObject *const *items) {
-    PyObject *list = PyList_New(count);
-    if (ac_unlikely(!list)) release_all(count, items);
-    else for (Py_ssize_t i = 0; i < count; i++) AC_LIST_ITEMS(list)[i] = items[i];
+    PyObject *list = ac_new_list(count);
+    if (ac_unlikely(!list)) return release_all(count, items), NULL;
+    for (Py_ssize_t i = 0; i < count; i++) AC_LIST_ITEMS(list)[AC_SIZE(list)++] = items[i];
     return list;
 }
 
@@ -289,7 +299,7 @@ PyObject *ac_item_dict(Py_ssize_t pairs, PyObject *const *items) {
     return dict;
 }
 
-int ac_item_append(PyObject *list, PyObject *item) { return PyList_Append(list, item); }
+int ac_item_append(PyObject *list, PyObject *item) { return ac_convert_append(list, item); }
 
 void ac_item_raise_bad_star(PyObject *callable, const char *stars, const char *wanted, PyObject *o) {
     PyErr_Clear();

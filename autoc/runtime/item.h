@@ -51,9 +51,18 @@ AC_INLINE void ac_replace(PyObject **slot, PyObject *value) {
     ac_release(old);
 }
 
+/* Borrowed: o[index] of an exact ASCII str, for an index that is in range and not negative; else NULL. */
+AC_INLINE PyObject *ac_character_of(PyObject *o, int64_t index) {
+    if (ac_unlikely(!PyUnicode_CheckExact(o) || !ac_is_ascii(o) || (uint64_t)index >= (uint64_t)AC_SIZE(o))) return NULL;
+    PyObject *character = ac_convert_latin1[AC_ASCII(o)[index]];
+    if (!character) __builtin_unreachable();
+    return character;
+}
+
 AC_INLINE PyObject *ac_get_index(PyObject *o, int64_t index) {
     PyObject **slot = ac_list_slot(o, index);
-    return ac_likely(slot != NULL) ? Py_NewRef(*slot) : ac_item_get_index(o, index);
+    PyObject *item = ac_likely(slot != NULL) ? *slot : ac_character_of(o, index);
+    return ac_likely(item != NULL) ? Py_NewRef(item) : ac_item_get_index(o, index);
 }
 
 AC_INLINE int ac_set_index(PyObject *o, int64_t index, PyObject *value) {
@@ -80,6 +89,13 @@ AC_INLINE int ac_overwrite_int(PyObject *box, int64_t value) {
     ac_set_digit_count(box, 1, 0);
     ac_digits(box)[0] = (digit)value;
     return 1;
+}
+
+AC_INLINE int ac_set_index_int(PyObject *o, int64_t index, int64_t value) {
+    PyObject **slot = ac_list_slot(o, index);
+    if (ac_unlikely(!slot) || !ac_is_small(value)) return ac_item_set_index_int(o, index, value);
+    ac_replace(slot, (PyObject *)(ac_convert_zero + value));
+    return 0;
 }
 
 AC_INLINE int ac_set_index_float(PyObject *o, int64_t index, double value) {
@@ -111,12 +127,12 @@ AC_INLINE PyObject *ac_next(PyObject *source, Py_ssize_t *position) {
     return item;
 }
 
-AC_INLINE PyObject *ac_tuple(Py_ssize_t count, PyObject *const *items) { return ac_item_tuple(count, items); }
+AC_INLINE PyObject *ac_tuple(Py_ssize_t count, PyObject *const *items) { return ac_convert_tuple(count, items); }
 AC_INLINE PyObject *ac_list(Py_ssize_t count, PyObject *const *items) { return ac_item_list(count, items); }
 
 AC_INLINE int ac_list_append(PyObject *list, PyObject *item) {
     Py_ssize_t size = AC_SIZE(list);
-    if (ac_unlikely(size >= ((PyListObject *)list)->allocated)) return ac_item_append(list, item);
+    if (ac_unlikely(size >= ((PyListObject *)list)->allocated)) return ac_convert_append(list, item);
     AC_LIST_ITEMS(list)[size] = Py_NewRef(item);
     AC_SIZE(list) = size + 1;
     return 0;

@@ -6,18 +6,22 @@ enum { NO_HASH = -1, EMPTY = -1, UNDECIDED = -2, PERTURB_SHIFT = 5, SET_LINEAR_P
 
 /* ---- Hashes and equality ---- */
 
+/* Each search is compiled once for each of these, so that the usual ones make no calls. */
+typedef enum { SMALL_INT, TEXT, OTHER } KeyKind;
+
+AC_INLINE Py_hash_t hash_of_small(int64_t value) { return value - (value == -1); }
+
 AC_INLINE Py_hash_t scalar_hash(PyObject *key) {
     if (PyUnicode_CheckExact(key)) {
         Py_hash_t hash = ((PyASCIIObject *)key)->hash;
         return ac_likely(hash != NO_HASH) || !PyUnicode_IS_COMPACT(key) ? hash : PyUnicode_Type.tp_hash(key);
     }
     if (!PyLong_CheckExact(key)) return NO_HASH;
-    if (ac_unlikely(!ac_is_compact(key))) return PyLong_Type.tp_hash(key);
-    return ac_compact_value(key) == -1 ? -2 : ac_compact_value(key);
+    return ac_likely(ac_is_compact(key)) ? hash_of_small(ac_compact_value(key)) : PyLong_Type.tp_hash(key);
 }
 
 /* The variant of xxHash that tuples use. */
-static Py_hash_t tuple_hash(PyObject *tuple) {
+AC_INLINE Py_hash_t tuple_hash(PyObject *tuple) {
     const uint64_t prime1 = 11400714785074694791ULL, prime2 = 14029467366897019727ULL, prime5 = 2870177450012600261ULL;
     uint64_t state = prime5;
     for (Py_ssize_t i = 0; i < AC_SIZE(tuple); i++) {
@@ -30,13 +34,13 @@ static Py_hash_t tuple_hash(PyObject *tuple) {
     return (Py_hash_t)state; /* should it be -1, CPython is asked */
 }
 
-AC_INLINE Py_hash_t plain_hash(PyObject *key) {
-    Py_hash_t hash = scalar_hash(key);
-    if (ac_likely(hash != NO_HASH)) return hash;
+static Py_hash_t plain_hash(PyObject *key) {
     if (PyTuple_CheckExact(key)) return tuple_hash(key);
     hashfunc by_identity = PyBaseObject_Type.tp_hash;
-    return Py_TYPE(key)->tp_hash == by_identity ? by_identity(key) : NO_HASH;
+    return Py_TYPE(key)->tp_hash == by_identity ? by_identity(key) : scalar_hash(key);
 }
+
+AC_INLINE int is_small_int(PyObject *o) { return PyLong_CheckExact(o) && ac_is_compact(o); }
 
 AC_INLINE int scalars_equal(PyObject *a, PyObject *b) {
     if (a == b) return 1;
@@ -60,6 +64,34 @@ static int equal(PyObject *a, PyObject *b) {
 
 int ac_lookup_equal(PyObject *a, PyObject *b) { return a == b ? 1 : equal(a, b); }
 
+/* A small int needs no object. */
+typedef struct { KeyKind kind; PyObject *object; int64_t number; Py_hash_t hash; } Key;
+
+/* For a stored key of the same hash. Whether two equal ints are one object is unpredictable, so it is not asked. */
+AC_INLINE int matches(PyObject *stored, Key key) {
+    if (key.kind == SMALL_INT) return ac_likely(is_small_int(stored)) ? ac_compact_value(stored) == key.number : AC_UNSURE;
+    if (stored == key.object) return 1;
+    if (key.kind == TEXT) return ac_likely(ac_is_text(stored)) ? ac_same_text(stored, key.object) : AC_UNSURE;
+    return equal(stored, key.object);
+}
+
+AC_INLINE Key small_key(PyObject *object, int64_t number) {
+    return (Key){SMALL_INT, object, number, hash_of_small(number)};
+}
+
+/* Defines `name` from `name##_by`, which takes the key as a Key, with a function of its own for each rarer kind. */
+#define DEFINE_SEARCH(Result, name)                                                                      \
+    AC_NOINLINE static Result name##_text(PyObject *o, PyObject *key, PyObject *value) {                 \
+        return name##_by(o, (Key){TEXT, key, 0, scalar_hash(key)}, value);                               \
+    }                                                                                                    \
+    AC_NOINLINE static Result name##_other(PyObject *o, PyObject *key, PyObject *value) {                \
+        return name##_by(o, (Key){OTHER, key, 0, plain_hash(key)}, value);                               \
+    }                                                                                                    \
+    AC_INLINE Result name(PyObject *o, PyObject *key, PyObject *value) {                                 \
+        if (is_small_int(key)) return name##_by(o, small_key(key, ac_compact_value(key)), value);        \
+        return ac_is_text(key) ? name##_text(o, key, value) : name##_other(o, key, value);               \
+    }
+
 /* ---- Dicts ---- */
 
 AC_INLINE Py_ssize_t read_index(AcKeys *keys, size_t slot) {
@@ -80,48 +112,65 @@ AC_INLINE void write_index(AcKeys *keys, size_t slot, Py_ssize_t index) {
 /* `index` is the entry's position; or EMPTY, with the free `slot` that ended the search; or UNDECIDED. */
 typedef struct { Py_ssize_t index; size_t slot; AcEntry *entry; } Probe;
 
-AC_INLINE Probe probe(AcKeys *keys, PyObject *key, Py_hash_t hash) {
-    if (ac_unlikely(hash == NO_HASH)) return (Probe){UNDECIDED};
-    size_t mask = ((size_t)1 << keys->log2_size) - 1, perturb = (size_t)hash;
+AC_INLINE Probe probe(AcKeys *keys, Key key) {
+    if (key.kind == OTHER && ac_unlikely(key.hash == NO_HASH)) return (Probe){UNDECIDED};
+    size_t mask = ((size_t)1 << keys->log2_size) - 1, perturb = (size_t)key.hash;
+    int general = keys->kind == AC_KEYS_GENERAL;
     for (size_t slot = perturb & mask;; perturb >>= PERTURB_SHIFT, slot = (slot * 5 + perturb + 1) & mask) {
         Py_ssize_t index = read_index(keys, slot);
         if (index == EMPTY) return (Probe){EMPTY, slot};
         if (index < 0) continue;
         AcHashedEntry *hashed = (AcHashedEntry *)ac_entries(keys) + index;
-        int general = keys->kind == AC_KEYS_GENERAL;
         AcEntry *entry = general ? &hashed->pair : (AcEntry *)ac_entries(keys) + index;
-        if (entry->key == key) return (Probe){index, slot, entry};
-        if ((general ? hashed->hash : ((PyASCIIObject *)entry->key)->hash) != hash) continue;
-        int same = equal(entry->key, key);
+        if ((general ? hashed->hash : ((PyASCIIObject *)entry->key)->hash) != key.hash) continue;
+        int same = matches(entry->key, key);
         if (same) return (Probe){same == 1 ? index : UNDECIDED, slot, entry};
     }
 }
 
-Py_ssize_t ac_lookup_name(AcKeys *keys, PyObject *name) { return probe(keys, name, scalar_hash(name)).index; }
+Py_ssize_t ac_lookup_name(AcKeys *keys, PyObject *name) {
+    return probe(keys, (Key){OTHER, name, 0, scalar_hash(name)}).index;
+}
 
-AcFound ac_lookup_dict(PyObject *dict, PyObject *key) {
-    Py_hash_t hash = plain_hash(key);
+AC_INLINE AcFound find_by(PyObject *dict, Key key, PyObject *unused) {
     AcKeys *keys = ac_keys(dict);
-    Probe hit = probe(keys, key, hash);
+    Probe hit = probe(keys, key);
     if (hit.index < 0) return (AcFound){NULL, hit.index == EMPTY ? 0 : AC_UNSURE};
-    PyObject *value = keys->kind == AC_KEYS_SPLIT ? ac_split_values(dict)[hit.index] : hit.entry->value;
+    if (ac_likely(keys->kind != AC_KEYS_SPLIT)) return (AcFound){hit.entry->value, 1};
+    PyObject *value = ac_split_values(dict)[hit.index];
     return (AcFound){value, value != NULL};
 }
 
-int ac_lookup_store(PyObject *dict, PyObject *key, PyObject *value) {
-    Py_hash_t hash = plain_hash(key);
+DEFINE_SEARCH(AcFound, find)
+
+AcFound ac_lookup_dict(PyObject *dict, PyObject *key) { return find(dict, key, NULL); }
+
+AcFound ac_lookup_number(PyObject *dict, int64_t key) {
+    return Py_ABS(key) >> PyLong_SHIFT ? (AcFound){NULL, AC_UNSURE} : find_by(dict, small_key(NULL, key), NULL);
+}
+
+PyObject *ac_lookup_item(PyObject *dict, PyObject *key) {
+    PyObject *value = find(dict, key, NULL).value;
+    return ac_likely(value) ? Py_NewRef(value) : PyDict_Type.tp_as_mapping->mp_subscript(dict, key);
+}
+
+/* What ac_claim_dict needs to know of an object. */
+AC_INLINE PyObject *if_may_cycle(PyObject *o) { return ac_may_cycle(o) ? o : Py_None; }
+
+AC_INLINE int store_by(PyObject *dict, Key key, PyObject *value) {
     AcKeys *keys = ac_keys(dict);
-    Probe hit = probe(keys, key, hash);
+    Probe hit = probe(keys, key);
     int general = keys->kind == AC_KEYS_GENERAL;
-    int has_room = hit.index == EMPTY && keys->usable > 0 && (general || PyUnicode_CheckExact(key));
-    if ((hit.index < 0 && !has_room) || keys->kind == AC_KEYS_SPLIT || !ac_claim_dict(dict, key, value))
-        return PyDict_SetItem(dict, key, value);
+    int has_room = hit.index == EMPTY && keys->usable > 0 && (general || key.kind == TEXT);
+    if ((hit.index < 0 && !has_room) || keys->kind == AC_KEYS_SPLIT ||
+        !ac_claim_dict(dict, key.kind == OTHER ? if_may_cycle(key.object) : Py_None, if_may_cycle(value)))
+        return PyDict_SetItem(dict, key.object, value);
     if (hit.index >= 0) {
         ac_replace(&hit.entry->value, value);
         return 0;
     }
-    AcEntry pair = {Py_NewRef(key), Py_NewRef(value)};
-    if (general) ((AcHashedEntry *)ac_entries(keys))[keys->entries] = (AcHashedEntry){hash, pair};
+    AcEntry pair = {Py_NewRef(key.object), Py_NewRef(value)};
+    if (general) ((AcHashedEntry *)ac_entries(keys))[keys->entries] = (AcHashedEntry){key.hash, pair};
     else ((AcEntry *)ac_entries(keys))[keys->entries] = pair;
     write_index(keys, hit.slot, keys->entries++);
     keys->usable--;
@@ -130,35 +179,42 @@ int ac_lookup_store(PyObject *dict, PyObject *key, PyObject *value) {
     return 0;
 }
 
+DEFINE_SEARCH(int, store)
+
+int ac_lookup_store(PyObject *dict, PyObject *key, PyObject *value) { return store(dict, key, value); }
+
 /* ---- Sets ---- */
 
 /* The entry that holds `key`, else the unused one that ended the search; NULL when unsure. */
-AC_INLINE setentry *probe_set(PySetObject *set, PyObject *key, Py_hash_t hash) {
-    if (ac_unlikely(hash == NO_HASH)) return NULL;
-    size_t mask = (size_t)set->mask, perturb = (size_t)hash;
+AC_INLINE setentry *probe_set_by(PyObject *o, Key key, PyObject *unused) {
+    if (key.kind == OTHER && ac_unlikely(key.hash == NO_HASH)) return NULL;
+    PySetObject *set = (PySetObject *)o;
+    size_t mask = (size_t)set->mask, perturb = (size_t)key.hash;
     for (size_t slot = perturb & mask;; perturb >>= PERTURB_SHIFT, slot = (slot * 5 + perturb + 1) & mask) {
         setentry *entry = set->table + slot,
                  *last = slot + SET_LINEAR_PROBES <= mask ? entry + SET_LINEAR_PROBES : entry;
         for (; entry <= last; entry++) {
-            if (!entry->key || entry->key == key) return entry;
-            int same = entry->hash == hash ? equal(entry->key, key) : 0;
+            if (!entry->key) return entry;
+            int same = entry->hash == key.hash ? matches(entry->key, key) : 0;
             if (same) return same == 1 ? entry : NULL;
         }
     }
 }
 
+DEFINE_SEARCH(setentry *, probe_set)
+
 int ac_lookup_set(PyObject *set, PyObject *key) {
-    setentry *entry = probe_set((PySetObject *)set, key, plain_hash(key));
+    setentry *entry = probe_set(set, key, NULL);
     return entry ? entry->key != NULL : AC_UNSURE;
 }
 
 int ac_lookup_add(PyObject *o, PyObject *key) {
     PySetObject *set = (PySetObject *)o;
-    Py_hash_t hash = plain_hash(key);
-    setentry *entry = probe_set(set, key, hash);
+    setentry *entry = probe_set(o, key, NULL);
     if (entry && entry->key) return 0;
     /* Which deleted entry gets reused decides the order of iteration, so that is CPython's choice too. */
     if (!entry || set->fill != set->used || (set->fill + 1) * 5 >= set->mask * 3) return PySet_Add(o, key);
+    Py_hash_t hash = is_small_int(key) ? hash_of_small(ac_compact_value(key)) : plain_hash(key);
     *entry = (setentry){Py_NewRef(key), hash};
     set->fill++;
     set->used++;

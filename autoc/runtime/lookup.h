@@ -10,19 +10,38 @@ AC_API int ac_lookup_equal(PyObject *a, PyObject *b);
 /* 1 and the borrowed value, 0, or AC_UNSURE. */
 typedef struct { PyObject *value; Py_ssize_t found; } AcFound;
 AC_API AcFound ac_lookup_dict(PyObject *dict, PyObject *key);
+AC_API AcFound ac_lookup_number(PyObject *dict, int64_t key);
 AC_API int ac_lookup_set(PyObject *set, PyObject *key);
 /* The position of a str among the entries of `keys`, -1 when absent, or -2 when unsure. */
 AC_API Py_ssize_t ac_lookup_name(AcKeys *keys, PyObject *name);
 
-/* PyDict_SetItem and PySet_Add, for any key. */
+/* dict[key] of an exact dict, PyDict_SetItem and PySet_Add, for any key. */
+AC_API PyObject *ac_lookup_item(PyObject *dict, PyObject *key);
 AC_API int ac_lookup_store(PyObject *dict, PyObject *key, PyObject *value);
 AC_API int ac_lookup_add(PyObject *set, PyObject *key);
 
-/* For exact strs. */
+/* The eight bytes before `end`, the last one highest. */
+AC_INLINE uint64_t ac_word_before(const unsigned char *end) {
+    uint64_t word;
+    memcpy(&word, end - 8, 8);
+    return PY_LITTLE_ENDIAN ? word : __builtin_bswap64(word);
+}
+
+AC_INLINE void ac_set_word_before(unsigned char *end, uint64_t word) {
+    if (!PY_LITTLE_ENDIAN) word = __builtin_bswap64(word);
+    memcpy(end - 8, &word, 8);
+}
+
+/* For exact strs in the usual form. Reads whole words that end with the text, and so may start in the header. */
 AC_INLINE int ac_same_text(PyObject *a, PyObject *b) {
-    if (AC_SIZE(a) != AC_SIZE(b) || PyUnicode_KIND(a) != PyUnicode_KIND(b)) return 0;
-    const char *x = (const char *)PyUnicode_DATA(a), *y = (const char *)PyUnicode_DATA(b);
-    return *x == *y && !memcmp(x, y, AC_SIZE(a) * PyUnicode_KIND(a));
+    if (AC_SIZE(a) != AC_SIZE(b)) return 0;
+    size_t size = (size_t)AC_SIZE(a);
+    if (ac_unlikely(!ac_is_ascii(a) || !ac_is_ascii(b) || size > 32))
+        return PyUnicode_KIND(a) == PyUnicode_KIND(b) &&
+               !memcmp(PyUnicode_DATA(a), PyUnicode_DATA(b), size * PyUnicode_KIND(a));
+    for (; size >= 8; size -= 8)
+        if (ac_word_before(AC_ASCII(a) + size) != ac_word_before(AC_ASCII(b) + size)) return 0;
+    return !((ac_word_before(AC_ASCII(a) + size) ^ ac_word_before(AC_ASCII(b) + size)) >> 1 >> (63 - 8 * size));
 }
 
 /* An exact str in the usual form: 3.11 still has legacy strs, whose length and characters may not be filled in. */

@@ -14,6 +14,7 @@ extern "C" {
 #endif
 
 #include "convert.h"
+#include "pools.h"
 #include "arithmetic.h"
 #include "lookup.h"
 #include "operator.h"
@@ -30,6 +31,8 @@ extern "C" {
 #include "unicode.h"
 #include "lists.h"
 #include "dicts.h"
+#include "format.h"
+#include "library.h"
 
 #ifdef __cplusplus
 }

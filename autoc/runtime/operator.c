@@ -120,9 +120,18 @@ static PyObject *concatenate(PyObject *a, PyObject *b) {
     if (!ac_is_ascii(a) || !ac_is_ascii(b) || !AC_SIZE(a) || !AC_SIZE(b)) return PyUnicode_Concat(a, b);
     PyObject *both = ac_convert_new_ascii(AC_SIZE(a) + AC_SIZE(b));
     if (!both) return NULL;
-    memcpy(AC_ASCII(both), AC_ASCII(a), AC_SIZE(a));
-    memcpy(AC_ASCII(both) + AC_SIZE(a), AC_ASCII(b), AC_SIZE(b));
+    ac_copy(ac_copy(AC_ASCII(both), AC_ASCII(a), AC_SIZE(a)), AC_ASCII(b), AC_SIZE(b));
     return both;
+}
+
+/* [item] * count */
+AC_NOINLINE static PyObject *repeat(PyObject *single, PyObject *times) {
+    int64_t count;
+    if (!ac_is_int64(times, &count) || (uint64_t)count > AC_POOLED_LENGTH) return PyNumber_Multiply(single, times);
+    PyObject *item = Py_NewRef(AC_LIST_ITEMS(single)[0]), *list = ac_new_list(count);
+    while (list && AC_SIZE(list) < count) AC_LIST_ITEMS(list)[AC_SIZE(list)++] = Py_NewRef(item);
+    Py_DECREF(item);
+    return list;
 }
 
 typedef PyObject *(*WideBinary)(PyObject *, PyObject *, binaryfunc);
@@ -137,6 +146,8 @@ AC_INLINE PyObject *binary(Operator op, PyObject *a, PyObject *b, WideBinary wid
     double x, y, result;
     if (read_real(a, &x) && read_real(b, &y) && compute_float(op, x, y, &result)) return ac_box_float(result);
     if (op == ADD && PyUnicode_CheckExact(a) && PyUnicode_CheckExact(b)) return concatenate(a, b);
+    if (op == MOD && PyUnicode_CheckExact(a)) return ac_format_percent(a, b);
+    if (op == MUL && PyList_CheckExact(a) && AC_SIZE(a) == 1 && generic == PyNumber_Multiply) return repeat(a, b);
     return generic(a, b);
 }
 
@@ -183,7 +194,8 @@ PyObject *ac_operator_invert(PyObject *a) {
 
 int ac_operator_append_to(PyObject **variable, PyObject *right) {
     PyObject *left = *variable;
-    if (PyUnicode_CheckExact(left) && PyUnicode_CheckExact(right) && left != right) {
+    if (PyUnicode_CheckExact(left) && PyUnicode_CheckExact(right) && left != right &&
+        AC_SIZE(left) >= AC_POOLED_LENGTH) {
         PyUnicode_Append(variable, right);
         return *variable ? 0 : -1;
     }
@@ -263,7 +275,7 @@ PyObject *ac_operator_compare(PyObject *a, PyObject *b, int op) {
     return answer == AC_UNSURE ? PyObject_RichCompare(a, b, op) : ac_box_bool(answer);
 }
 
-int ac_operator_test(PyObject *a, PyObject *b, int op) {
+AC_NOINLINE static int test_generally(PyObject *a, PyObject *b, int op) {
     int answer = test_plainly(a, b, op);
     if (ac_likely(answer != AC_UNSURE)) return answer;
     PyObject *result = PyObject_RichCompare(a, b, op);
@@ -273,24 +285,37 @@ int ac_operator_test(PyObject *a, PyObject *b, int op) {
     return answer;
 }
 
-static int contains_plainly(PyObject *container, PyObject *item) {
-    if (PyDict_CheckExact(container)) return (int)ac_lookup_dict(container, item).found;
-    if (PyAnySet_CheckExact(container)) return ac_lookup_set(container, item);
+/* Scanners compare one character at a time. */
+int ac_operator_test(PyObject *a, PyObject *b, int op) {
+    if (!PyUnicode_CheckExact(a) || !PyUnicode_CheckExact(b) || !ac_is_ascii(a) || !ac_is_ascii(b))
+        return test_generally(a, b, op);
+    int order = AC_ASCII(a)[0] - AC_ASCII(b)[0];
+    return order || (AC_SIZE(a) == 1 && AC_SIZE(b) == 1) ? holds(order, op) : test_generally(a, b, op);
+}
+
+AC_NOINLINE static int sequence_contains(PyObject *container, PyObject *item) {
     if (PyUnicode_CheckExact(container)) {
         if (!ac_is_ascii(container) || !PyUnicode_CheckExact(item) || !ac_is_ascii(item) || AC_SIZE(item) != 1)
             return AC_UNSURE;
-        return memchr(AC_ASCII(container), AC_ASCII(item)[0], AC_SIZE(container)) != NULL;
+        if (AC_SIZE(container) > 16) return memchr(AC_ASCII(container), AC_ASCII(item)[0], AC_SIZE(container)) != NULL;
+        int found = 0;
+        for (Py_ssize_t i = 0; i < AC_SIZE(container); i++) found |= AC_ASCII(container)[i] == AC_ASCII(item)[0];
+        return found;
     }
     if (!PyTuple_CheckExact(container) && !PyList_CheckExact(container)) return AC_UNSURE;
     PyObject **items = PySequence_Fast_ITEMS(container);
     for (Py_ssize_t i = 0; i < AC_SIZE(container); i++) {
-        int same = items[i] == item ? 1 : test_plainly(items[i], item, Py_EQ);
+        if (items[i] == item) return 1;
+        int are_texts = ac_is_text(item) && ac_is_text(items[i]);
+        int same = are_texts ? ac_same_text(items[i], item) : test_plainly(items[i], item, Py_EQ);
         if (same) return same;
     }
     return 0;
 }
 
 int ac_operator_contains(PyObject *container, PyObject *item) {
-    int found = contains_plainly(container, item);
+    int found = PyDict_CheckExact(container)      ? (int)ac_lookup_dict(container, item).found
+                : PyAnySet_CheckExact(container) ? ac_lookup_set(container, item)
+                                                 : sequence_contains(container, item);
     return found == AC_UNSURE ? PySequence_Contains(container, item) : found;
 }

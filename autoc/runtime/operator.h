@@ -52,6 +52,9 @@ AC_INLINE int ac_test(PyObject *a, PyObject *b, int op) {
         if (PyLong_CheckExact(a) && ac_likely(ac_is_compact(a) && ac_is_compact(b)))
             return AC_COMPARE(ac_compact_value(a), ac_compact_value(b), op);
         if ((op == Py_EQ || op == Py_NE) && PyUnicode_CheckExact(a)) {
+            /* Characters come first, without a branch on the answer, which is often unpredictable. */
+            if (AC_SIZE(a) == 1 && AC_SIZE(b) == 1 && ac_is_ascii(a) && ac_is_ascii(b))
+                return AC_COMPARE(AC_ASCII(a)[0], AC_ASCII(b)[0], op);
             if (a == b) return op == Py_EQ;
             if (((PyASCIIObject *)a)->state.interned && ((PyASCIIObject *)b)->state.interned) return op == Py_NE;
         }

@@ -17,27 +17,15 @@ PyObject *ac_text_format(PyObject *value, int conversion, PyObject *spec) {
         if (ac_is_int64(value, &number)) return ac_text_format_int(number);
         if (PyFloat_CheckExact(value)) return PyFloat_Type.tp_repr(value);
     }
-    if (!conversion) return PyObject_Format(value, spec);
+    if (!conversion)
+        return spec && PyUnicode_CheckExact(spec) ? ac_format_value(value, spec) : PyObject_Format(value, spec);
     PyObject *text = (conversion == 's' ? PyObject_Str : conversion == 'r' ? PyObject_Repr : PyObject_ASCII)(value);
     if (text && (spec || !PyUnicode_CheckExact(text))) Py_SETREF(text, PyObject_Format(text, spec));
     return text;
 }
 
-/* Most pieces are a few characters long, which a call to memcpy would outweigh. */
 AC_INLINE unsigned char *write_piece(unsigned char *out, PyObject *piece) {
-    size_t size = (size_t)AC_SIZE(piece);
-    const unsigned char *in = AC_ASCII(piece);
-    if (size > 8) {
-        memcpy(out, in, size);
-    } else if (size >= 4) {
-        memcpy(out, in, 4);
-        memcpy(out + size - 4, in + size - 4, 4);
-    } else if (size) {
-        out[0] = in[0];
-        out[size / 2] = in[size / 2];
-        out[size - 1] = in[size - 1];
-    }
-    return out + size;
+    return ac_copy(out, AC_ASCII(piece), (size_t)AC_SIZE(piece));
 }
 
 static PyObject *join_generally(PyObject *separator, Py_ssize_t count, PyObject *const *items) {

@@ -11,7 +11,9 @@ AC_API PyObject *ac_unicode_with_case(PyObject *self, int upper);      /* lower,
 AC_API PyObject *ac_unicode_strip(PyObject *self, PyObject *characters, int ends);
 AC_API int ac_unicode_has_affix(PyObject *self, PyObject *affix, int end); /* startswith, endswith */
 AC_API PyObject *ac_unicode_find(PyObject *self, PyObject *part, PyObject *start);
-AC_API PyObject *ac_unicode_split(PyObject *self, PyObject *separator);
+AC_API PyObject *ac_unicode_split(PyObject *self, PyObject *separator, PyObject *limit);
+AC_API PyObject *ac_unicode_partition(PyObject *self, PyObject *separator);
+AC_API int ac_unicode_has_at(PyObject *self, PyObject *part, PyObject *start); /* startswith */
 AC_API PyObject *ac_unicode_join(PyObject *self, PyObject *iterable);
 AC_API PyObject *ac_unicode_replace(PyObject *self, PyObject *old, PyObject *replacement);
 

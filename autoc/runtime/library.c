@@ -1,0 +1,133 @@
+/* heapq and bisect. Each twin makes the comparisons that the original makes, in the same order, so that
+ * heaps have the same layout and comparison methods see the same calls. */
+#include "autoc.h"
+
+AcTwinEntry ac_library_twins[AC_TWIN_COUNT];
+
+/* ---- Comparing ---- */
+
+/* a < b for two small ints, two floats, or two tuples that such numbers decide; else AC_UNSURE. */
+AC_INLINE int less_plainly(PyObject *a, PyObject *b) {
+    PyObject **x = &a, **y = &b;
+    Py_ssize_t count = 1;
+    int are_tuples = PyTuple_CheckExact(a) && PyTuple_CheckExact(b);
+    if (are_tuples) x = AC_TUPLE_ITEMS(a), y = AC_TUPLE_ITEMS(b), count = Py_MIN(AC_SIZE(a), AC_SIZE(b));
+    for (Py_ssize_t i = 0; i < count; i++) {
+        if (PyLong_CheckExact(x[i]) && PyLong_CheckExact(y[i]) && ac_is_compact(x[i]) && ac_is_compact(y[i])) {
+            int64_t first = ac_compact_value(x[i]), second = ac_compact_value(y[i]);
+            if (first != second) return first < second;
+        } else if (PyFloat_CheckExact(x[i]) && PyFloat_CheckExact(y[i])) {
+            double first = PyFloat_AS_DOUBLE(x[i]), second = PyFloat_AS_DOUBLE(y[i]);
+            if (first != second && x[i] != y[i]) return first < second;
+        } else {
+            return AC_UNSURE;
+        }
+    }
+    return are_tuples && AC_SIZE(a) < AC_SIZE(b);
+}
+
+AC_NOINLINE static int less_generally(PyObject *a, PyObject *b) {
+    Py_INCREF(a);
+    Py_INCREF(b);
+    int answer = PyObject_RichCompareBool(a, b, Py_LT);
+    Py_DECREF(a);
+    Py_DECREF(b);
+    return answer;
+}
+
+/* ---- heapq ---- */
+
+AC_INLINE int is_before(PyObject *heap, Py_ssize_t first, Py_ssize_t second, Py_ssize_t size) {
+    PyObject *a = AC_LIST_ITEMS(heap)[first], *b = AC_LIST_ITEMS(heap)[second];
+    int answer = less_plainly(a, b);
+    if (ac_likely(answer != AC_UNSURE)) return answer;
+    if ((answer = less_generally(a, b)) < 0 || AC_SIZE(heap) == size) return answer;
+    PyErr_SetString(PyExc_RuntimeError, "list changed size during iteration");
+    return -1;
+}
+
+AC_INLINE void exchange(PyObject *heap, Py_ssize_t first, Py_ssize_t second) {
+    PyObject **items = AC_LIST_ITEMS(heap), *item = items[first];
+    items[first] = items[second];
+    items[second] = item;
+}
+
+static int rise(PyObject *heap, Py_ssize_t at) {
+    for (Py_ssize_t size = AC_SIZE(heap), parent; at; at = parent) {
+        int answer = is_before(heap, at, parent = (at - 1) >> 1, size);
+        if (answer <= 0) return answer;
+        exchange(heap, at, parent);
+    }
+    return 0;
+}
+
+/* Puts `item`, which it steals, in place of the least one, and returns that. It sinks to a leaf, then rises. */
+static PyObject *replace_least(PyObject *heap, PyObject *item) {
+    PyObject *least = AC_LIST_ITEMS(heap)[0];
+    AC_LIST_ITEMS(heap)[0] = item;
+    Py_ssize_t at = 0, size = AC_SIZE(heap);
+    int answer = 0;
+    for (Py_ssize_t child; (child = 2 * at + 1) < size; at = child) {
+        if (child + 1 < size) {
+            if (ac_unlikely((answer = is_before(heap, child, child + 1, size)) < 0)) break;
+            child += 1 - answer;
+        }
+        exchange(heap, at, child);
+    }
+    if (answer < 0 || rise(heap, at) < 0) Py_CLEAR(least);
+    return least;
+}
+
+static PyObject *heappush(PyObject *const *args, Py_ssize_t count) {
+    if (count != 2 || !PyList_CheckExact(args[0])) return AC_DECLINED;
+    return ac_list_append(args[0], args[1]) < 0 || rise(args[0], AC_SIZE(args[0]) - 1) < 0 ? NULL : Py_NewRef(Py_None);
+}
+
+static PyObject *heappop(PyObject *const *args, Py_ssize_t count) {
+    if (count != 1 || !PyList_CheckExact(args[0]) || !ac_keeps_capacity(args[0])) return AC_DECLINED;
+    PyObject *heap = args[0], *last = AC_LIST_ITEMS(heap)[--AC_SIZE(heap)];
+    return AC_SIZE(heap) ? replace_least(heap, last) : last;
+}
+
+static PyObject *heapreplace(PyObject *const *args, Py_ssize_t count) {
+    if (count != 2 || !PyList_CheckExact(args[0]) || !AC_SIZE(args[0])) return AC_DECLINED;
+    return replace_least(args[0], Py_NewRef(args[1]));
+}
+
+/* ---- bisect ---- */
+
+AC_INLINE PyObject *bisect(PyObject *const *args, Py_ssize_t count, int to_right) {
+    if (count != 2 || !PyList_CheckExact(args[0])) return AC_DECLINED;
+    size_t low = 0, high = (size_t)AC_SIZE(args[0]);
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        PyObject *item = AC_LIST_ITEMS(args[0])[middle];
+        int answer = to_right ? less_plainly(args[1], item) : less_plainly(item, args[1]);
+        if (answer == AC_UNSURE) return AC_DECLINED;
+        size_t goes_up = -(size_t)(answer ^ to_right); /* unpredictable, so no branch depends on it */
+        low += (middle + 1 - low) & goes_up;
+        high = middle + ((high - middle) & goes_up);
+    }
+    return ac_box_int((int64_t)low);
+}
+
+static PyObject *bisect_left(PyObject *const *args, Py_ssize_t count) { return bisect(args, count, 0); }
+static PyObject *bisect_right(PyObject *const *args, Py_ssize_t count) { return bisect(args, count, 1); }
+
+/* ---- Recognising ---- */
+
+static const struct { const char *module, *name; AcTwin twin; } known[] = {
+    {"_heapq", "heappush", heappush}, {"_heapq", "heappop", heappop}, {"_heapq", "heapreplace", heapreplace},
+    {"_bisect", "bisect_left", bisect_left}, {"_bisect", "bisect_right", bisect_right},
+};
+
+/* Goes by the module's C definition, which Python code cannot change. */
+AcTwin ac_library_identify(PyCFunctionObject *function, AcTwinEntry *entry) {
+    PyObject *home = function->m_self;
+    PyModuleDef *module = home && PyModule_CheckExact(home) ? PyModule_GetDef(home) : NULL;
+    *entry = (AcTwinEntry){function->m_ml, NULL};
+    for (size_t i = 0; module && module->m_name[0] == '_' && i < sizeof known / sizeof *known; i++)
+        if (!strcmp(module->m_name, known[i].module) && !strcmp(function->m_ml->ml_name, known[i].name))
+            entry->twin = known[i].twin;
+    return entry->twin;
+}

@@ -1,0 +1,21 @@
+/* Quicker twins of functions in CPython's C library, recognised by their definitions when they are called. */
+#ifndef AC_LIBRARY_H
+#define AC_LIBRARY_H
+
+/* The call's result, NULL for an error, or AC_DECLINED, having done nothing, to leave the call to the real function. */
+typedef PyObject *(*AcTwin)(PyObject *const *args, Py_ssize_t count);
+#define AC_DECLINED ((PyObject *)1)
+
+typedef struct { PyMethodDef *definition; AcTwin twin; } AcTwinEntry;
+enum { AC_TWIN_COUNT = 1024 };
+
+AC_API AcTwinEntry ac_library_twins[AC_TWIN_COUNT];
+AC_API AcTwin ac_library_identify(PyCFunctionObject *function, AcTwinEntry *entry);
+
+/* NULL if the function has none. */
+AC_INLINE AcTwin ac_twin_of(PyCFunctionObject *function) {
+    AcTwinEntry *entry = &ac_library_twins[(uintptr_t)function->m_ml / sizeof(PyMethodDef) % AC_TWIN_COUNT];
+    return ac_likely(entry->definition == function->m_ml) ? entry->twin : ac_library_identify(function, entry);
+}
+
+#endif
