@@ -24,7 +24,9 @@ _CYTHON_SPELLINGS = {
     "sshort": "short", "sint": "int", "slong": "long", "slonglong": "long long"}
 _TYPING_ALIASES = {"List": "list", "Dict": "dict", "Set": "set", "FrozenSet": "frozenset", "Tuple": "tuple"}
 _ANNOTATED_NAMES = {"float": types.DOUBLE, "complex": types.NAMED_TYPES["complex"], "unicode": types.STR,
-                    "object": OBJECT}
+                    "bool": types.BINT, "object": OBJECT}
+_QUOTED_C_NAMES = {name for name, kind in types.NAMED_TYPES.items()
+                   if isinstance(kind, types.Number) and name not in (*types.PYTHON_TYPES, "long")}
 _QUALIFIERS = ("pointer", "const", "volatile", "restrict")
 _TYPE_ARGUMENTS = {"list": 1, "set": 1, "frozenset": 1, "dict": 2, "frozendict": 2}
 _FUSED_TYPES = ("integral", "floating", "numeric")
@@ -319,7 +321,9 @@ class Resolver:
         match node:
             case ast.Constant(str(text)):
                 inner = parse_quoted(node, text, as_type=False)
-                return self.annotation(inner) if inner else (self._spelled(node, text), False)
+                if inner is None or (text in _QUOTED_C_NAMES and text not in self.namespace.python_names):
+                    return self._spelled(node, text), False
+                return self.annotation(inner)
             case ast.Dict([ast.Constant("type" | "ctype")], [ast.Constant(str(text)) as inner]):
                 return self._spelled(inner, text), False
             case ast.BinOp(left, ast.BitOr(), right):
@@ -355,11 +359,11 @@ class Resolver:
                 return self._union([*arguments, ast.Constant(None)])
             case "Union":
                 return self._union(arguments)
-            case "Final" | "Annotated" if arguments:
-                return self.annotation(arguments[0])
         if self.namespace.python_path(base) == "dataclasses.InitVar" or self._special(base) == "dataclasses.InitVar":
             return self.annotation(arguments[0])
         kind = self.annotation(base)[0]
+        if kind is types.TYPE:
+            return None, True
         if not isinstance(kind, Object):
             return kind and self._indexed(node, kind, arguments), False
         if kind is types.TUPLE and arguments:
