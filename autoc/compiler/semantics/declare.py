@@ -11,6 +11,7 @@ from autoc.compiler.semantics.c_functions import FunctionDeclarer, check_sizes
 from autoc.compiler.semantics.cimports import Cimporter, absolute_name
 from autoc.compiler.semantics.constants import c_text
 from autoc.compiler.semantics.extension_types import ClassDeclarer
+from autoc.compiler.semantics.fused import Fusion
 from autoc.compiler.semantics.program import Problem, Program, position, unsupported
 from autoc.compiler.semantics.resolve import BUILTIN_STRUCTS, Resolver, check_storable
 from autoc.compiler.semantics.symbols import CGlobal, Namespace, Symbol, TypeSymbol
@@ -95,7 +96,8 @@ class Declarer:
         self.cimporter = Cimporter(program, namespace, _declare_file)
         self.classes = ClassDeclarer(self)
         self.functions = FunctionDeclarer(self)
-        self.function = self.functions.declare
+        self.fusion = Fusion(self)
+        self.function = self.fusion.declare_function
         self.declared: set[str] = set()
         self.enums: dict[nodes.CEnum, TypeSymbol] = {}
 
@@ -108,6 +110,7 @@ class Declarer:
         for node in statements:
             with self.program.reporting(node):
                 self._statement(node)
+        self.fusion.expand(body)
         self.namespace.complete = True
         self.program.dormant.wake(self._wake)
         for node in statements if self.pxd else ():
@@ -150,13 +153,14 @@ class Declarer:
             case nodes.CEnum():
                 self._enum(node)
             case nodes.CTypedef():
-                self._typedef(node)
+                if not self.fusion.declare_alias(node):
+                    self._typedef(node)
             case nodes.CClassDef(body=body):
                 if body and self.resolver.extern:  # these are options for buffer syntax, and no attribute
                     body[:] = [inner for inner in body if getattr(inner, "name", "") != "__cythonbufferdefaults__"]
                 self.classes.define(node)
             case nodes.CFusedType():
-                raise unsupported(node, "fused types are")
+                self.fusion.declare_type(node)
             case nodes.CppClass():
                 raise unsupported(node, "C++ classes are")
             case ast.Pass() | ast.Expr(ast.Constant()):

@@ -18,6 +18,8 @@ from autoc.compiler.syntax.source import decode
 if TYPE_CHECKING:
     from types import TracebackType
 
+    from autoc.compiler.semantics.fused import Family
+
 LINES_PER_FILE = 1 << 22
 
 
@@ -52,6 +54,7 @@ class Program:
         self.pxds: dict[str, Namespace] = {}
         self.prelude: list[ast.stmt] = []  # what declarations add to the start of the module's body
         self.dormant = Dormant()
+        self.fused: dict[str, dict[Extension | Namespace, Family]] = {}  # by name and home; a `def` has no Family
         self.imports: list[str] = []
         self.externs: list[tuple[str, str, int]] = []
         # What the C file must declare.

@@ -217,8 +217,12 @@ class _Rewriter:
         self._check_directives(node.decorator_list, "function")
         known = self.namespace.symbols.get(node.name) if place.kind == "module" else (
             place.owner and place.owner.methods.get(node.name))
+        family = self.program.fused.get(node.name, {}).get(place.owner or self.namespace)
         prototype = None
-        if isinstance(known, CFunction) and known.namespace is self.namespace and not known.external and (
+        if family and (place.owner or place.kind == "module") and isinstance(family.node, nodes.CVariable) and (
+                self.augmented or isinstance(node, nodes.CFunctionDef)):
+            prototype = family.node
+        elif isinstance(known, CFunction) and known.namespace is self.namespace and not known.external and (
                 isinstance(known.node, nodes.CVariable) and (self.augmented or isinstance(node, nodes.CFunctionDef))):
             prototype = known.node
         node.decorator_list += [decorator for decorator in place.implied if self._path(decorator) != "cclass"]

@@ -7,7 +7,7 @@ import builtins
 import functools
 from collections.abc import Callable
 
-from autoc.compiler.semantics import hints, types
+from autoc.compiler.semantics import hints, memoryviews, types
 from autoc.compiler.semantics.constants import c_constant, c_text, literal
 from autoc.compiler.semantics.program import Problem, Program, unsupported
 from autoc.compiler.semantics.symbols import CFunction, CGlobal, Namespace, Special, Symbol, TypeSymbol, member
@@ -33,6 +33,7 @@ _FUSED_TYPES = ("integral", "floating", "numeric")
 # Known without a cimport. A header's declaration of one means the same type.
 BUILTIN_STRUCTS = {name: Struct(name, name) for name in ("Py_complex", "Py_tss_t")}
 BUILTIN_STRUCTS["Py_complex"].fields = {name: types.Field(name, types.DOUBLE, name) for name in ("real", "imag")}
+BUILTIN_STRUCTS["Py_buffer"] = types.BUFFER
 for _struct in BUILTIN_STRUCTS.values():
     _struct.complete = True
 
@@ -113,8 +114,9 @@ class Resolver:
         if kind := self.maybe_type(node):
             return kind
         name = node.name if isinstance(node, nodes.CTypeName) else getattr(node, "id", getattr(node, "attr", None))
-        if self._special(node) in _FUSED_TYPES:
-            raise unsupported(node, "fused types are")
+        symbol = self._symbol_named(node.name) if isinstance(node, nodes.CTypeName) else self.namespace.lookup(node)
+        if self._special(node) in _FUSED_TYPES or (symbol and symbol.fused):
+            raise Problem(node, f"the fused type '{name}' can be used only in a function with a parameter of that type")
         if name is None:
             raise Problem(node, "expected a type")
         known = [key for key, symbol in self.namespace.symbols.items() if type_of_symbol(symbol)]
@@ -208,9 +210,9 @@ class Resolver:
 
     def _indexed(self, node: ast.AST, base: Type, arguments: list[ast.expr]) -> Type:
         if any(isinstance(argument, ast.Slice) for argument in arguments):
-            raise unsupported(node, "typed memoryviews are")
+            return memoryviews.memoryview_type(self, node, base, arguments)
         if isinstance(base, types.Extension) or base is OBJECT:
-            raise unsupported(node, "buffer types are")
+            return memoryviews.buffer_type(self, node, base, arguments)
         if isinstance(base, Object):
             return _container(base, arguments, self.maybe_type)
         if len(arguments) > 1:
@@ -362,6 +364,9 @@ class Resolver:
         if self.namespace.python_path(base) == "dataclasses.InitVar" or self._special(base) == "dataclasses.InitVar":
             return self.annotation(arguments[0])
         kind = self.annotation(base)[0]
+        if any(isinstance(argument, ast.Slice) for argument in arguments):
+            kind = kind or self.maybe_type(base)
+            return kind and self._indexed(node, kind, arguments), False
         if kind is types.TYPE:
             return None, True
         if not isinstance(kind, Object):

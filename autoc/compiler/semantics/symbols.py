@@ -6,6 +6,7 @@ import ast
 from typing import TYPE_CHECKING
 
 from autoc.compiler.semantics.types import PYTHON_TYPES, Extension, Function, Type
+from autoc.compiler.semantics.view_array import ARRAY
 
 if TYPE_CHECKING:
     from autoc.compiler.syntax.nodes import CFunctionDef
@@ -14,7 +15,7 @@ _CYTHON_CLASSES = frozenset({"list", "tuple", "dict", "set", "frozenset", "str",
 
 
 class Symbol:
-    pass
+    fused = False  # a fused type, or a typedef of one
 
 
 class TypeSymbol(Symbol):
@@ -44,6 +45,7 @@ class CFunction(Symbol):
     static = False  # a method with no `self`
     final = False
     inline = False
+    fused_prefix = ""  # of a copy of a fused function: what other modules put before the plain name
 
     def __init__(self, name: str, type: Function, c_name: str, namespace: Namespace, node: ast.AST) -> None:
         self.name, self.type, self.c_name = name, type, c_name
@@ -100,5 +102,7 @@ def member(symbol: Symbol | None, name: str) -> Symbol | None:
         return symbol.symbols.get(name)
     if isinstance(symbol, Special):
         path = f"{symbol.path}.{name}".lstrip(".")
+        if path == "view.array":
+            return TypeSymbol(ARRAY)
         return TypeSymbol(PYTHON_TYPES[path]) if path in _CYTHON_CLASSES else Special(path)
     return symbol.items.get(name) if isinstance(symbol, TypeSymbol) else None
