@@ -155,9 +155,7 @@ class Declarer:
             case nodes.CTypedef():
                 if not self.fusion.declare_alias(node):
                     self._typedef(node)
-            case nodes.CClassDef(body=body):
-                if body and self.resolver.extern:  # these are options for buffer syntax, and no attribute
-                    body[:] = [inner for inner in body if getattr(inner, "name", "") != "__cythonbufferdefaults__"]
+            case nodes.CClassDef():
                 self.classes.define(node)
             case nodes.CFusedType():
                 self.fusion.declare_type(node)
