@@ -20,7 +20,7 @@ AC_INLINE int ac_interrupt_due(void) { return ac_unlikely(*ac_poll_view.interrup
 
 /* 0, or -1 with KeyboardInterrupt: only in the main thread, under the default SIGINT handler. Works with or without
  * the GIL, never drops it, and runs no Python code. */
-AC_API AC_COLD int ac_poll_interrupt(void);
+AC_API int ac_poll_interrupt(void);
 
 /* Whether a tracer, profiler or sys.monitoring tool would see `code` run. */
 AC_API int ac_poll_is_watched(PyThreadState *ts, PyCodeObject *code);
@@ -51,7 +51,7 @@ AC_INLINE uintptr_t ac_stack_pointer(void) {
 }
 
 AC_API int ac_poll_stack_is_low(void);
-AC_API AC_COLD int ac_poll_stack(void);
+AC_API int ac_poll_stack(void);
 
 /* 0, or -1 with RecursionError. Works with or without the GIL. */
 AC_INLINE int ac_stack_check(void) {

@@ -6,7 +6,9 @@
  * does only what cannot run unknown code. On a miss it suspends: its variables and temporaries go into a resumption,
  * and it returns its error value. Its caller then calls that resumption instead of the function, which pushes the real
  * frame and goes on in generic code. A quick caller does so by suspending in turn, so that every frame is real by the
- * time anything could look. */
+ * time anything could look.
+ *
+ * Nothing here is AC_COLD: among so many calls of cold functions, gcc can take a whole loop for cold. */
 #ifndef AC_QUICK_H
 #define AC_QUICK_H
 
@@ -23,10 +25,9 @@ enum { AC_SITE_CLASSES = 8 };
 #define AC_SHAPES(count) struct { AcShape shape; uint16_t more[((count) + 2) / 4 * 4]; }
 
 /* These fill a cache, and give what the peek would. `names` is a tuple. */
-AC_API AC_COLD AcShape *ac_attribute_fill_shape(PyObject *o, PyObject *names, int writable, AcShape *shape);
+AC_API AcShape *ac_attribute_fill_shape(PyObject *o, PyObject *names, int writable, AcShape *shape);
 AC_API PyObject *ac_attribute_fill_method(PyObject *o, PyObject *name, AcMethodCache *cache);
-AC_API AC_COLD PyObject *ac_attribute_fill_global(PyObject *globals, PyObject *builtins, PyObject *name,
-                                                  AcGlobalCache *cache);
+AC_API PyObject *ac_attribute_fill_global(PyObject *globals, PyObject *builtins, PyObject *name, AcGlobalCache *cache);
 
 #define AC_ENTRY_FOR(table, o) (&(table)[Py_TYPE(o)->tp_version_tag % AC_SITE_CLASSES])
 
@@ -94,7 +95,7 @@ AC_INLINE PyObject *ac_member_of(PyObject *module, PyObject *const *name, AcGlob
     return ac_global_of(names, names, name, cache);
 }
 
-AC_API AC_COLD int ac_quick_check_builtin(AcModule *module, PyObject *name, AcGlobalCache *cache, PyObject **remembered);
+AC_API int ac_quick_check_builtin(AcModule *module, PyObject *name, AcGlobalCache *cache, PyObject **remembered);
 
 AC_INLINE int ac_means_builtin(AcModule *module, PyObject *const *name, AcGlobalCache *cache, PyObject **remembered) {
     return ac_likely(ac_peek_global(module->globals, module->builtins, cache) == *remembered) ||
@@ -131,14 +132,26 @@ AC_INLINE int ac_is_plainly_true_or_false(PyObject *o) {
 typedef unsigned __int128 AcWide;
 #define AC_WIDE(high, low) ((AcWide)(high) << 64 | (low))
 
-AC_INLINE int ac_is_uint64(PyObject *o, unsigned long long *value) {
-    if (ac_unlikely(!PyLong_CheckExact(o) || ac_sign(o) < 0)) return 0;
+AC_INLINE int ac_magnitude(PyObject *o, unsigned long long *value) {
     size_t count = ac_digit_count(o);
     digit *digits = ac_digits(o);
     if (ac_unlikely(count > 3 || (count == 3 && digits[2] >> 4))) return 0;
     *value = (count > 0 ? digits[0] : 0) | (count > 1 ? (uint64_t)digits[1] << 30 : 0) |
              (count > 2 ? (uint64_t)digits[2] << 60 : 0);
     return 1;
+}
+
+AC_INLINE int ac_is_uint64(PyObject *o, unsigned long long *value) {
+    return ac_likely(PyLong_CheckExact(o) && ac_sign(o) >= 0) && ac_magnitude(o, value);
+}
+
+/* ac_is_int64 with no call, across which the C compiler would keep a loop's floats on the stack. It misses -2**63. */
+AC_INLINE int ac_unbox_int(PyObject *o, int64_t *value) {
+    unsigned long long magnitude;
+    if (ac_unlikely(!PyLong_CheckExact(o))) return 0;
+    if (ac_likely(ac_is_compact(o))) return *value = ac_compact_value(o), 1;
+    if (ac_unlikely(!ac_magnitude(o, &magnitude) || magnitude >> 63)) return 0;
+    return *value = ac_sign(o) * (int64_t)magnitude, 1;
 }
 
 AC_INLINE int ac_wide_add(AcWide a, AcWide b, AcWide *result) { return !__builtin_add_overflow(a, b, result); }
@@ -196,17 +209,17 @@ struct AcResumption {
 
 /* A kind is 'o' (an object or NULL), 'r' (any C value), or that of a number, to box if it is bound. The two
  * calls come in this order. Whatever exception is pending is dropped, for generic code to raise again. */
-AC_API AC_COLD void ac_quick_suspend(AcFramed framed, int point, int slot_count, const char *kinds, const AcWord *temps);
-AC_API AC_COLD void ac_quick_keep_slots(const char *kinds, const AcWord *slots);
+AC_API void ac_quick_suspend(AcFramed framed, int point, int slot_count, const char *kinds, const AcWord *temps);
+AC_API void ac_quick_keep_slots(const char *kinds, const AcWord *slots);
 
 /* After a quick function has missed: what to call instead of `function`. `instance` may be NULL. Never fails. */
-AC_API AC_COLD PyObject *ac_quick_resumption(PyObject *function, PyObject *instance);
+AC_API PyObject *ac_quick_resumption(PyObject *function, PyObject *instance);
 
 /* The same for framed code, and calls it. */
-AC_API AC_COLD PyObject *ac_quick_finish(PyObject *function, PyObject *instance, int64_t *credit);
+AC_API PyObject *ac_quick_finish(PyObject *function, PyObject *instance, int64_t *credit);
 
 /* Pushes the frame of a resumption; NULL on failure. */
-AC_API AC_COLD AcSlot *ac_quick_enter(AcFrame *F, const AcCode *code, AcNumber *numbers, AcResumption *resumption);
+AC_API AcSlot *ac_quick_enter(AcFrame *F, const AcCode *code, AcNumber *numbers, AcResumption *resumption);
 
 AC_INLINE PyObject *ac_take_word(AcResumption *resumption, int index) {
     PyObject *object = resumption->words[index].object;

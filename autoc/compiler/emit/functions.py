@@ -113,6 +113,8 @@ def _numbers(function: Function) -> list[str]:
 def _frameless(function: Function, body: Body) -> tuple[list[str], list[str]]:
     count = function.slots
     opening, closing = ["int _at = 0;", *_numbers(function)], []
+    if function.records:
+        opening.append(f"volatile AcNumber _N[{function.records}];")
     if count:
         opening.append(f"AcSlot _V[{count}] = {{{', '.join(['AC_EMPTY'] * count)}}};")
         in_line = body.small and count <= _MOST_SLOTS_CLEARED_IN_LINE

@@ -113,6 +113,7 @@ class Store(Op):
     """Bind a variable, or with no value, unbind it."""
 
     fresh = False  # the variable is known to be unbound before
+    rebinds = False  # it is known to be bound
 
     def __init__(self, variable: Variable, value: Value | None) -> None:
         self.variable = variable
@@ -230,6 +231,7 @@ class Function:
     run_once = False
     from_python = False  # a `def`
     inline = False
+    records = 0  # how many numbers a twin also keeps in memory
     is_twin = False  # it is some function's `quick`
     varargs = False
     public = False  # other C files may call it

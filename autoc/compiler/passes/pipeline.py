@@ -9,10 +9,12 @@ from autoc.compiler.passes.generators import save_across_yields
 from autoc.compiler.passes.refcounts import count_references
 from autoc.compiler.passes.speculation.modules import speculate
 from autoc.compiler.passes.unbound import remove_unbound_checks
+from autoc.compiler.passes.windows import simplify_windows
 
 
 def run_passes(module: Module) -> None:
     for function in module.functions:
+        simplify_windows(function)
         remove_unbound_checks(function)
     if module.cython:
         remove_needless_checks(module.functions)

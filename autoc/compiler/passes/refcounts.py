@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from itertools import islice
 
 from autoc.compiler.ir import flow, ops
 from autoc.compiler.ir.ops import Block, Function, Op
@@ -30,11 +31,15 @@ def _borrow(function: Function) -> None:
     for temp in flow.steady_loads(function, live):
         temp.borrowed = True
     for block in function.blocks:
-        for index in reversed(range(len(block.ops))):
-            op = block.ops[index]
-            if _reads_memory(op) and definitions[op.results[0]] == 1 and _is_brief(block, index, live):
-                op.results[0].borrowed = True
-                op.results[0].keeps += tuple(temp for temp in op.uses() if temp.is_object)
+        reads = {index: op for index, op in enumerate(block.ops) if _reads_memory(op) and definitions[op.results[0]] == 1}
+        for op in reads.values():
+            op.results[0].borrowed = True
+        # One that must own its object may spoil another's case by dying.
+        while spoiled := [index for index in reads if not _is_brief(block, index, live)]:
+            for index in spoiled:
+                reads.pop(index).results[0].borrowed = False
+        for op in reads.values():
+            op.results[0].keeps += tuple(temp for temp in op.uses() if temp.is_object)
     for op in function.ops():  # what a borrowed object is borrowed from must live as long
         for result in op.results:
             if result.keeps:
@@ -50,7 +55,7 @@ def _reads_memory(op: Op) -> bool:
 def _is_brief(block: Block, index: int, live: flow.Liveness) -> bool:
     """Whether the op's result is dead before anything can replace the reference that it was read from."""
     bit = 1 << block.ops[index].results[0].number
-    for op in block.ops[index + 1:]:
+    for op in islice(block.ops, index + 1, None):
         if not live.before[op] & bit:
             return True
         if op.handler and live.on_entry[op.handler] & bit and not op.quiet:  # an exit takes its references first

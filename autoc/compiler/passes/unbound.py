@@ -22,5 +22,5 @@ def remove_unbound_checks(function: ops.Function) -> None:
         if isinstance(op, ops.Load) and not facts >> 2 * op.variable.slot & 1:
             op.handler = None
         elif isinstance(op, ops.Store):
-            op.fresh = not facts >> 2 * op.variable.slot & 2
+            op.fresh, op.rebinds = (not facts >> 2 * op.variable.slot & bit for bit in (2, 1))
     flow.prune(function)

@@ -81,7 +81,8 @@ class Twins:
             return True
         name = operation(op)
         if name in ("attribute", "set attribute"):
-            return objects.is_field_access(self.guesses, op) or objects.is_module_member(self.guesses, op)
+            return any(test(self.guesses, op) for test in (objects.is_field_access, objects.is_module_member,
+                                                           objects.is_data))
         if name in ("method", "super method"):
             return bool(self.targets(survey.users[op.results[0]][0]))
         if callee_of(op) and not op.builtin:

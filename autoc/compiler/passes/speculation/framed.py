@@ -86,8 +86,7 @@ class Framed(Specialiser):
             self.add(ops.Call(c_operation(f"{self.places[variable]}.bound = 0", None, "unset number"), []))
         else:
             self.add(ops.Assign(self.numbers[variable], number))
-            code = f"{self._member(variable)} = {{0}}, {self.places[variable]}.bound = 1"
-            self.add(ops.Call(c_operation(code, None, "set number"), [number]))
+            self.write_through(self.places[variable], number)
         if box or number is None:
             self.add(ops.Store(variable, box))
 

@@ -23,12 +23,22 @@ _LENGTHS = {name: f"Py{c_name}_CheckExact({{0}}) && ({{r}} = {size}({{0}}), 1)" 
     ("bytearray", "ByteArray", "AC_SIZE"), ("str", "Unicode", "PyUnicode_GET_LENGTH"))}
 
 
-def _peek(s: Specialiser, op: ops.Call, code: str, *operands: Value) -> Temp:
+def _is_only_counted_with(s: Specialiser, result: Temp) -> bool:
+    """Whether a value is guessed to be a number, and nothing needs its box."""
+    return s.kind(result) != "o" and all(
+        s.survey.is_arithmetic(user, result) or (isinstance(user, ops.Store) and user.variable in s.numbers)
+        or (isinstance(user, ops.Return) and s.function.returns is not OBJECT) for user in s.survey.users.get(result, ()))
+
+
+def _peek(s: Specialiser, op: ops.Call, code: str, *operands: Value) -> None:
     result = op.results[0]
-    peeked = s.aliases[result] = s.attempt(f"peek {op.primitive.name}", code, OBJECT, operands, borrows=True)
+    s.aliases[result] = s.attempt(f"peek {op.primitive.name}", code, OBJECT, operands, borrows=True)
     s.facts.peeked.add(result)
     s.note_gain()
-    return peeked
+    if _is_only_counted_with(s, result):
+        s.raw[result] = s.number(result, s.kind(result))
+        s.had_boxes.add(result)
+        del s.aliases[result]
 
 
 def _may_alias(s: Specialiser, op: ops.Call) -> bool:
@@ -71,6 +81,18 @@ def module_member(s: Specialiser, op: ops.Call) -> bool:
     cache = s.module.cache("AcGlobalCache", s.guesses.known_function(s.node))
     _peek(s, op, "ac_member_of({0}, &{1}, {2})", s.value(module), name, cache)
     return True
+
+
+def is_data(guesses: Guesses, op: Op) -> bool:
+    return operation(op) == "attribute" and isinstance(op.site.node, ast.Attribute) and guesses.is_data(op.site.node)
+
+
+@rewrites("attribute")
+def other_data(s: Specialiser, op: ops.Call) -> bool:
+    if s.is_quick and is_data(s.guesses, op):
+        _peek(s, op, "ac_attribute_look({0}, {1}, {2})", *map(s.value, op.arguments))
+        return True
+    return False
 
 
 @rewrites("item", "index")
@@ -124,28 +146,20 @@ def _shape(s: Specialiser, op: ops.Call) -> tuple[Value, Value, Const]:
     return shape.fields, shape.entry, Const(str(shape.names.index(name)), INT)
 
 
-def _is_only_counted_with(s: Specialiser, result: Temp) -> bool:
-    return all(s.survey.is_arithmetic(user, result) or (isinstance(user, ops.Store) and user.variable in s.numbers)
-               or (isinstance(user, ops.Return) and not s.function.returns.same(OBJECT))
-               for user in s.survey.users.get(result, ()))
-
-
 @rewrites("attribute")
 def get_field(s: Specialiser, op: ops.Call) -> bool:
     if not is_field_access(s.guesses, op) or not (s.is_quick or _may_alias(s, op)):
         return False
-    result, kind = op.results[0], s.kind(op.results[0])
+    result = op.results[0]
     key = s.identity(op.arguments[0]), str(literal_of(op.arguments[1]))
-    unboxes = kind != "o" and _is_only_counted_with(s, result)
-    number = s.facts.fields.get(key) if unboxes else None
-    if number is None or rules.kind_of_type(number.type) != kind:
-        _peek(s, op, "AC_FIELD({0}, {1}, {2})", *_shape(s, op))
-        if not unboxes:
-            return True
-        number = s.facts.fields[key] = s.number(result, kind)
-        del s.aliases[result]
-    s.raw[result] = number
-    s.had_boxes.add(result)
+    known = s.facts.fields.get(key)
+    if known and rules.kind_of_type(known.type) == s.kind(result) and _is_only_counted_with(s, result):
+        s.raw[result] = known
+        s.had_boxes.add(result)
+        return True
+    _peek(s, op, "AC_FIELD({0}, {1}, {2})", *_shape(s, op))
+    if result in s.raw:
+        s.facts.fields[key] = s.raw[result]
     return True
 
 

@@ -14,7 +14,7 @@ from autoc.compiler.passes.speculation.calls import Twins
 from autoc.compiler.passes.speculation.framed import Landings
 from autoc.compiler.passes.speculation.specialiser import Specialiser
 from autoc.compiler.passes.speculation.survey import Survey, operation
-from autoc.compiler.semantics.types import BINT, INT, OBJECT
+from autoc.compiler.semantics.types import BINT, DOUBLE, INT, OBJECT
 
 
 def _keeping(call: str, words: list[tuple[str, Value, Value]]) -> ops.Call:
@@ -44,7 +44,11 @@ class Frameless(Specialiser):
         function.error_value = rules.MISS_VALUES[self.quick.result]
         super().__init__(module, survey, twins.likely[source], function, twins, twins.unboxed(source))
         self.temps: dict[Temp, Temp] = {}
+        # With loops, numbers also go to memory at once. Keeping them all for a miss would crowd the registers.
+        self.in_memory = any(block.loop for block in self.likely.blocks)
         self.flags = {variable: function.temp(BINT) for variable in self.numbers}
+        self.records = {variable: f"_N[{index}]" for index, variable in enumerate(self.numbers)}
+        function.records = len(self.numbers) * self.in_memory
         self.fixed: dict[Variable, Temp] = {}  # the parameters and cells that are never rebound
         self.variables: dict[Variable, Variable] = {}
         self.points: dict[Op, list[Temp]] = {}  # where it can be resumed, with the temporaries that it hands over
@@ -82,8 +86,8 @@ class Frameless(Specialiser):
         for variable in source.variables:
             value = given.get(variable.slot)
             if variable in self.numbers:
-                self.add(ops.Assign(self.numbers[variable], value or Const("0", INT)))
-                self.add(ops.Assign(self.flags[variable], Const(str(int(value is not None)), BINT)))
+                self.add(ops.Assign(self.numbers[variable], Const("0", INT)))
+                self.set_number(variable, value)
             elif value and variable not in stored:
                 self.fixed[variable] = value
             else:
@@ -95,7 +99,10 @@ class Frameless(Specialiser):
 
     def _word_of(self, variable: Variable) -> tuple[str, Value, Value]:
         if variable in self.numbers:
-            return rules.KINDS[variable.guess], self.numbers[variable], self.flags[variable]
+            number: Value = self.numbers[variable]
+            if self.in_memory:
+                number = Place(f"{self.records[variable]}.{'d' if number.type is DOUBLE else 'i'}", (), number.type)
+            return rules.KINDS[variable.guess], number, self.bound_test(variable)
         own = self.variables.get(variable)
         return "o", Place(f"ac_get(_V[{own.slot}])", (), OBJECT) if own else self.fixed[variable], NULL
 
@@ -106,12 +113,17 @@ class Frameless(Specialiser):
         return self.temps[temp]
 
     def bound_test(self, variable: Variable) -> Value:
-        return self.flags[variable]
+        return Place(f"{self.records[variable]}.bound", (), BINT) if self.in_memory else self.flags[variable]
 
     def set_number(self, variable: Variable, number: Value | None, box: Value | None = None) -> None:
         if number:
             self.add(ops.Assign(self.numbers[variable], number))
-        self.add(ops.Assign(self.flags[variable], Const(str(int(number is not None)), BINT)))
+        if not self.in_memory:
+            self.add(ops.Assign(self.flags[variable], Const(str(int(number is not None)), BINT)))
+        elif number:
+            self.write_through(self.records[variable], number)
+        else:
+            self.add(ops.Write(self.bound_test(variable), Const("0", BINT)))
 
     def route_failure(self, op: Op) -> None:
         op.handler, op.quiet = self.exit(), True

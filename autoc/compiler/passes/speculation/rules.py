@@ -19,7 +19,7 @@ TYPES: dict[str, Type] = {"i": INT64, "d": DOUBLE, "b": BINT, "u": ULONG_LONG,
 _KINDS_OF_TYPES = {kind_type: kind for kind, kind_type in TYPES.items()}
 BOXES = {"i": primitives.BOX_INT, "d": primitives.BOX_FLOAT, "b": primitives.BOX_BOOL, "u": primitives.BOX_UNSIGNED,
          "w": Primitive("box wide", "ac_convert_box_wide({0}, 0)", pure=True)}
-UNBOXES = {"i": "ac_is_int64({0}, &{r})",
+UNBOXES = {"i": "ac_unbox_int({0}, &{r})",
            "d": "PyFloat_CheckExact({0}) && ({r} = ((PyFloatObject *){0})->ob_fval, 1)",
            "b": "({r} = {0} == Py_True) || {0} == Py_False",
            "u": "ac_is_uint64({0}, &{r})"}
@@ -109,10 +109,10 @@ def _store(name: str, code: str) -> Primitive:
 MIXED: dict[str, list[tuple[str, Primitive]]] = {
     "item": [("oi", primitives.GET_INDEX)],
     "set item": [("oiD", _store("set index", "ac_set_index_float({0}, {1}, {2})")),
-                 ("oiI", _store("set index", "ac_item_set_index_int({0}, {1}, {2})")),
+                 ("oiI", _store("set index", "ac_set_index_int({0}, {1}, {2})")),
                  ("oio", primitives.SET_INDEX)],
     "set index": [("ooD", _store("set index", "ac_set_index_float({0}, {1}, {2})")),
-                  ("ooI", _store("set index", "ac_item_set_index_int({0}, {1}, {2})"))],
+                  ("ooI", _store("set index", "ac_set_index_int({0}, {1}, {2})"))],
     "set attribute": [("ooDo", _store("set attribute", "ac_set_attribute_float({0}, {1}, {2}, {3})")),
                       ("ooIo", _store("set attribute", "ac_set_attribute_int({0}, {1}, {2}, {3})"))],
     "slice": [("oii", primitives.GET_INDEX_SLICE)],

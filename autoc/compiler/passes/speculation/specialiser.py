@@ -18,7 +18,7 @@ from autoc.compiler.lower.primitives import c_operation
 from autoc.compiler.passes.speculation import rules
 from autoc.compiler.passes.speculation.survey import Likely, Survey, operation
 from autoc.compiler.semantics.constants import c_number
-from autoc.compiler.semantics.types import OBJECT, Type
+from autoc.compiler.semantics.types import DOUBLE, OBJECT, Type
 
 if TYPE_CHECKING:
     from autoc.compiler.passes.speculation.calls import Twins
@@ -169,6 +169,12 @@ class Specialiser:
     def _add_quiet(self, op: Op, miss: Block | None) -> None:
         op.handler, op.quiet = miss or self.exit(), True
         self.add(op)
+
+    def write_through(self, record: str, number: Value) -> None:
+        """Store a variable's number in an AcNumber."""
+        bound = isinstance(self.op, ops.Store) and self.op.rebinds
+        code = f"{record}.{'d' if number.type is DOUBLE else 'i'} = {{0}}" + f", {record}.bound = 1" * (not bound)
+        self.add(ops.Call(c_operation(code, None, "set number"), [number]))
 
     def note_effect(self, runs_code: bool = True) -> None:
         self.facts.checkpoint = None

@@ -65,6 +65,15 @@ class Guesses:
     def has_loops(self, scope: Scope) -> bool:
         return scope in self._looping
 
+    def is_data(self, node: ast.Attribute) -> bool:
+        """Whether this is stored data of one of the module's classes or their instances, wherever it is kept."""
+        shapes = self._cells[node.value].shapes if node.value in self._cells else ()
+        owners = [self._graph.classes[shape.scope] for shape in shapes if shape.kind in ("class", "instance")
+                  and shape.scope]
+        shared = [shape for owner in owners if (cell := owner.find(node.attr)) for shape in cell.shapes]
+        return bool(owners) and all(owner.field(node.attr) or owner.find(node.attr) for owner in owners) and not any(
+            shape.kind in ("property", "function", "method", "static") for shape in shared)
+
     def is_field(self, node: ast.Attribute) -> bool:
         """Whether this is a plain instance attribute or slot of one of the module's classes."""
         graph, name = self._graph, node.attr
