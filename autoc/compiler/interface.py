@@ -19,7 +19,7 @@ class Request(NamedTuple):
     directives: Mapping[str, object]  # defaults; `# cython:` comments in the source win
     # find(relative_path, beside) gives the first match on the search path, or None. The folder of the file `beside`
     # is searched first, when given. The compiler reads the user's files in no other way, so the caller learns every
-    # dependency, misses included. autoc's own declarations are the compiler's business, and are tried last.
+    # dependency, misses included. autoc's own declarations come last on the path.
     find: Callable[[str, str | None], SourceFile | None]
     optimize: int = 0  # sys.flags.optimize of the importing process
 

@@ -110,6 +110,10 @@ void ac_module_traceback(AcModule *module, const char *function, int file, int l
     PyGILState_Release(gil);
 }
 
+void ac_module_select(const AcModule *module, PyObject **table, const int *indexes, int count) {
+    for (int i = 0; i < count; i++) table[i] = module->table[indexes[i]];
+}
+
 void ac_module_set(AcSlot *slot, PyObject *value) { ac_set(slot, value); }
 
 void ac_module_clear(AcSlot *slots, int count) {

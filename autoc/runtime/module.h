@@ -30,6 +30,9 @@ AC_API PyObject *ac_module_handle(AcModule *module);
  * `function` is a string literal. */
 AC_API AC_COLD void ac_module_traceback(AcModule *module, const char *function, int file, int line);
 
+/* Gives one C unit its own table of constants. */
+AC_API void ac_module_select(const AcModule *module, PyObject **table, const int *indexes, int count);
+
 /* ac_set, out of line. */
 AC_API void ac_module_set(AcSlot *slot, PyObject *value);
 

@@ -3,6 +3,7 @@
 
 #include <pthread.h>
 #include <signal.h>
+#include <sys/resource.h>
 #include <time.h>
 
 #define Py_BUILD_CORE 1
@@ -70,6 +71,17 @@ static int find_stack(uintptr_t *start, size_t *size) {
 #else
     pthread_attr_t attributes;
     void *end;
+#ifdef __GLIBC__
+    /* For the first thread, pthread_getattr_np reads /proc/self/maps, which would add a tenth to a warm import. */
+    extern void *__libc_stack_end;
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_STACK, &limit) == 0 && limit.rlim_cur <= LARGEST_STACK &&
+        (uintptr_t)__libc_stack_end - ac_stack_pointer() < limit.rlim_cur / 2) {
+        *start = (uintptr_t)__libc_stack_end;
+        *size = limit.rlim_cur / 4 * 3; /* the arguments and the environment may take a quarter */
+        return 1;
+    }
+#endif
     if (pthread_getattr_np(pthread_self(), &attributes) != 0) return 0;
     pthread_attr_getstack(&attributes, &end, size);
     pthread_attr_destroy(&attributes);

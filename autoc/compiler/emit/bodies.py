@@ -8,7 +8,7 @@ from autoc.compiler.ir.values import Const, Local, Place, Temp, Value
 from autoc.compiler.semantics.program import c_identifier
 
 # Past this many ops, code outside loops calls the runtime instead of having its quick paths in line.
-_SMALL_FUNCTION = 120
+_SMALL_FUNCTION = 60
 
 
 def local_name(local: Local) -> str:

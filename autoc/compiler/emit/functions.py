@@ -31,9 +31,9 @@ def _body_name(function: Function) -> str:
     return f"{function.c_name}_body" if function.frame else function.c_name
 
 
-def declarations(function: Function, linkage: str) -> list[str]:
+def declarations(function: Function) -> list[str]:
     """What other functions need to know of this one."""
-    lines = [f"{'' if function.public else linkage}{signature(function)};"]
+    lines = [f"{'static ' * (not function.public)}{signature(function)};"]
     if function.generator:
         saved = {temp: None for op in function.ops() if isinstance(op, ops.Yield)
                  for temp in op.saved if not temp.owned}
@@ -42,12 +42,14 @@ def declarations(function: Function, linkage: str) -> list[str]:
                    *(local.type.qualified(False).declare(local_name(local)) for local in function.locals)]
         lines += [f"struct {_body_name(function)}_storage {{ {'; '.join(members)}; }};",
                   f"enum {{ {_body_name(function)}_slots = {function.slots} }};"]
+    if function.numbers and function.frame:  # its AcCode points to it
+        lines.append(_layout(function))
     if function.quick or (function.generator and function.frame):
-        lines.append(f"{linkage}PyObject *{function.c_name}{VECTORCALL};")
+        lines.append(f"static PyObject *{function.c_name}{VECTORCALL};")
     return lines
 
 
-def layout(function: Function) -> str:
+def _layout(function: Function) -> str:
     items = ", ".join(f"{{{variable.slot}, '{kind}'}}" for variable, kind in function.numbers)
     name = function.c_name
     return (f"static const AcNumberSlot {name}_numbers[] = {{{items}}}; "
@@ -61,11 +63,11 @@ def code_record(function: Function) -> str:
     return f"{{{function.c_name}, {function.frame.index_in_module}, {extra}, {numbers}}}"
 
 
-def definition(function: Function, linkage: str) -> list[str]:
+def definition(function: Function) -> list[str]:
     body = Body(function)
     statements = body.write()
     returns = None if isinstance(function.returns, types.Void) else function.returns
-    lines = [f"{_attributes(function, linkage)}{signature(function)} {{"]
+    lines = [f"{_attributes(function)}{signature(function)} {{"]
     by_type: dict[str, list[str]] = {}
     for temp in body.temps:
         if temp not in function.parameters:
@@ -78,7 +80,7 @@ def definition(function: Function, linkage: str) -> list[str]:
         lines.append(f"{returns.declare('_r')};")
     opening, closing = (_generator if function.generator else _framed if function.frame else _frameless)(function, body)
     if function.numbers:
-        opening.insert(0, f"#define _layout {function.c_name}_layout")
+        opening[:0] = [f"#define _layout {function.c_name}_layout", *[f"  {_layout(function)}"] * (not function.frame)]
         closing.append("#undef _layout")
     lines += [*opening, *statements]
     if any(isinstance(block.ops[-1], ops.Fail) for block in function.blocks):
@@ -91,18 +93,18 @@ def definition(function: Function, linkage: str) -> list[str]:
     lines += ["_leave:;", *closing, "return _r;" if returns else "return;", "}"]
     if function.generator and function.frame:
         name = _body_name(function)
-        lines.append(f"{linkage}PyObject *{function.c_name}{VECTORCALL} {{ return ac_generator_call("
+        lines.append(f"static PyObject *{function.c_name}{VECTORCALL} {{ return ac_generator_call("
                      f"&_code{function.frame.index_in_module}, {name}, sizeof(struct {name}_storage), "
                      f"{_PASSED_ON}); }}")
     return lines
 
 
-def _attributes(function: Function, linkage: str) -> str:
+def _attributes(function: Function) -> str:
     if function.public:
         return ""
     if function.run_once and not any(block.loop for block in function.blocks):
-        return f"{linkage}AC_RUN_ONCE "
-    return linkage + "inline " * (function.inline and linkage == "static ")
+        return "static AC_RUN_ONCE "
+    return "static " + "inline " * function.inline
 
 
 def _numbers(function: Function) -> list[str]:
@@ -140,7 +142,7 @@ def _framed(function: Function, body: Body) -> tuple[list[str], list[str]]:
             "_PyInterpreterFrame *_P = AC_FRAME_OF(_V); uint16_t *_U = _F.units;"], [leave]
 
 
-def quick_entry(function: Function, credit: str, linkage: str) -> str:
+def quick_entry(function: Function, credit: str) -> str:
     """The entry of a function that has a frameless twin: it tries that first."""
     quick, frame = function.quick, function.frame
     assert quick and frame
@@ -159,7 +161,7 @@ def quick_entry(function: Function, credit: str, linkage: str) -> str:
     for index in quick.returned:
         result = f"!memcmp(&_r, &_n{index}, sizeof _r) ? Py_NewRef(_args[{index}]) : {result}"
     return "\n".join([
-        f"{linkage}PyObject *{function.c_name}{VECTORCALL} {{", "int _depth;", *lines,
+        f"static PyObject *{function.c_name}{VECTORCALL} {{", "int _depth;", *lines,
         f"if (ac_unlikely(!({' && '.join(tests)}))) return {function.c_name}_framed({_PASSED_ON}, NULL);",
         f"{rules.TYPES.get(quick.result, types.OBJECT).declare('_r')} = {quick.c_name}({', '.join(passed)});",
         f"if (ac_unlikely({rules.MISSED[quick.result].format(r='_r')})) return ac_quick_finish(_function, NULL, {credit});",
@@ -177,7 +179,7 @@ def _generator(function: Function, body: Body) -> tuple[list[str], list[str]]:
     return [*opening, f"switch (_G->resume) {{ {cases} }}"], closing
 
 
-def entry(made: Entry, linkage: str) -> str:
+def entry(made: Entry) -> str:
     """Arguments that fit as they are go straight to the body."""
     count = made.named + made.starred
     source = "_args" if made.simple else "_bound"
@@ -189,5 +191,5 @@ def entry(made: Entry, linkage: str) -> str:
         bind = ('if (_kwnames && Py_SIZE(_kwnames)) return PyErr_Format(PyExc_TypeError, '
                 f'"%U() takes no keyword arguments", ((PyFunctionObject *)_function)->func_qualname); {bind}')
     releases = "".join(f" ac_convert_release(_bound[{index}]);" for index in range(made.named, count))
-    return (f"{linkage}PyObject *{made.c_name}{VECTORCALL} {{ PyObject *_bound[{max(count, 1)}]; {bind} "
+    return (f"static PyObject *{made.c_name}{VECTORCALL} {{ PyObject *_bound[{max(count, 1)}]; {bind} "
             f"PyObject *_r = {call};{releases} return _r; }}")

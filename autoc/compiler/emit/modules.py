@@ -5,7 +5,9 @@ from __future__ import annotations
 import marshal
 import re
 
-from autoc.compiler.emit import extensions, functions, linkage
+from autoc.compiler.emit import extensions, functions, linkage, units
+from autoc.compiler.emit.units import Layout, Piece
+from autoc.compiler.ir.ops import Function
 from autoc.compiler.lower.module import Module
 from autoc.compiler.lower.modules import BODY
 from autoc.compiler.passes.speculation.calls import credit_of
@@ -15,6 +17,7 @@ from autoc.compiler.semantics.program import Program
 from autoc.compiler.semantics.types import Struct
 
 _STRING_PIECE = 4096
+_START = ('#include "autoc.h"', 'extern __attribute__((visibility("hidden"))) AcModule _M;')
 
 
 def _structs(program: Program) -> list[str]:
@@ -43,48 +46,72 @@ def _structs(program: Program) -> list[str]:
 def _handle(module: Module, kind: str, rest: str) -> list[str]:
     data = marshal.dumps(tuple(module.constants))
     pieces = [c_string(data[start:start + _STRING_PIECE]) for start in range(0, len(data), _STRING_PIECE)]
-    return ["static AcModule _M = {", *pieces, f", {len(data)}, _K, {len(module.constants)}, {rest}}};",
-            f"PyMODINIT_FUNC PyInit__autoc_unit(void) {{ return ac_{kind}_handle(&_M); }}"]
+    return ["AcModule _M = {", *pieces, f", {len(data)}, _K, {len(module.constants)}, {rest}}};",
+            f"PyMODINIT_FUNC PyInit__autoc_unit(void) {{ return ac_{kind}_handle(&_M); }}", ""]
 
 
-def _shared(module: Module) -> list[str]:
-    return ["static AcModule _M;", f"static PyObject *_K[{max(len(module.constants), 1)}];",
-            *(f"static {declaration};" for declaration in module.statics.values()),
-            *(line for function in module.functions for line in functions.declarations(function, "static ")),
-            *(functions.layout(function) for function in module.functions if function.numbers)]
+def _constants(module: Module) -> str:
+    return f"static PyObject *_K[{max(len(module.constants), 1)}];"
 
 
-def _bodies(module: Module) -> list[str]:
-    return [line for function in module.functions for line in functions.definition(function, "static ")]
+def _statics(module: Module) -> list[str]:
+    return [f"static {declaration};" for declaration in module.statics.values()]
+
+
+def _piece(function: Function) -> Piece:
+    return Piece(function.c_name, functions.declarations(function), "\n".join(functions.definition(function)),
+                 in_line=not (function.from_python or function.run_once or function.public))
 
 
 def python_units(module: Module) -> list[str]:
     native = {function.frame.index_in_module: function for function in module.functions if function.frame}
+    pieces = list(map(_piece, module.functions))
     records = [f"static AcCode _code{index} = {functions.code_record(function)};" for index, function in native.items()]
     natives = [f"#define _native{code.index} {f'&_code{code.index}' if code.index in native else 'NULL'}"
                for code in module.bytecode.codes]
-    table = f"static AcCode *const _codes[] = {{{', '.join(f'&_code{index}' for index in native) or 'NULL'}}};"
-    entries = [functions.quick_entry(function, credit_of(module, function).code, "static ")
+    entries = [functions.quick_entry(function, credit_of(module, function).code)
                for function in native.values() if function.quick]
-    return ["\n".join(['#include "autoc.h"', *_shared(module), *records, *natives, *_bodies(module), *entries, table,
-                       *_handle(module, "frame", f"NULL, _codes, {len(native)}"), ""])]
+    table = f"static AcCode *const _codes[] = {{{', '.join(f'&_code{index}' for index in native) or 'NULL'}}};"
+    rest = [*records, *natives, *entries, table]
+    layout = Layout([*_START, _constants(module)], _statics(module), module.caches, pieces, rest)
+    return ["\n".join([*units.whole(layout), *_handle(module, "frame", f"NULL, _codes, {len(native)}")])]
+
+
+def _cython_layout(module: Module) -> Layout:
+    program = module.program
+    entries = {entry.body: entry for entry in module.entries}
+    pieces = []
+    for function in module.functions:
+        pieces.append(_piece(function))
+        if entry := entries.get(function.c_name):
+            prototype = f"static PyObject *{entry.c_name}{functions.VECTORCALL};"
+            pieces.append(Piece(entry.c_name, [prototype], functions.entry(entry), follows=True))
+    own_types = extensions.type_code(module)
+    links = linkage.link_code(module, set(re.findall(r"\b_[a-zA-Z]\d+_\w+", "".join(p.text for p in pieces))))
+    declared = [*links.declarations, *own_types.declarations]
+    head = [*_START, *program.preamble, *program.enums, *_structs(program), *extensions.structs(program),
+            *(f"{name} {{ int count;{members} }};" for members, name in module.option_structs.items()),
+            *(line for line in declared if not line.startswith("static "))]
+    variables = [
+        *(line for line in declared if line.startswith("static ")), *_statics(module),
+        *(f"{'static ' * variable.c_name.startswith('_g')}{variable.type.qualified(False).declare(variable.c_name)};"
+          for variable in program.globals)]
+    nones = [f"{variable.c_name} = Py_NewRef(Py_None);" for variable in program.globals
+             if isinstance(variable.type, types.Object)]
+    start = ["static AC_RUN_ONCE int _module_start(void) {", *nones, *links.start, *own_types.start, *links.late,
+             f"return {BODY}();", "}"]
+    return Layout(head, variables, module.caches, pieces, [*links.definitions, *own_types.definitions, *start])
 
 
 def cython_units(module: Module) -> list[str]:
-    program = module.program
-    bodies = _bodies(module)
-    own_types = extensions.type_code(module)
-    links = linkage.link_code(module, set(re.findall(r"\b_[a-zA-Z]\d+_\w+", "\n".join(bodies))))
-    objects = [variable for variable in program.globals if isinstance(variable.type, types.Object)]
-    lines = [
-        '#include "autoc.h"', *program.preamble, *program.enums, *_structs(program), *extensions.structs(program),
-        *(f"{name} {{ int count;{members} }};" for members, name in module.option_structs.items()),
-        *links.declarations, *own_types.declarations, *_shared(module),
-        *(f"{'static ' * variable.c_name.startswith('_g')}{variable.type.qualified(False).declare(variable.c_name)};"
-          for variable in program.globals),
-        *(functions.entry(entry, "static ") for entry in module.entries),
-        *links.definitions, *own_types.definitions, *bodies,
-        "static AC_RUN_ONCE int _module_start(void) {",
-        *(f"{variable.c_name} = Py_NewRef(Py_None);" for variable in objects), *links.start, *own_types.start,
-        *links.late, f"return {BODY}();", "}", *_handle(module, "module", "_module_start"), ""]
-    return ["\n".join(lines)]
+    program, layout = module.program, _cython_layout(module)
+    # The user's C may define things, or keep state in each unit that includes it.
+    named_by_user = any(not thing.c_name.startswith(("_g", "_f")) for thing in (*program.globals, *program.functions))
+    if getattr(program, "foreign_c", program.preamble) or named_by_user or not units.is_worth_splitting(layout):
+        layout.head.append(_constants(module))
+        return ["\n".join([*units.whole(layout), *_handle(module, "module", "_module_start")])]
+    parts = units.split(layout)
+    last = [*_START, _constants(module), *parts.tables, "int _module_start(void);",
+            "static int _select_constants(void) {", *parts.start, "return _module_start();", "}",
+            *_handle(module, "module", "_select_constants")]
+    return [*parts.units, "\n".join(last)]

@@ -69,6 +69,7 @@ class Module:
         self.classes: dict[Extension, ClassParts] = {}
         self.constants: list[Any] = []
         self.statics: dict[str, str] = {}  # name -> declaration
+        self.caches: dict[str, str] = {}  # the same, for those that work as well in several copies
         self.captured_types: dict[Binding, Type] = {}
         self.made: dict[ast.AST, Entry] = {}  # a node is lowered again on each way out of a `finally`
         self.pending: list[Callable[[], None]] = []
@@ -90,9 +91,10 @@ class Module:
 
     def static(self, declaration: str, key: object = None) -> str:
         """The name of a C variable declared as `declaration` with {} for the name. Equal keys share one."""
+        is_cache = any(word in declaration for word in ("Cache ", "AC_SHAPES", "AC_UNKNOWN"))
         if (declaration, key) not in self._shared or key is None:
-            name = self._shared[declaration, key] = self.program.c_name("c")
-            self.statics[name] = declaration.replace("{}", name)
+            name = self._shared[declaration, key] = self.program.c_name("c" if is_cache else "v")
+            (self.caches if is_cache else self.statics)[name] = declaration.replace("{}", name)
         return self._shared[declaration, key]
 
     def cache(self, c_type: str, key: object = None) -> Const:

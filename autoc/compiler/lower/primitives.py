@@ -154,7 +154,7 @@ PUSH_HANDLED = Primitive("push handled", "ac_error_push({0})", fails=None, pure=
 POP_HANDLED = Primitive("pop handled", "ac_error_pop({0})", None, None, steals=(0,))
 MATCHES = _test("matches", "ac_error_matches({0}, {1})")
 FRAME_TRACEBACK = Primitive("traceback", "ac_frame_traceback(&_F)", None, None)
-TRACEBACK = Primitive("traceback", "ac_traceback(&_M, {0}, _at)", None, None, gil=False)
+TRACEBACK = Primitive("traceback", "ac_traceback(&_M, {0}, _line)", None, None, gil=False)
 FRAME_POLL = Primitive("poll", "ac_poll_due(&_F) && ac_frame_poll(&_F) < 0", None, TRUE)
 POLL = Primitive("poll", "ac_interrupt_due() && ac_poll_interrupt() < 0", None, TRUE, pure=True, gil=False)
 CHECK_STACK = Primitive("check stack", "ac_stack_check()", None, NEGATIVE, pure=True, gil=False)
