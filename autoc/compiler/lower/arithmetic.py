@@ -15,7 +15,7 @@ from autoc.compiler.lower.coerce import coerce, spelled
 from autoc.compiler.semantics import types
 from autoc.compiler.semantics.constants import C_OPERATORS
 from autoc.compiler.semantics.program import Problem
-from autoc.compiler.semantics.types import BINT, DOUBLE, LONG, Complex, Float, Int, Number, Pointer
+from autoc.compiler.semantics.types import BINT, DOUBLE, LONG, Complex, Float, Int, Number, Pointer, Type
 
 _LOGICAL = (ast.BitAnd, ast.BitOr, ast.BitXor)
 _CHECKED: dict[type[ast.AST], str] = {
@@ -59,6 +59,17 @@ def fitting_span(op: ast.operator, left: Value, right: Value) -> int | None:
     else:
         span = y if isinstance(op, ast.Mod) else max(x, y) + (not isinstance(op, _LOGICAL))
     return span if span <= _WIDEST_SPAN else None
+
+
+def outgrows_c(op: ast.operator, left: Value, right: Value) -> bool:
+    """A literal beyond 32 bits with no suffix is a Python int, so arithmetic with it does not wrap."""
+    widths = [span_of(value) or value.type.bits for value in (left, right) if isinstance(value.type, Int)]
+    if len(widths) < 2 or not any(is_plain_literal(value) and not types.INT.holds(literal)
+                                  for value in (left, right) if isinstance(literal := literal_of(value), int)):
+        return False
+    if isinstance(op, ast.Add | ast.Sub | ast.Mult):
+        return (sum(widths) if isinstance(op, ast.Mult) else max(widths)) > _WIDEST_SPAN
+    return isinstance(op, ast.LShift | ast.Pow)
 
 
 def _nominal(value: Value, kind: Number) -> Number:
@@ -187,6 +198,17 @@ def _power(b: Builder, base: Value, exponent: Value, kind: Number) -> Value:
     if not (c_rules or whole or _cannot_be_negative(base)):
         return b.compute("ac_soft_power({0}, {1})", types.SOFT_COMPLEX, base, exponent)
     return b.compute(f"pow{suffix(kind)}({{0}}, {{1}})", kind, base, exponent)
+
+
+def power_for(b: Builder, base: Value, exponent: Value, wanted: Type) -> Value:
+    """A power that goes straight into a C number follows C's rules, unless cpow was turned off."""
+    outer = b.directives
+    integers = isinstance(base.type, Int) and isinstance(exponent.type, Int)
+    if outer["cpow"] is None and integers == isinstance(wanted, Int):
+        b.directives = outer | {"cpow": True}
+    power = binary(b, ast.Pow(), base, exponent)
+    b.directives = outer
+    return power
 
 
 def unary(b: Builder, op: ast.unaryop, value: Value) -> Value:

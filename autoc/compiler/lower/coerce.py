@@ -70,6 +70,8 @@ def coerce(b: Builder, value: Value, kind: Type, argument: str | None = None) ->
     same_number = isinstance(kind, Number) and source.same(kind) and source.alias == kind.alias
     if isinstance(kind, Array | Struct) or (same_number and not types.is_soft(source)):
         return value
+    if types.is_bool(kind) and isinstance(source, Int) and source.bits <= 32 and not isinstance(value, Const):
+        return b.compute("{0}", kind, value)  # it keeps its value, which may be an exception value
     return c_cast(b, value, kind)
 
 
@@ -77,7 +79,7 @@ def c_cast(b: Builder, value: Value, kind: Type) -> Value:
     literal = literal_of(value)
     if isinstance(value, Const) and isinstance(literal, int) and isinstance(kind, Int) and kind.holds(literal):
         exact = literal in (0, 1) or not types.is_bool(kind)
-        return Const(f"(({kind.declare()}){value.code})", kind, literal if exact else NOT_LITERAL)
+        return Const(f"(({kind.declare()}){value.code})", kind, int(literal) if exact else NOT_LITERAL)
     code = "{0} != 0" if types.is_bool(kind) and not types.is_bool(value.type) else f"({spelled(kind)}){{0}}"
     result = b.compute(code, kind, value)
     return Ephemeral(result, kind) if isinstance(value, Ephemeral) and isinstance(kind, Pointer) else result

@@ -149,7 +149,7 @@ def _indexed(b: Builder, receiver: Value, name: str, primitive: Primitive, argum
         return None
     none_check(b, receiver, name)
     index = b.expression(first)
-    if is_byte or (name == "append" and isinstance(index.type, types.Int) and index.type.bits == 8):
+    if is_byte:
         index = coerce(b, index, types.UCHAR)
     op = b.perform(primitive, receiver, index, *(as_object(b, argument) for argument in arguments[1:]))
     return known.taken_out(b, op.results[0], results.item(receiver.type)) if op.results else NONE

@@ -53,7 +53,7 @@ def _as_c_operand(b: Builder, value: Value, other: Value) -> Value:
     if isinstance(literal, complex):
         return coerce(b, value, types.COMPLEX[DOUBLE])
     if isinstance(literal, int) and isinstance(other.type, Int) and types.ULONG_LONG.holds(literal):
-        return number(literal, types.ULONG_LONG)
+        return value if other.type.signed and b.gil else number(literal, types.ULONG_LONG)
     return value
 
 
@@ -79,15 +79,21 @@ def binary_node(b: Builder, node: ast.BinOp) -> Value:
 
 def binary(b: Builder, op: ast.operator, left: Value, right: Value, in_place: bool = False) -> Value:
     old_division = isinstance(op, ast.Div) and not b.module.true_division
-    if old_division and isinstance(left.type, Int) and isinstance(right.type, Int) and not stands_in(left, right):
+    literals = is_plain_literal(left) and is_plain_literal(right)
+    # In place, the result must fit a declared C variable.
+    keeps_type = in_place and isinstance(left.type, Number) and not is_undeclared(left) and not b.inference.eager
+    if isinstance(op, ast.Div) and isinstance(left.type, Int) and isinstance(right.type, Int) and (
+            keeps_type or (literals and b.directives["cdivision"]) or (old_division and not stands_in(left, right))):
         op = ast.FloorDiv()
-    if is_plain_literal(left) and is_plain_literal(right) and (folded := _folded(b, op, left, right)):
+    if literals and (folded := _folded(b, op, left, right)):
         return folded
     if not b.cython:
         return b.call(primitives.BINARY[type(op), in_place], box(b, left), box(b, right))
     left, right = (_as_arithmetic_operand(b, op, left, right, False),
                    _as_arithmetic_operand(b, op, right, left, in_place))
     if not left.is_object and not right.is_object and not _needs_python(b, op, left, right):
+        if isinstance(op, ast.Pow) and keeps_type:
+            return arithmetic.power_for(b, left, right, left.type)
         return arithmetic.binary(b, op, left, right)
     x, y = box(b, left), box(b, right)
     result = b.call(primitives.BINARY[type(op), in_place], x, y)
@@ -122,7 +128,7 @@ def _needs_python(b: Builder, op: ast.operator, left: Value, right: Value) -> bo
     if characters := [value for value in (left, right) if types.is_character(value.type)]:
         return stands_in(*characters) or isinstance(op, ast.Mult) or (len(characters) == 2 and isinstance(op, ast.Add))
     if not (is_undeclared(left) and is_undeclared(right)):
-        return False
+        return arithmetic.outgrows_c(op, left, right)
     if span_of(left) and span_of(right):
         return arithmetic.fitting_span(op, left, right) is None
     return not isinstance(op, ast.Add | ast.Sub | ast.Mult | ast.Div | ast.FloorDiv | ast.Mod)

@@ -76,6 +76,8 @@ def item(b: Builder, sequence: Value, index: Value) -> Value:
 def store(b: Builder, sequence: Value, index: Value, value: Value) -> bool:
     """False if the generic way is as good."""
     kind = sequence.type.origin
+    if kind is BYTEARRAY and isinstance(literal := literal_of(value), bytes) and len(literal) == 1:
+        value = number(literal[0])
     if kind is BYTEARRAY and isinstance(value.type, Int) and not types.is_character(value.type):
         if value.type.bits > 8 or value.type.alias:
             b.check("{0} < 0 || {0} > 255", "ValueError", "byte must be in range(0, 256)", value)

@@ -8,6 +8,7 @@ from typing import Any
 
 from autoc.compiler.ir.values import NOT_LITERAL, Value, literal_of
 from autoc.compiler.lower import c_strings, names, primitives
+from autoc.compiler.lower.arithmetic import is_undeclared, power_for
 from autoc.compiler.lower.builder import Builder, number
 from autoc.compiler.lower.coerce import coerce, element_of, field_of, is_temporary, write
 from autoc.compiler.lower.module import NONE
@@ -74,14 +75,13 @@ def aiming_at(b: Builder, node: ast.expr, kind: Type) -> Value:
 
 
 def _real_power(b: Builder, node: ast.BinOp, base: Value, exponent: Value, kind: Type) -> Value:
-    """A power that goes straight into a C number follows C's rules, unless cpow was turned off."""
-    outer, site = b.directives, b.site
-    integers = isinstance(base.type, types.Int) and isinstance(exponent.type, types.Int)
-    if outer["cpow"] is None and integers == isinstance(kind, types.Int):
-        b.directives = outer | {"cpow": True}
+    site = b.site
     b.at(node)
-    power = binary(b, node.op, base, exponent)
-    b.directives, b.site = outer, site
+    if base.is_object or exponent.is_object or (is_undeclared(base) and is_undeclared(exponent)):
+        power = binary(b, node.op, base, exponent)
+    else:
+        power = power_for(b, base, exponent, kind)
+    b.site = site
     return power
 
 
