@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from autoc.compiler.ir.ops import NEGATIVE, Primitive
 from autoc.compiler.ir.values import NOT_LITERAL, Const, Local, Place, Value, literal_of
-from autoc.compiler.lower import c_strings, known, names, primitives, sequences
+from autoc.compiler.lower import c_strings, fused_calls, known, names, primitives, sequences, windows
 from autoc.compiler.lower.builder import Builder, lowers, number
 from autoc.compiler.lower.c_calls import call_c, dispatched, method_value
 from autoc.compiler.lower.coerce import (
@@ -26,6 +26,7 @@ from autoc.compiler.lower.module import NULL
 from autoc.compiler.lower.typed import AIMED, aiming_at, as_object, typed
 from autoc.compiler.lower.views import BoundMethod, inferred
 from autoc.compiler.semantics import results, types
+from autoc.compiler.semantics.memoryviews import MemoryView
 from autoc.compiler.semantics.program import Problem
 from autoc.compiler.semantics.symbols import CFunction, CGlobal, Namespace, Special, TypeSymbol
 from autoc.compiler.semantics.types import OBJECT, SSIZE, Array, Extension, Int, Pointer, Struct, Type
@@ -284,9 +285,20 @@ def locate_attribute(b: Builder, node: ast.Attribute) -> Target:
             return Computed(method_value(b, kind, method))
     if isinstance(outer, Namespace | Special) and not _is_imported(b, node.value):
         raise Problem(node, f"the cimported module has no '{node.attr}'")
-    owner = b.expression(node.value)
+    owner = _complex_or_value(b, node.value) if b.cython and node.attr in ("real", "imag") else b.expression(node.value)
     b.at(node)
     return attribute_of(b, owner, node.attr)
+
+
+def _complex_or_value(b: Builder, node: ast.expr) -> Value:
+    """A C complex stays where it is, so that its parts can be assigned."""
+    if isinstance(node, ast.Attribute | ast.Subscript):
+        target = locate(b, node)
+        place = getattr(target, "place", None)
+        return place if isinstance(place, Value) and isinstance(place.type, types.Complex) else target.load(b)
+    value = b.expression(node)
+    storage = names.declared_storage(b, node.id) if isinstance(node, ast.Name) else None
+    return storage.place(b) if storage and isinstance(storage.type, types.Complex) else value
 
 
 def _is_imported(b: Builder, node: ast.expr) -> bool:
@@ -297,6 +309,11 @@ def _is_imported(b: Builder, node: ast.expr) -> bool:
 
 def attribute_of(b: Builder, owner: Value, name: str) -> Target:
     kind = owner.type
+    if isinstance(kind, MemoryView):
+        from autoc.compiler.lower import view_access  # which builds on this module
+
+        if target := view_access.attribute(b, owner, name):
+            return target
     if isinstance(kind, Extension):
         if (found := kind.field(name)) and name not in ("__dict__", "__weakref__"):
             none_check(b, owner, name)
@@ -332,6 +349,11 @@ def attribute_of(b: Builder, owner: Value, name: str) -> Target:
 def locate_item(b: Builder, node: ast.Subscript) -> Target:
     container = b.expression(node.value)
     kind, index = container.type, node.slice
+    if isinstance(kind, MemoryView) or windows.known_parts(container):
+        from autoc.compiler.lower import view_access  # which builds on this module
+
+        if target := view_access.item(b, container, node):
+            return target
     if isinstance(kind, Pointer | Array):
         if isinstance(kind.target, types.Void):
             raise Problem(node, "cannot index a pointer to void")
@@ -364,11 +386,8 @@ def _key(b: Builder, node: ast.expr) -> Value:
 
 
 def locate(b: Builder, node: ast.Attribute | ast.Subscript) -> Target:
+    node = fused_calls.indexed(b, node)
     if isinstance(node, ast.Attribute):
-        if isinstance(node.value, ast.Name) and node.attr in ("real", "imag") and b.cython:
-            storage = names.declared_storage(b, node.value.id)
-            if storage and isinstance(storage.type, types.Complex):
-                return attribute_of(b, storage.place(b), node.attr)
         return locate_attribute(b, node)
     target = locate_item(b, node)
     b.at(node)

@@ -7,13 +7,14 @@ import ast
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import NEGATIVE, Primitive
 from autoc.compiler.ir.values import NOT_LITERAL, Value, literal_of
-from autoc.compiler.lower import arithmetic, c_strings, displays, formatting, names, primitives, sequences
+from autoc.compiler.lower import arithmetic, c_strings, displays, formatting, names, primitives, sequences, view_access
 from autoc.compiler.lower.builder import Builder, number
 from autoc.compiler.lower.coerce import box, c_cast, coerce, instance_test, size_of, truth
 from autoc.compiler.lower.operators import spanning_type
 from autoc.compiler.lower.storage import Cell, Slot
 from autoc.compiler.lower.views import class_of
 from autoc.compiler.semantics import types
+from autoc.compiler.semantics.memoryviews import MemoryView
 from autoc.compiler.semantics.program import Problem
 from autoc.compiler.semantics.symbols import TypeSymbol
 from autoc.compiler.semantics.types import BINT, Array, Complex, Float, Int, Number, Object
@@ -87,6 +88,8 @@ def _on_one(b: Builder, name: str, value: Value) -> Value | None:
 
 def _length(b: Builder, value: Value) -> Value | None:
     kind = value.type
+    if isinstance(kind, MemoryView):
+        return view_access.length(b, value)
     if c_strings.is_string(kind):
         return c_strings.length(b, value)
     if isinstance(kind, Array) and kind.size is not None:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import ast
 
+from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import NULL, Primitive
-from autoc.compiler.ir.values import Const, Value, literal_of
+from autoc.compiler.ir.values import Const, Local, Place, Value, literal_of
 from autoc.compiler.lower import names, primitives
 from autoc.compiler.lower.builder import Builder, number
 from autoc.compiler.lower.coerce import coerce, function_of, none_check, spelled
@@ -79,11 +80,24 @@ def _variadic(b: Builder, node: ast.expr) -> Value:
     value = b.expression(node)
     if types.is_soft(value.type):
         return coerce(b, value, types.DOUBLE)
-    if isinstance(literal_of(value), str | bytes):
+    if isinstance(literal_of(value), str) or value.type is types.BYTES:
         return coerce(b, value, types.CONST_CHARS)
     if value.is_object:
         raise Problem(node, "a Python object cannot be passed for '...'; cast it to a C type")
     return value
+
+
+def _for_a_macro(b: Builder, kind: Function, arguments: list[Value], texts: list[str]) -> tuple[list[Value], list[str]]:
+    """An external function may be a macro that looks into an object's struct, or assigns, as Py_CLEAR does."""
+    for index, parameter in enumerate(kind.parameters[:len(texts)]):
+        if isinstance(parameter.type, Extension) and parameter.type.external:
+            texts[index] = f"(({primitives.escaped(parameter.type.struct_name)} *){texts[index]})"
+    match arguments, b.block.ops[-2:]:  # its only argument is a pointer that has just been read, and cast to its own type
+        case [pointer], [ops.Assign(arguments=[Place() | Local() as place]) as read, ops.Call() as cast] if (
+                isinstance(pointer.type, Pointer) and pointer.type.same(place.type) and pointer in cast.results
+                and cast.arguments == read.results and cast.primitive.code == f"({spelled(pointer.type)}){{0}}"):
+            return [place], texts
+    return arguments, texts
 
 
 def call_c(b: Builder, callee: Value, arguments: list[Value], known: CFunction | None = None,
@@ -94,6 +108,8 @@ def call_c(b: Builder, callee: Value, arguments: list[Value], known: CFunction |
     if not kind.nogil:
         b.need_gil("calling a function that is not nogil")
     texts = [f"{{{index}}}" for index in range(1, len(arguments) + 1)]
+    if known and known.external:
+        arguments, texts = _for_a_macro(b, kind, arguments, texts)
     required = len(kind.required)
     given = texts[required:] if kind.optional else []
     if kind.overridable:

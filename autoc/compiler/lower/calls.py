@@ -14,11 +14,13 @@ from autoc.compiler.lower import (
     c_calls,
     casts,
     fast_paths,
+    fused_calls,
     known,
     methods,
     names,
     primitives,
     typed,
+    view_access,
 )
 from autoc.compiler.lower.builder import Builder, lowers, number
 from autoc.compiler.lower.coerce import box, build_dict, c_cast, function_of, instance_test, none_check
@@ -32,6 +34,7 @@ from autoc.compiler.lower.typed import as_object
 from autoc.compiler.lower.views import Inferred, class_of, inferred
 from autoc.compiler.semantics import results, types
 from autoc.compiler.semantics.constants import UNKNOWN, constant_items
+from autoc.compiler.semantics.memoryviews import MemoryView
 from autoc.compiler.semantics.program import Problem
 from autoc.compiler.semantics.symbols import CFunction, CGlobal, Special, TypeSymbol
 from autoc.compiler.semantics.types import BINT, INT, OBJECT, Extension
@@ -60,6 +63,7 @@ def _has_stars(node: ast.Call) -> bool:
 
 @lowers(ast.Call)
 def call(b: Builder, node: ast.Call) -> Value:
+    node = fused_calls.resolved(b, node)
     function = node.func
     if b.cython and (result := _compile_time_call(b, node)):
         return result
@@ -286,6 +290,8 @@ def _method_call(b: Builder, node: ast.Call, function: ast.Attribute) -> Value:
     if isinstance(kind, Extension) and (c_method := kind.method(name)) and not (
             c_method.type.overridable and _has_stars(node)):
         return c_calls.call_method(b, receiver, c_method, node)
+    if isinstance(kind, MemoryView) and (result := view_access.method(b, receiver, name, node)):
+        return result
     if b.cython and (result := methods.special(b, receiver, name, node)):
         return result
     target = access.attribute_of(b, receiver, methods.PYTHON_2_DICT.get(name, name) if (

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 
 from autoc.compiler.ir.values import NOT_LITERAL, Const, Value, literal_of
-from autoc.compiler.lower import access, known, names, operators
+from autoc.compiler.lower import access, known, names, operators, view_access
 from autoc.compiler.lower.builder import Builder, lowers
 from autoc.compiler.lower.c_strings import is_string
 from autoc.compiler.lower.coerce import (
@@ -36,6 +36,8 @@ _STEPS = {f"operator.{when}{name}": sign for when in ("pre", "post")
 
 @lowers(nodes.CCast)
 def cast_node(b: Builder, node: nodes.CCast) -> Value:
+    if isinstance(node.type, nodes.CIndexed) and view_access.is_cast(node.type):
+        return view_access.cast(b, node.type, node.operand)
     return cast(b, _written_type(b, node.type), node.operand, node.checked)
 
 

@@ -9,13 +9,15 @@ from collections.abc import Callable
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import NEGATIVE, TRUE, Primitive
 from autoc.compiler.ir.values import NOT_LITERAL, Const, Place, Value, literal_of, plain
-from autoc.compiler.lower import c_strings, primitives
+from autoc.compiler.lower import c_strings, primitives, windows
 from autoc.compiler.lower.builder import Builder, number, text
 from autoc.compiler.lower.module import NONE
 from autoc.compiler.lower.module import NULL as NULL_VALUE
 from autoc.compiler.lower.views import BoundMethod, Ephemeral, Inferred, class_of, inferred
 from autoc.compiler.semantics import types
 from autoc.compiler.semantics.constants import c_number, c_string
+from autoc.compiler.semantics.locks import LOCK
+from autoc.compiler.semantics.memoryviews import MemoryView
 from autoc.compiler.semantics.program import Problem
 from autoc.compiler.semantics.types import (
     BINT,
@@ -46,6 +48,8 @@ def coerce(b: Builder, value: Value, kind: Type, argument: str | None = None) ->
     source = value.type
     if isinstance(source, types.Void):
         raise Problem(None, "this function returns void, so its result cannot be used")
+    if isinstance(kind, MemoryView):
+        return windows.converted(b, value, kind)
     if isinstance(kind, Object):
         boxed = box(b, value, kind)
         if boxed is not value and boxed.type is OBJECT and literal_of(boxed) is NOT_LITERAL and b.cython:
@@ -64,6 +68,8 @@ def coerce(b: Builder, value: Value, kind: Type, argument: str | None = None) ->
         return made
     if isinstance(source, CTuple) and isinstance(kind, Array):
         return _unbox(b, box(b, value), kind)
+    if source.origin is LOCK:
+        raise Problem(None, "a lock cannot be copied; use a pointer to it")
     if not assignable(source, kind):
         hint = "; add 'noexcept' or a matching 'except' clause" if _same_but_for_failure(source, kind) else ""
         raise Problem(None, f"cannot assign type '{source}' to '{kind}'{hint}")

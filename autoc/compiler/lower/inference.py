@@ -17,6 +17,7 @@ from autoc.compiler.ir.values import NOT_LITERAL, Local, Value, literal_of
 from autoc.compiler.lower.views import Inferred, class_of
 from autoc.compiler.semantics import results, types
 from autoc.compiler.semantics.constants import UNKNOWN, literal
+from autoc.compiler.semantics.memoryviews import MemoryView
 from autoc.compiler.semantics.scopes import Binding
 from autoc.compiler.semantics.types import OBJECT, PY_INT, Extension, Float, Int, Number, Object, Type
 
@@ -138,7 +139,7 @@ class Inference:
         """The type that the variable would have with only this store."""
         kind = self.widest(value)
         if isinstance(kind, Object):
-            worthwhile = self.thorough or isinstance(kind, Extension) or (
+            worthwhile = self.thorough or isinstance(kind, Extension | MemoryView) or (
                 binding.stores == 1 and kind.origin in (*results.SEQUENCES, *results.MAPPINGS, *results.SETS))
             return kind if worthwhile else OBJECT
         if not isinstance(kind, Number):
@@ -208,6 +209,7 @@ class Inference:
     def _revise(self, binding: Binding, old: Type, new: Type, first: bool) -> None:
         """A variable's type has changed. A slot can take that in its stride, unless a read relied on the old type."""
         in_slot = isinstance(old, Object) and isinstance(new, Object) and not binding.captured
+        in_slot &= not isinstance(old, MemoryView) and not isinstance(new, MemoryView)
         if in_slot and (binding not in self._read or (first and not self.observed and not isinstance(new, Extension))):
             return
         self.changed = True

@@ -8,10 +8,10 @@ from autoc.compiler.ir.values import Local, Value, literal_of
 from autoc.compiler.lower.builder import Builder
 from autoc.compiler.lower.coerce import coerce
 from autoc.compiler.lower.storage import CLocal, Slot, allocate, storage_of
-from autoc.compiler.lower.views import class_of, inferred
+from autoc.compiler.lower.views import class_of, inferred, preferring
 from autoc.compiler.semantics import results
 from autoc.compiler.semantics.scopes import Binding
-from autoc.compiler.semantics.types import OBJECT, STR, Extension, Number, Object
+from autoc.compiler.semantics.types import OBJECT, STR, Extension, Number, Object, Type
 
 
 def load(b: Builder, binding: Binding) -> Value:
@@ -30,6 +30,8 @@ def store(b: Builder, binding: Binding, value: Value) -> None:
     if not b.cython:
         (b.storage.get(binding) or allocate(b, binding, OBJECT)).store(b, value)
         return
+    if b.inference.thorough and (annotated := _annotation_of_source(b, binding)):
+        value = preferring(value, annotated)
     kind = b.inference.type_for(binding, value)
     storage = b.storage.get(binding)
     if isinstance(storage, Slot) and isinstance(kind, Object):
@@ -42,6 +44,18 @@ def store(b: Builder, binding: Binding, value: Value) -> None:
     b.inference.recent.pop(binding, None)
     if kind is OBJECT and b.inference.enabled and not binding.captured and literal_of(value) is not None:
         _remember(b, binding, value)
+
+
+def _annotation_of_source(b: Builder, binding: Binding) -> Type | None:
+    """A global's annotation declares nothing, but a local that is copied from the global takes that type."""
+    match b.site.node:
+        case ast.Assign([ast.Name(binding.name)], ast.Name(name)) if name in b.module.scopes.module.bindings and not (
+                b.scope.lookup(name) or name in b.namespace.symbols):
+            for node in getattr(b.module.scopes.module.node, "body", ()):
+                if isinstance(node, ast.AnnAssign) and node.value and getattr(node.target, "id", "") == name:
+                    kind, optional = b.resolver.annotation(node.annotation)
+                    return None if optional else kind
+    return None
 
 
 def _remember(b: Builder, binding: Binding, value: Value) -> None:

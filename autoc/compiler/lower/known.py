@@ -10,7 +10,7 @@ from autoc.compiler.ir.values import Value, literal_of
 from autoc.compiler.lower import names
 from autoc.compiler.lower.builder import Builder
 from autoc.compiler.lower.coerce import coerce
-from autoc.compiler.lower.views import class_of, inferred, preferring
+from autoc.compiler.lower.views import class_of, inferred
 from autoc.compiler.semantics import results, types
 from autoc.compiler.semantics.types import OBJECT, Object, Type
 
@@ -39,17 +39,6 @@ def result(b: Builder, value: Value, kind: Type) -> Value:
 def taken_out(b: Builder, item: Value, kind: Type) -> Value:
     """An item of a container that claims to hold this type."""
     return item if kind is OBJECT else coerce(b, item, kind)
-
-
-def of_global(b: Builder, name: str, value: Value) -> Value:
-    """A global's annotation declares nothing, but a local that is copied from the global takes that type."""
-    if not b.inference.thorough or b.scope.kind != "function":
-        return value
-    for node in getattr(b.module.scopes.module.node, "body", ()):
-        if isinstance(node, ast.AnnAssign) and isinstance(node.target, ast.Name) and node.target.id == name:
-            kind, optional = b.resolver.annotation(node.annotation)
-            return preferring(value, kind) if kind and node.value and not optional else value
-    return value
 
 
 def caught(b: Builder, classes: ast.expr | None, exception: Value) -> Value:

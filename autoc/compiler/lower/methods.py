@@ -7,15 +7,16 @@ import sys
 
 from autoc.compiler.ir.ops import NEGATIVE, NULL, Primitive
 from autoc.compiler.ir.values import Value, literal_of
-from autoc.compiler.lower import access, c_strings, known, sequences
+from autoc.compiler.lower import access, c_strings, known, locks, sequences
 from autoc.compiler.lower.builder import Builder, number, text
-from autoc.compiler.lower.coerce import coerce, none_check
+from autoc.compiler.lower.coerce import c_cast, coerce, none_check
 from autoc.compiler.lower.fast_paths import Row
 from autoc.compiler.lower.module import NONE
 from autoc.compiler.lower.module import NULL as NULL_VALUE
 from autoc.compiler.lower.typed import as_object, typed
 from autoc.compiler.lower.views import class_of, inferred, preferring
 from autoc.compiler.semantics import results, types
+from autoc.compiler.semantics.locks import is_lock
 from autoc.compiler.semantics.types import BINT, BYTEARRAY, BYTES, LIST, OBJECT, SSIZE, STR, Object
 
 PYTHON_2_DICT = {prefix + name: name for name in ("keys", "values", "items") for prefix in ("iter", "view")} | {
@@ -59,7 +60,7 @@ def _codec_name(b: Builder, node: ast.expr) -> str | Value:
         return literal
     if value.is_object:
         return b.call(Primitive("to chars", "PyUnicode_AsUTF8({0})", types.CONST_CHARS, NULL), value)
-    return coerce(b, value, types.CONST_CHARS)
+    return (c_cast if types.is_chars(value.type) else coerce)(b, value, types.CONST_CHARS)
 
 
 def _codec(b: Builder, arguments: list[ast.expr | None]) -> tuple[str | Value, Value]:
@@ -104,6 +105,8 @@ def _part_of_bytes(b: Builder, data: Value, bounds: tuple[Value, Value] | None) 
 def special(b: Builder, receiver: Value, name: str, node: ast.Call) -> Value | None:
     """A call that does better with C values than with objects."""
     kind = receiver.type
+    if is_lock(kind):
+        return locks.call_method(b, receiver, name, node)
     if name == "encode" and kind is STR and (arguments := _codec_arguments(node)):
         none_check(b, receiver, name)
         codec = _codec(b, arguments)
@@ -144,7 +147,7 @@ def _encode(b: Builder, receiver: Value, encoding: str | Value, errors: Value) -
 
 def _indexed(b: Builder, receiver: Value, name: str, primitive: Primitive, arguments: list[ast.expr]) -> Value | None:
     first = arguments[0]
-    is_byte = name == "append" and isinstance(first, ast.Constant) and isinstance(first.value, bytes)
+    is_byte = name == "append" and isinstance(first, ast.Constant) and isinstance(first.value, bytes | str)
     if not is_byte and not _is_index(b, first):
         return None
     none_check(b, receiver, name)

@@ -6,6 +6,7 @@ import ast
 from collections.abc import Sequence
 
 from autoc.compiler.semantics import types
+from autoc.compiler.semantics.memoryviews import MemoryView
 from autoc.compiler.semantics.types import (
     BINT,
     BYTEARRAY,
@@ -61,7 +62,9 @@ def spelled(kind: Type) -> str:
     """What cython.typeof() says."""
     if isinstance(kind, types.Int) and kind.nominal:
         return str(kind.nominal)
-    if not isinstance(kind, Object) or isinstance(kind, Extension) or kind.type_object is None:
+    if isinstance(kind, Object) and isinstance(kind.buffer, MemoryView):
+        return f"{kind.name}[{kind.buffer.item},ndim={kind.buffer.ndim}]"
+    if not isinstance(kind, Object) or isinstance(kind, Extension | MemoryView) or kind.type_object is None:
         return str(kind)
     arguments = ",".join([*map(spelled, kind.arguments), *["..."] * kind.variadic])
     return f"{kind}[{arguments}] object" if arguments else f"{kind}{' object' * (kind is kind.origin)}"

@@ -28,7 +28,7 @@ class Type:
     def __init__(self, name: str, c_name: str = "") -> None:
         self.name = name
         self.c_name = c_name or name
-        self.origin = self
+        self.origin = self  # type: ignore[assignment]  # mypy does not take `self` for a Self here
 
     def __str__(self) -> str:
         return f"const {self.name}" if self.const and not self.const_by_name else self.name
@@ -249,6 +249,7 @@ class Object(Type):
     arguments: tuple[Type, ...] = ()  # of a container, as in list[str]; an item is converted when it is taken out
     variadic = False  # tuple[T, ...]
     python_class: type | None = None  # of a builtin exception
+    buffer: Type | None = None  # the view that the buffer syntax adds, as in ndarray[double]
 
     def __init__(self, name: str, type_object: str | None = None, exact: bool = False) -> None:
         super().__init__(name, "PyObject")
@@ -288,6 +289,7 @@ class Extension(Object):
         self.complete = False
         self.external = False  # its struct comes from a header
         self.final = False
+        self.buffer_defaults: dict[str, ast.expr] = {}
         self.options: dict[str, object] = {}  # the directives that decorate it
 
     def lineage(self) -> list[Extension]:
