@@ -34,7 +34,7 @@ from autoc.compiler.syntax.parameters import is_none
 
 _OUTSIDE = "(size_t){r} >= (size_t){1}"
 # Index, length, lease, axis and two messages. The common case takes one comparison.
-_INDEX = Primitive("view index", "{0}", SSIZE, _OUTSIDE, pure=True, gil=False,
+_INDEX = Primitive(windows.INDEX, "{0}", SSIZE, _OUTSIDE, pure=True, gil=False,
                    error="ac_memview_index_error({2}, {3}, {4}, {5})")
 _WRAPPED_INDEX = _INDEX._replace(fails=f"ac_unlikely({_OUTSIDE}) && ({{r}} >= 0 || ({{r}} += {{1}}) < 0)")
 _AXES = Type("AcAxes")
@@ -80,7 +80,7 @@ def _element(parts: Parts, positions: list[Value]) -> Memory:
             address = f"ac_follow({address}, {{{len(operands)}}})"
             operands.append(parts.suboffsets[axis])
     item = parts.type.item
-    place = Place(f"(*({spelled(item)} *)({address}))", tuple(operands), item)
+    place = (Place if parts.suboffsets else windows.Element)(f"(*({spelled(item)} *)({address}))", tuple(operands), item)
     return _ObjectItem(place) if isinstance(item, Object) else Memory(place)
 
 
@@ -293,7 +293,7 @@ def attribute(b: Builder, owner: Value, name: str) -> Target | None:
         return Computed(Place("{0}.at", (axes,), Array(SSIZE.qualified(True), MAX_AXES)))
     if name == "T":
         return Computed(_transposed(b, parts))
-    size = windows.item_size(parts.type)
+    size = windows.size_of_item(parts.type.item)
     factors = {"ndim": [number(parts.type.ndim)], "itemsize": [size], "size": [*parts.shape],
                "nbytes": [*parts.shape, size]}.get(name)
     if factors is None:

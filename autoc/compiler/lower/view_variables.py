@@ -10,7 +10,7 @@ from autoc.compiler.ir.values import Const, Place, Value
 from autoc.compiler.lower import primitives, windows
 from autoc.compiler.lower.builder import Builder
 from autoc.compiler.lower.coerce import coerce
-from autoc.compiler.lower.exceptions import holding_gil
+from autoc.compiler.lower.gil import holding_gil
 from autoc.compiler.lower.module import NULL
 from autoc.compiler.lower.storage import Storage, new_slot
 from autoc.compiler.lower.windows import LEASE, Parts, Window

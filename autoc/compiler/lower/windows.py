@@ -28,7 +28,7 @@ from autoc.compiler.semantics.view_array import ARRAY
 
 LEASE = Pointer(Type("AcLease"))
 SLICE = Type("AcSlice")
-MAKE, LEND = "make view", "lend view"
+MAKE, LEND, INDEX = "make view", "lend view", "view index"  # the primitives that passes look for
 _MODE_FLAGS = {"full": "PyBUF_INDIRECT", "strided": "PyBUF_STRIDES", "c": "PyBUF_C_CONTIGUOUS",
                "fortran": "PyBUF_F_CONTIGUOUS"}
 
@@ -48,7 +48,7 @@ class Parts(NamedTuple):
 
     def stride(self, axis: int) -> Value:
         """As a constant, where the type says what it is."""
-        return item_size(self.type) if self.type.layout[axis] == CONTIGUOUS else self.strides[axis]
+        return size_of_item(self.type.item) if self.type.layout[axis] == CONTIGUOUS else self.strides[axis]
 
 
 class Window(Temp):
@@ -59,8 +59,16 @@ class Window(Temp):
         self.parts = parts
 
 
-def item_size(kind: MemoryView) -> Const:
-    return Const(f"(Py_ssize_t)sizeof({kind.item.declare()})", SSIZE)
+class Element(Place):
+    """An item of a view with no indirect axes. The operands are the data, then each axis's position and stride."""
+
+    @property
+    def item_size(self) -> Const:
+        return size_of_item(self.type)
+
+
+def size_of_item(item: Type) -> Const:
+    return Const(f"(Py_ssize_t)sizeof({item.declare()})", SSIZE)
 
 
 def parts_in(whole: Value, kind: MemoryView) -> Parts:
@@ -178,7 +186,7 @@ def array_over(b: Builder, memory: Value, item: Type, shape: Sequence[Value], or
     """A `cython.view.array` for memory that it does not own."""
     code = (f"ac_memarray_new({item_type(b, check_item(None, item))}, NULL, {{0}}, {len(shape)}, "
             f"{_listed(2, len(shape))}, '{order}', (void *){{1}}, 0)")
-    array = b.call(Primitive("array", code, ARRAY, pure=True), Const(f"sizeof({item.declare()})", SSIZE), memory, *shape)
+    array = b.call(Primitive("array", code, ARRAY, pure=True), size_of_item(item), memory, *shape)
     array.never_none = True
     return array
 
