@@ -104,7 +104,7 @@ class FunctionDeclarer:
         if not function.external:
             self.program.functions.append(function)
         elif not self.declarer.resolver.extern:
-            self.program.preamble.append(f"extern {function.type.declare(function.c_name)};")
+            self.declarer.add_c(node, f"extern {function.type.declare(function.c_name)};")
 
 
 def check_sizes(function: CFunction) -> None:

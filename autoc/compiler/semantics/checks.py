@@ -6,6 +6,7 @@ import ast
 
 from autoc.compiler.semantics.program import Problem, Program
 from autoc.compiler.semantics.symbols import CFunction, CGlobal, TypeSymbol
+from autoc.compiler.semantics.types import Object
 from autoc.compiler.syntax import nodes
 
 
@@ -28,7 +29,7 @@ def rebindings(program: Program, bindings: list[tuple[str, ast.stmt]]) -> None:
         defines = isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef)
         if isinstance(symbol, TypeSymbol):
             program.report(node, f"'{name}' is already the name of a type")
-        elif isinstance(symbol, CGlobal) and defines:
+        elif isinstance(symbol, CGlobal) and defines and not isinstance(symbol.type, Object):
             program.report(node, f"'{name}' is already the name of a C variable")
         elif isinstance(symbol, CFunction) and symbol.external and not defines:
             program.report(node, f"cannot assign to '{name}', which is a C function")

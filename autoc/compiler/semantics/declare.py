@@ -85,6 +85,13 @@ def _flattened(body: list[ast.stmt]) -> Iterator[ast.stmt]:
                 yield from _flattened(block)
 
 
+class _ExternalStruct(Struct):
+    """Several files may declare one struct of a header, each with the members that it needs."""
+
+    def same(self, other: Type) -> bool:
+        return isinstance(other, _ExternalStruct) and self.c_name == other.c_name
+
+
 class Declarer:
     def __init__(self, program: Program, namespace: Namespace, pxd: bool, exports: bool) -> None:
         self.program = program
@@ -187,19 +194,23 @@ class Declarer:
         file, line = position(node)
         self.program.externs.append((name, self.program.files[file].path, line))
 
+    def add_c(self, node: ast.AST, text: str) -> None:
+        self.program.preamble.append(text)
+        shipped = files.is_shipped(self.program.files[position(node)[0]])
+        self.program.foreign_c |= not shipped or "datetime.h" in text  # that header has a static variable
+
     def _extern(self, node: nodes.CExtern) -> None:
         if node.namespace:
             raise unsupported(node, "C++ namespaces are")
-        preamble = self.program.preamble
         if node.header:
             if "\n" in node.header or '"' in node.header:
                 raise Problem(node, "a header's name cannot contain a quote or a line break")
             self._note_extern(node.header.strip("<>"), node)
             line = f"#include {node.header}" if node.header.startswith("<") else f'#include "{node.header}"'
-            if line not in preamble and node.header.strip("<>") != "Python.h":
-                preamble.append(line)
+            if line not in self.program.preamble and node.header.strip("<>") != "Python.h":
+                self.add_c(node, line)
         if node.verbatim:
-            preamble.append(node.verbatim)
+            self.add_c(node, node.verbatim)
         self._inside_extern(node, self._statement)
 
     def _inside_extern(self, node: nodes.CExtern, visit: Callable[[ast.stmt], None]) -> None:
@@ -245,7 +256,7 @@ class Declarer:
         self.bind(node, node.name, variable)
         if external:
             if not self.resolver.extern:
-                self.program.preamble.append(f"extern {kind.declare(variable.c_name)};")
+                self.add_c(node, f"extern {kind.declare(variable.c_name)};")
         elif self.foreign:
             self.program.foreign_globals.append((self.namespace.name, variable.c_name, variable))
             variable.c_name = f"(*{variable.c_name})"
@@ -274,7 +285,8 @@ class Declarer:
             return known.type
         name = self.c_name("s", node.name, node.c_name, node.modifiers, node)
         external = self.is_external(node.modifiers)
-        made = Struct(node.name, name if node.typedef and external else f"{node.kind} {name}", node.kind)
+        c_name = name if node.typedef and external else f"{node.kind} {name}"
+        made = (_ExternalStruct if external else Struct)(node.name, c_name, node.kind)
         if not external:
             made.home, made.typedef = self.namespace.name, node.typedef
             self.program.structs.append(made)

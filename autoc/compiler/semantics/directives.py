@@ -117,7 +117,7 @@ def split_decorators(decorators: list[ast.expr], namespace: Namespace) -> tuple[
     others = []
     for decorator in decorators:
         if (found := set_by(decorator, namespace)) is not None:
-            directives |= found
+            directives = found | directives  # the outer of two decorators wins
         elif special_path(decorator, namespace) == "critical_section":
             directives["critical_section"] = True
         else:

@@ -59,6 +59,7 @@ class Program:
         self.externs: list[tuple[str, str, int]] = []
         # What the C file must declare.
         self.preamble: list[str] = []  # #include lines and verbatim C
+        self.foreign_c = False  # some of that may keep state in each C file that has it
         self.enums: list[str] = []
         self.structs: list[Struct] = []
         self.extensions: list[Extension] = []
@@ -67,12 +68,15 @@ class Program:
         self.foreign_globals: list[tuple[str, str, CGlobal]] = []  # module, pointer's C name, variable
         self.exported_globals: list[CGlobal] = []
         self.python_enums: dict[ast.AST, list[CGlobal]] = {}  # the items of each `cpdef enum`
-        self._names = 0
+        self._names: dict[tuple[str, str], int] = {}
 
     def c_name(self, kind: str, name: str = "") -> str:
-        """A new C identifier, which cannot clash with a header's."""
-        self._names += 1
-        return f"_{kind}{self._names}_{c_identifier(name)}".rstrip("_")
+        """A new C identifier, which cannot clash with a header's. Edits elsewhere in the module leave it the same."""
+        identifier = c_identifier(name).rstrip("_") or "x" * bool(name)
+        # Callers add suffixes, so `f` and `f_body` must not get the same number.
+        key = kind, identifier.lstrip("_").partition("_")[0]
+        self._names[key] = self._names.get(key, 0) + 1
+        return f"_{kind}{self._names[key]}_{identifier}".rstrip("_")
 
     def ctuple(self, items: list[Type]) -> CTuple:
         for known in self.structs:
@@ -90,12 +94,17 @@ class Program:
         """A context that records a Problem and goes on, so that one run finds them all."""
         return _Reporting(self, node)
 
+    def _is_cimported(self, file: int) -> bool:
+        """The faults of such a file come first, as they cause others."""
+        stem, _, suffix = self.files[file].path.rpartition(".")
+        return suffix == "pxd" and stem != self.request.source.path.rpartition(".")[0]
+
     def raise_problems(self) -> None:
         if not self.problems:
             return
         lines = {file: decode(self.files[file]).split("\n") for file in {problem[0] for problem in self.problems}}
         diagnostics = []
-        for file, line, offset, message in sorted(self.problems):
+        for file, line, offset, message in sorted(self.problems, key=lambda at: (not self._is_cimported(at[0]), at)):
             text = "".join(lines[file][line - 1:line])
             column = len(text.encode()[:offset].decode(errors="ignore"))
             diagnostics.append(Diagnostic(message, self.files[file].path, line, column, text))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 
 from autoc.compiler.semantics.directives import special_path
-from autoc.compiler.semantics.program import Problem, Program, unsupported
+from autoc.compiler.semantics.program import Problem, Program
 from autoc.compiler.semantics.resolve import Resolver, type_of_symbol
 from autoc.compiler.semantics.symbols import Namespace
 from autoc.compiler.syntax import nodes
@@ -37,8 +37,6 @@ class _Decorators:
                 case "locals" | "returns" | "exceptval" as name, _:
                     takes = {"locals": "name=type pairs", "returns": "one type", "exceptval": "a value or check="}
                     raise Problem(node, f"cython.{name} takes {takes[name]}")
-                case "ufunc", _:
-                    raise unsupported(node, "NumPy ufuncs are")
                 case "compile", _:
                     pass
                 case _:

@@ -9,6 +9,7 @@ from collections.abc import Callable
 
 from autoc.compiler.semantics import hints, memoryviews, types
 from autoc.compiler.semantics.constants import c_constant, c_text, literal
+from autoc.compiler.semantics.locks import LOCK_NAMES
 from autoc.compiler.semantics.program import Problem, Program, unsupported
 from autoc.compiler.semantics.symbols import CFunction, CGlobal, Namespace, Special, Symbol, TypeSymbol, member
 from autoc.compiler.semantics.types import OBJECT, Array, Function, Object, Parameter, Pointer, Struct, Type
@@ -58,7 +59,8 @@ def cython_type(name: str) -> Type | None:
         return kind
     if prefix == "py":
         return types.PYTHON_TYPES.get(rest)
-    return types.NAMED_TYPES.get(_CYTHON_SPELLINGS.get(name, name)) or BUILTIN_STRUCTS.get(name)
+    name = _CYTHON_SPELLINGS.get(name, name)
+    return types.NAMED_TYPES.get(name) or BUILTIN_STRUCTS.get(name) or LOCK_NAMES.get(name)
 
 
 def type_of_symbol(symbol: Symbol | None) -> Type | None:
