@@ -16,7 +16,8 @@ from autoc.compiler.lower.typed import AIMED
 from autoc.compiler.lower.views import class_of
 from autoc.compiler.semantics import results, types
 from autoc.compiler.semantics.fused import Family
-from autoc.compiler.semantics.fused_types import spelling
+from autoc.compiler.semantics.fused_types import is_same, spelling
+from autoc.compiler.semantics.memoryviews import MemoryView, same_items
 from autoc.compiler.semantics.program import Problem
 from autoc.compiler.semantics.symbols import CFunction, TypeSymbol
 from autoc.compiler.semantics.types import OBJECT, Complex, Extension, Float, Int, Number, Object, Type
@@ -85,7 +86,7 @@ def _by_index(b: Builder, use: _Use, index: ast.expr) -> CFunction | None:
             return None
         raise Problem(index, f"the fused function '{family.name}' can be indexed only with types")
     fitting = [function for function, members in family.members.items()
-               if len(members) == len(kinds) and all(a.same(z) for a, z in zip(members, kinds, strict=True))]
+               if len(members) == len(kinds) and all(map(is_same, members, kinds))]
     if not fitting:
         raise Problem(index, f"'{family.name}' has no specialisation for {', '.join(map(spelling, kinds))}")
     spelled = list(map(spelling, kinds))
@@ -94,7 +95,7 @@ def _by_index(b: Builder, use: _Use, index: ast.expr) -> CFunction | None:
 
 def indexed(b: Builder, node: ast.Attribute | ast.Subscript) -> ast.Attribute | ast.Subscript:
     """`f[T]` as a value. A function that Python can call is indexed when the program runs, with a signature."""
-    if not isinstance(node, ast.Subscript) or not getattr(b.program, "fused", None):
+    if not isinstance(node, ast.Subscript) or not b.program.fused:
         return node
     if use := _use(b, node.value):
         function = _by_index(b, use, node.slice)
@@ -132,13 +133,18 @@ def _number_cost(source: Number, wanted: Number) -> float:
 
 def _object_cost(source: Object, wanted: Type) -> float:
     if isinstance(wanted, Object):
-        if not source.extends(wanted):
+        if not source.extends(wanted) or _view(wanted):
             return _UNBOXED
         depth = len(wanted.lineage()) if isinstance(wanted, Extension) else wanted is not OBJECT
         return _WIDENED + 1 / (1 + depth)
     if source is not OBJECT and results.boxed(wanted).same(source):
         return _SAME + 1 - (wanted.rank / 10 if isinstance(wanted, Number) else 0)
     return _UNBOXED
+
+
+def _view(kind: Type) -> MemoryView | None:
+    view = kind.buffer or kind if isinstance(kind, Object) else None
+    return view if isinstance(view, MemoryView) else None
 
 
 def _converts(b: Builder, value: Value, wanted: Type) -> bool:
@@ -166,8 +172,11 @@ def _cost(b: Builder, value: Value, wanted: Type) -> float | None:
         source = class_of(value)
     if not _converts(b, value, wanted):
         return None
-    if source.same(wanted):
-        return _IDENTICAL if str(source) == str(wanted.qualified(False)) else _SAME
+    if is_same(source, wanted):
+        return _IDENTICAL if spelling(source) == spelling(wanted.qualified(False)) else _SAME
+    if (given := _view(source)) and (view := _view(wanted)):
+        suits = given.ndim == view.ndim and same_items(given.item, view.item)
+        return _WIDENED + (not given.item.same(view.item)) + (given.layout != view.layout) / 2 if suits else None
     if isinstance(source, Object):
         return _object_cost(source, wanted)
     if isinstance(wanted, Object):
@@ -208,12 +217,12 @@ def _by_arguments(b: Builder, use: _Use, node: ast.Call) -> CFunction | None:
     name, given = use.family.name, ", ".join(str(value.type) for value in values.values())
     if not best:
         raise Problem(node, f"no specialisation of '{name}' takes ({given})")
-    raise Problem(node, f"this call could mean {best[0].name} or {best[1].name}; index the function or cast the arguments")
+    raise Problem(node, f"this call could mean {best[0].name} or {best[1].name}; add an index or a cast")
 
 
 def resolved(b: Builder, node: ast.Call) -> ast.Call:
     """The call of the right copy, if the callee is a fused C function."""
-    if not getattr(b.program, "fused", None):
+    if not b.program.fused:
         return node
     callee = node.func
     use = _use(b, callee.value if isinstance(callee, ast.Subscript) else callee)
@@ -232,7 +241,7 @@ def resolved(b: Builder, node: ast.Call) -> ast.Call:
 
 def _aimed(b: Builder, node: ast.expr, kind: Type) -> Value | None:
     wanted = function_of(kind)
-    use = _use(b, node.operand if isinstance(node, nodes.CAddress) else node) if wanted and getattr(b.program, "fused", None) else None
+    use = _use(b, node.operand if isinstance(node, nodes.CAddress) else node) if wanted and b.program.fused else None
     if use is None or wanted is None:
         return None
     for function in use.family.members:

@@ -7,17 +7,19 @@ import ast
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import Primitive
 from autoc.compiler.ir.values import Value
-from autoc.compiler.lower import definitions, names
+from autoc.compiler.lower import definitions, names, ufuncs, windows
 from autoc.compiler.lower.builder import Builder, lowers, number
 from autoc.compiler.lower.coerce import build_tuple, instance_test
 from autoc.compiler.semantics import results, types
 from autoc.compiler.semantics.fused import FusedDef, Selection
 from autoc.compiler.semantics.fused_types import Shared
+from autoc.compiler.semantics.memoryviews import MemoryView, has_buffer
 from autoc.compiler.semantics.program import unsupported
 from autoc.compiler.semantics.symbols import CFunction
 from autoc.compiler.semantics.types import BINT, INT, OBJECT, Extension, Number, Object, Type
 from autoc.compiler.syntax import nodes
 
+__all__ = ["ufuncs"]  # importing it registers its lowering
 _NEW_FUSED = Primitive("fused function", "ac_fused_new({0}, {1}, {2})")
 _ONLY_FOR_SLOTS = ("__cinit__", "__richcmp__", "__getbuffer__", "__releasebuffer__")
 
@@ -68,7 +70,9 @@ def fused_statement(b: Builder, node: FusedDef) -> None:
 
 
 def _precedence(kind: Type) -> float:
-    """Lower is tried first: the biggest numbers, the most derived classes, and `object` last."""
+    """Lower is tried first: the biggest numbers, the most derived classes, memoryviews, and `object` last."""
+    if has_buffer(kind):
+        return -100 if isinstance(kind, Extension) else 1.5
     if isinstance(kind, Number):
         return -kind.rank
     if isinstance(kind, Extension):
@@ -79,11 +83,19 @@ def _precedence(kind: Type) -> float:
 def _test(b: Builder, value: Value, kind: Type) -> Value:
     if kind is OBJECT:
         return number(1, BINT)
+    if isinstance(kind, MemoryView):
+        return b.compute("{0} || {1} == Py_None", BINT, windows.fits(b, value, kind), value)
     if isinstance(kind, Object):
-        return b.compute(instance_test(kind, kind.exact), BINT, value)
+        is_instance = b.compute(instance_test(kind, kind.exact) if kind.type_object else "1", BINT, value)
+        if isinstance(kind.buffer, MemoryView):
+            fits = windows.fits(b, value, kind.buffer)
+            return b.compute("({0} && {1}) || {2} == Py_None", BINT, is_instance, fits, value)
+        return is_instance
     python_class = types.BYTES if types.is_chars(kind) else results.boxed(kind)
     if isinstance(kind, types.Enum):
         python_class = types.PY_INT
+    elif isinstance(kind, types.Struct) and python_class is OBJECT:
+        python_class = types.DICT
     return number(0, BINT) if python_class is OBJECT else b.compute(instance_test(python_class, False), BINT, value)
 
 

@@ -63,6 +63,15 @@ class FusedDef(ast.stmt):
     signatures: list[str]
 
 
+@nodes.node
+class Ufunc(ast.stmt):
+    """A C function with `@cython.ufunc`. Only its copies are C functions; its name is a Python one."""
+
+    target: ast.Name
+    copies: list[nodes.CFunctionDef]
+    doc: list[ast.stmt]
+
+
 def _clone(node: ast.stmt, **changes: object) -> ast.stmt:
     made = type(node).__new__(type(node))
     vars(made).update(vars(node), **changes)
@@ -90,6 +99,7 @@ class Fusion:
         self.declarer = declarer
         self.program, self.namespace = declarer.program, declarer.namespace
         self.definitions: dict[ast.stmt, list[tuple[nodes.CFunctionDef, Choice]]] = {}
+        self.ufuncs: set[ast.stmt] = set()
 
     def _specialiser(self, choice: Choice) -> Specialiser:
         return Specialiser(self.program, self.namespace, choice)
@@ -142,7 +152,12 @@ class Fusion:
         decorators = node.decorator_list if isinstance(node, nodes.CFunctionDef) else node.decorators
         by_parameter = [self._variables(parameter, decorators) for parameter in node.type.params]
         variables = list(dict.fromkeys(variable for found in by_parameter for variable in found))
-        if not variables:
+        if marks := [each for each in decorators if directives.special_path(each, self.namespace) == "ufunc"]:
+            decorators.remove(marks[0])
+            if owner or not defines or self.declarer.pxd or "cpdef" in node.modifiers:
+                raise Problem(marks[0], "only a cdef function that a module defines can be a ufunc")
+            self.ufuncs.add(node)
+        elif not variables:
             self.declarer.functions.declare(node, owner)
             return
         external = self.declarer.is_external(node.modifiers) and not defines
@@ -151,7 +166,9 @@ class Fusion:
         if "cpdef" in node.modifiers and not self.declarer.pxd:
             for parameter in node.type.params:
                 parameter.default = self._share(parameter.default)
-        family = self._family(node, owner, [index for index, found in enumerate(by_parameter) if found])
+        family = Family(node, self.namespace, [index for index, found in enumerate(by_parameter) if found])
+        if not marks:
+            family = self._registered(family, owner)
         copies = self.definitions.setdefault(node, [])
         for choice in choices(variables):
             name = f"{node.name}[{_signature(choice).replace('|', ',')}]"
@@ -164,18 +181,19 @@ class Fusion:
             function = owner.methods.get(name) if owner else self.namespace.symbols[name]
             if not isinstance(function, CFunction):
                 raise Problem(node, "a C property cannot have fused parameters")
-            function.fused_prefix = prefix
+            function.fused_prefix, function.exported = prefix, function.exported and not marks
             family.symbols[name], family.members[function] = function, list(choice.values())
             if isinstance(made, nodes.CFunctionDef):
                 copies.append((made, choice))
 
-    def _family(self, node: _Declaration, owner: Extension | None, positions: list[int]) -> Family:
-        families = self.program.fused.setdefault(node.name, {})
+    def _registered(self, family: Family, owner: Extension | None) -> Family:
+        """A definition joins the family of its prototype."""
+        families = self.program.fused.setdefault(family.name, {})
         home = owner or self.namespace
         if home not in families:
-            families[home] = Family(node, self.namespace, positions)
+            families[home] = family
             if not owner:
-                self.declarer.bind(node, node.name, families[home])
+                self.declarer.bind(family.node, family.name, family)
         return families[home]
 
     # Bodies
@@ -201,7 +219,7 @@ class Fusion:
                     made = []
                     made = self._c_function(node) if isinstance(node, nodes.CFunctionDef) else [self._def(node)]
             for statement in made:
-                for holder in statement.copies if isinstance(statement, FusedDef) else [statement]:
+                for holder in statement.copies if isinstance(statement, FusedDef | Ufunc) else [statement]:
                     for inner in nodes.inner_blocks(holder):
                         self._block(inner)
             expanded += made
@@ -211,13 +229,17 @@ class Fusion:
         if node not in self.definitions:
             return [node]
         copies = [made for made, _ in self.definitions[node]]
+        if node in self.ufuncs and copies:
+            target = ast.copy_location(ast.Name(node.name, ast.Store()), node)
+            return [ast.copy_location(Ufunc(target, copies, node.body[:nodes.docstring_length(node.body)]), node)]
         if "cpdef" not in node.modifiers or not copies:
             return [*copies]
         written = node.type.params
         parameters = [ast.copy_location(nodes.CArg.of(each.name or "", each.annotation, each.type), each)
                       if each.type else ast.copy_location(ast.arg(each.name or "", each.annotation), each)
                       for each in written]
-        arguments = ast.arguments([], parameters, None, [], [], None, [each.default for each in written if each.default])
+        defaults = [each.default for each in written if each.default]
+        arguments = ast.arguments([], parameters, None, [], [], None, defaults)
         decorators = [each for each in node.decorator_list if directives.special_path(each, self.namespace) != "locals"]
         face = ast.copy_location(ast.FunctionDef(node.name, arguments, node.body, decorators, node.returns, None), node)
         signatures = [_signature(choice) for _, choice in self.definitions[node]]

@@ -12,6 +12,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, TypeVar, cast
 
 from autoc.compiler.semantics import types
+from autoc.compiler.semantics.memoryviews import Buffer, MemoryView
 from autoc.compiler.semantics.program import Program
 from autoc.compiler.semantics.resolve import Resolver
 from autoc.compiler.semantics.symbols import Namespace, Special, Symbol, TypeSymbol, member
@@ -55,7 +56,18 @@ _BUILTIN = {name: Fused(name, [types.NAMED_TYPES[each] for each in members]) for
 
 def spelling(kind: Type) -> str:
     """How a member appears in `__signatures__`."""
+    if isinstance(kind, types.Object) and isinstance(view := kind.buffer, Buffer):
+        mode = "" if view.mode in ("full", "strided") else f",mode={view.mode!r}"
+        return f"{kind.name}[{spelling(view.item)},ndim={view.ndim}{mode}]"
     return "object" if kind is types.OBJECT else str(kind)
+
+
+def is_same(a: Type, b: Type) -> bool:
+    """Unlike `Type.same`, this tells ndarray[int] from ndarray[double], and long[:] from long long[:]."""
+    first, second = (kind.buffer or kind if isinstance(kind, types.Object) else kind for kind in (a, b))
+    if isinstance(first, MemoryView) and isinstance(second, MemoryView) and not first.item.same(second.item):
+        return False
+    return a.same(b) and first.same(second)
 
 
 def choices(variables: list[Fused]) -> list[Choice]:
@@ -167,7 +179,7 @@ class Specialiser:
         name = f"{generic}[{spelling(kind)}]".replace(".", "_")
         while True:  # two modules may each have a fused type of this name
             known = self.namespace.symbols.setdefault(name, TypeSymbol(kind))
-            if isinstance(known, TypeSymbol) and known.type.same(kind) and known.type.alias == kind.alias:
+            if isinstance(known, TypeSymbol) and is_same(known.type, kind) and known.type.alias == kind.alias:
                 break
             name += "'"
         if isinstance(node, ast.Name | ast.Attribute):
@@ -204,7 +216,7 @@ class Specialiser:
             candidates = [self._operand(item) for item in listed]
         if None in candidates:
             return None
-        found = any(kind and left.same(kind) for kind in candidates)
+        found = any(kind and is_same(left, kind) for kind in candidates)
         return found != isinstance(op, ast.IsNot | ast.NotEq | ast.NotIn)
 
     def _boolean(self, node: ast.BoolOp) -> ast.expr:
