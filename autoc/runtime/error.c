@@ -121,6 +121,15 @@ void ac_error_set(PyObject *type, const char *message) {
 void ac_error_unraisable(const char *where) {
     PyGILState_STATE gil = PyGILState_Ensure();
     PyObject *exception = ac_error_fetch();
+    /* As with Cython, the exception is first printed as the function's callees left it; a hook gets only the report. */
+    if (PySys_GetObject("unraisablehook") == PySys_GetObject("__unraisablehook__")) {
+        PyObject *whole = PyException_GetTraceback(exception);
+        PyObject *rest = whole ? (PyObject *)((PyTracebackObject *)whole)->tb_next : NULL;
+        PyException_SetTraceback(exception, rest ? rest : Py_None);
+        PyErr_Display((PyObject *)Py_TYPE(exception), exception, rest);
+        PyException_SetTraceback(exception, whole ? whole : Py_None);
+        Py_XDECREF(whole);
+    }
     PyObject *place = PyUnicode_FromString(where);
     ac_error_restore(exception);
     PyErr_WriteUnraisable(place);

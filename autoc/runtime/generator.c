@@ -416,9 +416,14 @@ static int is_iterable_coroutine(PyObject *object) {
     return result;
 }
 
+/* The directive iterable_coroutine gives a coroutine's code this flag too. */
+static int allows_iteration(PyObject *coroutine) {
+    return is_ours(coroutine) && ((PyCodeObject *)GENERATOR(coroutine)->code)->co_flags & CO_ITERABLE_COROUTINE;
+}
+
 PyObject *ac_generator_yield_from_iter(AcGenerator *G, PyObject *iterable) {
     if (!is_coroutine(iterable)) return PyObject_GetIter(iterable);
-    if (G->kind != AC_GENERATOR) return Py_NewRef(iterable);
+    if (G->kind != AC_GENERATOR || allows_iteration(iterable)) return Py_NewRef(iterable);
     return PyErr_Format(PyExc_TypeError, "cannot 'yield from' a coroutine object in a non-coroutine generator");
 }
 

@@ -64,7 +64,8 @@ static PyObject *represent(PyObject *self) {
 static PyObject *iterate_coroutine(PyObject *self) {
     _PyInterpreterFrame *caller = AC_CURRENT_FRAME(ac_thread_state());
     PyObject *code = caller ? ac_get(AC_FRAME_CODE(caller)) : NULL;
-    if (code && PyCode_Check(code) && ((PyCodeObject *)code)->co_flags & CO_ITERABLE_COROUTINE)
+    if (allows_iteration(self) ||
+        (code && PyCode_Check(code) && ((PyCodeObject *)code)->co_flags & CO_ITERABLE_COROUTINE))
         return await_method(self, NULL);
     return PyErr_Format(PyExc_TypeError, "'coroutine' object is not iterable");
 }

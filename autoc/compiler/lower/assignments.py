@@ -52,12 +52,14 @@ def unpack(b: Builder, target: ast.Tuple | ast.List, value: Value) -> list[Value
         if len(value.type.items) != count:
             raise Problem(target, f"cannot unpack '{value.type}' into {count} targets")
         return [_settled(b, b.read(field_of(value, field))) for field in value.type.fields.values()]
-    if isinstance(value.type, types.Array) and value.type.size == count and not stars and not types.is_chars(value.type):
+    kind = value.type
+    if isinstance(kind, types.Array) and kind.size == count and not stars and not types.is_chars(kind):
         return [_settled(b, b.read(element_of(value, number(index)))) for index in range(count)]
     items = [b.temp(OBJECT) for _ in range(count)]
     b.at(target)
     b.perform(primitives.unpack(count, stars[0] if stars else None), box(b, value), results=items)
-    return [b.viewed(item, types.LIST, True) if b.cython and index in stars else item for index, item in enumerate(items)]
+    return [b.viewed(item, types.LIST, True) if b.cython and index in stars else item
+            for index, item in enumerate(items)]
 
 
 def _settled(b: Builder, value: Value) -> Value:
@@ -76,7 +78,8 @@ def _evaluate_for(b: Builder, target: ast.expr, node: ast.expr) -> Value:
     if not b.cython:
         return b.expression(node)
     kind = _expected_type(b, target)
-    if isinstance(target, ast.Attribute | ast.Subscript) and isinstance(node, ast.List | ast.Tuple | ast.Dict | ast.IfExp):
+    if isinstance(target, ast.Attribute | ast.Subscript) and isinstance(
+            node, ast.List | ast.Tuple | ast.Dict | ast.IfExp):
         resume, b.block = b.block, b.new_block()
         kind = access.locate(b, target).type
         b.block = resume
@@ -134,6 +137,8 @@ def assignment(b: Builder, node: ast.Assign) -> None:
         return
     # a, b = c, d = x, y needs no tuple, so the items may be any C values.
     pairs = [_pairs(target, node.value) for target in node.targets]
+    for pair in (pair for each in pairs for pair in each if b.cython):
+        _check_count(*pair)
     if any([part for _, part in each] != [part for _, part in pairs[0]] for each in pairs):
         pairs = [[(target, node.value)] for target in node.targets]
     values = []

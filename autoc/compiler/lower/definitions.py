@@ -29,6 +29,7 @@ from autoc.compiler.semantics.types import OBJECT, Extension, Parameter
 from autoc.compiler.syntax import nodes
 
 Def = ast.FunctionDef | ast.AsyncFunctionDef
+_CO_ITERABLE_COROUTINE = 0x100
 _NEW_FUNCTION = Primitive("function", "ac_function_new({0}, _M.globals, {1}, {2}, {3}, {4}, {5})", pure=True)
 _NEW_PYTHON_FUNCTION = Primitive("function", "ac_frame_function({0}, _M.globals, NULL, {2}, {3}, {4}, {5}, {1})")
 
@@ -42,7 +43,8 @@ def _tuple_or_null(b: Builder, items: list[Value]) -> Value:
 
 
 def _dict_or_null(b: Builder, items: dict[str, Value]) -> Value:
-    return build_dict(b, [part for name, value in items.items() for part in (b.constant(name), value)]) if items else NULL
+    parts = [part for name, value in items.items() for part in (b.constant(name), value)]
+    return build_dict(b, parts) if parts else NULL
 
 
 def _closure(b: Builder, bindings: list[Binding | None]) -> Value:
@@ -100,43 +102,42 @@ def _postponed(annotation: ast.expr) -> str:
     return str(next(c for c in compile(tree, "", "exec").co_consts if isinstance(c, str)))
 
 
-def _entry(b: Builder, node: ast.AST, arguments: ast.arguments, lower: Callable[[str], None]) -> Entry:
+def _entry(b: Builder, node: ast.AST, arguments: ast.arguments, lower: Callable[[str], None],
+           keywords: bool = True) -> Entry:
     """Have the body lowered, once."""
     module = b.module
     if node not in module.made:
         body = b.program.c_name("d", module.scopes.of[node].name)
         starred = bool(arguments.vararg) + bool(arguments.kwarg)
         module.made[node] = Entry(f"{body}_entry", body, len(parameters_of(arguments)) - starred, starred,
-                                  not starred and not arguments.kwonlyargs)
+                                  not starred and not arguments.kwonlyargs, keywords)
         module.pending.append(lambda: lower(body))
     return module.made[node]
 
 
 def _new_function(b: Builder, scope: Scope, arguments: ast.arguments, entry: Entry, defaults: tuple[Value, Value],
-                  annotations: Value, doc: str | None) -> Value:
+                  annotations: Value, doc: str | None, settings: dict[str, object]) -> Value:
     node = scope.node
     flags = (bytecode.CO_ASYNC_GENERATOR if scope.generator and scope.coroutine else
              bytecode.CO_COROUTINE * scope.coroutine | bytecode.CO_GENERATOR * scope.generator)
+    if flags == bytecode.CO_COROUTINE and settings["iterable_coroutine"]:
+        flags |= _CO_ITERABLE_COROUTINE
     line = min(position(part)[1] for part in (node, *getattr(node, "decorator_list", ())))
-    variables = dict.fromkeys([*(scope.mangle(parameter.arg) for parameter in parameters_of(arguments)), *scope.bindings])
+    variables = dict.fromkeys([*(scope.mangle(each.arg) for each in parameters_of(arguments)), *scope.bindings])
     stub = bytecode.stub(scope.name, scope.qualified_name, line, arguments, list(variables), doc, flags,
                          [binding.name for binding in scope.free])
     if entry not in b.module.entries:
         b.module.entries.append(entry)
-    return b.call(_NEW_FUNCTION, b.constant(stub), Const(entry.c_name, types.VOID_POINTER), *defaults, annotations,
-                  _closure(b, list(scope.free)))
+    function = b.call(_NEW_FUNCTION, b.constant(stub), Const(entry.c_name, types.VOID_POINTER), *defaults, annotations,
+                      _closure(b, list(scope.free)))
+    if not settings["binding"] and b.scope.kind == "module" and isinstance(node, ast.stmt):
+        b.perform(Primitive("never bind", "ac_scope_never_bind({0})", None, ops.NEGATIVE), function)
+    return function
 
 
 def _annotation_texts(b: Builder, written: dict[str, ast.expr]) -> Value:
     """The Cython language keeps annotations as strings, since they may name C types."""
     return _dict_or_null(b, {name: b.constant(source_text(value, "object")) for name, value in written.items()})
-
-
-def _bound_or_not(b: Builder, function: Value, settings: dict[str, object]) -> Value:
-    """Without the directive binding, a function of the module does not become a method of a class that is given it."""
-    if not settings["binding"] and b.scope.kind == "module":
-        b.perform(Primitive("never bind", "ac_scope_never_bind({0})", None, ops.NEGATIVE), function)
-    return function
 
 
 def function_object(b: Builder, node: Def | ast.Lambda | ast.GeneratorExp, settings: dict[str, object] | None = None,
@@ -156,10 +157,11 @@ def function_object(b: Builder, node: Def | ast.Lambda | ast.GeneratorExp, setti
     if self_type and (arguments.posonlyargs or arguments.args) and parameters[0].type in (OBJECT, self_type):
         parameters[0] = parameters[0]._replace(type=self_type, not_none=True)
     polls = not (self_type and scope.name == "__dealloc__")
-    entry = _entry(b, node, arguments, lambda name: functions.lower_def(context, name, parameters, polls=polls))
-    function = _new_function(b, scope, arguments, entry, _defaults(b, arguments, parameters),
-                             _annotation_texts(b, _annotation_nodes(b, node, arguments)), doc)
-    return _bound_or_not(b, function, context.directives) if isinstance(node, Def) else function
+    single = len(arguments.args) == len(parameters) <= 1 + bool(self_type) and not arguments.defaults
+    entry = _entry(b, node, arguments, lambda name: functions.lower_def(context, name, parameters, polls=polls),
+                   keywords=bool(context.directives["always_allow_keywords"]) or not single)
+    return _new_function(b, scope, arguments, entry, _defaults(b, arguments, parameters),
+                         _annotation_texts(b, _annotation_nodes(b, node, arguments)), doc, context.directives)
 
 
 def decorated(b: Builder, decorators: list[ast.expr], make: Callable[[], Value]) -> Value:
@@ -183,8 +185,11 @@ def def_statement(b: Builder, node: Def) -> None:
     unbound = node.name in ("__new__", "__init_subclass__", "__class_getitem__") or any(
         isinstance(decorator, ast.Name) and decorator.id in ("staticmethod", "classmethod") for decorator in decorators)
     in_extension = isinstance(b.scope.node, nodes.CClassDef | nodes.CProperty) and not unbound
-    names.store(b, node.name, decorated(
-        b, decorators, lambda: function_object(b, node, settings, b.owner if in_extension else None)))
+    made = decorated(b, decorators, lambda: function_object(b, node, settings, b.owner if in_extension else None))
+    if b.scope.kind == "module" and isinstance(b.namespace.symbols.get(node.name), CFunction):
+        b.perform(primitives.SET_GLOBAL, b.constant(node.name), made)  # compiled calls still go to the C function
+    else:
+        names.store(b, node.name, made)
 
 
 @lowers(ast.Lambda)
@@ -236,8 +241,8 @@ def c_function(b: Builder, node: nodes.CFunctionDef) -> None:
     doc = Signatures(b, symbol.directives).of_function(node, parameters, symbol.type.returns)
     written = {parameter.name: each.annotation for parameter, each in zip(parameters, node.type.params, strict=True)}
     annotations = {name: value for name, value in (written | {"return": node.returns}).items() if value}
-    function = _bound_or_not(b, _new_function(b, scope, arguments, entry, (_tuple_or_null(b, defaults), NULL),
-                                              _annotation_texts(b, annotations), doc), symbol.directives)
+    function = _new_function(b, scope, arguments, entry, (_tuple_or_null(b, defaults), NULL),
+                             _annotation_texts(b, annotations), doc, symbol.directives)
     b.add(ops.Write(b.module.variable(OBJECT, symbol), function))
     if symbol.static:
         function = b.call(Primitive("static method", "PyStaticMethod_New({0})"), function)

@@ -15,8 +15,8 @@ from autoc.compiler.syntax import nodes
 
 Def = ast.FunctionDef | ast.AsyncFunctionDef | nodes.CFunctionDef
 # In a cdef class these are no attributes, or not with their own docstrings.
-_SLOTS_ONLY = frozenset({"__cinit__", "__dealloc__", "__richcmp__", "__nonzero__", "__bool__", "__len__", "__contains__",
-                         "__getbuffer__", "__releasebuffer__"})
+_SLOTS_ONLY = frozenset({"__cinit__", "__dealloc__", "__richcmp__", "__nonzero__", "__bool__", "__len__",
+                         "__contains__", "__getbuffer__", "__releasebuffer__"})
 
 
 def docstring(b: Builder, body: list[ast.stmt]) -> str | None:
@@ -75,10 +75,11 @@ class Signatures:
         return text + (f"{' = ' if note else '='}{source_text(parameter.default, '...')}" if parameter.default else "")
 
     def _parameters(self, node: Def, parameters: Sequence[Parameter]) -> list[str]:
-        written = node.type.params if isinstance(node, nodes.CFunctionDef) else parameters_of(node.args)
+        written: Sequence[nodes.CParam | ast.arg] = (
+            node.type.params if isinstance(node, nodes.CFunctionDef) else parameters_of(node.args))
         if self.format == "python" and self.b.scope.kind == "class" and parameters and parameters[0].type is types.TYPE:
             parameters = [parameters[0]._replace(type=OBJECT), *parameters[1:]]
-        texts = [self._parameter(parameter, each.annotation) for parameter, each in zip(parameters, written, strict=True)]
+        texts = [self._parameter(known, each.annotation) for known, each in zip(parameters, written, strict=True)]
         if not isinstance(node, nodes.CFunctionDef):
             arguments = node.args
             last = [f"**{texts.pop()}"] if arguments.kwarg else []

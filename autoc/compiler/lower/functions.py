@@ -8,10 +8,20 @@ from collections.abc import Callable
 from autoc.compiler.ir import flow, ops
 from autoc.compiler.ir.ops import Function, Primitive
 from autoc.compiler.ir.values import Const, Place, Temp, Value
-from autoc.compiler.lower import c_calls, inferred, iteration, loops, names, primitives, suspension
+from autoc.compiler.lower import (
+    c_calls,
+    inferred,
+    iteration,
+    loops,
+    names,
+    primitives,
+    suspension,
+    view_variables,
+    windows,
+)
 from autoc.compiler.lower.builder import Builder, number
 from autoc.compiler.lower.coerce import box, coerce
-from autoc.compiler.lower.exceptions import holding_gil
+from autoc.compiler.lower.gil import holding_gil
 from autoc.compiler.lower.inference import Inference
 from autoc.compiler.lower.module import NONE, NULL, Module
 from autoc.compiler.lower.parameters import converted
@@ -21,6 +31,7 @@ from autoc.compiler.lower.tracing import TracingBuilder, is_traced
 from autoc.compiler.lower.typed import as_object, typed
 from autoc.compiler.semantics import types
 from autoc.compiler.semantics.constants import UNKNOWN, literal
+from autoc.compiler.semantics.memoryviews import MemoryView, has_buffer
 from autoc.compiler.semantics.program import Problem
 from autoc.compiler.semantics.scopes import Binding, Scope, Scopes
 from autoc.compiler.semantics.symbols import CFunction, Namespace
@@ -35,7 +46,8 @@ class Context:
 
     def __init__(self, module: Module, scope: Scope, namespace: Namespace, directives: dict[str, object],
                  owner: Extension | None = None) -> None:
-        self.module, self.scope, self.namespace, self.directives, self.owner = module, scope, namespace, directives, owner
+        self.module, self.scope, self.namespace = module, scope, namespace
+        self.directives, self.owner = directives, owner
 
     def lower(self, new: Callable[[], Function], body: Callable[[Builder], None]) -> Function:
         """Lower a body, again for as long as the inferred types of its variables change."""
@@ -81,6 +93,8 @@ def _bind_parameter(b: Builder, binding: Binding, value: Value, kind: Type, borr
     if isinstance(kind, types.Struct) and value in b.function.parameters and not binding.captured:
         # It is a copy already, and what a header calls a struct, such as jmp_buf, may be an array that C cannot assign.
         b.storage[binding] = CLocal(Place("{0}", (value,), kind))
+    elif has_buffer(kind):
+        view_variables.receive(b, allocate(b, binding, kind), value)
     elif isinstance(kind, Object) and borrowed and not binding.stores and not binding.captured and not (
             kind is OBJECT and b.module.guesses.number(binding) and b.module.guesses.has_loops(b.scope)):
         b.storage[binding] = Argument(b.viewed(value, kind))
@@ -89,7 +103,7 @@ def _bind_parameter(b: Builder, binding: Binding, value: Value, kind: Type, borr
     elif isinstance(kind, Object):
         holding_gil(b, lambda: allocate(b, binding, kind).store(b, value))
     else:
-        allocate(b, binding, kind.qualified(False)).store(b, value)
+        allocate(b, binding, kind.qualified(False) if binding.captured else kind).store(b, value)
         b.inference.thorough = True
 
 
@@ -165,7 +179,7 @@ def lower_def(context: Context, c_name: str, parameters: list[Parameter], conver
         _open(b)
         for binding, parameter, (_, value) in zip(bindings, parameters, values, strict=True):
             (_bind_starred if binding in starred else _bind_parameter)(
-                b, binding, value, starred.get(binding, parameter.type), True)
+                b, binding, value, starred.get(binding, parameter.type.qualified(False)), True)
         lower_body(b)
 
     def start(b: Builder) -> None:
@@ -173,7 +187,8 @@ def lower_def(context: Context, c_name: str, parameters: list[Parameter], conver
         assert b.callable
         code = f"ac_generator_new({{0}}, {c_name}_body, {c_name}_body_slots, sizeof(struct {c_name}_body_storage))"
         generator = b.call(Primitive("generator", code, pure=True), b.callable)
-        for index, (value, _) in enumerate(values):
+        for index, (raw, checked) in enumerate(values):
+            value = checked if isinstance(checked.type, MemoryView) else raw  # so that it is acquired only once
             put = Primitive("pass", f"ac_put(&((AcGenerator *){{0}})->slots[{index}], {{1}})", None, None, steals=(1,))
             b.perform(put, generator, value)
         b.end(ops.Return(generator))
@@ -186,11 +201,14 @@ def lower_def(context: Context, c_name: str, parameters: list[Parameter], conver
         for binding, parameter, slot in zip(bindings, parameters, passed, strict=True):
             if binding in starred:
                 _bind_starred(b, binding, slot.load(b), starred[binding], False)
+            elif has_buffer(parameter.type):
+                _bind_parameter(b, binding, slot.load(b), parameter.type, False)
+                slot.unbind(b)
             elif isinstance(parameter.type, Object) and not binding.captured:
                 slot.type, b.storage[binding] = parameter.type, slot
             else:
                 value = b.viewed(slot.load(b), parameter.type) if isinstance(parameter.type, Object) else slot.load(b)
-                _bind_parameter(b, binding, value, parameter.type, False)
+                _bind_parameter(b, binding, value, parameter.type.qualified(False), False)
         lower_body(b)
 
     if scope.generator or scope.coroutine:
@@ -238,9 +256,11 @@ def _call_override(b: Builder, function: CFunction, skip: Value, values: list[Va
     b.only_if(b.compute("ac_unlikely(!{0} && ac_may_override({1}))", BINT, skip, values[0]), own)
     cold, b.cold, b.block.cold = b.cold, True, True
     primitive = Primitive("override", "ac_find_override({0}, {1}, {2}, {3})")
-    method = b.call(primitive, values[0], b.constant(function.name), b.module.variable(OBJECT, function),
+    name = function.name.partition("[")[0]  # the copies of a fused method share one
+    method = b.call(primitive, values[0], b.constant(name), b.module.variable(OBJECT, function),
                     b.module.cache("AcOverrideCache"))
     b.only_if(b.compute("{0} != Py_None", BINT, method), own)
+    values = [windows.lasting_view(b, value) for value in values]
     result = b.call(primitives.call(len(values) - 1, 0), method, NULL, *(box(b, value) for value in values[1:]))
     returns = function.type.returns
     b.end(ops.Return(None if isinstance(returns, types.Void) else coerce(b, result, returns)), own)
@@ -270,7 +290,8 @@ def lower_c_function(module: Module, symbol: CFunction) -> None:
             raise Problem(node, "a nogil function cannot return a Python object")
         if not b.gil and not any(isinstance(part, ast.With) for part in ast.walk(node)):
             for binding in scope.bindings.values():
-                if binding.declaration and isinstance(declared_type(b, binding), Object):
+                declared = binding.declaration and declared_type(b, binding)
+                if isinstance(declared, Object) and not isinstance(declared, MemoryView):
                     raise Problem(node, f"a nogil function without 'with gil' cannot have the object '{binding.name}'")
         received = [new_parameter(b, parameter) for parameter in kind.c_parameters()]
         count = len(kind.required)

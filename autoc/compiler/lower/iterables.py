@@ -5,9 +5,9 @@ from __future__ import annotations
 import ast
 
 from autoc.compiler.ir.values import NOT_LITERAL, Value, literal_of
-from autoc.compiler.lower import access, calls, known, names, shortcuts
+from autoc.compiler.lower import access, calls, known, names, shortcuts, view_access
 from autoc.compiler.lower.builder import Builder, number
-from autoc.compiler.lower.coerce import box, coerce, size_of
+from autoc.compiler.lower.coerce import box, c_cast, coerce, size_of
 from autoc.compiler.lower.iteration import (
     Bytes,
     Characters,
@@ -22,6 +22,7 @@ from autoc.compiler.lower.iteration import (
 from autoc.compiler.lower.shortcuts import BuiltinCall
 from autoc.compiler.lower.typed import as_object
 from autoc.compiler.semantics import types
+from autoc.compiler.semantics.memoryviews import MemoryView
 from autoc.compiler.semantics.program import Problem
 from autoc.compiler.semantics.symbols import CGlobal
 from autoc.compiler.semantics.types import INT64, OBJECT, SSIZE, Array, Int, Pointer, Type
@@ -46,6 +47,12 @@ def _arity(target: ast.expr | None) -> int:
 def _declared_type(b: Builder, node: ast.expr | None) -> Type | None:
     storage = names.declared_storage(b, node.id) if isinstance(node, ast.Name) and b.cython else None
     return storage.type if storage else None
+
+
+def _is_c_integer(b: Builder, node: ast.expr) -> bool:
+    if isinstance(node, ast.Constant):
+        return type(node.value) is int and types.INT.holds(node.value)
+    return isinstance(_declared_type(b, node), Int)
 
 
 def _class_name(b: Builder, node: ast.expr, value: Value) -> str:
@@ -91,8 +98,8 @@ def c_elements(b: Builder, node: ast.expr) -> Elements | Value:
         if not isinstance(stride, int) or not stride:
             raise Problem(target.step, "the step of a slice of a C array must be a constant other than zero")
         last = size and b.compute("{0} - 1", SSIZE, size)
-        begin, end = (number(0), size) if stride > 0 else (last, number(-1))
-        begin, end = target.start or begin, target.stop or end
+        begin = target.start or (number(0) if stride > 0 else last)
+        end = target.stop or (size if stride > 0 else number(-1))
         if begin is None or end is None:
             raise Problem(node, "a slice of a pointer needs an end")
         return Elements(b, target.base, begin, end, step)
@@ -116,6 +123,8 @@ def _evaluated(b: Builder, node: ast.expr, target: ast.expr | None) -> Iteration
         return iterable
     if iterable.type is types.STR and isinstance(target, ast.Name) and not isinstance(wanted, types.Object):
         return Characters(b, iterable)
+    if isinstance(iterable.type, MemoryView):
+        return view_access.Rows(b, iterable)
     if iterable.type is types.BYTES:
         return Bytes(b, iterable, wanted)
     if isinstance(iterable.type, types.Number):
@@ -148,8 +157,7 @@ def _reversed(b: Builder, node: ast.Call, target: ast.expr | None) -> Iteration:
 def _enumerate(b: Builder, node: ast.Call, target: ast.expr | None) -> Iteration:
     assert isinstance(target, ast.Tuple | ast.List)
     items, *first = [*node.args, *(keyword.value for keyword in node.keywords)]
-    if b.cython and all(isinstance(_declared_type(b, part), Int) or (
-            isinstance(part, ast.Constant) and type(part.value) is int and types.INT.holds(part.value)) for part in first):
+    if b.cython and all(_is_c_integer(b, part) for part in first):
         inner = start(b, items, target.elts[1] if isinstance(target.elts[1], ast.Name) else None)
         return Numbered(b, inner, b.expression(first[0]) if first else number(0))
     call = BuiltinCall(b, node, "enumerate")
@@ -174,7 +182,8 @@ def _may_be_dict(b: Builder, node: ast.expr) -> bool:
 
 
 def _dict_view(b: Builder, node: ast.expr, target: ast.expr | None) -> Iteration | None:
-    if not (isinstance(node, ast.Call) and isinstance(method := node.func, ast.Attribute)) or node.args or node.keywords:
+    if not isinstance(node, ast.Call) or not isinstance(method := node.func, ast.Attribute) or (
+            node.args or node.keywords):
         return None
     members = _VIEWS.get(method.attr.removeprefix("iter") if b.cython else method.attr)
     if not members or (len(members) == 2 and _arity(target) != 2) or not _may_be_dict(b, method.value):
@@ -217,4 +226,7 @@ def start(b: Builder, node: ast.expr, target: ast.expr | None) -> Iteration:
     else:
         steps = shortcuts.ExpectedBytes(b, iterable) if expected == "bytes" else Objects.over(b, iterable)
     convert = known.item_conversion(b, node, iterable) if b.cython else None
+    wanted = _declared_type(b, target)
+    if iterable.type is types.BYTEARRAY and isinstance(wanted, Int):  # a char takes 255 as -1
+        return Converted(steps, lambda item: c_cast(b, coerce(b, item, types.INT), wanted))
     return Converted(steps, convert) if convert else steps

@@ -173,7 +173,8 @@ class Numbered(Iteration):
 
 
 def byte_at(b: Builder, data: Value, index: Value) -> Value:
-    return b.compute("(unsigned char)((PyBytesObject *){0})->ob_sval[{1}]", types.BYTE if b.cython else INT64, data, index)
+    kind = types.BYTE if b.cython else INT64
+    return b.compute("(unsigned char)((PyBytesObject *){0})->ob_sval[{1}]", kind, data, index)
 
 
 def stepped(b: Builder, counter: Temp, sign: str) -> Value:

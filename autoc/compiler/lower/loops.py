@@ -22,6 +22,9 @@ from autoc.compiler.semantics.types import BINT
 from autoc.compiler.syntax import nodes
 
 _STRIP = 65536  # trips of a quick counted loop between two polls
+_COLLECTIONS = {ast.ListComp: (primitives.NEW_LIST, primitives.APPEND),
+                ast.SetComp: (primitives.NEW_SET, primitives.ADD),
+                ast.DictComp: (primitives.NEW_DICT, primitives.PUT)}
 
 
 def _loop(b: Builder, enter: Callable[[Block], None], body: Callable[[], None], orelse: list[ast.stmt],
@@ -182,8 +185,7 @@ def start_clause(b: Builder, clause: ast.comprehension) -> Iteration:
 @lowers(ast.ListComp, ast.SetComp, ast.DictComp)
 def comprehension(b: Builder, node: ast.ListComp | ast.SetComp | ast.DictComp) -> Value:
     steps = start_clause(b, node.generators[0])
-    new, add = {ast.ListComp: (primitives.NEW_LIST, primitives.APPEND), ast.SetComp: (primitives.NEW_SET, primitives.ADD),
-                ast.DictComp: (primitives.NEW_DICT, primitives.PUT)}[type(node)]
+    new, add = _COLLECTIONS[type(node)]
     made = b.call(new)
     outer, scope = b.scope, b.module.scopes.of[node]
     b.scope = outer if scope.leaks else scope

@@ -5,17 +5,28 @@ from __future__ import annotations
 import ast
 
 from autoc.compiler.ir.ops import Function
-from autoc.compiler.lower import definitions, exceptions, extensions, functions, patterns, primitives
+from autoc.compiler.lower import (
+    contexts,
+    definitions,
+    exceptions,
+    extensions,
+    functions,
+    fused_defs,
+    patterns,
+    primitives,
+)
 from autoc.compiler.lower.builder import Builder
 from autoc.compiler.lower.docstrings import docstring, doctests
 from autoc.compiler.lower.module import Module
+from autoc.compiler.lower.numpy_api import fetch_numpy_api
 from autoc.compiler.lower.python_functions import lower_python_function
 from autoc.compiler.semantics import types
 from autoc.compiler.semantics.binding_order import check_binding_order
 from autoc.compiler.semantics.program import Problem, position
 from autoc.compiler.semantics.symbols import CFunction
 
-__all__ = ["definitions", "exceptions", "extensions", "lower_cython", "lower_python", "patterns"]
+__all__ = ["contexts", "definitions", "exceptions", "extensions", "fused_defs", "lower_cython", "lower_python",
+           "patterns"]
 BODY = "_module_body"
 
 
@@ -32,6 +43,7 @@ def lower_cython(module: Module, body: list[ast.stmt]) -> None:
             b.perform(primitives.SET_GLOBAL, b.constant("__doc__"), b.constant(doc))
         b.statements([enum for enum in program.python_enums if isinstance(enum, ast.stmt) and position(enum)[0] and
                       program.files[position(enum)[0]].path.endswith(".pxd")])
+        fetch_numpy_api(b, body)
         extensions.define_early(b, body)
         b.statements(body)
         if directives["autotestdict"] and "__test__" not in module.scopes.module.bindings:
@@ -62,7 +74,8 @@ def lower_python(module: Module) -> dict[str, str]:
     for node, scope in module.scopes.of.items():
         code = module.bytecode.find(node, scope.name) if scope.kind == "function" else None
         # The interpreter makes and calls the function of a generator expression in one go, too soon to attach it.
-        if code is None or (isinstance(node, ast.GeneratorExp) and scope.parent and scope.parent.frame.kind != "function"):
+        made_by_bytecode = scope.parent and scope.parent.frame.kind != "function"
+        if code is None or (isinstance(node, ast.GeneratorExp) and made_by_bytecode):
             continue
         try:
             module.functions.append(lower_python_function(module, scope, code))

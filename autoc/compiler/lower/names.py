@@ -15,6 +15,7 @@ from autoc.compiler.semantics.program import Problem
 from autoc.compiler.semantics.scopes import Binding
 from autoc.compiler.semantics.symbols import CFunction, CGlobal, Special, Symbol, TypeSymbol, member
 from autoc.compiler.semantics.types import Object
+from autoc.compiler.syntax import nodes
 
 GLOBALS = Const("_M.globals", types.DICT)
 _MODULE_ATTRIBUTES = frozenset({"__name__", "__file__", "__doc__", "__path__", "__spec__", "__loader__", "__package__",
@@ -103,15 +104,21 @@ def load(b: Builder, node: ast.Name) -> Value:
     if not b.cython:
         return load_global(b, name)
     symbol = b.namespace.symbols.get(node.id)
+    if not binding and name not in b.module.scopes.module.bindings and node.id in b.module.scopes.module.bindings:
+        name = node.id  # a private name that the module itself defines is found from within a class
     if symbol and not (name in b.module.scopes.module.bindings and isinstance(symbol, Special)) and not (
             binding or _has_python_twin(b, symbol, name)):
         return symbol_value(b, symbol, node.id)
     if not binding and not symbol and builtin_name(b, node):
         if name == "NULL" and not b.program.pure:
             return Const("NULL", types.NULL_POINTER)
+        if name == "__builtins__" and not b.program.pure:
+            return b.call(primitives.IMPORT, b.constant("builtins"), b.constant(None), number(0))
         if name in _MOVED_BUILTINS and not b.module.scopes.star_import:
             home = b.call(primitives.IMPORT, b.constant(_MOVED_BUILTINS[name]), b.constant(None), number(0))
             return b.call(primitives.IMPORT_FROM, home, b.constant(name))
+        if name == "__builtins__":  # the module, as in Cython, where Python code may find its dict
+            return b.call(primitives.IMPORT, b.constant("builtins"), b.constant(None), number(0))
         name = _ALIASES.get(name, name)
         _check_declared(b, name)
     names = _class_names(b)
@@ -144,10 +151,20 @@ def declared_storage(b: Builder, name: str) -> Storage | None:
     return None if binding in b.inference.known else b.storage.get(binding)
 
 
+def _is_sole_assignment(b: Builder, name: str) -> bool:
+    """A const variable of the module may get its value in a statement of its own."""
+    symbol, module = b.namespace.symbols[name], b.module.scopes.module
+    body = getattr(module.node, "body", ())
+    initialised = any(isinstance(node, nodes.CVariable) and node.name == name and node.value for node in body)
+    return b.scope is module and symbol in b.program.globals and not initialised and module.bindings[name].stores == 1
+
+
 def store(b: Builder, name: str, value: Value) -> None:
     binding = binding_of(b, name)
     mangled = b.scope.mangle(name)
     if storage := declared_storage(b, name):
+        if storage.type.const and not (binding is None and _is_sole_assignment(b, name)):
+            raise Problem(None, f"cannot assign to '{name}', which is const")
         storage.store(b, value)
     elif binding is None:
         symbol = b.namespace.symbols.get(name)

@@ -13,6 +13,7 @@ from autoc.compiler.lower.conditions import Join
 from autoc.compiler.lower.module import NONE
 from autoc.compiler.lower.typed import as_object, typed
 from autoc.compiler.semantics import types
+from autoc.compiler.semantics.memoryviews import MemoryView
 from autoc.compiler.semantics.program import Problem
 from autoc.compiler.semantics.resolve import Resolver
 from autoc.compiler.semantics.types import BINT, OBJECT, Object, Parameter, Type
@@ -71,7 +72,7 @@ def _pointer_or_null(b: Builder, value: Value, kind: Type) -> Value:
 
 def converted(b: Builder, value: Value, parameter: Parameter) -> Value:
     kind = parameter.type
-    if isinstance(kind, Object) and kind.type_object:
+    if isinstance(kind, Object) and kind.type_object and not isinstance(kind, MemoryView):
         return check_type(b, value, kind, not parameter.not_none, parameter.name)
     if parameter.not_none:
         message = f"Argument '{parameter.name}' must not be None"

@@ -7,14 +7,16 @@ import ast
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import NEGATIVE, Block, Primitive
 from autoc.compiler.ir.values import Value
-from autoc.compiler.lower import names, primitives
+from autoc.compiler.lower import access, names, primitives, view_access
 from autoc.compiler.lower.builder import Builder, lowers, number
-from autoc.compiler.lower.coerce import box, build_tuple
+from autoc.compiler.lower.coerce import box, build_tuple, field_of, instance_test
 from autoc.compiler.lower.conditions import condition
 from autoc.compiler.lower.operators import compare
 from autoc.compiler.lower.typed import as_object
+from autoc.compiler.semantics.memoryviews import MemoryView
 from autoc.compiler.semantics.program import Problem
-from autoc.compiler.semantics.types import BINT, OBJECT, SSIZE
+from autoc.compiler.semantics.symbols import TypeSymbol
+from autoc.compiler.semantics.types import BINT, OBJECT, SSIZE, CTuple, Extension
 
 Captures = dict[str, Value]
 _LENGTH = Primitive("length", "PyObject_Size({0})", SSIZE, NEGATIVE)
@@ -47,6 +49,13 @@ def _pattern(b: Builder, node: ast.pattern, subject: Value, mismatch: Block) -> 
             return {name: subject} if name else {}
         case ast.MatchOr(alternatives):
             return _alternatives(b, alternatives, subject, mismatch)
+        case ast.MatchSequence(parts) if isinstance(subject.type, CTuple | MemoryView) and not any(
+                isinstance(part, ast.MatchStar) for part in parts):
+            return _all(b, parts, _c_items(b, len(parts), subject, mismatch), mismatch)
+        case ast.MatchClass(cls, [], keywords, by_keyword) if (owner := _class_with_fields(b, cls, keywords)):
+            b.only_if(b.compute(instance_test(owner, False), BINT, subject := box(b, subject)), mismatch)
+            instance = b.viewed(subject, owner, never_none=True)
+            return _all(b, by_keyword, [access.attribute_of(b, instance, name).load(b) for name in keywords], mismatch)
         case ast.MatchSequence(parts):
             return _sequence(b, parts, box(b, subject), mismatch)
         case ast.MatchMapping():
@@ -57,6 +66,24 @@ def _pattern(b: Builder, node: ast.pattern, subject: Value, mismatch: Block) -> 
                            b.constant(tuple(keywords)))
             return _items(b, [*positional, *by_keyword], found, mismatch)
     return {}
+
+
+def _c_items(b: Builder, count: int, subject: Value, mismatch: Block) -> list[Value]:
+    """The items of a C tuple or a memoryview, in their own types, if it has that many."""
+    if isinstance(subject.type, CTuple):
+        fields = list(subject.type.fields.values())
+        b.only_if(number(len(fields) == count, BINT), mismatch)
+        return [b.read(field_of(subject, fields[min(index, len(fields) - 1)])) for index in range(count)]
+    b.only_if(b.compute("{0} != Py_None", BINT, subject), mismatch)
+    rows = view_access.Rows(b, subject)
+    b.only_if(b.compute(f"{{0}} == {count}", BINT, rows.stop), mismatch)
+    return [rows.item(b, number(index)) for index in range(count)]
+
+
+def _class_with_fields(b: Builder, node: ast.expr, attributes: list[str]) -> Extension | None:
+    symbol = names.symbol_of(b, node)
+    kind = symbol.type if isinstance(symbol, TypeSymbol) else None
+    return kind if isinstance(kind, Extension) and all(map(kind.field, attributes)) else None
 
 
 def _all(b: Builder, parts: list[ast.pattern], subjects: list[Value], mismatch: Block) -> Captures:

@@ -83,7 +83,8 @@ class Shortcut(Iteration):
         b.only_if(self.holds, generic, self.rare)
         for quick in (True, False):
             values = self.parts(b, exhausted) if quick else split(self.next_object(b, exhausted))
-            for result, value, result.guess in zip(results, values, self.guesses, strict=True):
+            for result, value, guess in zip(results, values, self.guesses, strict=True):
+                result.guess = guess
                 b.add(ops.Assign(result, box(b, value)))
             b.goto(done, generic if quick else done)
         return list(results)
@@ -179,7 +180,8 @@ class Zip(Shortcut):
 
     def parts(self, b: Builder, exhausted: Block) -> list[Value]:
         ends = [b.new_block() if self.strict else exhausted for _ in self.guesses]
-        items = [self.next_object(b, ends[0]), *(each.next(b, end) for each, end in zip(self.rest, ends[1:], strict=True))]
+        items = [self.next_object(b, ends[0])]
+        items += [each.next(b, end) for each, end in zip(self.rest, ends[1:], strict=True)]
         if self.strict:
             resume, b.block = b.block, ends[0]
             for index, each in enumerate(self.rest, 1):

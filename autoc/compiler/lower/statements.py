@@ -9,9 +9,9 @@ from autoc.compiler.ir.ops import NEGATIVE, Primitive
 from autoc.compiler.ir.values import Const, Value
 from autoc.compiler.lower import c_builtins, names, primitives
 from autoc.compiler.lower.builder import Builder, lowers, number
-from autoc.compiler.lower.coerce import box, can_box, lasting, write
+from autoc.compiler.lower.coerce import box, can_box, write
 from autoc.compiler.lower.conditions import condition
-from autoc.compiler.lower.exceptions import holding_gil
+from autoc.compiler.lower.gil import holding_gil
 from autoc.compiler.lower.module import NONE
 from autoc.compiler.lower.typed import as_object, typed
 from autoc.compiler.semantics import types
@@ -26,8 +26,8 @@ def nothing(b: Builder, node: ast.stmt) -> None:
     pass
 
 
-@lowers(nodes.CImport, nodes.CImportFrom, nodes.CExtern, nodes.CStruct, nodes.CTypedef, nodes.CFusedType, nodes.CppClass,
-        nodes.CEnum)
+@lowers(nodes.CImport, nodes.CImportFrom, nodes.CExtern, nodes.CStruct, nodes.CTypedef, nodes.CFusedType,
+        nodes.CppClass, nodes.CEnum)
 def declaration(b: Builder, node: ast.stmt) -> None:
     if b.scope.kind != "module":
         raise Problem(node, "this declaration is only allowed at module level")
@@ -104,7 +104,7 @@ def return_statement(b: Builder, node: ast.Return) -> None:
     else:
         if isinstance(returns, types.Object) and not b.gil:
             b.need_gil("returning a Python object")
-        value = lasting(typed(b, node.value, _annotated_result(b) or returns))
+        value = typed(b, node.value, _annotated_result(b) or returns)
         if any(region.leave for region in b.regions):
             value = b.copy(value)
     b.leave_regions(0, ops.Return(value))

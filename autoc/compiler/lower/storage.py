@@ -11,6 +11,7 @@ from autoc.compiler.lower import primitives
 from autoc.compiler.lower.builder import Builder, number
 from autoc.compiler.lower.coerce import coerce, spelled, write
 from autoc.compiler.lower.module import NULL
+from autoc.compiler.semantics.memoryviews import has_buffer
 from autoc.compiler.semantics.program import Problem
 from autoc.compiler.semantics.resolve import check_storable
 from autoc.compiler.semantics.scopes import Binding, Scope
@@ -18,7 +19,7 @@ from autoc.compiler.semantics.symbols import CGlobal
 from autoc.compiler.semantics.types import DICT, OBJECT, TUPLE, Object, Pointer, Struct, Type
 from autoc.compiler.syntax import nodes
 
-_START_AS_ZEROS = ("Py_tss_t",)  # the language has no syntax for their initialisers
+_START_AS_ZEROS = ("Py_tss_t", "cython.pymutex")  # the language has no syntax for their initialisers
 
 
 class Storage:
@@ -124,6 +125,10 @@ def allocate(b: Builder, binding: Binding, kind: Type) -> Storage:
         else:
             holder.store(b, b.call(Primitive("C cell", f"ac_scope_cell(sizeof({spelled(kind)}))", pure=True)))
         storage = Cell(holder, binding.name, kind, False)
+    elif has_buffer(kind):
+        from autoc.compiler.lower.view_variables import new_variable  # which builds on this module
+
+        storage = new_variable(b, binding, kind)
     elif isinstance(kind, Object):
         storage = new_slot(b, binding, kind)
         storage.variable.guess = b.module.guesses.number(binding)

@@ -9,8 +9,10 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterable, Iterator
 
-from autoc.compiler.semantics.program import Program
-from autoc.compiler.semantics.scopes import COMPREHENSIONS, Scope, Scopes
+from autoc.compiler.semantics.program import Problem, Program
+from autoc.compiler.semantics.resolve import Resolver
+from autoc.compiler.semantics.scopes import COMPREHENSIONS, Binding, Scope, Scopes
+from autoc.compiler.semantics.types import Object
 from autoc.compiler.syntax import nodes
 
 _LOOPS = (ast.For, ast.AsyncFor, ast.While, nodes.CForFrom)
@@ -26,17 +28,20 @@ def check_binding_order(program: Program, scopes: Scopes) -> None:
             _Walk(program, scope).block(body)
 
 
-def _parts(node: ast.AST) -> Iterator[ast.AST]:
+def same_scope_parts(node: ast.AST) -> Iterator[ast.AST]:
     """The node and those in it that run in the same scope."""
     yield node
     if isinstance(node, (*COMPREHENSIONS, ast.GeneratorExp)):
-        yield from _parts(node.generators[0].iter)
+        yield from same_scope_parts(node.generators[0].iter)
     elif isinstance(node, ast.AnnAssign):
-        for child in (node.target, node.value) if node.value else ():
-            yield from _parts(child)
+        for side in (node.target, node.value) if node.value else ():
+            yield from same_scope_parts(side)
+    elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda):
+        for default in filter(None, (*node.args.defaults, *node.args.kw_defaults)):
+            yield from same_scope_parts(default)
     elif not isinstance(node, _OPAQUE) and not _asks_for_type(node):
         for child in ast.iter_child_nodes(node):
-            yield from _parts(child)
+            yield from same_scope_parts(child)
 
 
 def _asks_for_type(node: ast.AST) -> bool:
@@ -58,22 +63,36 @@ class _Walk:
     def __init__(self, program: Program, scope: Scope) -> None:
         self.program, self.scope = program, scope
         self.used: set[str] = set()
-        # Declared variables are left out: a pointer to one can set it.
         self.unbound = {name for name, binding in scope.bindings.items() if scope.kind == "function" and not (
-            binding.parameter or binding.captured or binding.declaration or binding.bound_within)}
+            binding.parameter or binding.captured or binding.bound_within) and self._is_object(binding)}
         self.checked = frozenset(self.unbound)
 
-    def block(self, body: list[ast.stmt]) -> None:
+    def _is_object(self, binding: Binding) -> bool:
+        """A C variable may have been set through a pointer."""
+        declaration, namespace = binding.declaration, self.program.namespace
+        if declaration is None:
+            return True
+        resolver = Resolver(self.program, namespace, namespace.directives)
+        try:
+            if isinstance(declaration, nodes.CVariable):
+                return isinstance(resolver.type(declaration.type), Object)
+            return isinstance(resolver.annotation(declaration.annotation)[0], Object)
+        except Problem:  # lowering reports it
+            return False
+
+    def block(self, body: list[ast.stmt]) -> bool:
+        """Says whether its end can be reached."""
         for node in body:
-            self._statement(node)
-            if isinstance(node, ast.Return | ast.Raise | ast.Break | ast.Continue):
-                return
+            if not self._statement(node):
+                self.unbound = set(self.checked)
+                return False
+        return True
 
     def _bind_all(self, parts: Iterable[ast.AST]) -> None:
         self.unbound -= {self.scope.mangle(name) for part in parts if (name := _bound_by(part))}
 
     def _read(self, node: ast.AST) -> None:
-        parts = list(_parts(node))
+        parts = list(same_scope_parts(node))
         updated = node.target if isinstance(node, ast.AugAssign) else None
         for part in parts:
             if isinstance(part, ast.Name):
@@ -88,21 +107,22 @@ class _Walk:
         self.block(body)
         self.unbound &= before
 
-    def _statement(self, node: ast.stmt) -> None:
+    def _statement(self, node: ast.stmt) -> bool:
         if isinstance(node, ast.If) and isinstance(node.test, ast.Constant):
-            self.block(node.body if node.test.value else node.orelse)
-        elif isinstance(node, ast.If):
+            return self.block(node.body if node.test.value else node.orelse)
+        if isinstance(node, ast.If):
             self._read(node.test)
             before = set(self.unbound)
-            self.block(node.body)
+            goes_on = self.block(node.body)
             after, self.unbound = self.unbound, before
-            self.block(node.orelse)
+            goes_on |= self.block(node.orelse)
             self.unbound &= after
-        elif isinstance(node, ast.With | ast.AsyncWith):
+            return goes_on
+        if isinstance(node, ast.With | ast.AsyncWith):
             for item in node.items:
                 self._read(item)
             self._branch(node.body)
-            self._bind_all(_parts(node))
+            self._bind_all(same_scope_parts(node))
         elif isinstance(node, (*_LOOPS, ast.Try, ast.TryStar, ast.Match)):
             self._compound(node)
         else:
@@ -111,6 +131,7 @@ class _Walk:
             self._read(node)
             if isinstance(node, ast.Delete):
                 self.unbound |= self.checked & {target.id for target in node.targets if isinstance(target, ast.Name)}
+        return not isinstance(node, ast.Return | ast.Raise | ast.Break | ast.Continue)
 
     def _compound(self, node: ast.stmt) -> None:
         if header := getattr(node, "iter", None) or getattr(node, "subject", None):
@@ -118,7 +139,7 @@ class _Walk:
         if isinstance(node, ast.Try | ast.TryStar):
             self._branch(node.body)
         if self.unbound:
-            self._bind_all(_parts(node))
+            self._bind_all(same_scope_parts(node))
         arms = [*getattr(node, "handlers", ()), *getattr(node, "cases", ())]
         for body in (node.body if isinstance(node, _LOOPS) else [], *(arm.body for arm in arms),
                      getattr(node, "orelse", []), getattr(node, "finalbody", [])):

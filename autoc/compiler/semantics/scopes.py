@@ -245,8 +245,8 @@ class Scopes:
             scope.leaks, self.of[node] = True, scope
             self._visit_all([first.target, *first.ifs, *rest, *results])
             for part in (part for clause in node.generators for part in ast.walk(clause.target)):
-                if isinstance(part, ast.Name) and (binding := self.scope.bindings.get(self.scope.mangle(part.id))):
-                    binding.bound_within = True
+                if isinstance(part, ast.Name) and (leaked := self.scope.bindings.get(self.scope.mangle(part.id))):
+                    leaked.bound_within = True
         else:
             self._within(scope, [first.target, *first.ifs, *rest, *results])
 
@@ -255,5 +255,7 @@ class Scopes:
         home = self.scope
         while home.parent and isinstance(home.node, (*COMPREHENSIONS, ast.GeneratorExp)):
             home = home.parent
+        if home.kind == "class" and home is not self.scope:
+            self.problems.append(Problem(self.scope.node, "':=' in a comprehension cannot bind a name of a class"))
         self._bind(name, home).bound_within = True
         self.scope.used[self.scope.mangle(name)] = None
