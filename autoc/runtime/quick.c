@@ -45,6 +45,7 @@ static void resumption_dealloc(PyObject *object) {
         if (holds_object(self, i)) Py_XDECREF(self->words[i].object);
     Py_XDECREF(self->function);
     Py_XDECREF(self->instance);
+    Py_XDECREF(self->error);
     PyObject_Free(self);
 }
 
@@ -105,6 +106,23 @@ void ac_quick_suspend(AcFramed framed, int point, int slot_count, const char *ki
     self->temp_kinds = kinds;
     newest = self;
     keep(self, self->words, kinds, temps);
+}
+
+void ac_quick_suspend_raising(AcFramed framed, int unit, int slot_count) {
+    PyObject *error = ac_error_fetch();
+    ac_quick_suspend(framed, -1, slot_count, "", NULL);
+    if (newest_is_lost) {
+        Py_DECREF(error);
+        return;
+    }
+    newest->error = error;
+    newest->unit = unit;
+}
+
+void ac_quick_raise(AcFrame *F, AcResumption *resumption) {
+    if (resumption->unit >= 0) AC_AT(*F, resumption->unit);
+    ac_error_restore(resumption->error);
+    resumption->error = NULL;
 }
 
 void ac_quick_keep_slots(const char *kinds, const AcWord *slots) {

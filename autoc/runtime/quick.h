@@ -202,7 +202,8 @@ struct AcResumption {
     AcFramed framed;
     PyObject *function;
     PyObject *instance; /* of an __init__: what the call gives */
-    int point, temp_count;
+    PyObject *error;    /* what the quick function raised, at the code unit `unit` */
+    int point, unit, temp_count;
     const char *temp_kinds;
     AcWord words[1]; /* the temporaries, then the frame's slots */
 };
@@ -210,6 +211,7 @@ struct AcResumption {
 /* A kind is 'o' (an object or NULL), 'r' (any C value), or that of a number, to box if it is bound. The two
  * calls come in this order. Whatever exception is pending is dropped, for generic code to raise again. */
 AC_API void ac_quick_suspend(AcFramed framed, int point, int slot_count, const char *kinds, const AcWord *temps);
+AC_API void ac_quick_suspend_raising(AcFramed framed, int unit, int slot_count); /* instead, to keep it */
 AC_API void ac_quick_keep_slots(const char *kinds, const AcWord *slots);
 
 /* After a quick function has missed: what to call instead of `function`. `instance` may be NULL. Never fails. */
@@ -220,6 +222,9 @@ AC_API PyObject *ac_quick_finish(PyObject *function, PyObject *instance, int64_t
 
 /* Pushes the frame of a resumption; NULL on failure. */
 AC_API AcSlot *ac_quick_enter(AcFrame *F, const AcCode *code, AcNumber *numbers, AcResumption *resumption);
+
+/* Raises a resumption's exception again, in its frame. */
+AC_API void ac_quick_raise(AcFrame *F, AcResumption *resumption);
 
 AC_INLINE PyObject *ac_take_word(AcResumption *resumption, int index) {
     PyObject *object = resumption->words[index].object;

@@ -95,13 +95,18 @@ class Twins:
 
     def _effect_free(self) -> set[Function]:
         """The twins that change and free nothing that their caller may have borrowed."""
-        free = {function for function in self.chosen if not any(
-            isinstance(op, ops.Write) or (isinstance(op, ops.Call) and not op.primitive.pure and not self.targets(op)
-                                          and operation(op) not in rules.ONLY_READ) or self.creates(op)
-            for op in self.work[function])}
+        free = {function for function in self.chosen if all(map(self._only_reads, self.work[function]))}
         while tainted := {function for function in free if not self.callees[function] <= free}:
             free -= tainted
         return free
+
+    def _only_reads(self, op: Op) -> bool:
+        if not isinstance(op, ops.Call):
+            return not isinstance(op, ops.Write)
+        if operation(op) in ("item", *rules.TAKE_NUMBERS):  # on containers, these can reach the methods of items
+            operands = passed_arguments(op) if op.builtin else op.arguments[operation(op) == "item":]
+            return all(not isinstance(value, Temp) or value.guess for value in operands) or operation(op) == "truth"
+        return op.primitive.pure or operation(op) in rules.ONLY_READ or (bool(self.targets(op)) and not self.creates(op))
 
     def is_recursive(self, function: Function) -> bool:
         seen: set[Function] = set()
@@ -255,7 +260,7 @@ def direct_call(s: Specialiser, op: ops.Call) -> bool:
     elif s.is_quick and s.twins.creates(op) and not op.arguments[1].is_object:
         values = list(map(s.value, (op.arguments[0], *passed_arguments(op))))
         primitive = Primitive("construct", f"ac_call_construct({{0}}, _a + 1, {len(values) - 1})", array=1)
-        s.add(ops.Call(primitive, values, [s.own(op.results[0])]), fails=True)
+        s.add_quiet(ops.Call(primitive, values, [s.own(op.results[0])]), None)
         s.note_effect()
     else:
         return False

@@ -21,6 +21,7 @@ from autoc.compiler.passes.speculation.survey import Likely, Survey, operation
 from autoc.compiler.semantics.types import BINT, INT, OBJECT
 
 _LEAVE = Primitive("leave", "ac_number_leave(_V, _N, &_layout)", None, NEGATIVE, pure=True)
+_OPS_PER_GAIN = 16  # where the import waits for the C compiler, a second copy must be mostly arithmetic
 _MAY_RETURN = "({0}++ < 32 || !({0} & 63))"  # code that keeps missing stays generic for most of its trips
 _VARIABLE_BOXES = {"i": "ac_box_variable_int", "d": "ac_box_variable_float", "u": "ac_number_box_unsigned"}
 
@@ -66,7 +67,8 @@ class Framed(Specialiser):
         for variable, number in numbers.items():
             self.set_number(variable, number)
         self.specialise()
-        return entry if self.gains or not self.exits else None
+        looping = 0 if self.function.frame else sum(len(block.ops) for block in self.likely.blocks if block.depth)
+        return entry if self.gains * _OPS_PER_GAIN > looping or not self.exits else None
 
     def finish(self, generic: list[Block]) -> None:
         """After the generic blocks have been split at their landings."""

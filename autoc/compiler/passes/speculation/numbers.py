@@ -73,7 +73,7 @@ def numeric(s: Specialiser, op: ops.Call) -> bool:
     s.define(op.results[0], result)
     if rule.picks:
         s.had_boxes.add(op.results[0])
-    s.note_gain()
+    s.note_gain(in_arithmetic=True)
     return True
 
 

@@ -126,7 +126,14 @@ class Frameless(Specialiser):
             self.add(ops.Write(self.bound_test(variable), Const("0", BINT)))
 
     def route_failure(self, op: Op) -> None:
-        op.handler, op.quiet = self.exit(), True
+        """An op that may have called an item's special method must not be done again."""
+        op.quiet = True
+        if isinstance(op, ops.Call) and not op.primitive.pure:
+            raised = op.handler = Block(cold=True)
+            code = f"ac_quick_suspend_raising({self.source.c_name}_framed, {op.site.unit}, {self.source.slots})"
+            raised.ops = [ops.Call(Primitive("keep error", code, None, None, pure=True), []), ops.Goto(self.suspended)]
+        else:
+            op.handler = self.exit()
 
     def new_exit(self, op: Op, replaced: Mapping[Value, Value]) -> Block:
         live, block = self.survey.live, Block(cold=True)
@@ -201,5 +208,7 @@ class Frameless(Specialiser):
             chosen.ops += [ops.Load(temp, self.survey.steady[temp]) for temp in live.members(live.before[op])
                            if temp in self.survey.steady]
             chosen.ops.append(ops.Goto(landings.at(op)))
-        dispatch.ops.append(ops.Unreachable())
+        assert self.source.failure  # a twin has no `try`
+        code = "ac_quick_raise(&_F, _R)"
+        dispatch.ops += [ops.Call(Primitive("resumed error", code, None, None), []), ops.Goto(self.source.failure)]
         return first

@@ -118,8 +118,7 @@ MIXED: dict[str, list[tuple[str, Primitive]]] = {
     "slice": [("oii", primitives.GET_INDEX_SLICE)],
 }
 
-# The operations that a quick function may do when these operands are plain (see ac_is_plain). Each either succeeds
-# or changes nothing, so generic code can do it again to raise the exception.
+# The operations that a quick function may do when these operands are plain (see ac_is_plain).
 _PLAIN_OPERANDS: dict[str, tuple[int, ...]] = {
     **dict.fromkeys((*primitives.OPERATOR_NAMES.values(), "item", "key", "set item", "set key", "contains", "get()",
                      "setdefault()", "add()", "discard()", "delete item",
@@ -131,8 +130,7 @@ _PLAIN_OPERANDS: dict[str, tuple[int, ...]] = {
     **dict.fromkeys(("next", "append", "join", "type()", "callable()", "set global"), ()),
 }
 _NEVER_QUICK = ("sort()", "extend()", "next()", "iter()", "getattr()", "hasattr()", "repr()")
-ONLY_READ = frozenset({*TAKE_NUMBERS, "attribute", "global", "unless builtin", "method", "method unless", "item", "index",
-                       "key", "len()", "contains", "isinstance()", "poll", "iterate", "next"})
+ONLY_READ = ("attribute", "global", "unless builtin", "method", "index", "len()", "poll")
 
 
 def plainness_test(primitive: Primitive, count: int) -> str | None:

@@ -155,7 +155,7 @@ class Specialiser:
               pure: bool = True) -> None:
         """Go on only if the condition holds, which may set `result` as {r}."""
         primitive = Primitive("guard", condition.replace("{r}", "{r0}"), None, "!({r})", pure=pure, gil=False)
-        self._add_quiet(ops.Call(primitive, operands, [result] if result else []), miss)
+        self.add_quiet(ops.Call(primitive, operands, [result] if result else []), miss)
 
     def attempt(self, name: str, code: str, kind: Type, operands: Sequence[Value], borrows: bool = False) -> Temp:
         """A pointer or object, or a miss if that is NULL."""
@@ -163,10 +163,10 @@ class Specialiser:
         if kind is not OBJECT:
             result.keeps = tuple(temp for operand in operands for temp in operand.temps() if temp.is_object)
         primitive = Primitive(name, code, kind, pure=borrows or kind is not OBJECT, borrows=borrows)
-        self._add_quiet(ops.Call(primitive, operands, [result]), None)
+        self.add_quiet(ops.Call(primitive, operands, [result]), None)
         return result
 
-    def _add_quiet(self, op: Op, miss: Block | None) -> None:
+    def add_quiet(self, op: Op, miss: Block | None) -> None:
         op.handler, op.quiet = miss or self.exit(), True
         self.add(op)
 
@@ -181,8 +181,8 @@ class Specialiser:
         if runs_code:
             self.facts.forget_objects()
 
-    def note_gain(self) -> None:
-        self.gains += bool(self.survey.function.frame or self.block.depth)
+    def note_gain(self, in_arithmetic: bool = False) -> None:
+        self.gains += bool(self.survey.function.frame or (self.block.depth and in_arithmetic))
 
     # Values
 
@@ -295,7 +295,7 @@ class Specialiser:
         targets = self.likely.targets(op)
         condition = self.value(op.arguments[0]) if op.arguments else None
         if condition and len(targets) == 1:
-            self.note_gain()
+            self.note_gain(in_arithmetic=True)
             if literal_of(condition) != 1:
                 self.guard("{0}", [condition])
         if self.ahead:
