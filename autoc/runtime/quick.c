@@ -147,11 +147,15 @@ PyObject *ac_quick_finish(PyObject *function, PyObject *instance, int64_t *credi
 }
 
 AcSlot *ac_quick_enter(AcFrame *F, const AcCode *code, AcNumber *numbers, AcResumption *resumption) {
+    PyObject *function = resumption->function;
+    if (!ac_is_function(function) || PyFunction_GET_CODE(function) != (PyObject *)code->object)
+        return (AcSlot *)PyErr_Format(PyExc_RuntimeError, "a finaliser replaced %U() while it was running",
+                                      code->object->co_qualname);
     /* The frame starts as that of an ordinary call, with None for each argument. */
     int count = code->simple_count;
     PyObject *nones[count + 1];
     for (int i = 0; i < count; i++) nones[i] = Py_None;
-    AcSlot *slots = ac_frame_push(F, code, numbers, resumption->function, nones);
+    AcSlot *slots = ac_frame_push(F, code, numbers, function, nones);
     if (!slots) return PyErr_Occurred() ? NULL : (AcSlot *)PyErr_NoMemory();
     for (int i = resumption->temp_count; i < Py_SIZE(resumption); i++)
         ac_set(&slots[i - resumption->temp_count], ac_take_word(resumption, i));

@@ -89,6 +89,8 @@ AC_INLINE PyObject *ac_global_of(PyObject *globals, PyObject *builtins, PyObject
     return ac_likely(value != NULL) ? value : ac_attribute_fill_global(globals, builtins, *name, cache);
 }
 
+AC_INLINE PyObject *ac_or_none(PyObject *o) { return ac_likely(o != NULL) ? o : Py_None; }
+
 AC_INLINE PyObject *ac_member_of(PyObject *module, PyObject *const *name, AcGlobalCache *cache) {
     if (ac_unlikely(!PyModule_CheckExact(module))) return NULL;
     PyObject *names = ((PyObject **)(module + 1))[0];

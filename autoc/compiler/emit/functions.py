@@ -157,10 +157,12 @@ def quick_entry(function: Function, credit: str) -> str:
             tests.append(f"({rules.UNBOXES[kind].format(f'_args[{index}]', r=passed[-1])})")
             tests += [f"{passed[-1]} == {passed[-1]}"] * (kind == "d")
     tests.append(f"(_depth = ac_quick_depth({code}, {credit})) > 0")
+    tests += [f"{quick.c_name}_holds()"] * bool(quick.assumes)
     result = "_r" if quick.result == "o" else rules.BOXES[quick.result].code.format("_r")
     for index in quick.returned:
         result = f"!memcmp(&_r, &_n{index}, sizeof _r) ? Py_NewRef(_args[{index}]) : {result}"
     return "\n".join([
+        f"static inline int {quick.c_name}_holds(void) {{ return {quick.assumes or 1}; }}",
         f"static PyObject *{function.c_name}{VECTORCALL} {{", "int _depth;", *lines,
         f"if (ac_unlikely(!({' && '.join(tests)}))) return {function.c_name}_framed({_PASSED_ON}, NULL);",
         f"{rules.TYPES.get(quick.result, types.OBJECT).declare('_r')} = {quick.c_name}({', '.join(passed)});",

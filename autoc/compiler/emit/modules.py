@@ -10,7 +10,7 @@ from autoc.compiler.emit.units import Layout, Piece
 from autoc.compiler.ir.ops import Function
 from autoc.compiler.lower.module import Module
 from autoc.compiler.lower.modules import BODY
-from autoc.compiler.passes.speculation.calls import credit_of
+from autoc.compiler.passes.speculation.twins import credit_of
 from autoc.compiler.semantics import types
 from autoc.compiler.semantics.constants import c_string
 from autoc.compiler.semantics.program import Program

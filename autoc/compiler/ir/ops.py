@@ -219,6 +219,7 @@ class Quick(NamedTuple):
     parameters: str
     result: str
     returned: tuple[int, ...]  # the unboxed parameters that it may return as they are
+    assumes: str  # a C condition, or "", which must hold when code that does not assume as much calls it
 
 
 class Function:

@@ -15,9 +15,9 @@ from autoc.compiler.ir.values import Const, Place, Temp, Value, Variable
 from autoc.compiler.lower.module import Module
 from autoc.compiler.lower.primitives import c_operation
 from autoc.compiler.passes.speculation import rules
-from autoc.compiler.passes.speculation.calls import Twins
 from autoc.compiler.passes.speculation.specialiser import Specialiser
 from autoc.compiler.passes.speculation.survey import Likely, Survey, operation
+from autoc.compiler.passes.speculation.twins import Twins
 from autoc.compiler.semantics.types import BINT, INT, OBJECT
 
 _LEAVE = Primitive("leave", "ac_number_leave(_V, _N, &_layout)", None, NEGATIVE, pure=True)

@@ -1,4 +1,4 @@
-"""Speculation for each function of a module. Importing `numbers` and `objects` registers their rewrites."""
+"""Speculation for each function of a module. Importing `calls`, `numbers` and `objects` registers their rewrites."""
 
 from __future__ import annotations
 
@@ -6,14 +6,14 @@ from autoc.compiler.ir import flow, ops
 from autoc.compiler.ir.ops import Function
 from autoc.compiler.ir.values import Const
 from autoc.compiler.lower.module import Module
-from autoc.compiler.passes.speculation import numbers, objects, rules
-from autoc.compiler.passes.speculation.calls import Twins
+from autoc.compiler.passes.speculation import calls, numbers, objects, rules
 from autoc.compiler.passes.speculation.framed import Framed, Landings
 from autoc.compiler.passes.speculation.quick import Frameless
 from autoc.compiler.passes.speculation.survey import Survey, operation
+from autoc.compiler.passes.speculation.twins import Twins
 from autoc.compiler.semantics.types import INT
 
-__all__ = ["numbers", "objects", "speculate"]
+__all__ = ["calls", "numbers", "objects", "speculate"]
 
 
 def _has_loops(function: Function) -> bool:

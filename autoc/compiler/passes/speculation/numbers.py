@@ -59,7 +59,7 @@ def numeric(s: Specialiser, op: ops.Call) -> bool:
     rule, wanted = _rule_for(s, op, kinds)
     if rule is None or (rule.result == "b" and not op.builtin and _is_cheap_as_objects(s, operands)):
         return False
-    if op.builtin:
+    if op.builtin and op.arguments[0] not in s.assumed:
         remembered = Place(s.module.static("PyObject *{}", op.builtin), (), VOID_POINTER)
         module, _, function = op.builtin.rpartition(".")
         s.guard(f"ac_is_known({{0}}, &{{1}}, {c_string(module)}, {c_string(function)})",

@@ -58,7 +58,8 @@ def global_name(s: Specialiser, op: ops.Call) -> bool:
 
 @rewrites("unless builtin")
 def builtin_name(s: Specialiser, op: ops.Call) -> bool:
-    s.guard("ac_means_builtin(&_M, &{0}, {1}, &{2})", op.arguments)
+    if not (s.is_quick and s.twins and op in s.twins.assumed):
+        s.guard("ac_means_builtin(&_M, &{0}, {1}, &{2})", op.arguments)
     other, real = op.results
     if _may_alias(s, op):
         s.aliases[other], s.aliases[real] = NULL, Const("1", BINT, 1)
@@ -205,4 +206,15 @@ def builtin_method(s: Specialiser, op: ops.Call) -> bool:
     s.guard("{0}", [s.value(op.arguments[3])])
     s.aliases |= {op.results[0]: NULL, op.results[1]: Const("0", INT), op.arguments[3]: Const("1", BINT, 1)}
     s.facts.peeked.add(op.results[0])
+    return True
+
+
+@rewrites("global", "attribute")
+def assumed_name(s: Specialiser, op: ops.Call) -> bool:
+    if not (s.is_quick and s.twins and op in s.twins.assumed):
+        return False
+    result = op.results[0]
+    s.aliases[result] = Const(f"ac_or_none({s.twins.assumed[op].value})", OBJECT)
+    s.assumed.add(result)
+    s.facts.peeked.add(result)
     return True

@@ -10,10 +10,10 @@ from autoc.compiler.ir.values import Const, Place, Temp, Value, Variable, litera
 from autoc.compiler.lower.module import NULL, Module
 from autoc.compiler.lower.primitives import escaped
 from autoc.compiler.passes.speculation import rules
-from autoc.compiler.passes.speculation.calls import Twins
 from autoc.compiler.passes.speculation.framed import Landings
 from autoc.compiler.passes.speculation.specialiser import Specialiser
 from autoc.compiler.passes.speculation.survey import Survey, operation
+from autoc.compiler.passes.speculation.twins import Twins
 from autoc.compiler.semantics.types import BINT, DOUBLE, INT, OBJECT
 
 

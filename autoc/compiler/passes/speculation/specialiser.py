@@ -21,7 +21,7 @@ from autoc.compiler.semantics.constants import c_number
 from autoc.compiler.semantics.types import DOUBLE, OBJECT, Type
 
 if TYPE_CHECKING:
-    from autoc.compiler.passes.speculation.calls import Twins
+    from autoc.compiler.passes.speculation.twins import Twins
 
 Rewrite = Callable[["Specialiser", ops.Call], bool]
 _REWRITES: dict[str, list[Rewrite]] = {}
@@ -83,6 +83,7 @@ class Specialiser:
         self.aliases: dict[Value, Value] = {}  # temporaries that exist as other values
         self.origins: dict[Value, Variable] = {}  # the variable that a raw one was read from
         self.had_boxes: set[Value] = set()  # raw ones that are objects in generic code before they are used
+        self.assumed: set[Value] = set()  # callees that have been checked before the function began
         self.gains = 0
         self.copies: dict[Block, Block] = {}
         self.exits: dict[Op, Block] = {}

@@ -1,0 +1,169 @@
+"""Which functions of a .py module get frameless twins, and what each twin takes, gives and may assume."""
+
+from __future__ import annotations
+
+import ast
+
+from autoc.compiler.ir import ops
+from autoc.compiler.ir.ops import Function, Op, Quick
+from autoc.compiler.ir.values import Const, Temp, Value, Variable, literal_of
+from autoc.compiler.lower.module import Module
+from autoc.compiler.passes.speculation import objects, rules
+from autoc.compiler.passes.speculation.assumptions import Assumption, assumption_of, may_rebind_names
+from autoc.compiler.passes.speculation.survey import Likely, Survey, callee_of, operation
+from autoc.compiler.semantics.types import VOID_POINTER
+
+_MOST_TARGETS = 6
+_MOST_CONDITIONS = 12
+_LARGEST_TWIN = 600  # ops
+
+
+def passed_arguments(op: Op) -> tuple[Value, ...]:
+    """With the receiver, for a method."""
+    return op.arguments[3 if operation(op) == "call method" else 2:]
+
+
+def code_of(function: Function) -> Const:
+    assert function.frame
+    return Const(f"&_code{function.frame.index_in_module}", VOID_POINTER)
+
+
+def credit_of(module: Module, function: Function) -> Const:
+    return Const(f"&{module.static('int64_t {} = AC_FIRST_CREDIT', function)}", VOID_POINTER)
+
+
+class Twins:
+    """A function gets a twin if its module calls it, and all that it does on its way to a return can be done quickly."""
+
+    def __init__(self, module: Module, surveys: dict[Function, Survey]) -> None:
+        self.guesses = module.guesses
+        self.surveys = surveys
+        self.of_scope = {function.scope: function for function in surveys}
+        self.likely = {function: Likely(function, handlers=False) for function in surveys if _may_have_twin(function)}
+        self.work = {function: [op for block in likely.returning() for op in block.ops]
+                     for function, likely in self.likely.items()}
+        self.chosen = {function for function, work in self.work.items() if 0 < len(work) <= _LARGEST_TWIN}
+        while unfit := {function for function in self.chosen if not all(
+                self.is_quick(op, surveys[function]) for op in self.work[function])}:
+            self.chosen -= unfit
+        self.callees = {function: {target for op in function.ops() for target in self.targets(op)} for function in surveys}
+        self.chosen &= {target for targets in self.callees.values() for target in targets}
+        self.effect_free = self._closed({f for f in self.chosen if all(map(self._only_reads, self.work[f]))})
+        self.assumed: dict[Op, Assumption] = {}
+        self.conditions = self._assume(module)
+        for function in self.chosen:
+            function.quick = self._signature(function)
+
+    def creates(self, op: Op) -> bool:
+        node = op.site.node
+        return operation(op) == "call" and isinstance(node, ast.Call) and self.guesses.is_class(node.func)
+
+    def _expected(self, op: Op) -> list[Function | None]:
+        """The functions that a call may reach and return from; None for one that is not compiled."""
+        node = op.site.node
+        if callee_of(op) is None or not isinstance(node, ast.Call) or op.arguments[1].is_object or len(
+                passed_arguments(op)) != len(node.args) + (operation(op) == "call method"):
+            return []
+        found = [self.of_scope.get(scope) for scope in self.guesses.callees(node)]
+        return [function for function in found if function is None or self.work.get(function) != []]
+
+    def targets(self, op: Op) -> list[Function]:
+        """The twins that a call should try: all the functions that it may reach, or none."""
+        expected = self._expected(op)
+        creates = bool(expected) and self.creates(op)
+        count = len(passed_arguments(op)) + creates
+        fitting = [function for function in expected if function in self.chosen and function.frame
+                   and function.frame.parameters == count and (not creates or self._returns_none(function))]
+        return fitting if len(fitting) == len(expected) <= _MOST_TARGETS else []
+
+    def _returns_none(self, function: Function) -> bool:
+        return all(literal_of(op.arguments[0]) is None for op in self.work[function] if isinstance(op, ops.Return))
+
+    def is_quick(self, op: Op, survey: Survey) -> bool:
+        if not isinstance(op, ops.Call):
+            return True
+        name = operation(op)
+        if name in ("attribute", "set attribute"):
+            return any(test(self.guesses, op) for test in (objects.is_field_access, objects.is_module_member,
+                                                           objects.is_data))
+        if name in ("method", "super method"):
+            return bool(self.targets(survey.users[op.results[0]][0]))
+        if callee_of(op) and not op.builtin:
+            return bool(self.targets(op)) or (self.creates(op) and not op.arguments[1].is_object)
+        if op.builtin:
+            return (name, "d" * len(passed_arguments(op))) in rules.NUMERIC and all(
+                isinstance(value, Const) or (isinstance(value, Temp) and value.guess) for value in passed_arguments(op))
+        return op.primitive.pure or name in ("global", "unless builtin", "method unless", "poll") or (
+            rules.plainness_test(op.primitive, len(op.arguments)) is not None)
+
+    def _closed(self, twins: set[Function]) -> set[Function]:
+        """Those that call no others."""
+        while tainted := {function for function in twins if not self.callees[function] <= twins}:
+            twins -= tainted
+        return twins
+
+    def _assume(self, module: Module) -> dict[Function, list[str]]:
+        """For each twin that makes assumptions, the C conditions that cover it and all that it calls."""
+        steady = self._closed({f for f in self.chosen if not any(map(may_rebind_names, self.work[f]))})
+        found = {function: {op: assumption for op in self.work[function] if isinstance(op, ops.Call) and (
+            assumption := assumption_of(op, self.surveys[function], module, self._only_target(op, function)))}
+                 for function in self.surveys if function in steady}
+        conditions = {function: sorted({assumption.condition for reached in {function, *self._reach(function)}
+                                        for assumption in found[reached].values()} - {""}) for function in found}
+        # Checking them all must not cost a short call more than it saves.
+        for function in self._closed({function for function in found if len(conditions[function]) <= _MOST_CONDITIONS}):
+            self.assumed |= found.pop(function)
+        return {function: listed for function, listed in conditions.items() if function not in found}
+
+    def _only_target(self, op: ops.Call, function: Function) -> str | None:
+        users = self.surveys[function].users.get(op.results[0], []) if op.results else []
+        match self.targets(users[0]) if users else []:
+            case [target] if target.frame and not target.frame.free and not self.creates(users[0]):
+                return code_of(target).code
+        return None
+
+    def _only_reads(self, op: Op) -> bool:
+        """Whether it changes and frees nothing that a caller may have borrowed."""
+        if not isinstance(op, ops.Call):
+            return not isinstance(op, ops.Write)
+        if operation(op) in ("item", *rules.TAKE_NUMBERS):  # on containers, these can reach the methods of items
+            operands = passed_arguments(op) if op.builtin else op.arguments[operation(op) == "item":]
+            return all(not isinstance(value, Temp) or value.guess for value in operands) or operation(op) == "truth"
+        return op.primitive.pure or operation(op) in rules.ONLY_READ or (bool(self.targets(op)) and not self.creates(op))
+
+    def _reach(self, function: Function) -> set[Function]:
+        seen: set[Function] = set()
+        pending = [function]
+        while pending:
+            new = self.callees[pending.pop()] - seen
+            seen |= new
+            pending += new
+        return seen
+
+    def is_recursive(self, function: Function) -> bool:
+        return function in self._reach(function)
+
+    def unboxed(self, function: Function) -> list[Variable]:
+        """A parameter that goes into an object must stay the very object that came."""
+        survey = self.surveys[function]
+        stored = {op.variable for op in function.ops() if isinstance(op, ops.Store)}
+        return [variable for variable in survey.worth_unboxing() if variable in stored or all(
+            survey.is_arithmetic(op, temp) or isinstance(op, ops.Return | ops.Assign | ops.Store) or self.targets(op)
+            or op not in self.work[function] for temp, op in survey.uses_of(variable))]
+
+    def _signature(self, function: Function) -> Quick:
+        assert function.frame and function.scope
+        survey, unboxed = self.surveys[function], self.unboxed(function)
+        parameters = sorted(function.bound_on_entry, key=lambda variable: variable.slot)[:function.frame.parameters]
+        kinds = "".join(rules.KINDS[variable.guess] if variable in unboxed else "o" for variable in parameters)
+        result = rules.KINDS.get(self.guesses.result(function.scope), "o")
+        returned = tuple(index for index, variable in enumerate(parameters) if kinds[index] == result != "o" and any(
+            isinstance(op, ops.Return | ops.Assign | ops.Store) or operation(op) in ("min()", "max()")
+            for _, op in survey.uses_of(variable)))
+        return Quick(f"_q{function.frame.index_in_module}", kinds, result, returned,
+                     " && ".join(self.conditions.get(function, ())))
+
+
+def _may_have_twin(function: Function) -> bool:
+    return bool(function.frame and function.frame.simple and not function.generator) and not any(
+        operation(op) in ("fetch", "cell") for op in function.ops())
