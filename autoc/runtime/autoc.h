@@ -30,24 +30,7 @@
 #define ac_likely(condition) __builtin_expect(!!(condition), 1)
 #define ac_unlikely(condition) __builtin_expect(!!(condition), 0)
 
-/* Names that verbatim C written for Cython takes for granted. */
-#define CYTHON_INLINE inline
-#define CYTHON_UNUSED __attribute__((unused))
-#define CYTHON_UNUSED_VAR(variable) (void)(variable)
-#define CYTHON_MAYBE_UNUSED_VAR(variable) (void)(variable)
-#define CYTHON_RESTRICT __restrict__
-#define CYTHON_FALLTHROUGH __attribute__((fallthrough))
-#define CYTHON_SMALL_CODE AC_COLD
-#define CYTHON_COMPILING_IN_CPYTHON 1
-#define CYTHON_COMPILING_IN_CPYTHON_FREETHREADING 0
-#define CYTHON_COMPILING_IN_GRAAL 0
-#define CYTHON_COMPILING_IN_LIMITED_API 0
-#define CYTHON_COMPILING_IN_PYPY 0
-#ifndef likely
-#define likely(condition) ac_likely(condition)
-#define unlikely(condition) ac_unlikely(condition)
-#endif
-
+#include "verbatim.h"
 #include "versions.h"
 
 #include "context.h"
@@ -71,14 +54,17 @@
 #include "compound.h"
 #include "extension.h"
 #include "fields.h"
+#include "fused.h"
 #include "gil.h"
 #include "glue.h"
 #include "known.h"
 #include "legacy.h"
 #include "linkage.h"
+#include "memview.h"
 #include "scope.h"
 #include "trace.h"
 #include "twofold.h"
+#include "ufunc.h"
 
 #include "quick.h"
 

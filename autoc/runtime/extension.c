@@ -4,7 +4,12 @@
 
 #include <structmember.h>
 
-enum { SPARE_BYTES = 32 * 1024, FEW_ARGUMENTS = 12 };
+#ifdef __SANITIZE_ADDRESS__
+enum { SPARE_BYTES = 0 }; /* reuse would hide the use of a dead instance */
+#else
+enum { SPARE_BYTES = 32 * 1024 };
+#endif
+enum { FEW_ARGUMENTS = 12 };
 
 static void destroy(PyObject *self);
 
@@ -122,7 +127,7 @@ AC_COLD static int check_constructors(AcClass *cls) {
 
 PyObject *ac_extension_new(PyTypeObject *own, PyTypeObject *type, PyObject *args, PyObject *kwargs) {
     static PyObject *no_arguments;
-    AcClass *cls = own_class(own);
+    AcClass *cls = type == own ? own_class(own) : class_of(type);
     PyObject *self;
     if (ac_unlikely(!cls->type->tp_vectorcall) && check_constructors(cls) < 0) return NULL;
     if (type == cls->type && cls->root == &PyBaseObject_Type) {
@@ -392,13 +397,13 @@ static int assign_index(PyObject *self, Py_ssize_t index, PyObject *value) {
     return ac_status_of(PyObject_CallMethod(self, name, value ? "nO" : "n", index, value));
 }
 
-int ac_extension_finish(PyObject *object, const AcThunk *thunks) {
+int ac_extension_finish(PyObject *object) {
     PyTypeObject *type = (PyTypeObject *)object;
     AcClass *cls = own_class(type);
     if (add_names(type, cls->names) < 0) return -1;
     PyDict_Clear(cls->names);
     if (ac_fields_add_pickling(cls) < 0) return -1;
-    install(type, thunks);
+    install(type, cls->thunks);
     if (cls->flags & AC_CLASS_INDEXED_GET) type->tp_as_mapping->mp_subscript = NULL;
     if (cls->flags & AC_CLASS_INDEXED_SET) {
         type->tp_as_mapping->mp_ass_subscript = NULL;

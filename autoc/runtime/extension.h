@@ -13,6 +13,7 @@ typedef enum {
     AC_FIELD_OBJECT,
     AC_FIELD_EXACT,    /* None or exactly a builtin type [the type] */
     AC_FIELD_INSTANCE, /* None or an instance [the variable that holds the type] */
+    AC_FIELD_VIEW,     /* None or a typed memoryview, which `set` acquires */
     AC_FIELD_TYPE,     /* None or a type */
     AC_FIELD_SIGNED,   /* [the C type's name] */
     AC_FIELD_UNSIGNED, /* [the C type's name] */
@@ -47,6 +48,15 @@ enum {
     AC_CLASS_INDEXED_SET = 512
 };
 
+/* A type slot that can call a method's body directly, as long as `name` still finds that method. A row with no thunk
+ * is a further condition for the next row; with no `function`, the condition is that the name finds nothing. */
+typedef struct {
+    const char *name;
+    PyObject **function;
+    size_t offset; /* in PyHeapTypeObject */
+    void *thunk;
+} AcThunk;
+
 typedef struct AcClass {
     /* Given by generated code. All but the first three may be left out. */
     const char *name; /* with the module's */
@@ -57,6 +67,7 @@ typedef struct AcClass {
     size_t dict_offset, weak_offset, vtable_offset;
     void **vtable;
     const PyType_Slot *slots; /* those that no Python method can stand for */
+    const AcThunk *thunks;
     PyObject **cinit;         /* where the function will be */
     AcBody bare_cinit;        /* if it ignores the arguments */
     PyObject **dealloc;
@@ -79,15 +90,6 @@ typedef struct AcClass {
     long checksum;
 } AcClass;
 
-/* A type slot that can call a method's body directly, as long as `name` still finds that method. A row with no thunk
- * is a further condition for the next row; with no `function`, the condition is that the name finds nothing. */
-typedef struct {
-    const char *name;
-    PyObject **function;
-    size_t offset; /* in PyHeapTypeObject */
-    void *thunk;
-} AcThunk;
-
 /* Makes the type, with no methods yet, and puts it among the globals. `base` may be NULL. */
 AC_API AC_COLD PyTypeObject *ac_extension_create(AcClass *cls, PyTypeObject *base, PyObject *globals);
 /* Adds Python classes, a tuple, after the first base. */
@@ -96,8 +98,8 @@ AC_API AC_COLD int ac_extension_mix_in(PyObject *type, PyObject *bases);
 AC_API AC_COLD PyObject *ac_extension_names(PyObject *type);
 /* Copies what the class body has defined so far into the type. */
 AC_API AC_COLD int ac_extension_publish(PyObject *type);
-/* Does so for the last time, and makes the type immutable. `thunks` may be NULL. */
-AC_API AC_COLD int ac_extension_finish(PyObject *type, const AcThunk *thunks);
+/* Does so for the last time, and makes the type immutable. */
+AC_API AC_COLD int ac_extension_finish(PyObject *type);
 /* An instance of `type`, which is `own` or a subclass. */
 AC_API PyObject *ac_extension_new(PyTypeObject *own, PyTypeObject *type, PyObject *args, PyObject *kwargs);
 /* The class of the nearest type, from this one up, that is ours; or NULL. */
@@ -134,8 +136,9 @@ static AC_NOINLINE CYTHON_UNUSED PyObject *ac_find_override(PyObject *self, PyOb
     int unbound;
     PyObject *found = own ? ac_get_method(self, name, cache, &unbound) : Py_NewRef(Py_None);
     if (!found || !own) return found;
-    int is_own = unbound ? found == own : PyMethod_Check(found) && PyMethod_GET_FUNCTION(found) == own &&
-                                          PyMethod_GET_SELF(found) == self;
+    int is_own = unbound ? found == own
+                         : PyObject_TypeCheck(found, &PyMethod_Type) && PyMethod_GET_FUNCTION(found) == own &&
+                               PyMethod_GET_SELF(found) == self;
     if (is_own || unbound) Py_SETREF(found, is_own ? Py_NewRef(Py_None) : PyMethod_New(found, self));
     return found;
 }

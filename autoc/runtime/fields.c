@@ -59,6 +59,7 @@ static int set_integer(PyObject *self, PyObject *value, const AcField *field) {
 
 static int set_field(PyObject *self, PyObject *value, void *closure) {
     const AcField *field = closure;
+    if (field->kind == AC_FIELD_VIEW) return ac_status_of(field->set(self, value ? value : Py_None));
     if (field->kind <= AC_FIELD_TYPE) return set_object(self, value ? value : Py_None, field);
     if (!value) return PyErr_Format(PyExc_NotImplementedError, "cannot delete the C attribute '%s'", field->name), -1;
     if (field->kind == AC_FIELD_OTHER) return ac_status_of(field->set(self, value));

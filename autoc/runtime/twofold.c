@@ -11,7 +11,8 @@ typedef struct {
 static PyObject *get(PyObject *self, PyObject *instance, PyObject *type) {
     Twofold *both = (Twofold *)self;
     descrgetfunc bind = Py_TYPE(both->descriptor)->tp_descr_get;
-    return instance && bind ? bind(both->descriptor, instance, type) : Py_NewRef(instance ? both->descriptor : both->own);
+    if (!instance) return Py_NewRef(both->own);
+    return bind ? bind(both->descriptor, instance, type) : Py_NewRef(both->descriptor);
 }
 
 static int set(PyObject *self, PyObject *instance, PyObject *value) {

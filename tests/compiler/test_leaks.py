@@ -24,8 +24,18 @@ def run(examples, namespace):
         names.clear()
 
 
+@pytest.fixture(autouse=True)
+def find_the_pools(compiled):
+    """Pools of dead objects fill slowly, which would look like a leak."""
+    global drain_pools
+    drain_pools = compiled('cdef extern from *:\n    void ac_convert_drain()\ndef drain(): ac_convert_drain()\n',
+                           name="pools").drain
+
+
 def usage(watched):
     gc.collect()
+    drain_pools()
+    gc.collect()  # again, for the free lists of CPython that draining filled
     (getattr(sys, "_clear_internal_caches", None) or sys._clear_type_cache)()
     return [sys.getallocatedblocks(), *map(sys.getrefcount, watched)]
 

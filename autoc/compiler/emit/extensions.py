@@ -39,12 +39,11 @@ def type_code(module: Module) -> Parts:
         parts.declarations.append(f"static PyTypeObject *{name};")
         if c_name := kind.options.get("type_name"):
             parts.declarations.append(f"#define {c_name} (*{name})")
-        rows = ", ".join([*thunks.rows(kind), "{NULL}"])
-        parts.definitions.append(f"static const AcThunk {name}_slots[] = {{{rows}}};")
         settings = _settings(kind, module.classes.get(kind) or ClassParts())
         settings["create"] = thunks.constructor(kind)
         settings["fields"] = _table(parts, "AcField", f"{name}_fields", _field_rows(kind, module))
         settings["slots"] = _table(parts, "PyType_Slot", f"{name}_fixed", thunks.fixed_slots(kind))
+        settings["thunks"] = _table(parts, "AcThunk", f"{name}_thunks", thunks.rows(kind))
         if holder := kind.vtable_holder:
             _fill_vtable(kind, parts)
             settings |= {"vtable_offset": f"offsetof({holder.struct_name}, vtable)", "vtable": f"{name}_vtable"}
@@ -57,7 +56,7 @@ def type_code(module: Module) -> Parts:
 
 # C++ wants an initialiser's members in the order of their struct.
 _CLASS_MEMBERS = ("name", "size", "create", "flags", "fields", "dict_offset", "weak_offset", "vtable_offset", "vtable",
-                  "slots", "cinit", "bare_cinit", "dealloc", "dealloc_body")
+                  "slots", "thunks", "cinit", "bare_cinit", "dealloc", "dealloc_body")
 
 
 def _table(parts: Parts, c_type: str, name: str, rows: list[str]) -> str:

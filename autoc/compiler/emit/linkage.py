@@ -40,8 +40,8 @@ def link_code(module: Module, used: set[str]) -> Parts:
         parts.definitions.append(f"static const AcLink {name}[] = {{{', '.join(rows)}, {{NULL}}}};")
         return name
 
-    exports = [_link(f.name, _function_signature(f), f.c_name)
-               for f in program.functions if f.exported and f.definition]
+    exports = [_link(name, _function_signature(f), f.c_name) for f in program.functions if f.exported and f.definition
+               for name in dict.fromkeys([f.name, _link_name(f)])]
     exports += [_link(v.name, signature(v.type), f"&{v.c_name}") for v in program.exported_globals]
     if exports:
         parts.start.append(f"if (ac_linkage_export(_M.globals, {table(exports)}) < 0) return -1;")
@@ -50,7 +50,7 @@ def link_code(module: Module, used: set[str]) -> Parts:
     for function in program.functions:
         if function.imported and not function.owner and function in module.required:
             parts.declarations.append(f"static {Pointer(function.type).declare(function.c_name)};")
-            link = _link(function.name, _function_signature(function), f"&{function.c_name}")
+            link = _link(_link_name(function), _function_signature(function), f"&{function.c_name}")
             imports.setdefault(function.namespace.name, []).append(link)
     for home, pointer, variable in program.foreign_globals:
         if pointer in used or not pointer.startswith("_g"):
@@ -91,8 +91,14 @@ def _mangled(prefix: str, module: str, name: str) -> str:
     return f"__pyx_{prefix}_{''.join(f'{len(part)}{part}_' for part in module.split('.'))}{name}"
 
 
+def _link_name(function: CFunction) -> str:
+    """Every version of Cython exports a copy of a fused function under this name, and newer ones as `f[int]` too."""
+    return function.fused_prefix + function.name.partition("[")[0]
+
+
 def _function_signature(function: CFunction) -> str:
-    return signature(function.type, options=_mangled("opt_args", function.namespace.name, function.name))
+    options = _mangled("opt_args", function.namespace.name, function.name.partition("[")[0])
+    return signature(function.type, options=function.fused_prefix + options)
 
 
 def signature(kind: Type, declarator: str = "", options: str = "") -> str:

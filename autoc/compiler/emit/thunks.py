@@ -86,6 +86,10 @@ class Thunks:
         self.names: dict[str, str] = {}  # by code, since a subclass shares those that it inherits
 
     def constructor(self, kind: Extension) -> str:
+        """CPython lets `Base.__new__` make a subclass only if they share this, which is right if that adds nothing."""
+        while isinstance(base := kind.base, Extension) and base in self.module.classes and not (
+                kind.fields or kind.methods or "__cinit__" in self.module.classes[kind].defined):
+            kind = base
         return self._define("PyObject *THUNK(PyTypeObject *type, PyObject *args, PyObject *kwargs) "
                             f"{{ return ac_extension_new({kind.type_object}, type, args, kwargs); }}")
 

@@ -24,6 +24,7 @@ from autoc.compiler.lower.typed import as_object
 from autoc.compiler.semantics import types
 from autoc.compiler.semantics.constants import c_string
 from autoc.compiler.semantics.extension_types import SPECIAL_FIELDS
+from autoc.compiler.semantics.memoryviews import MemoryView
 from autoc.compiler.semantics.program import Problem
 from autoc.compiler.semantics.scopes import parameters_of
 from autoc.compiler.semantics.symbols import TypeSymbol
@@ -49,11 +50,14 @@ _HIDDEN = frozenset({"__cinit__", "__dealloc__", "__richcmp__", "__getbuffer__",
 _COMPARISONS = frozenset({"__lt__", "__le__", "__eq__", "__ne__", "__gt__", "__ge__"})
 # A declared sequence whose methods take C integers has only sequence slots, so CPython adjusts a negative index.
 _ITEM_OPTIONS = {"__getitem__": "indexed_get", "__setitem__": "indexed_set", "__delitem__": "indexed_set"}
+_TWOFOLD = Primitive("twofold", "ac_twofold_new({0}, {1})")
 _OWN_PICKLING = frozenset({"__cinit__", "__reduce__", "__reduce_ex__", "__getstate__"})
 
 
 def field_kind(kind: Type) -> tuple[str, str]:
     """An AcFieldKind and its detail. The runtime converts all but "OTHER" by itself."""
+    if isinstance(kind, MemoryView):
+        return "VIEW", "NULL"
     if isinstance(kind, Object):
         if kind.type_object is None or kind is types.TYPE:
             return "TYPE" if kind.type_object else "OBJECT", "NULL"
@@ -111,10 +115,16 @@ def extension_class(b: Builder, node: nodes.CClassDef) -> None:
     if owner not in b.module.classes or b.module.classes[owner].early is None:
         _start(b, node, owner, None)
     early = b.module.classes[owner].early or ()
+    scope = b.module.scopes.of[node]
+    implied = {name: text for name, text in (("__module__", owner.module), ("__qualname__", owner.name))
+               if name in scope.used and name not in {getattr(inner, "name", "") for inner in early}}
+    for name, text in implied.items():
+        b.perform(primitives.PUT, _namespace(b, owner), b.constant(name), b.constant(text))
     _run(b, node, owner, [inner for inner in node.body or () if inner not in early])
+    for name in [name for name in implied if name not in scope.bindings]:
+        b.perform(primitives.DELETE_ITEM, _namespace(b, owner), b.constant(name))
     _keep_own_texts(b, node, owner)
-    finish = f"ac_extension_finish({{0}}, {owner.type_object}_slots)"
-    b.perform(Primitive("finish class", finish, None, NEGATIVE), kind)
+    b.perform(Primitive("finish class", "ac_extension_finish({0})", None, NEGATIVE), kind)
     if not owner.options.get("internal"):
         b.perform(primitives.SET_GLOBAL, b.constant(node.name), kind)
 
@@ -156,14 +166,14 @@ def _keep_own_texts(b: Builder, node: nodes.CClassDef, owner: Extension) -> None
     """The class still has a `__doc__` and a `__module__` when its instances have attributes of those names."""
     methods = {inner.name for inner in node.body or () if isinstance(inner, ast.FunctionDef | nodes.CProperty)}
     for name in ("__doc__", "__module__"):
-        if name in methods:
+        if name in methods or (name == "__module__" and name in b.module.classes[owner].defined):
             home = _namespace(b, owner)
         elif name in owner.fields and owner.fields[name].access:
             home = Const(f"{owner.type_object}->tp_dict", types.DICT)
         else:
             continue
-        both = b.call(Primitive("twofold", "ac_twofold_new({0}, {1})"), b.call(primitives.GET_ITEM, home, b.constant(name)),
-                      _doc(b, node) if name == "__doc__" else b.constant(owner.module))
+        own = _doc(b, node) if name == "__doc__" else b.constant(owner.module)
+        both = b.call(_TWOFOLD, b.call(primitives.GET_ITEM, home, b.constant(name)), own)
         b.perform(primitives.PUT, _namespace(b, owner), b.constant(name), both)
 
 
@@ -177,7 +187,8 @@ def _check_fields(b: Builder, node: nodes.CClassDef, owner: Extension, parts: Cl
     places = {inner.name: index for index, inner in enumerate(body) if isinstance(inner, nodes.CVariable)}
     for field in owner.fields.values():
         place = places.get(field.name, len(body))
-        if field.access and (doc := signatures.of_field(field, docstring(b, body[place + 1:place + 2]))):
+        below = [inner for inner in body[place + 1:place + 2] if inner.lineno <= (body[place].end_lineno or 0) + 1]
+        if field.access and (doc := signatures.of_field(field, docstring(b, below))):
             parts.docs[field.name] = doc
         with b.program.reporting(body[place] if field.name in places else node):
             if field.name in SPECIAL_FIELDS and (field.access or not isinstance(field.type, Object)):
@@ -187,7 +198,7 @@ def _check_fields(b: Builder, node: nodes.CClassDef, owner: Extension, parts: Cl
             pickled = pickles and is_picklable(owner, field.type)
             if pickles and not pickled and owner.options["auto_pickle"]:
                 raise Problem(None, f"auto_pickle cannot pickle the attribute '{field.name}'")
-            if field_kind(field.type)[0] == "OTHER" and (field.access or pickled):
+            if field_kind(field.type)[0] in ("OTHER", "VIEW") and (field.access or pickled):
                 parts.accessors.append(_accessors(b, node, owner, field, pickled or field.access == "public"))
 
 
@@ -268,11 +279,7 @@ def _special_method(b: Builder, owner: Extension, node: ast.FunctionDef) -> Meth
         index = parameters_for(b.resolver, node.args)[1:2]
         takes_integer = any(isinstance(parameter.type, types.Int) for parameter in index)
         owner.options[_ITEM_OPTIONS[node.name]] = takes_integer and owner.options.get(_ITEM_OPTIONS[node.name], True)
-    written = node.args.posonlyargs, node.args.args
-    if node.args.kwarg and not node.args.posonlyargs:  # so that a keyword can be named self
-        node.args.posonlyargs, node.args.args = node.args.args[:1], node.args.args[1:]
     function = definitions.function_object(b, node, settings, None if either_order else owner)
-    node.args.posonlyargs, node.args.args = written
     b.add(ops.Write(holder, function))
     if node.name not in _HIDDEN and not either_order:
         names.store(b, node.name, function)

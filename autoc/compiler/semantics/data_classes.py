@@ -84,7 +84,8 @@ def statements_of(text: str, at: ast.AST) -> list[ast.stmt]:
 class Dataclass:
     """One class. Give it each field with `add`, in order, and then `complete` the body."""
 
-    def __init__(self, program: Program, extension: Extension, options: dict[str, bool], base: Dataclass | None) -> None:
+    def __init__(self, program: Program, extension: Extension, options: dict[str, bool],
+                 base: Dataclass | None) -> None:
         self.program, self.extension, self.options = program, extension, options
         self.members: list[Member] = [*base.members] if base else []
         self.kw_only = options["kw_only"]  # for the fields still to come
@@ -117,9 +118,9 @@ class Dataclass:
         text = ast.unparse(annotation) if annotation and written else self.extension.fields[name].type.name
         holder = self._hidden(name)
         self.variables.append(holder)
-        self.members.append(Member(name, node, text, holder, next((key for key in _FIELD_VALUES[:2] if key in given), ""),
-                                   stored, flags.get("init", True), flags.get("repr", True), compare,
-                                   flags.get("hash", compare), kw_only))
+        default = next((key for key in ("default", "default_factory") if key in given), "")
+        self.members.append(Member(name, node, text, holder, default, stored, flags.get("init", True),
+                                   flags.get("repr", True), compare, flags.get("hash", compare), kw_only))
         made = statements_of(f"{holder} = {self.library}.field(kw_only={kw_only})", node)
         call = next(part for part in ast.walk(made[0]) if isinstance(part, ast.Call))
         call.keywords += [ast.copy_location(ast.keyword(key, item), item) for key, item in given.items()
@@ -172,10 +173,11 @@ class Dataclass:
 
     def _init(self, has_post_init: bool) -> str:
         me = self.program.c_name("self") if any(member.name == "self" for member in self.members) else "self"
-        positional, keywords, lines = [me], [], []
+        positional, lines = [me], []
+        keywords: list[str] = []
         for member in self.members:
             name, holder = member.name, member.holder
-            value = {"default": f"{holder}.default", "default_factory": f"{holder}.default_factory()"}.get(member.default)
+            value = member.default and f"{holder}.{member.default}{'()' * (member.default == 'default_factory')}"
             if member.init and not member.kw_only and not value and "=" in positional[-1]:
                 raise Problem(member.node, f"the field '{name}' has no default, but follows one that has")
             if member.init:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from typing import TYPE_CHECKING
 
-from autoc.compiler.semantics import directives, types
+from autoc.compiler.semantics import directives, memoryviews, types
 from autoc.compiler.semantics.data_classes import Dataclass, library_name, options_of, statements_of
 from autoc.compiler.semantics.orderings import missing_comparisons
 from autoc.compiler.semantics.program import Problem, c_identifier, unsupported
@@ -23,20 +23,6 @@ _NOT_IN_PXD = "the attributes of a class that has a .pxd must be declared there"
 
 def builtin_struct(base: Object) -> str | None:
     return "PyLongObject" if base is types.PYTHON_TYPES["int"] else types.base_struct(base)
-
-
-def _mangled(extension: Extension, name: str) -> str:
-    private = name.startswith("__") and not name.endswith("__") and extension.name.strip("_") and not extension.external
-    return f"_{extension.name.lstrip('_')}{name}" if private else name
-
-
-def _mangle_uses(extension: Extension, node: nodes.CClassDef) -> None:
-    """Inside class K, `x.__name` may mean the C member that was declared as `_K__name`."""
-    members = {*extension.fields, *extension.methods}
-    if any(name.startswith(_mangled(extension, "__x")[:-1]) for name in members):
-        for part in ast.walk(node):
-            if isinstance(part, ast.Attribute) and _mangled(extension, part.attr) in members:
-                part.attr = _mangled(extension, part.attr)
 
 
 def _bound_names(node: ast.stmt) -> list[str]:
@@ -109,7 +95,6 @@ class ClassDeclarer:
         for inner in node.body:
             with self.program.reporting(inner):
                 self._member(extension, inner, from_pxd, options)
-        _mangle_uses(extension, node)
         self._check_layout(extension, node)
         if not self.declarer.pxd and not self.declarer.foreign:
             if extension.options.get("total_ordering"):
@@ -162,7 +147,7 @@ class ClassDeclarer:
         doc = node.body[0] if isinstance(node.body[0], ast.Expr) else ast.copy_location(ast.Pass(), node)
         body: list[ast.stmt] = [doc]
         for name in extension.fields:  # those that only the .pxd declares
-            if name not in (*SPECIAL_FIELDS, *(_mangled(extension, field[0]) for field in written.values())):
+            if name not in (*SPECIAL_FIELDS, *(extension.mangled(field[0]) for field in written.values())):
                 body += made.add(node, name, None, None)
         for inner in node.body[doc is node.body[0]:]:
             with self.program.reporting(inner):
@@ -171,7 +156,7 @@ class ClassDeclarer:
                 elif library_name(written[inner][1], self.namespace) == "KW_ONLY":
                     made.kw_only = True
                 else:
-                    body += made.add(inner, _mangled(extension, written[inner][0]), *written[inner][1:])
+                    body += made.add(inner, extension.mangled(written[inner][0]), *written[inner][1:])
         node.body = body
         made.complete(node, self.bound[extension], "__post_init__" in self._all_bound(extension))
 
@@ -209,7 +194,7 @@ class ClassDeclarer:
 
     def _member(self, extension: Extension, node: ast.stmt, from_pxd: bool, dataclass: dict[str, bool] | None) -> None:
         if isinstance(node, nodes.CVariable | nodes.CFunctionDef):
-            node.name = _mangled(extension, node.name)
+            node.name = extension.mangled(node.name)
         match node:
             case nodes.CVariable(_, nodes.CFunctionType()) | nodes.CFunctionDef():
                 self.declarer.function(node, extension)
@@ -217,6 +202,8 @@ class ClassDeclarer:
                 pass
             case ast.AnnAssign(_, annotation) if self.resolver.is_class_variable(annotation):
                 pass
+            case nodes.CVariable(memoryviews.DEFAULTS_ATTRIBUTE):
+                extension.buffer_defaults = memoryviews.buffer_defaults(node)
             case nodes.CVariable(name):
                 if from_pxd:
                     raise Problem(node, _NOT_IN_PXD)
@@ -233,10 +220,10 @@ class ClassDeclarer:
                 if from_pxd:
                     raise Problem(node, _NOT_IN_PXD)
                 resolver = Resolver(self.program, self.namespace, self.namespace.directives | extension.options)
-                kind = resolver.annotation(annotation)[0] or types.OBJECT
-                opaque = name in SPECIAL_FIELDS or (isinstance(kind, types.Pointer) and not types.is_chars(kind))
+                held = resolver.annotation(annotation)[0] or types.OBJECT
+                opaque = name in SPECIAL_FIELDS or (isinstance(held, types.Pointer) and not types.is_chars(held))
                 access = "" if opaque or not dataclass else "readonly" if dataclass["frozen"] else "public"
-                self._field(extension, node, _mangled(extension, name), kind, None, access)
+                self._field(extension, node, extension.mangled(name), held, None, access)
             case nodes.CStruct() | nodes.CEnum() | nodes.CTypedef() | nodes.CClassDef() | nodes.CExtern():
                 raise Problem(node, "this declaration is only allowed at module level")
 
@@ -247,7 +234,8 @@ class ClassDeclarer:
         check_storable(kind, node, f"the attribute '{name}'")
         if kind.const and not extension.external:
             raise Problem(node, f"the attribute '{name}' cannot be const, since nothing could set it")
-        default = name if extension.external or extension.options.get("public") else f"m{len(extension.fields)}_{c_identifier(name)}"
+        known_to_c = extension.external or extension.options.get("public")
+        default = name if known_to_c else f"m{len(extension.fields)}_{c_identifier(name)}"
         extension.fields[name] = Field(name, kind, c_name or default, access)
 
 
