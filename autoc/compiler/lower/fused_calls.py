@@ -19,7 +19,7 @@ from autoc.compiler.semantics.fused import Family
 from autoc.compiler.semantics.fused_types import is_same, spelling
 from autoc.compiler.semantics.memoryviews import MemoryView, same_items
 from autoc.compiler.semantics.program import Problem
-from autoc.compiler.semantics.symbols import CFunction, TypeSymbol
+from autoc.compiler.semantics.symbols import CFunction, CGlobal, TypeSymbol
 from autoc.compiler.semantics.types import OBJECT, Complex, Extension, Float, Int, Number, Object, Type
 from autoc.compiler.syntax import nodes
 
@@ -54,7 +54,7 @@ def _use(b: Builder, node: ast.expr) -> _Use | None:
     outer = names.symbol_of(b, node.value)
     if isinstance(outer, TypeSymbol):
         owner = outer.type
-    elif outer is None or hasattr(outer, "type"):
+    elif outer is None or isinstance(outer, CGlobal):
         owner = known.unevaluated(b, node.value).type
     else:
         return None
