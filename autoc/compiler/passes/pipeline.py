@@ -9,6 +9,7 @@ from autoc.compiler.passes.generators import save_across_yields
 from autoc.compiler.passes.refcounts import count_references
 from autoc.compiler.passes.speculation.modules import speculate
 from autoc.compiler.passes.unbound import remove_unbound_checks
+from autoc.compiler.passes.view_loops import version_view_loops
 from autoc.compiler.passes.windows import simplify_windows
 
 
@@ -18,6 +19,8 @@ def run_passes(module: Module) -> None:
         remove_unbound_checks(function)
     if module.cython:
         remove_needless_checks(module.functions)
+        for function in module.functions:
+            version_view_loops(function)
     speculate(module)
     for function in module.functions:
         count_references(function)

@@ -325,8 +325,10 @@ class Specialiser:
             keeps_box = not self.is_quick and value not in self.raw and kind != "b" and isinstance(value, Temp)
             number = (self.number if keeps_box else self.moved)(value, kind)
             self.set_number(op.variable, number, self.value(value) if keeps_box else None)
-        if op.variable in self.facts.read or not op.arguments:  # otherwise generic code can simply store it again
+        if op.variable in self.facts.read or not op.arguments:
             self.note_effect(runs_code=False)
+        else:  # generic code can simply store it again, over what leaving put there
+            op.fresh = False
 
     def _assign(self, target: Temp, value: Value) -> None:
         single = self.likely.definitions[target] == 1 and not self.survey.in_loops >> target.number & 1
