@@ -92,7 +92,7 @@ def _for_a_macro(b: Builder, kind: Function, arguments: list[Value], texts: list
     for index, parameter in enumerate(kind.parameters[:len(texts)]):
         if isinstance(parameter.type, Extension) and parameter.type.external:
             texts[index] = f"(({primitives.escaped(parameter.type.struct_name)} *){texts[index]})"
-    match arguments, b.block.ops[-2:]:  # its only argument is a pointer that has just been read, and cast to its own type
+    match arguments, b.block.ops[-2:]:  # one argument: a pointer that was just read, and cast to its own type
         case [pointer], [ops.Assign(arguments=[Place() | Local() as place]) as read, ops.Call() as cast] if (
                 isinstance(pointer.type, Pointer) and pointer.type.same(place.type) and pointer in cast.results
                 and cast.arguments == read.results and cast.primitive.code == f"({spelled(pointer.type)}){{0}}"):

@@ -198,7 +198,7 @@ class Inference:
         if type(constant) is int and _is_integer(old) and isinstance(old, Int) and old.holds(constant) and (
                 not old.span or constant.bit_length() <= old.span):
             return old
-        if binding in self._boxed and isinstance(new, Float):
+        if old is PY_INT and binding in self._boxed and isinstance(new, Float):
             return new
         if value.is_object:
             self._boxed.discard(binding)

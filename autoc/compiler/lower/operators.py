@@ -179,13 +179,17 @@ def compare(b: Builder, op: ast.cmpop, left: Value, right: Value, as_truth: bool
 def _as_comparable(b: Builder, value: Value, other: Value) -> Value:
     """A string of one character beside a C integer is its code."""
     literal, kind = literal_of(value), other.type
-    if isinstance(literal, str | bytes) and len(literal) == 1 and isinstance(kind, Int):
-        if isinstance(literal, str) if types.is_character(kind) else (
-                not is_undeclared(other) and (kind.bits > 8 or ord(literal) < 256)):
-            return coerce(b, value, kind)
-        if kind is types.BYTE and isinstance(literal, bytes) and b.inference.thorough:
-            return coerce(b, value, kind)
+    if isinstance(literal, str | bytes) and len(literal) == 1 and isinstance(kind, Int) and (
+            _is_code_of(b, other, literal) and (kind.bits > 8 or ord(literal) < 256)):
+        return coerce(b, value, kind)
     return _as_c_operand(b, value, other)
+
+
+def _is_code_of(b: Builder, integer: Value, text: str | bytes) -> bool:
+    """Whether a C integer compares with the characters of a literal by their codes."""
+    if types.is_character(integer.type):
+        return isinstance(text, str)
+    return not is_undeclared(integer) or (integer.type is types.BYTE and b.inference.thorough)
 
 
 def _c_compare(b: Builder, op: ast.cmpop, left: Value, right: Value) -> Value:
@@ -228,7 +232,8 @@ def search(b: Builder, item: Value, count: Value, element: Callable[[Value], Val
 
 def _contains(b: Builder, item: Value, container: Value) -> Value:
     literal, kind = literal_of(container), item.type
-    if isinstance(kind, Int) and isinstance(literal, str if types.is_character(kind) else bytes):
+    if isinstance(kind, Int) and isinstance(literal, str | bytes) and (
+            _is_code_of(b, item, literal) or (kind is types.BYTE and isinstance(literal, bytes))):
         codes = sorted(set(map(ord, literal) if isinstance(literal, str) else literal))
         cast = "(unsigned char)" if kind.bits == 8 else ""
         return b.compute(" || ".join(f"{cast}{{0}} == {code}" for code in codes) or "0", BINT, item)
