@@ -7,11 +7,12 @@ import ast
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import NULL, Primitive
 from autoc.compiler.ir.values import Const, Local, Place, Value, literal_of
-from autoc.compiler.lower import names, primitives
+from autoc.compiler.lower import names, primitives, windows
 from autoc.compiler.lower.builder import Builder, number
 from autoc.compiler.lower.coerce import coerce, function_of, none_check, spelled
 from autoc.compiler.lower.typed import typed
 from autoc.compiler.semantics import types
+from autoc.compiler.semantics.memoryviews import MemoryView
 from autoc.compiler.semantics.program import Problem
 from autoc.compiler.semantics.symbols import CFunction
 from autoc.compiler.semantics.types import Extension, Function, Object, Pointer
@@ -100,6 +101,19 @@ def _for_a_macro(b: Builder, kind: Function, arguments: list[Value], texts: list
     return arguments, texts
 
 
+def _for_a_macro(b: Builder, kind: Function, arguments: list[Value], texts: list[str]) -> tuple[list[Value], list[str]]:
+    """An external function may be a macro that looks into an object's struct, or assigns, as Py_CLEAR does."""
+    for index, parameter in enumerate(kind.parameters[:len(texts)]):
+        if isinstance(parameter.type, Extension) and parameter.type.external:
+            texts[index] = f"(({primitives.escaped(parameter.type.struct_name)} *){texts[index]})"
+    match arguments, b.block.ops[-2:]:  # its only argument is a pointer that has just been read, and cast to its own type
+        case [pointer], [ops.Assign(arguments=[Place() | Local() as place]) as read, ops.Call() as cast] if (
+                isinstance(pointer.type, Pointer) and pointer.type.same(place.type) and pointer in cast.results
+                and cast.arguments == read.results and cast.primitive.code == f"({spelled(pointer.type)}){{0}}"):
+            return [place], texts
+    return arguments, texts
+
+
 def call_c(b: Builder, callee: Value, arguments: list[Value], known: CFunction | None = None,
            skip_override: bool = False) -> Value:
     """The arguments have the parameters' types already."""
@@ -123,11 +137,14 @@ def call_c(b: Builder, callee: Value, arguments: list[Value], known: CFunction |
         code = f"({spelled(returns)}){code}"
     if not returns:
         code = f"({code}, 0)" if kind.raises else code
-    primitive = Primitive("call C", code, returns, _failure(b, kind), gil=isinstance(returns, Object),
+    adopted = isinstance(returns, MemoryView) and not b.gil
+    primitive = Primitive("call C", code, returns, _failure(b, kind), gil=isinstance(returns, Object) and not adopted,
                           pure=bool(known and known.namespace.name == "libc.math"))
     op = b.perform(primitive, callee, *arguments)
     if known:
         op.callee = known.c_name
+    if adopted:
+        windows.adopt(b, op.results[0])
     if not returns:
         return number(0, types.VOID)
     if isinstance(returns, Pointer):

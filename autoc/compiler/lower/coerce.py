@@ -50,6 +50,8 @@ def coerce(b: Builder, value: Value, kind: Type, argument: str | None = None) ->
         raise Problem(None, "this function returns void, so its result cannot be used")
     if isinstance(kind, MemoryView):
         return windows.converted(b, value, kind)
+    if isinstance(source, MemoryView):  # without the GIL it may be on the stack
+        b.need_gil("using a memoryview as an object")
     if isinstance(kind, Object):
         boxed = box(b, value, kind)
         if boxed is not value and boxed.type is OBJECT and literal_of(boxed) is NOT_LITERAL and b.cython:
@@ -407,6 +409,10 @@ def write(b: Builder, place: Value, value: Value) -> None:
                 value.type.size < kind.size):
             raise Problem(None, f"cannot assign type '{value.type}' to '{kind}'")
         b.perform(primitives.c_operation("memmove({0}, {1}, sizeof {0})", None), place, value)
+    elif isinstance(kind, MemoryView) and not b.gil:
+        from autoc.compiler.lower.view_variables import write_without_gil  # which builds on this module
+
+        write_without_gil(b, place, value)
     else:
         if place.is_object:
             b.need_gil("assigning a Python object")
