@@ -12,6 +12,7 @@ from autoc.compiler.lower.builder import Builder, number
 from autoc.compiler.lower.coerce import box, c_cast, coerce, instance_test, size_of, truth
 from autoc.compiler.lower.operators import spanning_type
 from autoc.compiler.lower.storage import Cell, Slot
+from autoc.compiler.lower.typed import as_object
 from autoc.compiler.lower.views import class_of
 from autoc.compiler.semantics import types
 from autoc.compiler.semantics.memoryviews import MemoryView
@@ -124,6 +125,17 @@ def static_isinstance(b: Builder, node: ast.Call) -> Value | None:
     if not kinds or len(tests) < len(kinds):
         return None
     return b.compute(" || ".join(tests), BINT, box(b, b.expression(subject)))
+
+
+def static_type_test(b: Builder, node: ast.Compare) -> Value | None:
+    """`type(x) is cls`, for a class that we know."""
+    match node:
+        case ast.Compare(ast.Call(function, [subject], []), [ast.Is() | ast.IsNot() as op], [cls]) if (
+                names.builtin_name(b, function) == "type" and not isinstance(subject, ast.Starred)
+                and (kind := _class_of(b, cls))):
+            test = "!" * isinstance(op, ast.IsNot) + instance_test(kind, True)
+            return b.compute(test, BINT, as_object(b, subject))
+    return None
 
 
 def local_names(b: Builder) -> Value:

@@ -101,19 +101,6 @@ def _for_a_macro(b: Builder, kind: Function, arguments: list[Value], texts: list
     return arguments, texts
 
 
-def _for_a_macro(b: Builder, kind: Function, arguments: list[Value], texts: list[str]) -> tuple[list[Value], list[str]]:
-    """An external function may be a macro that looks into an object's struct, or assigns, as Py_CLEAR does."""
-    for index, parameter in enumerate(kind.parameters[:len(texts)]):
-        if isinstance(parameter.type, Extension) and parameter.type.external:
-            texts[index] = f"(({primitives.escaped(parameter.type.struct_name)} *){texts[index]})"
-    match arguments, b.block.ops[-2:]:  # its only argument is a pointer that has just been read, and cast to its own type
-        case [pointer], [ops.Assign(arguments=[Place() | Local() as place]) as read, ops.Call() as cast] if (
-                isinstance(pointer.type, Pointer) and pointer.type.same(place.type) and pointer in cast.results
-                and cast.arguments == read.results and cast.primitive.code == f"({spelled(pointer.type)}){{0}}"):
-            return [place], texts
-    return arguments, texts
-
-
 def call_c(b: Builder, callee: Value, arguments: list[Value], known: CFunction | None = None,
            skip_override: bool = False) -> Value:
     """The arguments have the parameters' types already."""

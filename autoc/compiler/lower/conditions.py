@@ -8,7 +8,7 @@ from collections.abc import Callable
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import Block
 from autoc.compiler.ir.values import Temp, Value
-from autoc.compiler.lower import access
+from autoc.compiler.lower import access, c_builtins
 from autoc.compiler.lower.builder import Builder, lowers, number
 from autoc.compiler.lower.coerce import coerce, truth
 from autoc.compiler.lower.module import NULL
@@ -92,6 +92,9 @@ def condition(b: Builder, node: ast.expr, then: Block, otherwise: Block) -> None
 
 
 def _chain(b: Builder, node: ast.Compare, as_truth: bool, step: Callable[[Value, bool], None]) -> None:
+    if b.cython and (test := c_builtins.static_type_test(b, node)):
+        step(test, True)
+        return
     left = b.expression(node.left)
     for op, operand in zip(node.ops, node.comparators, strict=True):
         last = operand is node.comparators[-1]
