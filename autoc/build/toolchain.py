@@ -19,6 +19,7 @@ RUNTIME_FOLDER = f"{PACKAGE_FOLDER}/runtime"
 FLAGS = [
     "-O2", "-fPIC", "-fwrapv", "-fno-strict-aliasing", "-ffp-contract=off", "-fno-math-errno", "-fvisibility=hidden",
     "-fno-plt", "-DNDEBUG", "-pipe",
+    "-ftree-vectorize",  # named, it makes gcc weigh loops of unknown length, which -O2 alone leaves as they are
 ]
 LINK_FLAGS = ["-Wl,-z,noseparate-code"]  # half the size, and two mappings fewer to make at each load
 LIBRARIES = ["-Wl,--as-needed", "-lm"]

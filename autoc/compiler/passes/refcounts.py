@@ -17,6 +17,7 @@ def count_references(function: Function) -> None:
         return
     _borrow(function)
     live = flow.Liveness(function, lambda temp: temp.owned)
+    assert not live.on_entry[function.blocks[0]], f"{function.name} may use an object before it has one"
     for block in list(function.blocks):
         _count_in(function, block, live)
 

@@ -109,7 +109,7 @@ class Frameless(Specialiser):
     def own(self, temp: Temp) -> Temp:
         if temp not in self.temps:
             twin = self.temps[temp] = Temp(temp.type, temp.number)
-            twin.nullable = temp.nullable
+            twin.nullable, twin.keeps = temp.nullable, tuple(map(self.own, temp.keeps))
         return self.temps[temp]
 
     def bound_test(self, variable: Variable) -> Value:

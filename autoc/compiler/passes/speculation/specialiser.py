@@ -282,6 +282,12 @@ class Specialiser:
             self._assign(op.results[0], op.arguments[0])
         elif not (isinstance(op, ops.Call) and any(rewrite(self, op) for rewrite in _REWRITES.get(operation(op), ()))):
             self.copy(op)
+        for result in self.survey.pointed_into.intersection(op.results):
+            if result in self.raw or result in self.aliases:  # a pointer keeps this very temporary alive
+                self.add(ops.Assign(self.own(result), self.value(result)))
+                for known in (self.raw, self.aliases, self.origins):
+                    known.pop(result, None)
+                self.note_effect(runs_code=False)
         self._after_deaths(self.facts, self.survey.live.reads[op] & ~self.survey.live.after[op])
 
     def _after_deaths(self, facts: Facts, dying: int) -> None:
@@ -352,10 +358,6 @@ class Specialiser:
             return
         twin = op.copy()
         twin.arguments, twin.results = tuple(map(self.value, op.arguments)), tuple(map(self.own, op.results))
-        for result in twin.results:
-            if result.keeps:
-                result.keeps = tuple({kept: None for old in result.keeps for kept in (
-                    old, *(() if old in self.raw else self.value(old).temps()))})
         self.add(twin, fails=op.handler is not None)
         if isinstance(op, ops.Store):
             self.facts.forget_objects()

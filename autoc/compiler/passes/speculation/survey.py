@@ -32,6 +32,7 @@ class Survey:
                 self.made_by |= dict.fromkeys(op.results, op)
                 for temp in op.uses():
                     self.users.setdefault(temp, []).append(op)
+        self.pointed_into = {kept for op in function.ops() for result in op.results for kept in result.keeps}
         # Leaving can read these again instead of taking them along. A callee may have to be replaced.
         self.steady = {temp: variable for temp, variable in flow.steady_loads(function, self.live).items()
                        if not any(callee_of(op) is temp for op in self.users.get(temp, ()))}
