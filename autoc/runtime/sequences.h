@@ -15,8 +15,13 @@ AC_INLINE Py_UCS4 ac_character_at(PyObject *str, Py_ssize_t offset) {
     return ac_likely(ac_is_ascii(str)) ? AC_ASCII(str)[offset] : PyUnicode_READ_CHAR(str, offset);
 }
 
-/* Needs no GIL. */
-static inline int ac_has_character(PyObject *str, Py_UCS4 wanted) {
+/* Needs no GIL. A short string is not worth a call. */
+AC_INLINE int ac_has_character(PyObject *str, Py_UCS4 wanted) {
+    if (ac_is_ascii(str) && AC_SIZE(str) <= 8) {
+        for (Py_ssize_t i = 0; i < AC_SIZE(str); i++)
+            if (AC_ASCII(str)[i] == wanted) return 1;
+        return 0;
+    }
     if (PyUnicode_KIND(str) == PyUnicode_1BYTE_KIND)
         return wanted < 256 && memchr(PyUnicode_DATA(str), (int)wanted, AC_SIZE(str));
     return PyUnicode_FindChar(str, wanted, 0, AC_SIZE(str), 1) >= 0;
