@@ -105,10 +105,32 @@ static int parse_decimal(PyObject *text, int64_t *value) {
     return 1;
 }
 
+/* Short text that starts with a letter, and whose repr only adds quotes. */
+static int is_plainly_no_number(PyObject *text) {
+    if (!ac_is_ascii(text) || AC_SIZE(text) > 64 || (AC_SIZE(text) && !ac_is_in_class(AC_ASCII(text)[0], AC_LETTERS)))
+        return 0;
+    for (Py_ssize_t i = 0; i < AC_SIZE(text); i++) {
+        unsigned character = AC_ASCII(text)[i];
+        if (character < ' ' || character > '~' || character == '\'' || character == '\\') return 0;
+    }
+    return 1;
+}
+
+static PyObject *raise_no_number(PyObject *text) {
+    static const unsigned char start[] = "invalid literal for int() with base 10: '";
+    PyObject *message = ac_convert_new_ascii(sizeof start + AC_SIZE(text));
+    if (!message) return NULL;
+    *ac_copy(ac_copy(AC_ASCII(message), start, sizeof start - 1), AC_ASCII(text), AC_SIZE(text)) = '\'';
+    PyErr_SetObject(PyExc_ValueError, message);
+    Py_DECREF(message);
+    return NULL;
+}
+
 PyObject *ac_builtins_int(PyObject *o) {
     int64_t value;
     if (PyFloat_CheckExact(o) && ac_float_as_int(PyFloat_AS_DOUBLE(o), &value)) return ac_box_int(value);
     if (PyUnicode_CheckExact(o) && parse_decimal(o, &value)) return ac_box_int(value);
+    if (PyUnicode_CheckExact(o) && is_plainly_no_number(o)) return raise_no_number(o);
     return PyLong_CheckExact(o) ? Py_NewRef(o) : PyNumber_Long(o);
 }
 
@@ -269,7 +291,7 @@ int ac_builtins_quantify(PyObject *iterable, int wanted) {
 }
 
 PyObject *ac_builtins_sorted(PyObject *iterable) {
-    PyObject *list = PySequence_List(iterable);
-    if (list && ac_lists_sort(list) < 0) Py_CLEAR(list);
+    PyObject *list = ac_lists_of(iterable);
+    if (list && ac_sort_list(list) < 0) Py_CLEAR(list);
     return list;
 }

@@ -41,6 +41,10 @@ AC_INLINE PyObject *checked(PyObject *callable, PyObject *result) {
     return result;
 }
 
+AC_INLINE int is_list_sort(PyObject *method) {
+    return PyDescr_TYPE(method) == &PyList_Type && !strcmp(((PyMethodDescrObject *)method)->d_method->ml_name, "sort");
+}
+
 /* ---- Classes ---- */
 
 /* Borrowed: the class's __init__ if that is a Python function. */
@@ -124,9 +128,11 @@ PyObject *ac_call_vector(PyObject *callable, PyObject **args, Py_ssize_t count, 
     if (PyCFunction_CheckExact(callable)) {
         PyCFunctionObject *function = (PyCFunctionObject *)callable;
         AcTwin twin = ac_twin_of(function);
-        if (twin && !kwnames && (result = twin(args, count)) != AC_DECLINED) return result;
+        if (twin && (result = twin(args, count, kwnames)) != AC_DECLINED) return result;
         if (call_c(function->m_ml, function->m_self, args, count, kwnames, &result)) return checked(callable, result);
     } else if (Py_IS_TYPE(callable, &PyMethodDescr_Type)) {
+        if (kwnames && is_list_sort(callable) && (result = ac_sort_in_place(args, count, kwnames)) != AC_DECLINED)
+            return result;
         if (count && PyObject_TypeCheck(args[0], PyDescr_TYPE(callable)) &&
             call_c(((PyMethodDescrObject *)callable)->d_method, args[0], args + 1, count - 1, kwnames, &result))
             return checked(callable, result);

@@ -217,10 +217,7 @@ int ac_convert_append(PyObject *list, PyObject *item) {
         return PyList_Append(list, item);
     PyListObject *self = (PyListObject *)list, *donor = (PyListObject *)lists[wanted].boxes[--lists[wanted].count];
     PyObject **array = donor->ob_item;
-    for (size_t i = 0; i < size; i++) {
-        array[i] = self->ob_item[i];
-        AC_KEEP_LOOP;
-    }
+    ac_copy_pointers(array, self->ob_item, (Py_ssize_t)size);
     array[size] = Py_NewRef(item);
     donor->ob_item = self->ob_item;
     donor->allocated = (Py_ssize_t)size;

@@ -153,7 +153,8 @@ static int write_braces(Output *out, PyObject *text, PyObject *const *values, Py
         int index = is_digit(*at) ? (manual = 1, read_count(&at)) : automatic++;
         Field field = {.precision = NO_PRECISION};
         if (*at == ':') at = read_spec(at + 1, &field);
-        if (*at++ != '}' || (manual && automatic) || index >= count || !write_field(out, field, values[index])) return 0;
+        if (*at++ != '}' || (manual && automatic) || index >= count || !write_field(out, field, values[index]))
+            return 0;
     }
     return is_at_end(at, text);
 }

@@ -57,13 +57,36 @@ void ac_frame_show_to(AcFrame *F, PyObject *callable) {
     if (may_interpret(callable)) ac_frame_show(F);
 }
 
+/* Where the pending exception's traceback is. */
+AC_INLINE PyObject **pending_traceback(PyThreadState *ts) {
+#if AC_SINCE(12)
+    return &((PyBaseExceptionObject *)ts->current_exception)->traceback;
+#else
+    return &ts->curexc_traceback;
+#endif
+}
+
+/* Older releases do not work out an entry's line when it is first asked for. */
+#define FINDS_LINES_LAZILY (PY_VERSION_HEX >= (AC_SINCE(12) ? 0x030C0100 : 0x030B0700))
+
 void ac_frame_traceback(AcFrame *F) {
-    PyObject *exception = ac_error_fetch();
-    ac_frame_show(F);
-    PyFrameObject *object = PyThreadState_GetFrame(F->ts);
-    ac_error_restore(exception);
-    if (object) PyTraceBack_Here(object);
-    Py_XDECREF(object);
+    PyThreadState *ts = F->ts;
+    if (ac_unlikely(!AC_PENDING_EXCEPTION(ts))) ac_error_restore(ac_error_fetch());
+    if (F->numbers) ac_number_sync(ac_variables(F), F->numbers, F->code->layout);
+    PyFrameObject *object = (PyFrameObject *)Py_XNewRef(F->frame->frame_obj);
+    if (!object) object = PyThreadState_GetFrame(ts);
+    PyTracebackObject *entry = object ? PyObject_GC_New(PyTracebackObject, &PyTraceBack_Type) : NULL;
+    if (ac_unlikely(!entry)) {
+        Py_XDECREF(object);
+        PyErr_NoMemory();
+        return;
+    }
+    PyObject **traceback = pending_traceback(ts);
+    entry->tb_next = (PyTracebackObject *)(*traceback == Py_None ? NULL : *traceback);
+    entry->tb_frame = object;
+    entry->tb_lasti = (int)(AC_FRAME_UNIT(F->frame) - F->units) * 2;
+    entry->tb_lineno = FINDS_LINES_LAZILY ? -1 : PyCode_Addr2Line(F->code->object, entry->tb_lasti);
+    *traceback = ac_tracked((PyObject *)entry);
 }
 
 /* ---- Chunks of the data stack, kept as CPython keeps them ---- */
@@ -221,10 +244,10 @@ PyObject *ac_frame_interpret(PyObject *function, PyObject *const *args, size_t n
 static void hand_over(AcFrame *F, PyFrameObject *object) {
     _PyInterpreterFrame *frame = F->frame, *copy = (_PyInterpreterFrame *)object->_f_frame_data;
     int count = F->code->object->co_nlocalsplus;
-    PyObject *exception = ac_take_exception();
-    ac_frame_show(F);
+    int was_failing = AC_PENDING_EXCEPTION(F->ts) != NULL; /* only a lack of memory can change that */
+    if (F->numbers) ac_number_sync(ac_variables(F), F->numbers, F->code->layout);
     if (!object->f_back) object->f_back = PyFrame_GetBack(object);
-    ac_give_exception(exception);
+    if (ac_unlikely(!was_failing && AC_PENDING_EXCEPTION(F->ts))) PyErr_Clear();
 
     frame->frame_obj = NULL;
     memcpy(copy, frame, offsetof(_PyInterpreterFrame, localsplus));
@@ -238,7 +261,7 @@ static void hand_over(AcFrame *F, PyFrameObject *object) {
     }
     frame->f_locals = NULL;
     object->f_frame = copy;
-    if (!PyObject_GC_IsTracked((PyObject *)object)) PyObject_GC_Track(object);
+    if (!ac_links((PyObject *)object)->next) ac_tracked((PyObject *)object);
 }
 
 AC_NOINLINE static void end_exposure(AcFrame *F) {

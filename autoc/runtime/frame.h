@@ -67,7 +67,7 @@ AC_API void ac_frame_show(AcFrame *F);
 AC_API void ac_frame_show_to(AcFrame *F, PyObject *callable);
 
 /* Does what the interpreter's eval breaker does, so any code may run. 0 or -1. */
-AC_API AC_COLD int ac_frame_poll(AcFrame *F);
+AC_API int ac_frame_poll(AcFrame *F);
 
 /* For generators, whose frames are not on the data stack. ac_frame_admit polls and says whether native code may run;
  * ac_frame_fill gives an opened frame its arguments (0, or -1 as ac_function_match); ac_frame_clear ends an unlinked

@@ -21,6 +21,7 @@ static void recycle(PyObject *o) {
     AcShelf *shelf = ac_shelf_of(type);
     uint32_t key = ac_type_key(type);
     if (shelf->type_key != key || !shelf->is_plain || ac_convert_depth >= AC_DEEPEST_RELEASE) return ac_deallocate(o);
+    if (shelf->item_count && AC_SIZE(o) != shelf->item_count) return ac_deallocate(o);
     PyObject **values = shelf->values_place ? ac_writable_values(o, shelf->values_place) : NULL;
     int weakly_referenced = type->tp_weaklistoffset && *(PyObject **)((char *)o + type->tp_weaklistoffset);
     if (weakly_referenced || (shelf->values_place && !values)) return ac_deallocate(o);
@@ -65,7 +66,20 @@ static int describe(AcShelf *shelf, PyTypeObject *type) {
     return (size_t)type->tp_basicsize == sizeof(PyObject) + fields * sizeof(PyObject *);
 }
 
-static void assign_shelf(PyTypeObject *type) {
+static int describe_tuple(AcShelf *shelf, PyTypeObject *type, Py_ssize_t count) {
+    if (type->tp_finalize || type->tp_del || type->tp_free != PyObject_GC_Del || type->tp_dictoffset ||
+        type->tp_weaklistoffset || type->tp_flags & Py_TPFLAGS_MANAGED_DICT || count > AC_MOST_SLOTS)
+        return 0;
+    for (PyTypeObject *base = type; base != &PyTuple_Type; base = base->tp_base)
+        if (base->tp_dealloc != python_dealloc) return 0;
+    shelf->prefix = (uint8_t)ac_instance_prefix(type);
+    shelf->item_count = (uint8_t)count;
+    size_t first = offsetof(PyTupleObject, ob_item) / sizeof(PyObject *);
+    while (count--) shelf->slots[shelf->slot_count++] = (uint8_t)(first + count);
+    return type->tp_basicsize == PyTuple_Type.tp_basicsize;
+}
+
+static void assign_shelf(PyTypeObject *type, Py_ssize_t item_count) {
     AcShelf *shelf = ac_shelf_of(type);
     if (!ac_cacheable_key(type)) return;
     while (shelf->dead.count) {
@@ -74,8 +88,8 @@ static void assign_shelf(PyTypeObject *type) {
         PyObject_Free((char *)o - shelf->prefix);
     }
     shelf->type_key = ac_type_key(type);
-    shelf->slot_count = 0;
-    shelf->is_plain = (uint8_t)describe(shelf, type);
+    shelf->values_place = shelf->slot_count = shelf->item_count = 0;
+    shelf->is_plain = (uint8_t)(item_count ? describe_tuple(shelf, type, item_count) : describe(shelf, type));
 }
 
 static int set_up(void) {
@@ -92,7 +106,7 @@ static int set_up(void) {
 AC_NOINLINE static PyObject *allocate(PyTypeObject *type) {
     if (ac_unlikely(!no_arguments) && set_up() < 0) return NULL;
     PyObject *o = PyBaseObject_Type.tp_new(type, no_arguments, NULL);
-    if (o && ac_shelf_of(type)->type_key != ac_type_key(type)) assign_shelf(type);
+    if (o && ac_shelf_of(type)->type_key != ac_type_key(type)) assign_shelf(type, 0);
     return o;
 }
 
@@ -102,7 +116,10 @@ PyObject *ac_instance_new(PyTypeObject *type) {
 }
 
 PyObject *ac_instance_new_tuple(PyTypeObject *type, Py_ssize_t count) {
-    PyObject *o = type->tp_alloc(type, count);
+    if (ac_unlikely(!no_arguments) && set_up() < 0) return NULL;
+    if (ac_shelf_of(type)->type_key != ac_type_key(type)) assign_shelf(type, count);
+    PyObject *o = ac_shelf_of(type)->item_count == count ? ac_reuse_instance(type) : NULL;
+    o = o ? ac_tracked(o) : type->tp_alloc(type, count);
     if (o) ac_forget_tuple_hash(o);
     return o;
 }

@@ -9,6 +9,7 @@ typedef struct {
     uint8_t is_plain; /* the class is all Python, and its instances die without running code of their own */
     uint8_t prefix;   /* bytes before each instance */
     uint8_t slot_count, slots[AC_MOST_SLOTS]; /* indexes in pointers, in the order in which CPython clears them */
+    uint8_t item_count; /* of a named tuple, whose items count as slots; else 0 */
     uint16_t values_place;
     AcPool dead;
 } AcShelf;

@@ -53,7 +53,8 @@ AC_INLINE void ac_replace(PyObject **slot, PyObject *value) {
 
 /* Borrowed: o[index] of an exact ASCII str, for an index that is in range and not negative; else NULL. */
 AC_INLINE PyObject *ac_character_of(PyObject *o, int64_t index) {
-    if (ac_unlikely(!PyUnicode_CheckExact(o) || !ac_is_ascii(o) || (uint64_t)index >= (uint64_t)AC_SIZE(o))) return NULL;
+    if (ac_unlikely(!PyUnicode_CheckExact(o) || !ac_is_ascii(o) || (uint64_t)index >= (uint64_t)AC_SIZE(o)))
+        return NULL;
     PyObject *character = ac_convert_latin1[AC_ASCII(o)[index]];
     if (!character) __builtin_unreachable();
     return character;

@@ -78,19 +78,19 @@ static PyObject *replace_least(PyObject *heap, PyObject *item) {
     return least;
 }
 
-static PyObject *heappush(PyObject *const *args, Py_ssize_t count) {
-    if (count != 2 || !PyList_CheckExact(args[0])) return AC_DECLINED;
+static PyObject *heappush(PyObject *const *args, Py_ssize_t count, PyObject *kwnames) {
+    if (kwnames || count != 2 || !PyList_CheckExact(args[0])) return AC_DECLINED;
     return ac_list_append(args[0], args[1]) < 0 || rise(args[0], AC_SIZE(args[0]) - 1) < 0 ? NULL : Py_NewRef(Py_None);
 }
 
-static PyObject *heappop(PyObject *const *args, Py_ssize_t count) {
-    if (count != 1 || !PyList_CheckExact(args[0]) || !ac_keeps_capacity(args[0])) return AC_DECLINED;
+static PyObject *heappop(PyObject *const *args, Py_ssize_t count, PyObject *kwnames) {
+    if (kwnames || count != 1 || !PyList_CheckExact(args[0]) || !ac_keeps_capacity(args[0])) return AC_DECLINED;
     PyObject *heap = args[0], *last = AC_LIST_ITEMS(heap)[--AC_SIZE(heap)];
     return AC_SIZE(heap) ? replace_least(heap, last) : last;
 }
 
-static PyObject *heapreplace(PyObject *const *args, Py_ssize_t count) {
-    if (count != 2 || !PyList_CheckExact(args[0]) || !AC_SIZE(args[0])) return AC_DECLINED;
+static PyObject *heapreplace(PyObject *const *args, Py_ssize_t count, PyObject *kwnames) {
+    if (kwnames || count != 2 || !PyList_CheckExact(args[0]) || !AC_SIZE(args[0])) return AC_DECLINED;
     return replace_least(args[0], Py_NewRef(args[1]));
 }
 
@@ -111,14 +111,20 @@ AC_INLINE PyObject *bisect(PyObject *const *args, Py_ssize_t count, int to_right
     return ac_box_int((int64_t)low);
 }
 
-static PyObject *bisect_left(PyObject *const *args, Py_ssize_t count) { return bisect(args, count, 0); }
-static PyObject *bisect_right(PyObject *const *args, Py_ssize_t count) { return bisect(args, count, 1); }
+static PyObject *bisect_left(PyObject *const *args, Py_ssize_t count, PyObject *kwnames) {
+    return kwnames ? AC_DECLINED : bisect(args, count, 0);
+}
+
+static PyObject *bisect_right(PyObject *const *args, Py_ssize_t count, PyObject *kwnames) {
+    return kwnames ? AC_DECLINED : bisect(args, count, 1);
+}
 
 /* ---- Recognising ---- */
 
 static const struct { const char *module, *name; AcTwin twin; } known[] = {
     {"_heapq", "heappush", heappush}, {"_heapq", "heappop", heappop}, {"_heapq", "heapreplace", heapreplace},
     {"_bisect", "bisect_left", bisect_left}, {"_bisect", "bisect_right", bisect_right},
+    {"builtins", "sorted", ac_sort_copy},
 };
 
 /* Goes by the module's C definition, which Python code cannot change. */
@@ -126,7 +132,7 @@ AcTwin ac_library_identify(PyCFunctionObject *function, AcTwinEntry *entry) {
     PyObject *home = function->m_self;
     PyModuleDef *module = home && PyModule_CheckExact(home) ? PyModule_GetDef(home) : NULL;
     *entry = (AcTwinEntry){function->m_ml, NULL};
-    for (size_t i = 0; module && module->m_name[0] == '_' && i < sizeof known / sizeof *known; i++)
+    for (size_t i = 0; module && i < sizeof known / sizeof *known; i++)
         if (!strcmp(module->m_name, known[i].module) && !strcmp(function->m_ml->ml_name, known[i].name))
             entry->twin = known[i].twin;
     return entry->twin;

@@ -3,7 +3,7 @@
 #define AC_LIBRARY_H
 
 /* The call's result, NULL for an error, or AC_DECLINED, having done nothing, to leave the call to the real function. */
-typedef PyObject *(*AcTwin)(PyObject *const *args, Py_ssize_t count);
+typedef PyObject *(*AcTwin)(PyObject *const *args, Py_ssize_t count, PyObject *kwnames);
 #define AC_DECLINED ((PyObject *)1)
 
 typedef struct { PyMethodDef *definition; AcTwin twin; } AcTwinEntry;

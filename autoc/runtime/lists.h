@@ -5,7 +5,7 @@
 AC_API PyObject *ac_lists_pop(PyObject *self, PyObject *index);
 AC_API int ac_lists_insert(PyObject *self, PyObject *index, PyObject *item);
 AC_API int ac_lists_extend(PyObject *self, PyObject *iterable);
-AC_API int ac_lists_sort(PyObject *self);
+AC_API PyObject *ac_lists_of(PyObject *iterable); /* list(iterable) */
 AC_API int ac_lists_append_byte(PyObject *bytearray, PyObject *value);
 
 /* Whether a list can lose an item and keep its memory. CPython would shrink a short one too, and so reallocate all the

@@ -69,7 +69,8 @@ typedef struct { KeyKind kind; PyObject *object; int64_t number; Py_hash_t hash;
 
 /* For a stored key of the same hash. Whether two equal ints are one object is unpredictable, so it is not asked. */
 AC_INLINE int matches(PyObject *stored, Key key) {
-    if (key.kind == SMALL_INT) return ac_likely(is_small_int(stored)) ? ac_compact_value(stored) == key.number : AC_UNSURE;
+    if (key.kind == SMALL_INT)
+        return ac_likely(is_small_int(stored)) ? ac_compact_value(stored) == key.number : AC_UNSURE;
     if (stored == key.object) return 1;
     if (key.kind == TEXT) return ac_likely(ac_is_text(stored)) ? ac_same_text(stored, key.object) : AC_UNSURE;
     return equal(stored, key.object);

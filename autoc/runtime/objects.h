@@ -33,6 +33,7 @@ extern "C" {
 #include "dicts.h"
 #include "format.h"
 #include "library.h"
+#include "sort.h"
 
 #ifdef __cplusplus
 }

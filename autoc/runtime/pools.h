@@ -72,4 +72,11 @@ AC_INLINE unsigned char *ac_copy(unsigned char *out, const unsigned char *in, si
     return out + size;
 }
 
+AC_INLINE void ac_copy_pointers(PyObject **out, PyObject *const *in, Py_ssize_t count) {
+    for (Py_ssize_t i = 0; i < count; i++) {
+        out[i] = in[i];
+        AC_KEEP_LOOP;
+    }
+}
+
 #endif

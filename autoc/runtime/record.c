@@ -9,7 +9,10 @@
 enum { PLAN_COUNT = 256, MOST_FIELDS = 29, MOST_ATTEMPTS = 3 };
 
 /* What the bytecode has put on its stack. Only the first four can be stored. */
-typedef enum { PARAMETER, CONSTANT, NEW_LIST, NEW_DICT, SELF, OBJECT_TYPE, OBJECT_SETATTR, TUPLE_NEW, FIELDS, RESULT } Kind;
+typedef enum {
+    PARAMETER, CONSTANT, NEW_LIST, NEW_DICT,
+    SELF, OBJECT_TYPE, OBJECT_SETATTR, TUPLE_NEW, FIELDS, RESULT
+} Kind;
 
 typedef struct {
     uint8_t kind;
@@ -293,11 +296,10 @@ AC_INLINE PyObject **values_of(PyObject *self, const Plan *plan) {
 }
 
 static int finds_its_helpers(Plan *plan) {
-    PyFunctionObject *function = plan->function;
-    if (plan->cell >= 0 && PyCell_GET(ac_closure_cell((PyObject *)function, plan->cell)) != (PyObject *)&PyBaseObject_Type)
+    PyObject *function = (PyObject *)plan->function, *globals = plan->function->func_globals;
+    if (plan->cell >= 0 && PyCell_GET(ac_closure_cell(function, plan->cell)) != (PyObject *)&PyBaseObject_Type)
         return 0;
-    return !plan->name ||
-           (PyDict_CheckExact(function->func_globals) && ac_lookup_dict(function->func_globals, plan->name).value == tuple_new);
+    return !plan->name || (PyDict_CheckExact(globals) && ac_lookup_dict(globals, plan->name).value == tuple_new);
 }
 
 /* Every value is owned before the instance is made, so that a collection can neither free one nor see a gap. */
@@ -315,7 +317,7 @@ static PyObject *assemble(PyTypeObject *type, const Plan *plan, PyObject *const 
         for (int i = 0; i < count; i++) Py_XDECREF(made[i]);
         PyErr_Clear();
     } else if (plan->is_tuple) {
-        for (int i = 0; i < count; i++, ({ AC_KEEP_LOOP; })) AC_TUPLE_ITEMS(self)[i] = made[i];
+        ac_copy_pointers(AC_TUPLE_ITEMS(self), made, count);
     } else {
         PyObject **values = values_of(self, plan);
         for (int i = 0; i < count; i++) put(self, values, &plan->fields[i], made[i]);
@@ -345,7 +347,7 @@ PyObject *ac_record_new_with_keywords(PyObject *cls, PyObject *const *args, Py_s
     Py_ssize_t total = count + (kwnames ? AC_SIZE(kwnames) : 0);
     if (total > MOST_FIELDS) return NULL;
     given[0] = cls;
-    for (Py_ssize_t i = 0; i < total; i++, ({ AC_KEEP_LOOP; })) given[i + 1] = args[i];
+    ac_copy_pointers(given + 1, args, total);
     if (ac_function_match((PyObject *)plan->function, given, (size_t)count + 1, kwnames, parameters) == 0)
         return assemble(type, plan, parameters + 1);
     PyErr_Clear();
