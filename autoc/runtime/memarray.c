@@ -56,7 +56,8 @@ static PyObject *new_array(PyTypeObject *type, PyObject *args, PyObject *kwargs)
     Py_ssize_t ndim = PyTuple_GET_SIZE(sizes);
     int objects = !strcmp(format, "O");
     if (!ndim) return PyErr_Format(PyExc_ValueError, "Empty shape tuple for cython.array");
-    if (ndim > AC_MAX_AXES) return PyErr_Format(PyExc_ValueError, "cython.array takes at most %d dimensions", AC_MAX_AXES);
+    if (ndim > AC_MAX_AXES)
+        return PyErr_Format(PyExc_ValueError, "cython.array takes at most %d dimensions", AC_MAX_AXES);
     if (itemsize <= 0) return PyErr_Format(PyExc_ValueError, "itemsize <= 0 for cython.array");
     if (objects && itemsize != sizeof(PyObject *)) return PyErr_Format(PyExc_ValueError, "wrong itemsize for objects");
     if (strcmp(mode, "c") && strcmp(mode, "fortran"))
@@ -84,7 +85,8 @@ static void dealloc(AcArray *self) {
 }
 
 static int get_buffer(AcArray *self, Py_buffer *buffer, int flags) {
-    *buffer = (Py_buffer){self->data, NULL, self->len, self->itemsize, 0, self->ndim, self->format, self->shape, self->strides};
+    *buffer = (Py_buffer){self->data, NULL,         self->len,   self->itemsize, 0,
+                          self->ndim, self->format, self->shape, self->strides};
     if (self->data) return ac_memobject_export((PyObject *)self, buffer, flags);
     PyErr_SetString(PyExc_ValueError, "the cython.array has no data");
     return -1;
@@ -102,7 +104,9 @@ static PyObject *ask_slice(PyObject *self, binaryfunc get, PyObject *key) {
 
 static PyObject *get_attribute(PyObject *self, PyObject *name) {
     PyObject *found = PyObject_GenericGetAttr(self, name);
-    return found || !((AcArray *)self)->data || !ac_swallow(PyExc_AttributeError) ? found : ask_slice(self, PyObject_GetAttr, name);
+    return found || !((AcArray *)self)->data || !ac_swallow(PyExc_AttributeError)
+               ? found
+               : ask_slice(self, PyObject_GetAttr, name);
 }
 
 static PyObject *subscript(PyObject *self, PyObject *key) { return ask_slice(self, PyObject_GetItem, key); }

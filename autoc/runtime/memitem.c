@@ -41,25 +41,27 @@ static const Code CODES[] = {
 /* A scalar somewhere in a type. */
 typedef struct {
     const AcItemType *type, *parent;
+    const AcItemType *array; /* the outermost of the arrays that directly hold it */
     const char *name;
     Py_ssize_t offset;
 } Leaf;
 
 static Py_ssize_t leaf_count(const AcItemType *type) {
-    Py_ssize_t count = type->kind != 's';
+    Py_ssize_t count = !type->member_count;
     for (int i = 0; i < type->member_count; i++) count += type->members[i].count * leaf_count(type->members[i].type);
     return count;
 }
 
 /* Past the last one, the leaf has no type. */
 static Leaf leaf_at(const AcItemType *type, Py_ssize_t index) {
-    if (type->kind != 's') return (Leaf){index ? NULL : type};
+    if (!type->member_count) return (Leaf){index ? NULL : type};
     for (const AcItemMember *member = type->members; member < type->members + type->member_count; member++) {
         Py_ssize_t each = leaf_count(member->type);
         if (index < each * member->count) {
             Leaf leaf = leaf_at(member->type, index % each);
             leaf.offset += member->offset + index / each * member->type->size;
-            if (!leaf.parent) leaf.parent = type, leaf.name = member->name;
+            if (!leaf.parent && type->kind == 'a') leaf.array = type;
+            if (!leaf.parent && type->kind == 's') leaf.parent = type, leaf.name = member->name;
             return leaf;
         }
         index -= each * member->count;
@@ -113,7 +115,8 @@ static int read_scalar(Reader *r, const Code *code, int is_complex) {
 }
 
 static int malformed(const Reader *r) {
-    if (*r->at) PyErr_Format(PyExc_ValueError, "Does not understand character buffer dtype format string ('%c')", *r->at);
+    if (*r->at)
+        PyErr_Format(PyExc_ValueError, "Does not understand character buffer dtype format string ('%c')", *r->at);
     else PyErr_SetString(PyExc_ValueError, "Unexpected end of format string");
     return -1;
 }
@@ -123,16 +126,33 @@ static Py_ssize_t read_count(Reader *r) {
     Py_ssize_t count = 1;
     while (*r->at && strchr("(, )0123456789", *r->at)) {
         if (!Py_ISDIGIT(*r->at)) r->at++;
-        else if (__builtin_mul_overflow(count, strtol(r->at, (char **)&r->at, 10), &count) || count > INT_MAX) return -1;
+        else if (__builtin_mul_overflow(count, strtol(r->at, (char **)&r->at, 10), &count) || count > INT_MAX)
+            return -1;
     }
     return count;
+}
+
+/* A shape such as "(2,3)" must be that of the array that comes next. One of structs is checked only by its size. */
+static int check_shape(const Reader *r) {
+    const char *end = *r->at == '(' ? strchr(r->at, ')') : NULL;
+    const AcItemType *array = end ? leaf_at(r->type, r->index).array : NULL;
+    for (char *at = (char *)r->at; array && array->kind == 'a' && (*at == '(' || *at == ',');
+         array = array->members->type) {
+        long size = strtol(at + 1, &at, 10);
+        if (size != array->members->count && end[1] != 'T') {
+            PyErr_Format(PyExc_ValueError, "Expected a dimension of size %zd, got %ld", array->members->count, size);
+            return -1;
+        }
+    }
+    return 0;
 }
 
 static int read_mode(Reader *r) {
     for (; *r->at && strchr("@^=<>! \t\r\n", *r->at); r->at++) {
         if (strchr(PY_LITTLE_ENDIAN ? ">!" : "<", *r->at)) {
-            PyErr_SetString(PyExc_ValueError, PY_LITTLE_ENDIAN ? "Big-endian buffer not supported on little-endian compiler"
-                                                               : "Little-endian buffer not supported on big-endian compiler");
+            PyErr_SetString(PyExc_ValueError, PY_LITTLE_ENDIAN
+                                                  ? "Big-endian buffer not supported on little-endian compiler"
+                                                  : "Little-endian buffer not supported on big-endian compiler");
             return -1;
         }
         if (!Py_ISSPACE(*r->at)) r->mode = *r->at == '@' || *r->at == '^' ? *r->at : '=';
@@ -159,6 +179,7 @@ static int read_struct(Reader *r, Py_ssize_t count) {
 static int read_items(Reader *r, char end) {
     while (read_mode(r) == 0) {
         if (*r->at == end) return 0;
+        if (check_shape(r) < 0) return -1;
         Py_ssize_t shape = read_count(r);
         if (read_mode(r) < 0) return -1;
         Py_ssize_t count = read_count(r);
@@ -202,6 +223,11 @@ static void add_text(PyObject **bytes, const char *format, ...) {
 }
 
 static void add_format(PyObject **bytes, const AcItemType *type) {
+    if (type->kind == 'a') {
+        for (char mark = '('; type->kind == 'a'; type = type->members->type, mark = ',')
+            add_text(bytes, "%c%zd", mark, type->members->count);
+        add_text(bytes, ")");
+    }
     if (type->kind != 's') {
         int is_complex = type->kind == 'z';
         char kind = is_complex ? 'f' : type->kind == 'b' || type->kind == 'c' ? 'i' : type->kind;
@@ -211,13 +237,12 @@ static void add_format(PyObject **bytes, const AcItemType *type) {
         return;
     }
     Py_ssize_t offset = 0;
-    add_text(bytes, "T{^");
+    add_text(bytes, "^T{");
     for (const AcItemMember *member = type->members; member < type->members + type->member_count; member++) {
         if (member->offset > offset) add_text(bytes, "%zdx", member->offset - offset);
-        if (member->count != 1) add_text(bytes, "(%zd)", member->count);
         add_format(bytes, member->type);
         add_text(bytes, ":%s:", member->name);
-        offset = member->offset + member->count * member->type->size;
+        offset = member->offset + member->type->size;
     }
     add_text(bytes, type->size > offset ? "%zdx}" : "}", type->size - offset);
 }
@@ -251,17 +276,22 @@ static double real_at(const char *item, Py_ssize_t size) {
 }
 
 static void set_real(char *item, Py_ssize_t size, double real) {
-    Scalar value = size == sizeof(float) ? (Scalar){.f = real} : size == sizeof(double) ? (Scalar){.d = real} : (Scalar){.g = real};
+    Scalar value = size == sizeof(float)    ? (Scalar){.f = real}
+                   : size == sizeof(double) ? (Scalar){.d = real}
+                                            : (Scalar){.g = real};
     memcpy(item, &value, size);
 }
 
-static int is_signed(const AcItemType *type) { return type->kind == 'c' ? CHAR_MIN < 0 : type->kind != 'u' && type->kind != 'p'; }
+static int is_signed(const AcItemType *type) {
+    return type->kind == 'c' ? CHAR_MIN < 0 : type->kind != 'u' && type->kind != 'p';
+}
+
+static int is_character(const AcItemType *type) { return type->size == 1 && is_integer(type->kind); }
 
 static PyObject *get(const AcItemType *type, const char *item);
 
-static PyObject *get_member(const AcItemMember *member, const char *item) {
-    if (member->count == 1) return get(member->type, item);
-    if (member->type->kind == 'c') return PyBytes_FromStringAndSize(item, strnlen(item, member->count));
+static PyObject *get_array(const AcItemMember *member, const char *item) {
+    if (is_character(member->type)) return PyBytes_FromStringAndSize(item, strnlen(item, member->count));
     PyObject *list = PyList_New(member->count);
     for (Py_ssize_t i = 0; list && i < member->count; i++) {
         PyObject *element = get(member->type, item + i * member->type->size);
@@ -273,12 +303,14 @@ static PyObject *get_member(const AcItemMember *member, const char *item) {
 
 static PyObject *get(const AcItemType *type, const char *item) {
     Py_ssize_t size = type->size;
+    if (type->kind == 'a') return get_array(type->members, item);
     if (type->kind == 'f') return PyFloat_FromDouble(real_at(item, size));
     if (type->kind == 'z') return PyComplex_FromDoubles(real_at(item, size / 2), real_at(item + size / 2, size / 2));
     if (type->kind == 's') {
         PyObject *dict = PyDict_New();
-        for (const AcItemMember *member = type->members; dict && member < type->members + type->member_count; member++) {
-            PyObject *value = get_member(member, item + member->offset);
+        for (const AcItemMember *member = type->members; dict && member < type->members + type->member_count;
+             member++) {
+            PyObject *value = get(member->type, item + member->offset);
             if (!value || PyDict_SetItemString(dict, member->name, value) < 0) Py_CLEAR(dict);
             Py_XDECREF(value);
         }
@@ -288,14 +320,14 @@ static PyObject *get(const AcItemType *type, const char *item) {
     if (type->kind == 'o') return Py_NewRef(value.object ? value.object : Py_None);
     int64_t integer = size == 1 ? value.i1 : size == 2 ? value.i2 : size == 4 ? value.i4 : value.i8;
     if (type->kind == 'b') return PyBool_FromLong(integer != 0);
-    return is_signed(type) ? PyLong_FromLongLong(integer) : PyLong_FromUnsignedLongLong(integer & UINT64_MAX >> (64 - 8 * size));
+    return is_signed(type) ? PyLong_FromLongLong(integer)
+                           : PyLong_FromUnsignedLongLong(integer & UINT64_MAX >> (64 - 8 * size));
 }
 
 static int set(const AcItemType *type, char *item, PyObject *value);
 
-static int set_member(const AcItemMember *member, char *item, PyObject *value) {
-    if (member->count == 1) return set(member->type, item, value);
-    if (member->type->kind == 'c' && PyBytes_Check(value)) {
+static int set_array(const AcItemMember *member, char *item, PyObject *value) {
+    if (is_character(member->type) && PyBytes_Check(value)) {
         strncpy(item, PyBytes_AS_STRING(value), member->count);
         return 0;
     }
@@ -309,12 +341,13 @@ static int set_member(const AcItemMember *member, char *item, PyObject *value) {
 
 static int set(const AcItemType *type, char *item, PyObject *value) {
     Py_ssize_t size = type->size;
+    if (type->kind == 'a') return set_array(type->members, item, value);
     if (type->kind == 'o') {
         Py_XSETREF(*(PyObject **)item, Py_NewRef(value));
     } else if (type->kind == 's') {
         for (const AcItemMember *member = type->members; member < type->members + type->member_count; member++) {
             PyObject *part = PyMapping_GetItemString(value, member->name);
-            int status = part ? set_member(member, item + member->offset, part) : -1;
+            int status = part ? set(member->type, item + member->offset, part) : -1;
             Py_XDECREF(part);
             if (status < 0) return -1;
         }
@@ -347,7 +380,8 @@ static PyObject *call_struct(const char *name, PyObject *arguments) {
 
 PyObject *ac_memitem_get(const AcLease *lease, const char *item) {
     if (lease->item) return get(lease->item, item);
-    PyObject *values = call_struct("unpack_from", Py_BuildValue("yy#", lease->buffer.format, item, lease->buffer.itemsize));
+    PyObject *values =
+        call_struct("unpack_from", Py_BuildValue("yy#", lease->buffer.format, item, lease->buffer.itemsize));
     if (values && PyTuple_GET_SIZE(values) == 1) Py_SETREF(values, Py_NewRef(PyTuple_GET_ITEM(values, 0)));
     return values;
 }

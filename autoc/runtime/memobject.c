@@ -8,7 +8,7 @@ static int refuse(PyObject *type, const char *message) {
 
 static void dealloc(AcSlice *self) {
     AcLease *lease = self->lease;
-    PyObject_Free(self);
+    free(self);
     ac_drop_lease(&lease);
 }
 
@@ -35,8 +35,10 @@ int ac_memobject_export(PyObject *owner, Py_buffer *buffer, int flags) {
     if (buffer->suboffsets && (flags & PyBUF_INDIRECT) != PyBUF_INDIRECT)
         return refuse(PyExc_BufferError, "the memoryview has indirect dimensions");
     for (int i = 0; i < 3; i++)
-        if (((flags & orders[i].flag) == orders[i].flag || (!i && !strided)) && !PyBuffer_IsContiguous(buffer, orders[i].order))
-            return refuse(strided ? PyExc_ValueError : PyExc_BufferError, "the buffer is not contiguous in the order asked for");
+        if (((flags & orders[i].flag) == orders[i].flag || (!i && !strided)) &&
+            !PyBuffer_IsContiguous(buffer, orders[i].order))
+            return refuse(strided ? PyExc_ValueError : PyExc_BufferError,
+                          "the buffer is not contiguous in the order asked for");
     if (!strided) buffer->strides = NULL;
     if (!(flags & PyBUF_ND)) buffer->shape = NULL, buffer->ndim = 1;
     if (!(flags & PyBUF_FORMAT)) buffer->format = NULL;
@@ -46,8 +48,16 @@ int ac_memobject_export(PyObject *owner, Py_buffer *buffer, int flags) {
 
 static int get_buffer(AcSlice *self, Py_buffer *buffer, int flags) {
     const Py_buffer *whole = &self->lease->buffer;
-    *buffer = (Py_buffer){self->data, NULL, item_count(self) * whole->itemsize, whole->itemsize, whole->readonly, self->ndim,
-                          whole->format, self->shape, self->strides, last_indirect_axis(self) < 0 ? NULL : self->suboffsets};
+    *buffer = (Py_buffer){self->data,
+                          NULL,
+                          item_count(self) * whole->itemsize,
+                          whole->itemsize,
+                          whole->readonly,
+                          self->ndim,
+                          whole->format,
+                          self->shape,
+                          self->strides,
+                          last_indirect_axis(self) < 0 ? NULL : self->suboffsets};
     return ac_memobject_export((PyObject *)self, buffer, flags);
 }
 
@@ -65,10 +75,15 @@ static void advance(AcSlice *part, Py_ssize_t offset) {
 }
 
 /* Without a key, the whole axis is kept. */
-static int narrow(const AcSlice *self, int axis, PyObject *key, AcSlice *part) {
+static int narrow(const AcSlice *self, int axis, PyObject *key, int one_item, AcSlice *part) {
     if (axis == self->ndim) return refuse(PyExc_IndexError, "too many indices for the memoryview");
     Py_ssize_t length = self->shape[axis], stride = self->strides[axis], start = 0, stop = length, step = 1;
     if (!key || PySlice_Check(key)) {
+        PyObject *given_step = key ? ((PySliceObject *)key)->step : Py_None;
+        if (PyLong_Check(given_step) && !PyObject_IsTrue(given_step)) {
+            PyErr_Format(PyExc_ValueError, "Step may not be zero (axis %d)", axis);
+            return -1;
+        }
         if (key && PySlice_Unpack(key, &start, &stop, &step) < 0) return -1;
         length = PySlice_AdjustIndices(length, &start, &stop, step);
         advance(part, start * stride);
@@ -81,7 +96,8 @@ static int narrow(const AcSlice *self, int axis, PyObject *key, AcSlice *part) {
     Py_ssize_t index = PyNumber_AsSsize_t(key, PyExc_IndexError);
     if (index == -1 && PyErr_Occurred()) return -1;
     if (index < -length || index >= length) {
-        ac_memview_index_error(self->lease, axis, "Out of bounds on buffer access", "");
+        ac_memview_index_error(self->lease, axis, one_item ? "Out of bounds on buffer access" : "Index out of bounds",
+                               "");
         return -1;
     }
     advance(part, (index < 0 ? index + length : index) * stride);
@@ -94,14 +110,18 @@ static int narrow(const AcSlice *self, int axis, PyObject *key, AcSlice *part) {
 static int select_part(const AcSlice *self, PyObject *key, AcSlice *part) {
     PyObject **keys = PyTuple_Check(key) ? PySequence_Fast_ITEMS(key) : &key;
     Py_ssize_t count = PyTuple_Check(key) ? PyTuple_GET_SIZE(key) : 1, unnamed = self->ndim;
-    int axis = 0;
+    int axis = 0, one_item = count == self->ndim;
     part->lease = self->lease, part->data = self->data, part->ndim = 0;
-    for (Py_ssize_t i = 0; i < count; i++) unnamed -= keys[i] != Py_None && keys[i] != Py_Ellipsis;
+    for (Py_ssize_t i = 0; i < count; i++) {
+        unnamed -= keys[i] != Py_None && keys[i] != Py_Ellipsis;
+        one_item &= PyIndex_Check(keys[i]);
+    }
     for (Py_ssize_t i = 0; i <= count; i++) {
         if (i == count || keys[i] == Py_Ellipsis) {
             for (; unnamed > 0; unnamed--)
-                if (narrow(self, axis++, NULL, part) < 0) return -1;
-        } else if ((keys[i] == Py_None ? add_axis(part, 1, 0, -1) : narrow(self, axis++, keys[i], part)) < 0) {
+                if (narrow(self, axis++, NULL, 0, part) < 0) return -1;
+        } else if ((keys[i] == Py_None ? add_axis(part, 1, 0, -1) : narrow(self, axis++, keys[i], one_item, part)) <
+                   0) {
             return -1;
         }
     }
@@ -128,7 +148,8 @@ static int copy_from(AcSlice *part, PyObject *value) {
     PyObject *source = ac_memview_acquire(value, &(AcDemand){own->item, NULL, PyBUF_FULL_RO});
     if (!source) return -1;
     int fits = ((AcSlice *)source)->lease->buffer.itemsize == own->buffer.itemsize;
-    int status = fits ? ac_memview_assign((PyObject *)part, source) : refuse(PyExc_ValueError, "the items differ in size");
+    int status =
+        fits ? ac_memview_assign((PyObject *)part, source) : refuse(PyExc_ValueError, "the items differ in size");
     Py_DECREF(source);
     return status;
 }
@@ -174,11 +195,17 @@ static PyObject *base(AcSlice *self, void *unused) { return Py_NewRef(self->leas
 static PyObject *ndim(AcSlice *self, void *unused) { return PyLong_FromLong(self->ndim); }
 static PyObject *itemsize(AcSlice *self, void *unused) { return PyLong_FromSsize_t(self->lease->buffer.itemsize); }
 static PyObject *size(AcSlice *self, void *unused) { return PyLong_FromSsize_t(item_count(self)); }
-static PyObject *nbytes(AcSlice *self, void *unused) { return PyLong_FromSsize_t(item_count(self) * self->lease->buffer.itemsize); }
+static PyObject *nbytes(AcSlice *self, void *unused) {
+    return PyLong_FromSsize_t(item_count(self) * self->lease->buffer.itemsize);
+}
 static PyObject *copy(PyObject *self, PyObject *unused) { return ac_memview_copy(self, 'C'); }
 static PyObject *copy_fortran(PyObject *self, PyObject *unused) { return ac_memview_copy(self, 'F'); }
-static PyObject *is_c_contig(PyObject *self, PyObject *unused) { return PyBool_FromLong(ac_memview_is_contiguous(self, 'C')); }
-static PyObject *is_f_contig(PyObject *self, PyObject *unused) { return PyBool_FromLong(ac_memview_is_contiguous(self, 'F')); }
+static PyObject *is_c_contig(PyObject *self, PyObject *unused) {
+    return PyBool_FromLong(ac_memview_is_contiguous(self, 'C'));
+}
+static PyObject *is_f_contig(PyObject *self, PyObject *unused) {
+    return PyBool_FromLong(ac_memview_is_contiguous(self, 'F'));
+}
 
 static PyObject *described(AcSlice *self, const char *format) {
     PyObject *name = PyType_GetName(Py_TYPE(self->lease->source));

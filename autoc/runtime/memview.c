@@ -41,12 +41,29 @@ PyObject *ac_memview_new(AcLease *lease, char *data, int ndim, int indirect, con
 }
 
 PyObject *ac_memview_own(PyObject *slice) {
-    if (slice == Py_None) Py_RETURN_NONE;
-    AcSlice *made = PyObject_Malloc(sizeof *made);
-    if (!made) return PyErr_NoMemory();
+    if (slice == Py_None) {
+        PyGILState_STATE gil = PyGILState_Ensure();
+        Py_INCREF(slice);
+        PyGILState_Release(gil);
+        return slice;
+    }
+    AcSlice *made = malloc(sizeof *made);
+    if (!made) return fail(PyExc_MemoryError, ""), NULL;
     *made = *(AcSlice *)slice;
+    made->ob_base = (PyObject){.ob_refcnt = 1, .ob_type = &ac_memobject_type};
     __atomic_add_fetch(&made->lease->holds, 1, __ATOMIC_RELAXED);
-    return PyObject_Init((PyObject *)made, &ac_memobject_type);
+    return (PyObject *)made;
+}
+
+void ac_memview_disown(PyObject **variable) {
+    PyObject *slice = *variable;
+    if (slice && Py_REFCNT(slice) == 1) { /* so no other thread knows it */
+        ac_memobject_type.tp_dealloc(slice);
+    } else if (slice) {
+        PyGILState_STATE gil = PyGILState_Ensure();
+        Py_DECREF(slice);
+        PyGILState_Release(gil);
+    }
 }
 
 int ac_memview_is_contiguous(PyObject *o, char order) {
@@ -75,13 +92,27 @@ static int check_axes(const AcSlice *slice, const char *layout) {
     return 0;
 }
 
+/* A buffer that leaves out its strides is contiguous in C order. */
+static int check_implied_strides(const AcSlice *slice, const char *layout) {
+    if (slice->lease->buffer.suboffsets) return fail(PyExc_ValueError, "Buffer exposes suboffsets but no strides");
+    for (int axis = 0; layout && axis < slice->ndim; axis++) {
+        int indirect = layout[axis] == 'i' || layout[axis] == 'p';
+        if (indirect || (layout[axis] == 'c' && axis < slice->ndim - 1))
+            return fail(PyExc_ValueError, "C-contiguous buffer is not %s in dimension %d",
+                        indirect ? "indirect" : "contiguous", axis);
+    }
+    return 0;
+}
+
 static int check(AcSlice *slice, const AcDemand *demand) {
     const Py_buffer *buffer = &slice->lease->buffer;
     const AcItemType *item = demand->item;
     if (item && !demand->cast && ac_memitem_check(buffer->format ? buffer->format : "B", item) < 0) return -1;
     if (item && buffer->itemsize != item->size)
         return fail(PyExc_ValueError, "Item size of buffer (%zd byte%s) does not match size of '%s' (%zd byte%s)",
-                    buffer->itemsize, buffer->itemsize > 1 ? "s" : "", item->name, item->size, item->size > 1 ? "s" : "");
+                    buffer->itemsize, buffer->itemsize > 1 ? "s" : "", item->name, item->size,
+                    item->size > 1 ? "s" : "");
+    if (!buffer->strides && check_implied_strides(slice, demand->layout) < 0) return -1;
     if (!demand->layout) return 0;
     int in_c = (demand->flags & PyBUF_C_CONTIGUOUS) == PyBUF_C_CONTIGUOUS;
     int in_fortran = (demand->flags & PyBUF_F_CONTIGUOUS) == PyBUF_F_CONTIGUOUS;
@@ -138,9 +169,17 @@ PyObject *ac_memview_acquire(PyObject *source, const AcDemand *demand) {
 
 int ac_memview_fits(PyObject *source, const AcDemand *demand) {
     if (!PyObject_CheckBuffer(source)) return 0;
-    if (ac_status_of(ac_memview_acquire(source, demand)) == 0) return 1;
-    PyErr_Clear();
-    return 0;
+    PyObject *slice = ac_memview_acquire(source, demand);
+    if (!slice) {
+        PyErr_Clear();
+        return 0;
+    }
+    /* Plain char takes any bytes, but a NumPy array of uint8 is meant for another specialisation. */
+    const char *format = ((AcSlice *)slice)->lease->buffer.format;
+    int other_sign =
+        demand->item->kind == 'c' && format && !strcmp(format, "B") && PyObject_HasAttrString(source, "dtype");
+    Py_DECREF(slice);
+    return !other_sign;
 }
 
 void ac_memview_reacquire(AcSlot *slice, PyObject *old, const AcDemand *demand) {

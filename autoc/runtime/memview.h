@@ -12,12 +12,12 @@ typedef struct AcItemType AcItemType;
 typedef struct {
     const char *name;
     const AcItemType *type;
-    Py_ssize_t offset, count; /* the count is that of an array, in all its dimensions, and otherwise 1 */
+    Py_ssize_t offset, count; /* an array has one member, with the count of its elements; otherwise that is 1 */
 } AcItemMember;
 
 struct AcItemType {
     const char *name;
-    char kind; /* int, unsigned, char (of either sign), bool, float, z: complex, object, pointer, struct */
+    char kind; /* int, unsigned, char (of either sign), bool, float, z: complex, object, pointer, struct, array */
     Py_ssize_t size;
     int member_count;
     const AcItemMember *members;
@@ -77,9 +77,6 @@ AC_API int ac_memview_fits(PyObject *source, const AcDemand *demand);
 /* `axes` is the shape, then the strides, then if `indirect` the suboffsets. */
 AC_API PyObject *ac_memview_new(AcLease *lease, char *data, int ndim, int indirect, const Py_ssize_t *axes);
 
-/* Another slice on the heap, for one that may be on a caller's stack. */
-AC_API PyObject *ac_memview_own(PyObject *slice);
-
 /* `order` is 'C' or 'F'. */
 AC_API PyObject *ac_memview_copy(PyObject *slice, char order);
 
@@ -90,6 +87,8 @@ AC_API int ac_memview_is_array(PyObject *value);
 AC_API AC_COLD void ac_memview_reacquire(AcSlot *slice, PyObject *old, const AcDemand *demand);
 
 /* These work without the GIL, unless the items are objects. */
+AC_API PyObject *ac_memview_own(PyObject *slice); /* a new one on the heap, for one that may be on a stack */
+AC_API void ac_memview_disown(PyObject **variable);
 AC_API void ac_memview_end_lease(AcLease *lease);
 AC_API int ac_memview_assign(PyObject *target, PyObject *source);
 AC_API void ac_memview_fill(PyObject *target, const void *item);
@@ -122,6 +121,9 @@ static inline void ac_drop_lease(AcLease **variable) {
 
 /* The type of a C variable that holds a lease until its function returns. */
 #define AC_HELD_LEASE __attribute__((cleanup(ac_drop_lease))) AcLease *
+
+/* Likewise for a slice that a C function has returned. */
+#define AC_HELD_SLICE __attribute__((cleanup(ac_memview_disown))) PyObject *
 
 /* With `retired`, the old lease lasts until the next change: without the GIL, nothing else holds it during a swap. */
 AC_INLINE void ac_hold_lease(AcLease **variable, AcLease *lease, AcLease **retired) {

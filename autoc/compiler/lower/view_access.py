@@ -80,7 +80,8 @@ def _element(parts: Parts, positions: list[Value]) -> Memory:
             address = f"ac_follow({address}, {{{len(operands)}}})"
             operands.append(parts.suboffsets[axis])
     item = parts.type.item
-    place = (Place if parts.suboffsets else windows.Element)(f"(*({spelled(item)} *)({address}))", tuple(operands), item)
+    pointer = "PyObject **" if isinstance(item, Object) else spelled(Pointer(item))
+    place = (Place if parts.suboffsets else windows.Element)(f"(*({pointer})({address}))", tuple(operands), item)
     return _ObjectItem(place) if isinstance(item, Object) else Memory(place)
 
 
@@ -195,7 +196,7 @@ class _Slicer:
         self.data = b.compute("{0} + {1}", CHARS, self.data, offset)
 
     def new_axis(self) -> None:
-        self._add(STRIDED, number(1), number(0))
+        self._add(FOLLOWS, number(1), number(0))
 
     def pick(self, position: Value) -> None:
         self._advance(position)
@@ -222,13 +223,15 @@ class _Slicer:
     def result(self) -> Parts:
         if len(self.layout) > MAX_AXES:
             raise Problem(None, f"a memoryview has at most {MAX_AXES} dimensions")
-        layout = self.layout if CONTIGUOUS in self.layout else self.layout.replace(FOLLOWS, STRIDED)
+        packed = CONTIGUOUS in self.layout and STRIDED not in self.layout
+        layout = self.layout if packed else self.layout.replace(FOLLOWS, STRIDED)
         kind = view_of(self.source.type.item, layout)
         return Parts(kind, self.b.copy(self.source.lease), self.b.copy(self.data), self.shape, self.strides,
                      self.suboffsets * kind.is_indirect, self.source.is_current)
 
 
-def _buffer_item(b: Builder, container: Value, parts: Parts, keys: list[ast.expr], node: ast.Subscript) -> Target | None:
+def _buffer_item(b: Builder, container: Value, parts: Parts, keys: list[ast.expr],
+                 node: ast.Subscript) -> Target | None:
     """Only a C integer for each axis goes to the buffer; anything else is the object's business."""
     if len(keys) != parts.type.ndim or any(isinstance(key, ast.Slice | ast.Starred) for key in keys):
         return None

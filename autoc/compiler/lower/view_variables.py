@@ -17,7 +17,6 @@ from autoc.compiler.lower.windows import LEASE, Parts, Window
 from autoc.compiler.semantics.memoryviews import MemoryView
 from autoc.compiler.semantics.scopes import Binding
 from autoc.compiler.semantics.types import CHARS, OBJECT, SSIZE, Object, Type
-from autoc.compiler.syntax import nodes
 
 _HELD_LEASE = LEASE.renamed("held lease", "AC_HELD_LEASE")
 _HOLD = primitives.c_operation("ac_hold_lease(&{0}, {1}, {2})", None, "hold lease")
@@ -25,11 +24,12 @@ _HOLD = primitives.c_operation("ac_hold_lease(&{0}, {1}, {2})", None, "hold leas
 
 class _Unpacked(Storage):
     def __init__(self, b: Builder, name: str, view: MemoryView) -> None:
-        shape, strides, suboffsets = ([b.local(f"{name}_{part}{axis}", SSIZE) for axis in range(count)] for part, count in (
-            ("shape", view.ndim), ("stride", view.ndim), ("suboffset", view.ndim * view.is_indirect)))
+        def each_axis(part: str) -> list[Value]:
+            return [b.local(f"{name}_{part}{axis}", SSIZE) for axis in range(view.ndim)]
+
         self.name = name
-        self.parts = Parts(view, b.local(f"{name}_lease", LEASE), b.local(f"{name}_data", CHARS), shape, strides,
-                           suboffsets)
+        self.parts = Parts(view, b.local(f"{name}_lease", LEASE), b.local(f"{name}_data", CHARS), each_axis("shape"),
+                           each_axis("stride"), each_axis("suboffset") if view.is_indirect else ())
         self.stores = 0  # lowered so far; a value that was loaded before the last one cannot use `parts`
 
     def _as_of_now(self) -> Parts:
@@ -83,7 +83,7 @@ class BufferVariable(_Unpacked):
         self.demand = windows.demand(b, view, _is_written(binding))
 
     def load(self, b: Builder) -> Value:
-        window = Window(b, self.object.type, self._as_of_now())
+        window = Window(b, self.type, self._as_of_now())
         b.add(ops.Load(window, self.object.variable), fails=True)
         return window
 
@@ -115,17 +115,21 @@ class BufferVariable(_Unpacked):
 
 
 def _is_written(binding: Binding) -> bool:
-    """Whether the function assigns to an item of the buffer, or to part of one, or takes an item's address."""
+    """Whether the function assigns to an item of the buffer, or to part of one."""
     for node in ast.walk(binding.scope.node):
-        if isinstance(node, nodes.CAddress):
-            node = node.operand
-        elif not isinstance(getattr(node, "ctx", None), ast.Store):
+        if not isinstance(getattr(node, "ctx", None), ast.Store):
             continue
         while isinstance(node, ast.Attribute | ast.Subscript):
             if isinstance(node, ast.Subscript) and isinstance(node.value, ast.Name) and node.value.id == binding.name:
                 return True
             node = node.value
     return False
+
+
+def write_without_gil(b: Builder, place: Value, value: Value) -> None:
+    """To an attribute or a global, which other threads may be reading as an object."""
+    view = coerce(b, value, place.type)
+    holding_gil(b, lambda: b.add(ops.Write(place, windows.lasting_view(b, view))))
 
 
 def new_variable(b: Builder, binding: Binding, kind: Type) -> Storage:

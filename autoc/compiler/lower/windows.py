@@ -13,6 +13,7 @@ from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import Primitive
 from autoc.compiler.ir.values import Const, Place, Temp, Value, literal_of, plain
 from autoc.compiler.lower.builder import Builder
+from autoc.compiler.lower.primitives import c_operation
 from autoc.compiler.semantics import types
 from autoc.compiler.semantics.constants import c_string
 from autoc.compiler.semantics.memoryviews import (
@@ -27,7 +28,8 @@ from autoc.compiler.semantics.types import CHARS, SSIZE, Array, Object, Pointer,
 from autoc.compiler.semantics.view_array import ARRAY
 
 LEASE = Pointer(Type("AcLease"))
-SLICE = Type("AcSlice")
+_SLICE = Type("AcSlice")
+_HELD_SLICE = types.VOID_POINTER.renamed("held slice", "AC_HELD_SLICE")
 MAKE, LEND, INDEX = "make view", "lend view", "view index"  # the primitives that passes look for
 _MODE_FLAGS = {"full": "PyBUF_INDIRECT", "strided": "PyBUF_STRIDES", "c": "PyBUF_C_CONTIGUOUS",
                "fortran": "PyBUF_F_CONTIGUOUS"}
@@ -112,7 +114,7 @@ def whole(b: Builder, parts: Parts) -> Value:
 
 def lend(function: ops.Function, op: ops.Call) -> None:
     """Have the op make its view on the stack. What may keep a view must then never see this one."""
-    room = function.temp(SLICE)
+    room = function.temp(_SLICE)
     code = op.primitive.code.replace("ac_memview_new(", "ac_lend_slice(&{r1}, ")
     op.primitive = op.primitive._replace(name=LEND, code=code, gil=False)
     window = op.results[0]
@@ -121,10 +123,19 @@ def lend(function: ops.Function, op: ops.Call) -> None:
 
 
 def lasting_view(b: Builder, value: Value) -> Value:
-    """A parameter of a C function, in a form that can be kept."""
+    """A view that may be on the stack, in a form that can be kept."""
     if not isinstance(value.type, MemoryView):
         return value
-    return b.call(Primitive("own view", "ac_memview_own({0})", value.type, pure=True), value)
+    return b.call(Primitive("own view", "ac_memview_own({0})", value.type, pure=True, gil=False), value)
+
+
+def adopt(b: Builder, result: Temp) -> None:
+    """Without the GIL a temporary cannot own the view that a call has returned, so a C variable does."""
+    if b.function.generator:
+        b.need_gil("in a generator, a call that returns a memoryview")
+    result.borrowed = True
+    code = "(ac_memview_disown(&{0}), {0} = {1})"
+    b.perform(c_operation(code, None), b.local("returned", _HELD_SLICE), result)
 
 
 def _kind_letter(item: Type) -> str:
@@ -132,8 +143,8 @@ def _kind_letter(item: Type) -> str:
         if types.is_bool(item) or item.origin is types.CHAR:
             return "'b'" if types.is_bool(item) else "'c'"
         # Only the C compiler knows what a header's typedef is.
-        return "'i'" if isinstance(item, types.Enum) else f"({item.qualified(False).declare()})-1 > 0 ? 'u' : 'i'"
-    letters = {types.Float: "'f'", types.Complex: "'z'", Pointer: "'p'", Struct: "'s'"}
+        return "'c'" if isinstance(item, types.Enum) else f"({item.qualified(False).declare()})-1 > 0 ? 'u' : 'i'"
+    letters = {types.Float: "'f'", types.Complex: "'z'", Pointer: "'p'", Struct: "'s'", Array: "'a'"}
     return next(letter for kind, letter in letters.items() if isinstance(item, kind))
 
 
@@ -143,15 +154,12 @@ def item_type(b: Builder, item: Type) -> str:
         return "&ac_memitem_object"
     spelling, members = item.qualified(False).declare(), []
     for field in item.origin.fields.values() if isinstance(item, Struct) else ():
-        element = field.type
-        while isinstance(element, Array):
-            element = element.target
-        count = f"sizeof((({spelling} *)0)->{field.c_name}) / sizeof({element.declare()})"
-        members.append(f"{{{c_string(field.name)}, {item_type(b, element)}, offsetof({spelling}, {field.c_name}), "
-                       f"{count if element is not field.type else 1}}}")
-    table = _static(b, "AcItemMember {}[]", ", ".join(members)) if members else "NULL"
-    name = c_string(item.name)
-    return "&" + _static(b, "AcItemType {}", f"{name}, {_kind_letter(item)}, sizeof({spelling}), {len(members)}, {table}")
+        members.append(f"{c_string(field.name)}, {item_type(b, field.type)}, offsetof({spelling}, {field.c_name}), 1")
+    if isinstance(item, Array):
+        members.append(f"NULL, {item_type(b, item.target)}, 0, {item.size}")
+    table = _static(b, "AcItemMember {}[]", ", ".join(f"{{{member}}}" for member in members)) if members else "NULL"
+    description = f"{c_string(item.name)}, {_kind_letter(item)}, sizeof({spelling}), {len(members)}, {table}"
+    return "&" + _static(b, "AcItemType {}", description)
 
 
 def _static(b: Builder, declarator: str, members: str) -> str:

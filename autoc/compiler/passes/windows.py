@@ -4,12 +4,20 @@ from __future__ import annotations
 
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.values import Temp
+from autoc.compiler.lower.coerce import function_of
 from autoc.compiler.lower.windows import LEND, MAKE, lend
+from autoc.compiler.semantics.memoryviews import MemoryView
 
 
-def _only_looks(op: ops.Op) -> bool:
-    """A C function copies the parts out of a view that it is given."""
-    return isinstance(op, ops.Call) and op.primitive.name in ("call C", "is", "use view")
+def _only_looks(op: ops.Op, window: Temp) -> bool:
+    """A C function copies the parts out of a view, unless it takes it as a plain object."""
+    if not isinstance(op, ops.Call):
+        return False
+    if op.primitive.name == "call C" and (callee := function_of(op.arguments[0].type)):
+        return all(isinstance(parameter.type, MemoryView)
+                   for parameter, argument in zip(callee.parameters, op.arguments[1:], strict=False)
+                   if argument is window)
+    return op.primitive.name in ("is", "use view")
 
 
 def simplify_windows(function: ops.Function) -> None:
@@ -24,6 +32,8 @@ def simplify_windows(function: ops.Function) -> None:
     for block in function.blocks:
         block.ops = [op for op in block.ops if op not in unused]
     for maker in makers:
+        window = maker.results[0]
         # One that lives across a `yield` would lose its stack.
-        if maker.primitive.name == MAKE and not function.generator and all(map(_only_looks, users[maker.results[0]])):
+        if maker.primitive.name == MAKE and not function.generator and all(
+                _only_looks(op, window) for op in users[window]):
             lend(function, maker)

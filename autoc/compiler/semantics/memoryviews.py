@@ -96,7 +96,7 @@ def check_item(node: ast.AST | None, item: Type, member: bool = False) -> Type:
     if isinstance(item, Struct) and item.kind == "struct" and item.origin.complete:
         for field in item.origin.fields.values():
             check_item(node, field.type, True)
-    elif member and isinstance(item, Array) and item.size is not None:
+    elif isinstance(item, Array) and item.size is not None:
         check_item(node, item.target, True)
     elif isinstance(item, MemoryView) or not isinstance(item, Number | Object | Pointer) or (
             isinstance(item, Pointer) and not member):
@@ -143,7 +143,7 @@ def buffer_defaults(node: nodes.CVariable) -> dict[str, ast.expr]:
     if not isinstance(node.value, ast.Dict) or not all(
             isinstance(key, ast.Constant) and key.value in _OPTIONS for key in node.value.keys):
         raise Problem(node, f"{DEFAULTS_ATTRIBUTE} must be a dict of buffer options")
-    return {str(getattr(key, "value", "")): value for key, value in zip(node.value.keys, node.value.values, strict=True)}
+    return dict(zip((getattr(key, "value", "") for key in node.value.keys), node.value.values, strict=True))
 
 
 def _options(node: ast.AST, base: Object, arguments: list[ast.expr]) -> dict[str, ast.expr]:
