@@ -154,6 +154,9 @@ def function_object(b: Builder, node: Def | ast.Lambda | ast.GeneratorExp, setti
     context = Context(b.module, scope, b.namespace, b.directives | (settings or {}), owner)
     parameters = parameters_for(Resolver(b.program, b.namespace, context.directives), arguments)
     doc = Signatures(b, context.directives).of_function(node, parameters) if isinstance(node, Def) else None
+    if self_type and arguments.kwarg and not arguments.posonlyargs:  # so that a keyword can be named self
+        arguments = ast.arguments(arguments.args[:1], arguments.args[1:], arguments.vararg, arguments.kwonlyargs,
+                                  arguments.kw_defaults, arguments.kwarg, arguments.defaults)
     if self_type and (arguments.posonlyargs or arguments.args) and parameters[0].type in (OBJECT, self_type):
         parameters[0] = parameters[0]._replace(type=self_type, not_none=True)
     polls = not (self_type and scope.name == "__dealloc__")
@@ -200,7 +203,8 @@ def lambda_expression(b: Builder, node: ast.Lambda) -> Value:
 @lowers(ast.GeneratorExp)
 def generator_expression(b: Builder, node: ast.GeneratorExp) -> Value:
     function, first = function_object(b, node), node.generators[0]
-    source = iterables.c_elements(b, first.iter) if b.cython and not first.is_async else b.expression(first.iter)
+    may_be_c = b.cython and not first.is_async
+    source = iterables.source_of_generator(b, first.iter) if may_be_c else b.expression(first.iter)
     if isinstance(source, iteration.Elements):
         b.module.scopes.of[node].element_type = source.element.qualified(False)
         return calls.call_objects(b, function, [source.packed(b)])

@@ -286,7 +286,7 @@ def lower_c_function(module: Module, symbol: CFunction) -> None:
     def body(b: Builder) -> None:
         if scope.generator:
             raise Problem(node, "a C function cannot be a generator; use def")
-        if isinstance(kind.returns, Object) and not b.gil:
+        if isinstance(kind.returns, Object) and not isinstance(kind.returns, MemoryView) and not b.gil:
             raise Problem(node, "a nogil function cannot return a Python object")
         if not b.gil and not any(isinstance(part, ast.With) for part in ast.walk(node)):
             for binding in scope.bindings.values():

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 
+from autoc.compiler.ir.ops import Primitive
 from autoc.compiler.ir.values import NOT_LITERAL, Value, literal_of
 from autoc.compiler.lower import access, calls, known, names, shortcuts, view_access
 from autoc.compiler.lower.builder import Builder, number
@@ -82,7 +83,7 @@ def _c_range(b: Builder, bounds: list[Value], wanted: Type | None, backwards: bo
     return counting
 
 
-def c_elements(b: Builder, node: ast.expr) -> Elements | Value:
+def _c_elements(b: Builder, node: ast.expr) -> Elements | Value:
     """An iteration over a C array or a slice of one; otherwise the iterable's value."""
     if isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Slice):
         b.at(node)
@@ -117,7 +118,7 @@ def _evaluated(b: Builder, node: ast.expr, target: ast.expr | None) -> Iteration
     """An iteration where C types allow one; otherwise the iterable, as an object."""
     if not b.cython:
         return b.expression(node)
-    iterable, wanted = c_elements(b, node), _declared_type(b, target)
+    iterable, wanted = _c_elements(b, node), _declared_type(b, target)
     if isinstance(iterable, Elements):
         iterable.by_address = isinstance(wanted, Pointer) and wanted.target.same(iterable.element)
         return iterable
@@ -181,25 +182,40 @@ def _may_be_dict(b: Builder, node: ast.expr) -> bool:
     return kind.origin in (OBJECT, types.DICT)
 
 
-def _dict_view(b: Builder, node: ast.expr, target: ast.expr | None) -> Iteration | None:
-    if not isinstance(node, ast.Call) or not isinstance(method := node.func, ast.Attribute) or (
-            node.args or node.keywords):
+def _view_method(b: Builder, node: ast.expr) -> ast.Attribute | None:
+    """The callee of `d.items()` and its kin. The Cython language lets a loop over a dict use Python 2's names."""
+    if not isinstance(node, ast.Call) or not isinstance(node.func, ast.Attribute) or node.args or node.keywords:
         return None
-    members = _VIEWS.get(method.attr.removeprefix("iter") if b.cython else method.attr)
-    if not members or (len(members) == 2 and _arity(target) != 2) or not _may_be_dict(b, method.value):
-        return None
-    mapping = b.expression(method.value)
+    name = node.func.attr.removeprefix("iter") if b.cython else node.func.attr
+    return node.func if name in _VIEWS and _may_be_dict(b, node.func.value) else None
 
-    def view() -> Value:
-        outer = b.site
-        b.at(method)
-        callee = access.Attribute(mapping, method.attr).load(b)
-        b.at(node)
-        made = calls.call_objects(b, callee, [])
-        b.site = outer
-        return made
 
-    return shortcuts.Entries(b, mapping, members, _class_name(b, method.value, mapping) == "dict", view)
+def _call_view(b: Builder, node: ast.expr, method: ast.Attribute, mapping: Value) -> Value:
+    outer, name = b.site, method.attr.removeprefix("iter")
+    b.at(method)
+    if name == method.attr:
+        callee = access.Attribute(mapping, name).load(b)
+    else:
+        primitive = Primitive("view method", "PyObject_GetAttr({0}, PyDict_CheckExact({0}) ? {1} : {2})")
+        callee = b.call(primitive, mapping, b.constant(name), b.constant(method.attr))
+    b.at(node)
+    made = calls.call_objects(b, callee, [])
+    b.site = outer
+    return made
+
+
+def _dict_view(b: Builder, node: ast.expr, method: ast.Attribute, target: ast.expr | None) -> Iteration:
+    mapping, members = b.expression(method.value), _VIEWS[method.attr.removeprefix("iter")]
+    if len(members) == 2 and _arity(target) != 2:
+        return Objects.over(b, _call_view(b, node, method, mapping))
+    return shortcuts.Entries(b, mapping, members, _class_name(b, method.value, mapping) == "dict",
+                             lambda: _call_view(b, node, method, mapping))
+
+
+def source_of_generator(b: Builder, node: ast.expr) -> Elements | Value:
+    """What a generator expression of the Cython language goes through."""
+    method = _view_method(b, node)
+    return _call_view(b, node, method, b.expression(method.value)) if method else _c_elements(b, node)
 
 
 def start(b: Builder, node: ast.expr, target: ast.expr | None) -> Iteration:
@@ -214,8 +230,8 @@ def start(b: Builder, node: ast.expr, target: ast.expr | None) -> Iteration:
     if arity > 1 and (call := _call_of(b, node, "zip", (arity,), "strict")) and all(
             isinstance(keyword.value, ast.Constant) for keyword in call.keywords):
         return _zip(b, call)
-    if view := _dict_view(b, node, target):
-        return view
+    if method := _view_method(b, node):
+        return _dict_view(b, node, method, target)
     iterable = _evaluated(b, node, target)
     if isinstance(iterable, Iteration):
         return iterable

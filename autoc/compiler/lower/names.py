@@ -112,8 +112,6 @@ def load(b: Builder, node: ast.Name) -> Value:
     if not binding and not symbol and builtin_name(b, node):
         if name == "NULL" and not b.program.pure:
             return Const("NULL", types.NULL_POINTER)
-        if name == "__builtins__" and not b.program.pure:
-            return b.call(primitives.IMPORT, b.constant("builtins"), b.constant(None), number(0))
         if name in _MOVED_BUILTINS and not b.module.scopes.star_import:
             home = b.call(primitives.IMPORT, b.constant(_MOVED_BUILTINS[name]), b.constant(None), number(0))
             return b.call(primitives.IMPORT_FROM, home, b.constant(name))

@@ -7,7 +7,7 @@ import ast
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import NEGATIVE, Primitive
 from autoc.compiler.ir.values import Const, Value
-from autoc.compiler.lower import c_builtins, names, primitives
+from autoc.compiler.lower import c_builtins, names, primitives, windows
 from autoc.compiler.lower.builder import Builder, lowers, number
 from autoc.compiler.lower.coerce import box, can_box, write
 from autoc.compiler.lower.conditions import condition
@@ -16,6 +16,7 @@ from autoc.compiler.lower.module import NONE
 from autoc.compiler.lower.typed import as_object, typed
 from autoc.compiler.semantics import types
 from autoc.compiler.semantics.cimports import absolute_name, is_cython
+from autoc.compiler.semantics.memoryviews import MemoryView
 from autoc.compiler.semantics.program import Problem
 from autoc.compiler.semantics.symbols import CGlobal
 from autoc.compiler.syntax import nodes
@@ -101,6 +102,8 @@ def return_statement(b: Builder, node: ast.Return) -> None:
         if not isinstance(b.expression(node.value).type, types.Void):
             raise Problem(node.value, "a void function cannot return a value")
         value = None
+    elif isinstance(returns, MemoryView) and not b.gil:
+        value = windows.lasting_view(b, typed(b, node.value, returns))
     else:
         if isinstance(returns, types.Object) and not b.gil:
             b.need_gil("returning a Python object")
