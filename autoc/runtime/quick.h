@@ -241,6 +241,12 @@ AC_INLINE int ac_runs(PyObject *callable, const AcCode *code) {
            function->vectorcall == code->entry && !AC_IS_MONITORED(code->object);
 }
 
+/* Peeks at a default of a function that has, as when it was compiled, `count` of them. */
+AC_INLINE PyObject *ac_default_of(PyObject *function, int index, int count) {
+    PyObject *defaults = ac_likely(ac_is_function(function)) ? PyFunction_GET_DEFAULTS(function) : NULL;
+    return ac_likely(defaults && AC_SIZE(defaults) == count) ? AC_TUPLE_ITEMS(defaults)[index] : NULL;
+}
+
 /* A miss costs as much as many calls save, so a function that keeps missing is tried only now and then. */
 enum { AC_DEEPEST_QUICK = 256, AC_FIRST_CREDIT = 4096, AC_MISS_PRICE = 128 };
 

@@ -119,7 +119,7 @@ PYTHON = {
     "big_integers": """
         def mix(h: int):
             h = (h * 31) & MASK
-            is_bigint(h, h ^ 1, 2 ** 64); is_int(h & 0xFF, h % 1000, h >> 40, 2 ** 63 - 1)
+            is_word(h, h ^ 1); is_bigint(h * 31, 2 ** 64); is_int(h & 0xFF, h % 1000, h >> 40, 2 ** 63 - 1)
         MASK = (1 << 64) - 1
         """,
     "shadowed_builtin": """

@@ -9,15 +9,20 @@ from autoc.compiler.lower.module import NONE
 from autoc.compiler.passes.speculation import rules
 from autoc.compiler.passes.speculation.specialiser import Specialiser, rewrites
 from autoc.compiler.passes.speculation.survey import operation
-from autoc.compiler.passes.speculation.twins import Twins, code_of, credit_of, passed_arguments
+from autoc.compiler.passes.speculation.twins import Default, Twins, bind, code_of, credit_of, passed_arguments
 from autoc.compiler.semantics.types import BINT, INT, OBJECT, VOID_POINTER
 
 
-def _fits(s: Specialiser, target: Function, arguments: tuple[Value, ...]) -> bool:
+def _with_kinds(op: ops.Call, target: Function, creates: bool) -> list[tuple[Value | Default, str]]:
     assert target.quick
-    kinds = target.quick.parameters[len(target.quick.parameters) - len(arguments):]
-    return all(wanted == "o" or s.kind(value) == wanted or (s.kind(value), wanted) in rules.SAME_NUMBER
-               or (s.kind(value) == "o" and isinstance(value, Temp)) for value, wanted in zip(arguments, kinds, strict=True))
+    return list(zip(bind(op, target, creates) or (), target.quick.parameters[creates:], strict=True))
+
+
+def _fits(s: Specialiser, value: Value | Default, wanted: str) -> bool:
+    if wanted == "o" or isinstance(value, Default):
+        return True
+    kind = s.kind(value)
+    return kind == wanted or (kind, wanted) in rules.SAME_NUMBER or (kind == "o" and isinstance(value, Temp))
 
 
 class _DirectCall:
@@ -66,8 +71,7 @@ class _DirectCall:
                     self.slow)
         if quick.assumes and not (s.is_quick and s.survey.function in self.twins.conditions):
             s.guard(f"{quick.c_name}_holds()", [], miss=None if s.is_quick else self.slow)
-        values = [s.value(value) if kind == "o" else s.moved(value, kind)
-                  for value, kind in zip(self.arguments, quick.parameters[self.creates:], strict=True)]
+        values = [self._argument(*pair) for pair in _with_kinds(self.op, target, self.creates)]
         instance = [s.attempt("blank", "ac_blank_instance({0})", OBJECT, [self.callee])] if self.creates else []
         operands = [depth, *[self.function] * bool(target.frame.free), *instance, *values]
         code = f"{quick.c_name}({', '.join(f'{{{index}}}' for index in range(len(operands)))})"
@@ -79,6 +83,14 @@ class _DirectCall:
         self._deliver(instance[0] if instance else returned, quick.result)
         if self.joins:
             s.end(ops.Goto(self.done), other)
+
+    def _argument(self, value: Value | Default, kind: str) -> Value:
+        s = self.s
+        if isinstance(value, Default):
+            code = f"ac_default_of({{0}}, {value.position}, {value.count_of_all})"
+            value = s.attempt("default", code, OBJECT, [self.function], borrows=True)
+            s.aliases[value] = value
+        return s.value(value) if kind == "o" else s.moved(value, kind)
 
     def _deliver(self, value: Temp, kind: str) -> None:
         if self.kind == "o" and not value.is_object:
@@ -129,7 +141,8 @@ class _DirectCall:
 def direct_call(s: Specialiser, op: ops.Call) -> bool:
     if s.twins is None:
         return False
-    targets = [target for target in s.twins.targets(op) if _fits(s, target, passed_arguments(op))]
+    targets = [target for target in s.twins.targets(op)
+               if all(_fits(s, *pair) for pair in _with_kinds(op, target, s.twins.creates(op)))]
     if targets and (s.is_quick or not s.survey.in_loops & s.survey.live.writes[op]):
         _DirectCall(s, op, s.twins, targets)
     elif s.is_quick and s.twins.creates(op) and not op.arguments[1].is_object:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from autoc.compiler.ir import ops
-from autoc.compiler.ir.values import Const, Place, Value
+from autoc.compiler.ir.values import Const, Place, Value, literal_of
 from autoc.compiler.lower import primitives
 from autoc.compiler.passes.speculation import rules
 from autoc.compiler.passes.speculation.specialiser import Specialiser, rewrites
@@ -37,12 +37,22 @@ def unbox(s: Specialiser, op: ops.Call) -> bool:
     return True
 
 
+def _is_hashing(s: Specialiser, op: ops.Op) -> bool:
+    """Whether this is a product with a large constant that is cut down again, so that it may pass 63 bits."""
+    if operation(op) != "mul" or not any(
+            isinstance(factor := literal_of(value), int) and factor >> 31 > 0 for value in op.arguments):
+        return False
+    while operation(op) in ("mul", "add", "xor") and len(users := s.survey.users.get(op.results[0], ())) == 1:
+        op = users[0]
+    return operation(op) in ("and", "mod")
+
+
 def _rule_for(s: Specialiser, op: ops.Call, kinds: str) -> tuple[rules.Rule | None, str]:
     """The rule, and the kinds that it takes."""
     name = operation(op)
     if "o" in kinds:
         return None, kinds
-    grows = name in rules.GROWING and s.guesses.class_name(s.node) == "bigint"
+    grows = name in rules.GROWING and (s.guesses.class_name(s.node) == "bigint" or _is_hashing(s, op))
     if (grows or "u" in kinds or "w" in kinds) and "d" not in kinds:
         return rules.NUMERIC.get((name, "w" * len(kinds))), "w" * len(kinds)
     if (name, kinds) not in rules.NUMERIC and name in rules.COERCING and set(kinds) <= set("idb"):

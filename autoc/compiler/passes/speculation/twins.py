@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from typing import NamedTuple
 
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import Function, Op, Quick
@@ -21,6 +22,31 @@ _LARGEST_TWIN = 600  # ops
 def passed_arguments(op: Op) -> tuple[Value, ...]:
     """With the receiver, for a method."""
     return op.arguments[3 if operation(op) == "call method" else 2:]
+
+
+class Default(NamedTuple):
+    """The default at this index, of a function that has `count_of_all` of them."""
+
+    position: int
+    count_of_all: int
+
+
+def bind(op: Op, function: Function, creates: bool) -> list[Value | Default] | None:
+    """What a call gives each parameter, but for the new instance of an __init__; None if the arguments do not fit."""
+    assert function.scope
+    signature, values = getattr(function.scope.node, "args", None), passed_arguments(op)
+    keywords = literal_of(op.arguments[1]) if op.arguments[1].is_object else ()
+    if not isinstance(signature, ast.arguments) or not isinstance(keywords, tuple):
+        return None
+    names = [None] * len(signature.posonlyargs) + [function.scope.mangle(each.arg) for each in signature.args]
+    positional = len(values) - len(keywords)
+    named, rest = dict(zip(keywords, values[positional:], strict=True)), names[creates + positional:]
+    if creates + positional > len(names) or not named.keys() <= set(rest):
+        return None
+    defaults = len(signature.defaults)
+    filled = [named.get(name) or Default(index, defaults) for index, name in enumerate(rest, defaults - len(rest))]
+    missing = any(isinstance(value, Default) and value.position < 0 for value in filled)
+    return None if missing else [*values[:positional], *filled]
 
 
 def code_of(function: Function) -> Const:
@@ -61,8 +87,8 @@ class Twins:
     def _expected(self, op: Op) -> list[Function | None]:
         """The functions that a call may reach and return from; None for one that is not compiled."""
         node = op.site.node
-        if callee_of(op) is None or not isinstance(node, ast.Call) or op.arguments[1].is_object or len(
-                passed_arguments(op)) != len(node.args) + (operation(op) == "call method"):
+        if callee_of(op) is None or not isinstance(node, ast.Call) or len(
+                passed_arguments(op)) != len(node.args) + len(node.keywords) + (operation(op) == "call method"):
             return []
         found = [self.of_scope.get(scope) for scope in self.guesses.callees(node)]
         return [function for function in found if function is None or self.work.get(function) != []]
@@ -71,9 +97,8 @@ class Twins:
         """The twins that a call should try: all the functions that it may reach, or none."""
         expected = self._expected(op)
         creates = bool(expected) and self.creates(op)
-        count = len(passed_arguments(op)) + creates
-        fitting = [function for function in expected if function in self.chosen and function.frame
-                   and function.frame.parameters == count and (not creates or self._returns_none(function))]
+        fitting = [function for function in expected if function and function in self.chosen
+                   and bind(op, function, creates) is not None and (not creates or self._returns_none(function))]
         return fitting if len(fitting) == len(expected) <= _MOST_TARGETS else []
 
     def _returns_none(self, function: Function) -> bool:
