@@ -27,5 +27,13 @@
 #define __Pyx_PyUnicode_READY PyUnicode_READY
 #define __Pyx_PyUnicode_WRITE PyUnicode_WRITE
 #define __Pyx_NewRef Py_NewRef
+#define __pyx_empty_tuple ac_empty_tuple()
+
+/* Borrowed; the interpreter keeps it. */
+AC_INLINE PyObject *ac_empty_tuple(void) {
+    PyObject *empty = PyTuple_New(0);
+    Py_DECREF(empty);
+    return empty;
+}
 
 #endif
