@@ -7,6 +7,7 @@ statement could have set, and if no statement above it in the class body could t
 from __future__ import annotations
 
 import ast
+from collections.abc import Iterator
 
 from autoc.compiler.lower import definitions, names
 from autoc.compiler.lower.builder import Builder
@@ -14,6 +15,7 @@ from autoc.compiler.semantics.constants import UNKNOWN, literal
 from autoc.compiler.semantics.scopes import Scope
 from autoc.compiler.semantics.symbols import CGlobal
 from autoc.compiler.syntax import nodes
+from autoc.compiler.syntax.parameters import is_none
 
 _Method = ast.FunctionDef | ast.AsyncFunctionDef | nodes.CFunctionDef
 
@@ -39,6 +41,22 @@ def standalone_members(b: Builder, node: nodes.CClassDef) -> list[ast.stmt]:
             touched.update(name for part in ast.walk(member) for field in ("id", "name", "asname")
                            if isinstance(name := getattr(part, field, None), str))
     return found
+
+
+def stand_ins(b: Builder, node: nodes.CClassDef) -> Iterator[tuple[ast.FunctionDef, ast.arguments]]:
+    """The constructors whose defaults are not known yet, and signatures that make callers give those arguments."""
+    scope = b.module.scopes.of[node]
+    for member in node.body or ():
+        if isinstance(member, ast.FunctionDef) and member.name in ("__init__", "__cinit__") and not (
+                member.decorator_list or _is_standalone(b, scope, member, set())):
+            written = member.args
+            unknown = [i for i, default in enumerate(written.defaults, 1) if not _is_constant(b, scope, default)]
+            kept = max(unknown, default=0)
+            # A default of None or NULL is part of what its parameter accepts.
+            if not any(is_none(default) or getattr(default, "id", "") == "NULL" for default in written.defaults[:kept]):
+                named = [each if each and _is_constant(b, scope, each) else None for each in written.kw_defaults]
+                yield member, ast.arguments(written.posonlyargs, written.args, written.vararg, written.kwonlyargs,
+                                            named, written.kwarg, written.defaults[kept:])
 
 
 def _is_standalone(b: Builder, scope: Scope, node: ast.stmt, ready: set[str]) -> bool:

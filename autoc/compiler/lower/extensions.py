@@ -16,7 +16,7 @@ from autoc.compiler.lower.access import extension_field
 from autoc.compiler.lower.builder import Builder, lowers
 from autoc.compiler.lower.coerce import box, can_box, write
 from autoc.compiler.lower.docstrings import Signatures, docstring
-from autoc.compiler.lower.early_members import does_nothing, standalone_members
+from autoc.compiler.lower.early_members import does_nothing, stand_ins, standalone_members
 from autoc.compiler.lower.functions import Context
 from autoc.compiler.lower.module import NONE, ClassParts, Entry, Method
 from autoc.compiler.lower.parameters import parameters_for
@@ -98,6 +98,10 @@ def define_early(b: Builder, body: list[ast.stmt]) -> None:
             with b.program.reporting(node):
                 if owner := _defined_by(b, node):
                     _start(b, node, owner, standalone_members(b, node))
+                    for method, arguments in list(stand_ins(b, node)):
+                        written, method.args = method.args, arguments
+                        _run(b, node, owner, [method])
+                        method.args = written
                     b.perform(Primitive("publish class", "ac_extension_publish({0})", None, NEGATIVE),
                               names.type_object(owner))
 
