@@ -169,7 +169,8 @@ def test_expressions(name):
         if marker == "unknown" or marker.startswith("is_"):
             kind = marker.partition("_")[2]
             for node in call.args:
-                expected.append((node.lineno, node.col_offset, kind, kind if kind in ("int", "float", "bool") else ""))
+                expected.append((node.lineno, node.col_offset, kind,
+                                     kind if kind in ("int", "word", "float", "bool") else ""))
                 found.append((node.lineno, node.col_offset, guesses.class_name(node), guesses.number(node)))
     assert expected
     assert found == expected
