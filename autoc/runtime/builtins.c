@@ -50,17 +50,17 @@ static PyObject *call_original(PyObject **original, const char *name, Py_ssize_t
 
 /* ---- isinstance ---- */
 
+static uint32_t truthful[256]; /* the keys of types that passed the next test */
+
 /* Whether o.__class__ is certainly type(o) for instances of this type. */
-static int tells_true_class(PyTypeObject *type) {
-    static uint32_t known[256];
+AC_NOINLINE static int tells_true_class(PyTypeObject *type) {
     static PyObject *name;
-    uint32_t key = ac_type_key(type);
-    if (ac_likely(known[key % 256] == key)) return 1;
     if (!ac_interned(&name, "__class__")) return PyErr_Clear(), 0;
     if (type->tp_getattro != PyObject_GenericGetAttr ||
         _PyType_Lookup(type, name) != _PyType_Lookup(&PyBaseObject_Type, name))
         return 0;
-    if ((key = ac_cacheable_key(type))) known[key % 256] = key;
+    uint32_t key = ac_cacheable_key(type);
+    if (key) truthful[key % 256] = key;
     return 1;
 }
 
@@ -71,7 +71,7 @@ AC_INLINE int is_plain_instance(PyTypeObject *type, PyObject *cls) {
     if (!PyType_CheckExact(cls) || !mro) return AC_UNSURE;
     for (Py_ssize_t i = 0; i < AC_SIZE(mro); i++)
         if (AC_TUPLE_ITEMS(mro)[i] == cls) return 1;
-    return tells_true_class(type) ? 0 : AC_UNSURE;
+    return truthful[ac_type_key(type) % 256] == ac_type_key(type) || tells_true_class(type) ? 0 : AC_UNSURE;
 }
 
 int ac_builtins_isinstance(PyObject *o, PyObject *classes) {
@@ -151,6 +151,16 @@ PyObject *ac_builtins_round(PyObject *o) {
     return CALL_ORIGINAL("round", 1, o);
 }
 
+/* One division of two exact doubles rounds as reading the decimal would. */
+PyObject *ac_builtins_round_to(PyObject *o, PyObject *places) {
+    int64_t count;
+    AcDecimal decimal;
+    if (PyFloat_CheckExact(o) && ac_is_int64(places, &count) &&
+        ac_round_decimal(PyFloat_AS_DOUBLE(o), count, &decimal) && !(decimal.units >> 53))
+        return ac_box_float(copysign((double)decimal.units / (double)decimal.scale, PyFloat_AS_DOUBLE(o)));
+    return CALL_ORIGINAL("round", 2, o, places);
+}
+
 PyObject *ac_builtins_divmod(PyObject *a, PyObject *b) {
     int64_t x, y, quotient;
     if (!ac_is_int64(a, &x) || !ac_is_int64(b, &y) || !ac_int_floordiv(x, y, &quotient)) return PyNumber_Divmod(a, b);
@@ -215,12 +225,27 @@ PyObject *ac_builtins_next(PyObject *iterator, PyObject *fallback) {
     return Py_NewRef(fallback);
 }
 
+/* From 3.12 the sum is compensated, by Neumaier's method. False for anything but floats with a finite sum. */
+static int sum_floats(PyObject **item, PyObject **end, double *result) {
+    double total = 0, lost = 0;
+    for (; item < end; item++) {
+        if (!PyFloat_CheckExact(*item)) return 0;
+        double value = PyFloat_AS_DOUBLE(*item), next = total + value;
+        if (AC_SINCE(12)) lost += fabs(total) >= fabs(value) ? (total - next) + value : (value - next) + total;
+        total = next;
+    }
+    *result = total + lost;
+    return isfinite(*result);
+}
+
 PyObject *ac_builtins_sum(PyObject *iterable) {
     if (is_array(iterable)) {
         PyObject **item = PySequence_Fast_ITEMS(iterable), **end = item + AC_SIZE(iterable);
         int64_t total = 0, value;
         while (item < end && ac_is_int64(*item, &value) && ac_int_add(total, value, &total)) item++;
         if (item == end) return ac_box_int(total);
+        double sum;
+        if (sum_floats(PySequence_Fast_ITEMS(iterable), end, &sum)) return ac_box_float(sum);
     }
     return CALL_ORIGINAL("sum", 1, iterable);
 }

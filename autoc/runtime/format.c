@@ -1,7 +1,7 @@
 /* The three ways to format share one description of a field and one writer. A false result means "ask CPython". */
 #include "autoc.h"
 
-enum { ROOM = 512, WIDEST = 200, MOST_DECIMALS = 18, NO_PRECISION = -1 };
+enum { ROOM = 512, WIDEST = 200, NO_PRECISION = -1 };
 
 typedef const unsigned char *Cursor; /* into an ASCII str, which ends with a zero */
 typedef struct { size_t size; unsigned char text[ROOM]; } Output;
@@ -48,20 +48,11 @@ static int write_number(Output *out, Field field, int negative, uint64_t magnitu
     return write_padded(out, field, negative ? '-' : field.sign, start, (size_t)(end - start));
 }
 
-/* A double is a whole number over a power of two, so 128 bits round it exactly, half to even. */
 static int write_fixed(Output *out, Field field, double value) {
     int decimals = field.precision == NO_PRECISION ? 6 : field.precision;
-    uint64_t bits, scale = 1;
-    memcpy(&bits, &value, sizeof bits);
-    int shift = 1075 - (int)(bits >> 52 & 0x7FF);
-    if (decimals > MOST_DECIMALS || shift <= 0) return 0;
-    for (int i = 0; i < decimals; i++) scale *= 10;
-    unsigned __int128 scaled = 0;
-    if (shift < 120) {
-        scaled = (unsigned __int128)((bits & ((1ULL << 52) - 1)) | 1ULL << 52) * scale;
-        scaled = (scaled + ((unsigned __int128)1 << (shift - 1)) - 1 + (scaled >> shift & 1)) >> shift;
-    }
-    return !(scaled >> 64) && write_number(out, field, (int)(bits >> 63), (uint64_t)scaled, decimals);
+    AcDecimal decimal;
+    return ac_round_decimal(value, decimals, &decimal) &&
+           write_number(out, field, signbit(value) != 0, decimal.units, decimals);
 }
 
 static int write_field(Output *out, Field field, PyObject *value) {

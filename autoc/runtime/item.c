@@ -271,7 +271,19 @@ int ac_item_unpack(PyObject *o, int count, PyObject **out) {
 }
 
 int ac_item_unpack_star(PyObject *o, int before, int after, PyObject **out) {
-    return unpack_iterable(o, before, after, out);
+    if (!(PyTuple_CheckExact(o) || PyList_CheckExact(o)) || AC_SIZE(o) < before + after)
+        return unpack_iterable(o, before, after, out);
+    Py_ssize_t size = AC_SIZE(o), count = size - before - after;
+    PyObject *rest = ac_new_list(count);
+    if (!rest) return -1;
+    if (ac_unlikely(size != AC_SIZE(o))) /* a collection ran code */
+        return ac_release(rest), unpack_iterable(o, before, after, out);
+    PyObject **item = PySequence_Fast_ITEMS(o);
+    while (before--) *out++ = Py_NewRef(*item++);
+    while (count--) AC_LIST_ITEMS(rest)[AC_SIZE(rest)++] = Py_NewRef(*item++);
+    *out++ = rest;
+    while (after--) *out++ = Py_NewRef(*item++);
+    return 0;
 }
 
 /* ---- Displays ---- */

@@ -1,6 +1,8 @@
-/* heapq and bisect. Each twin makes the comparisons that the original makes, in the same order, so that
+/* heapq, bisect and a few builtins. Each twin makes the comparisons that the original makes, in the same order, so that
  * heaps have the same layout and comparison methods see the same calls. */
 #include "autoc.h"
+
+#define EMPTY_EXTREME (AC_SINCE(12) ? "%s() iterable argument is empty" : "%s() arg is an empty sequence")
 
 AcTwinEntry ac_library_twins[AC_TWIN_COUNT];
 
@@ -119,12 +121,81 @@ static PyObject *bisect_right(PyObject *const *args, Py_ssize_t count, PyObject 
     return kwnames ? AC_DECLINED : bisect(args, count, 1);
 }
 
+/* ---- Builtins ---- */
+
+/* min(iterable, key=key), and max. */
+static PyObject *extreme_by_key(PyObject *const *args, Py_ssize_t count, PyObject *kwnames, int op) {
+    if (count != 1 || !kwnames || AC_SIZE(kwnames) != 1 || args[1] == Py_None ||
+        PyUnicode_CompareWithASCIIString(AC_TUPLE_ITEMS(kwnames)[0], "key"))
+        return AC_DECLINED;
+    PyObject *iterator = PyObject_GetIter(args[0]), *best = NULL, *best_key = NULL, *item[] = {NULL, NULL};
+    int better = 0;
+    while (iterator && better >= 0 && (item[1] = PyIter_Next(iterator))) {
+        PyObject *key = ac_call(args[1], item + 1, 1, NULL);
+        if (!key || !best) better = key ? 1 : -1;
+        else if ((better = op == Py_LT ? less_plainly(key, best_key) : less_plainly(best_key, key)) == AC_UNSURE)
+            better = PyObject_RichCompareBool(key, best_key, op);
+        ac_release_optional(better > 0 ? best_key : key);
+        ac_release_optional(better > 0 ? best : item[1]);
+        if (better > 0) best = item[1], best_key = key;
+    }
+    ac_release_optional(best_key);
+    if (PyErr_Occurred()) Py_CLEAR(best);
+    else if (!best) PyErr_Format(PyExc_ValueError, EMPTY_EXTREME, op == Py_LT ? "min" : "max");
+    Py_XDECREF(iterator);
+    return best;
+}
+
+static PyObject *min_by_key(PyObject *const *args, Py_ssize_t count, PyObject *kwnames) {
+    return extreme_by_key(args, count, kwnames, Py_LT);
+}
+
+static PyObject *max_by_key(PyObject *const *args, Py_ssize_t count, PyObject *kwnames) {
+    return extreme_by_key(args, count, kwnames, Py_GT);
+}
+
+/* ---- Whole numbers ---- */
+
+/* Whether the arguments are `wanted` ints, none negative. */
+AC_INLINE int read_naturals(PyObject *const *args, Py_ssize_t count, PyObject *kwnames, int wanted, int64_t *out) {
+    if (kwnames || count != wanted) return 0;
+    for (int i = 0; i < wanted; i++)
+        if (!ac_is_int64(args[i], out + i) || out[i] < 0) return 0;
+    return 1;
+}
+
+AC_INLINE uint64_t multiply_modulo(uint64_t a, uint64_t b, uint64_t modulus) {
+    return modulus >> 32 ? (uint64_t)((unsigned __int128)a * b % modulus) : a * b % modulus;
+}
+
+static PyObject *modular_power(PyObject *const *args, Py_ssize_t count, PyObject *kwnames) {
+    int64_t given[3];
+    if (!read_naturals(args, count, kwnames, 3, given) || !given[2]) return AC_DECLINED;
+    uint64_t modulus = (uint64_t)given[2], base = (uint64_t)given[0] % modulus, result = modulus != 1;
+    for (int64_t exponent = given[1]; exponent; exponent >>= 1, base = multiply_modulo(base, base, modulus))
+        if (exponent & 1) result = multiply_modulo(result, base, modulus);
+    return ac_box_int((int64_t)result);
+}
+
+static PyObject *gcd(PyObject *const *args, Py_ssize_t count, PyObject *kwnames) {
+    int64_t pair[2];
+    if (!read_naturals(args, count, kwnames, 2, pair) || !pair[0] || !pair[1]) return AC_DECLINED;
+    int64_t a = pair[0] >> __builtin_ctzll(pair[0]), b = pair[1];
+    while (b) {
+        int64_t odd = b >> __builtin_ctzll(b);
+        b = Py_ABS(odd - a);
+        a = Py_MIN(a, odd);
+    }
+    return ac_box_int(a << __builtin_ctzll(pair[0] | pair[1]));
+}
+
 /* ---- Recognising ---- */
 
 static const struct { const char *module, *name; AcTwin twin; } known[] = {
     {"_heapq", "heappush", heappush}, {"_heapq", "heappop", heappop}, {"_heapq", "heapreplace", heapreplace},
     {"_bisect", "bisect_left", bisect_left}, {"_bisect", "bisect_right", bisect_right},
-    {"builtins", "sorted", ac_sort_copy},
+    {"builtins", "sorted", ac_sort_copy}, {"builtins", "min", min_by_key}, {"builtins", "max", max_by_key},
+    {"builtins", "pow", modular_power}, {"math", "gcd", gcd},
 };
 
 /* Goes by the module's C definition, which Python code cannot change. */

@@ -11,10 +11,54 @@ typedef enum { SMALL_INT, TEXT, OTHER } KeyKind;
 
 AC_INLINE Py_hash_t hash_of_small(int64_t value) { return value - (value == -1); }
 
+#if AC_SINCE(13)
+PyAPI_DATA(uint64_t) _Py_HashSecret[3];
+#endif
+
+#define ROTATE(word, bits) ((word) << (bits) | (word) >> (64 - (bits)))
+
+AC_INLINE void sip_round(uint64_t *v) {
+    v[0] += v[1], v[2] += v[3];
+    v[1] = ROTATE(v[1], 13) ^ v[0], v[3] = ROTATE(v[3], 16) ^ v[2];
+    v[0] = ROTATE(v[0], 32) + v[3], v[2] += v[1];
+    v[1] = ROTATE(v[1], 17) ^ v[2], v[3] = ROTATE(v[3], 21) ^ v[0];
+    v[2] = ROTATE(v[2], 32);
+}
+
+AC_INLINE void sip_absorb(uint64_t *v, uint64_t word) {
+    v[3] ^= word;
+    sip_round(v);
+    v[0] ^= word;
+}
+
+/* SipHash-1-3 of an ASCII str. Its last bytes are read as one word, where CPython branches on their number. */
+AC_INLINE Py_hash_t sip_hash(PyObject *text) {
+    uint64_t key[2], size = (uint64_t)AC_SIZE(text);
+    memcpy(key, &_Py_HashSecret, sizeof key);
+    uint64_t v[] = {key[0] ^ 0x736f6d6570736575, key[1] ^ 0x646f72616e646f6d, key[0] ^ 0x6c7967656e657261,
+                    key[1] ^ 0x7465646279746573};
+    for (size_t end = 8; end <= size; end += 8) sip_absorb(v, ac_word_before(AC_ASCII(text) + end));
+    sip_absorb(v, size << 56 | ac_word_before(AC_ASCII(text) + size) >> 1 >> (63 - 8 * (size % 8)));
+    v[2] ^= 0xff;
+    sip_round(v), sip_round(v), sip_round(v);
+    return hash_of_small((int64_t)(v[0] ^ v[1] ^ v[2] ^ v[3]));
+}
+
+static int hashes_by_sip; /* CPython can be configured with another function, or with one for short strs */
+
+__attribute__((constructor)) static void set_up(void) {
+    hashes_by_sip = PY_LITTLE_ENDIAN && !Py_HASH_CUTOFF && !strcmp(PyHash_GetFuncDef()->name, "siphash13");
+}
+
+static Py_hash_t hash_text(PyObject *text) {
+    if (!hashes_by_sip || !ac_is_ascii(text) || !AC_SIZE(text)) return PyUnicode_Type.tp_hash(text);
+    return ((PyASCIIObject *)text)->hash = sip_hash(text);
+}
+
 AC_INLINE Py_hash_t scalar_hash(PyObject *key) {
     if (PyUnicode_CheckExact(key)) {
         Py_hash_t hash = ((PyASCIIObject *)key)->hash;
-        return ac_likely(hash != NO_HASH) || !PyUnicode_IS_COMPACT(key) ? hash : PyUnicode_Type.tp_hash(key);
+        return ac_likely(hash != NO_HASH) || !PyUnicode_IS_COMPACT(key) ? hash : hash_text(key);
     }
     if (!PyLong_CheckExact(key)) return NO_HASH;
     return ac_likely(ac_is_compact(key)) ? hash_of_small(ac_compact_value(key)) : PyLong_Type.tp_hash(key);

@@ -39,9 +39,11 @@ AC_INLINE int ac_same_text(PyObject *a, PyObject *b) {
     if (ac_unlikely(!ac_is_ascii(a) || !ac_is_ascii(b) || size > 32))
         return PyUnicode_KIND(a) == PyUnicode_KIND(b) &&
                !memcmp(PyUnicode_DATA(a), PyUnicode_DATA(b), size * PyUnicode_KIND(a));
-    for (; size >= 8; size -= 8)
-        if (ac_word_before(AC_ASCII(a) + size) != ac_word_before(AC_ASCII(b) + size)) return 0;
-    return !((ac_word_before(AC_ASCII(a) + size) ^ ac_word_before(AC_ASCII(b) + size)) >> 1 >> (63 - 8 * size));
+#define AC_DIFFERENCE_BEFORE(end) (ac_word_before(AC_ASCII(a) + (end)) ^ ac_word_before(AC_ASCII(b) + (end)))
+    if (size < 8) return !(AC_DIFFERENCE_BEFORE(size) >> 1 >> (63 - 8 * size));
+    return !(AC_DIFFERENCE_BEFORE(8) | AC_DIFFERENCE_BEFORE(Py_MIN(size, 16)) | AC_DIFFERENCE_BEFORE(Py_MIN(size, 24)) |
+             AC_DIFFERENCE_BEFORE(size));
+#undef AC_DIFFERENCE_BEFORE
 }
 
 /* An exact str in the usual form: 3.11 still has legacy strs, whose length and characters may not be filled in. */

@@ -124,6 +124,19 @@ static PyObject *concatenate(PyObject *a, PyObject *b) {
     return both;
 }
 
+AC_NOINLINE static PyObject *chain(PyObject *a, PyObject *b) {
+    Py_ssize_t count = AC_SIZE(a) + AC_SIZE(b);
+    if (count > AC_POOLED_LENGTH) return PyNumber_Add(a, b);
+    PyObject *both = ac_new_list(count);
+    if (!both) return NULL;
+    if (ac_unlikely(count != AC_SIZE(a) + AC_SIZE(b))) /* a collection ran code */
+        return ac_release(both), PyNumber_Add(a, b);
+    for (Py_ssize_t i = 0; i < AC_SIZE(a); i++) AC_LIST_ITEMS(both)[i] = Py_NewRef(AC_LIST_ITEMS(a)[i]);
+    for (Py_ssize_t i = 0; i < AC_SIZE(b); i++) AC_LIST_ITEMS(both)[AC_SIZE(a) + i] = Py_NewRef(AC_LIST_ITEMS(b)[i]);
+    AC_SIZE(both) = count;
+    return both;
+}
+
 /* [item] * count */
 AC_NOINLINE static PyObject *repeat(PyObject *single, PyObject *times) {
     int64_t count;
@@ -146,6 +159,7 @@ AC_INLINE PyObject *binary(Operator op, PyObject *a, PyObject *b, WideBinary wid
     double x, y, result;
     if (read_real(a, &x) && read_real(b, &y) && compute_float(op, x, y, &result)) return ac_box_float(result);
     if (op == ADD && PyUnicode_CheckExact(a) && PyUnicode_CheckExact(b)) return concatenate(a, b);
+    if (op == ADD && PyList_CheckExact(a) && PyList_CheckExact(b) && generic == PyNumber_Add) return chain(a, b);
     if (op == MOD && PyUnicode_CheckExact(a)) return ac_format_percent(a, b);
     if (op == MUL && PyList_CheckExact(a) && AC_SIZE(a) == 1 && generic == PyNumber_Multiply) return repeat(a, b);
     return generic(a, b);

@@ -94,6 +94,7 @@ FUNCTIONS: list[Row] = [
     Row("chr", "o", "s", "ac_builtins_chr({0})"),
     Row("abs", "o", "o", "ac_builtins_abs({0})"),
     Row("round", "o", "o", "ac_builtins_round({0})"),
+    Row("round", "oo", "o", "ac_builtins_round_to({0}, {1})"),
     Row("divmod", "oo", "o", "ac_builtins_divmod({0}, {1})"),
     Row("min", "o", "o", "ac_builtins_extreme({0}, Py_LT)"),
     Row("min", "oo", "o", "ac_builtins_pick({0}, {1}, NULL, Py_LT)"),
