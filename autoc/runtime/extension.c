@@ -303,7 +303,7 @@ PyTypeObject *ac_extension_create(AcClass *cls, PyTypeObject *base, PyObject *gl
         return NULL;
     PyObject *type = (PyObject *)cls->type;
     if (cls->vtable) {
-        PyObject *capsule = PyCapsule_New(cls->vtable, NULL, NULL);
+        PyObject *capsule = PyCapsule_New(cls->vtable, cls->vtable_name, NULL);
         int status = capsule ? PyObject_SetAttrString(type, "__pyx_vtable__", capsule) : -1;
         Py_XDECREF(capsule);
         if (status < 0) return NULL;

@@ -66,6 +66,7 @@ typedef struct AcClass {
     const AcField *fields; /* its own, up to one with no name */
     size_t dict_offset, weak_offset, vtable_offset;
     void **vtable;
+    const char *vtable_name;
     const PyType_Slot *slots; /* those that no Python method can stand for */
     const AcThunk *thunks;
     PyObject **cinit;         /* where the function will be */

@@ -46,7 +46,7 @@ int ac_linkage_import(const char *module, const AcLink *links) {
 }
 
 static int check_type(PyTypeObject *type, const char *module, const char *name, size_t size, int exact,
-                      void ***vtable) {
+                      void ***vtable, const char *vtable_name) {
     if (!type || !PyType_Check(type)) {
         PyErr_Format(PyExc_ImportError, "%s has no extension type '%s', which its .pxd declares", module, name);
         return -1;
@@ -61,15 +61,18 @@ static int check_type(PyTypeObject *type, const char *module, const char *name, 
     }
     if (!vtable) return 0;
     PyObject *capsule = PyObject_GetAttrString((PyObject *)type, "__pyx_vtable__");
-    *vtable = capsule ? PyCapsule_GetPointer(capsule, PyCapsule_GetName(capsule)) : NULL;
+    *vtable = capsule ? PyCapsule_GetPointer(capsule, vtable_name) : NULL;
     Py_XDECREF(capsule);
     if (*vtable) return 0;
-    ac_error_replace(PyExc_ImportError, "%s.%s has no C methods, but its .pxd declares some", module, name);
+    ac_error_replace(PyExc_ImportError,
+                     capsule && vtable_name ? "%s.%s has C methods that pass memoryviews, so autoc must build it too"
+                                            : "%s.%s lacks the C methods that its .pxd declares", module, name);
     return -1;
 }
 
-PyTypeObject *ac_linkage_type(const char *module, const char *name, size_t size, int exact, void ***vtable) {
+PyTypeObject *ac_linkage_type(const char *module, const char *name, size_t size, int exact, void ***vtable,
+                              const char *vtable_name) {
     PyTypeObject *type = (PyTypeObject *)member_of(module, name);
-    if (PyErr_Occurred() || check_type(type, module, name, size, exact, vtable) < 0) Py_CLEAR(type);
+    if (PyErr_Occurred() || check_type(type, module, name, size, exact, vtable, vtable_name) < 0) Py_CLEAR(type);
     return type;
 }

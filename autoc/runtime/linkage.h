@@ -12,8 +12,9 @@ typedef struct {
 AC_API AC_COLD int ac_linkage_export(PyObject *globals, const AcLink *links);
 AC_API AC_COLD int ac_linkage_import(const char *module, const AcLink *links);
 
-/* Instances must have `size` bytes, or unless `exact` at least that many. `vtable` may be NULL. */
+/* Instances must have `size` bytes, or unless `exact` at least that many. `vtable` may be NULL, and so may
+ * the name that its capsule must have. */
 AC_API AC_COLD PyTypeObject *ac_linkage_type(const char *module, const char *name, size_t size, int exact,
-                                             void ***vtable);
+                                             void ***vtable, const char *vtable_name);
 
 #endif

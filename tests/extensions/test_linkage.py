@@ -80,3 +80,12 @@ def test_circular_cimports(compiled):
     hen = compiled("from egg cimport Egg\ncdef class Hen:\n    def lay(self):\n        return Egg()\n", name="hen",
                    files=files)
     assert type(hen.Hen().lay().hatch()) is hen.Hen
+
+
+@pytest.mark.parametrize("use", ["library.Reader()", "library.read(0)"])
+def test_memoryviews_are_only_passed_to_modules_that_expect_ours(compiled, use):
+    pxd = "cdef read(int n, {0} data=*)\ncdef class Reader:\n    cdef read(self, {0} data)\n"
+    source = "cdef read(int n, {0} data=None): pass\ncdef class Reader:\n    cdef read(self, {0} data): pass\n"
+    compiled(source.format("object"), name="library", files={"library.pxd": pxd.format("object")})
+    with pytest.raises(ImportError, match="memoryviews"):
+        compiled(f"cimport library\n{use}", files={"library.pxd": pxd.format("double[:]")})

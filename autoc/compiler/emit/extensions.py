@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from autoc.compiler.emit.linkage import Parts, own_classes
+from autoc.compiler.emit.linkage import Parts, own_classes, vtable_name
 from autoc.compiler.emit.thunks import Thunks
 from autoc.compiler.lower.extensions import field_kind, is_picklable
 from autoc.compiler.lower.module import ClassParts, Module
@@ -46,7 +46,8 @@ def type_code(module: Module) -> Parts:
         settings["thunks"] = _table(parts, "AcThunk", f"{name}_thunks", thunks.rows(kind))
         if holder := kind.vtable_holder:
             _fill_vtable(kind, parts)
-            settings |= {"vtable_offset": f"offsetof({holder.struct_name}, vtable)", "vtable": f"{name}_vtable"}
+            settings |= {"vtable_offset": f"offsetof({holder.struct_name}, vtable)", "vtable": f"{name}_vtable",
+                         "vtable_name": vtable_name(kind)}
         given = ", ".join(f".{key} = {settings[key]}" for key in _CLASS_MEMBERS if settings.get(key))
         parts.definitions.append(f"static AcClass {name}_class = {{{given}}};")
         base = kind.base.type_object if kind.base else "NULL"
@@ -56,7 +57,7 @@ def type_code(module: Module) -> Parts:
 
 # C++ wants an initialiser's members in the order of their struct.
 _CLASS_MEMBERS = ("name", "size", "create", "flags", "fields", "dict_offset", "weak_offset", "vtable_offset", "vtable",
-                  "slots", "thunks", "cinit", "bare_cinit", "dealloc", "dealloc_body")
+                  "vtable_name", "slots", "thunks", "cinit", "bare_cinit", "dealloc", "dealloc_body")
 
 
 def _table(parts: Parts, c_type: str, name: str, rows: list[str]) -> str:

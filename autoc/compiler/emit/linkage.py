@@ -1,6 +1,7 @@
 """The C that links a module to those it cimports and to those that cimport it.
 
-Signatures are spelled as Cython spells them, so modules built by either compiler can use each other.
+Signatures are spelled as Cython spells them, so modules built by either compiler can use each other. The exception is
+whatever passes typed memoryviews, which are objects here and structs there: that is marked, so that linking fails.
 """
 
 from __future__ import annotations
@@ -11,9 +12,12 @@ from typing import NamedTuple
 from autoc.compiler.lower.module import Module
 from autoc.compiler.semantics import types
 from autoc.compiler.semantics.constants import c_string
+from autoc.compiler.semantics.memoryviews import MemoryView
 from autoc.compiler.semantics.program import Program, c_identifier
 from autoc.compiler.semantics.symbols import CFunction
 from autoc.compiler.semantics.types import Array, Extension, Function, Object, Pointer, Type
+
+_VIEW_MARK = " /* with autoc's memoryviews */"
 
 
 class Parts(NamedTuple):
@@ -29,6 +33,26 @@ def own_classes(program: Program) -> list[Extension]:
     return sorted(own, key=lambda kind: len(kind.lineage()))
 
 
+def _mentions_views(kind: Type, seen: tuple[Type, ...] = ()) -> bool:
+    inner: list[Type] = []
+    if isinstance(kind, Pointer | Array):
+        inner = [kind.target]
+    elif isinstance(kind, Function):
+        inner = [kind.returns, *(parameter.type for parameter in kind.parameters)]
+    elif isinstance(kind, types.Struct) and kind.origin not in seen:
+        inner = [field.type for field in kind.origin.fields.values()]
+    return isinstance(kind, MemoryView) or any(_mentions_views(each, (*seen, kind.origin)) for each in inner)
+
+
+def _mark(kind: Type) -> str:
+    return _VIEW_MARK * _mentions_views(kind)
+
+
+def vtable_name(kind: Extension) -> str:
+    """The name of its capsule, as C text. Cython expects none."""
+    return c_string(_VIEW_MARK.strip()) if any(_mentions_views(slot.type) for slot in kind.vtable()) else "NULL"
+
+
 def link_code(module: Module, used: set[str]) -> Parts:
     """`used` holds the generated names that function bodies mention."""
     program = module.program
@@ -42,7 +66,7 @@ def link_code(module: Module, used: set[str]) -> Parts:
 
     exports = [_link(name, _function_signature(f), f.c_name) for f in program.functions if f.exported and f.definition
                for name in dict.fromkeys([f.name, _link_name(f)])]
-    exports += [_link(v.name, signature(v.type), f"&{v.c_name}") for v in program.exported_globals]
+    exports += [_link(v.name, signature(v.type) + _mark(v.type), f"&{v.c_name}") for v in program.exported_globals]
     if exports:
         parts.start.append(f"if (ac_linkage_export(_M.globals, {table(exports)}) < 0) return -1;")
 
@@ -55,7 +79,8 @@ def link_code(module: Module, used: set[str]) -> Parts:
     for home, pointer, variable in program.foreign_globals:
         if pointer in used or not pointer.startswith("_g"):
             parts.declarations.append(f"static {Pointer(variable.type).declare(pointer)};")
-            imports.setdefault(home, []).append(_link(variable.name, signature(variable.type), f"&{pointer}"))
+            link = _link(variable.name, signature(variable.type) + _mark(variable.type), f"&{pointer}")
+            imports.setdefault(home, []).append(link)
 
     own = own_classes(program)
     bases = {base for kind in own for base in kind.lineage()}
@@ -83,7 +108,7 @@ def _import_type(kind: Extension, is_base: bool) -> str:
     size = f"sizeof({kind.struct_name})" if is_base or kind.fields or not kind.external else "0"
     exact = is_base or (not kind.external and bool(kind.fields or kind.methods))
     vtable = f"&{kind.type_object}_vtable" if kind.vtable_holder and not kind.external else "NULL"
-    arguments = f"{c_string(kind.module)}, {c_string(kind.name)}, {size}, {int(exact)}, {vtable}"
+    arguments = f"{c_string(kind.module)}, {c_string(kind.name)}, {size}, {int(exact)}, {vtable}, {vtable_name(kind)}"
     return f"if (!({kind.type_object} = ac_linkage_type({arguments}))) return -1;"
 
 
@@ -98,7 +123,7 @@ def _link_name(function: CFunction) -> str:
 
 def _function_signature(function: CFunction) -> str:
     options = _mangled("opt_args", function.namespace.name, function.name.partition("[")[0])
-    return signature(function.type, options=function.fused_prefix + options)
+    return signature(function.type, options=function.fused_prefix + options) + _mark(function.type)
 
 
 def signature(kind: Type, declarator: str = "", options: str = "") -> str:
