@@ -1,8 +1,8 @@
-/* Searches of CPython's dicts and sets for strs, ints and flat tuples of those. The hashes and probe sequences are
- * CPython's, which have been the same from 3.11 to 3.15. Growth is always left to CPython. */
+/* Searches of CPython's dicts and sets for strs, ints, and tuples and records of those. The hashes and probe sequences
+ * are CPython's, which have been the same from 3.11 to 3.15. Growth is always left to CPython. */
 #include "autoc.h"
 
-enum { NO_HASH = -1, EMPTY = -1, UNDECIDED = -2, PERTURB_SHIFT = 5, SET_LINEAR_PROBES = 9 };
+enum { NO_HASH = -1, EMPTY = -1, UNDECIDED = -2, PERTURB_SHIFT = 5, SET_LINEAR_PROBES = 9, DEEPEST_KEY = 4 };
 
 /* ---- Hashes and equality ---- */
 
@@ -64,24 +64,38 @@ AC_INLINE Py_hash_t scalar_hash(PyObject *key) {
     return ac_likely(ac_is_compact(key)) ? hash_of_small(ac_compact_value(key)) : PyLong_Type.tp_hash(key);
 }
 
+static Py_hash_t instance_hash(PyObject *key, int depth);
+
 /* The variant of xxHash that tuples use. */
-AC_INLINE Py_hash_t tuple_hash(PyObject *tuple) {
+AC_INLINE Py_hash_t items_hash(PyObject *const *items, Py_ssize_t count, int depth) {
     const uint64_t prime1 = 11400714785074694791ULL, prime2 = 14029467366897019727ULL, prime5 = 2870177450012600261ULL;
     uint64_t state = prime5;
-    for (Py_ssize_t i = 0; i < AC_SIZE(tuple); i++) {
-        Py_hash_t lane = scalar_hash(AC_TUPLE_ITEMS(tuple)[i]);
-        if (lane == NO_HASH) return NO_HASH;
+    for (Py_ssize_t i = 0; i < count; i++) {
+        Py_hash_t lane = scalar_hash(items[i]);
+        if (ac_unlikely(lane == NO_HASH) && (lane = instance_hash(items[i], depth + 1)) == NO_HASH) return NO_HASH;
         state += (uint64_t)lane * prime2;
         state = (state << 31 | state >> 33) * prime1;
     }
-    state += (uint64_t)AC_SIZE(tuple) ^ (prime5 ^ 3527539);
+    state += (uint64_t)count ^ (prime5 ^ 3527539);
     return (Py_hash_t)state; /* should it be -1, CPython is asked */
 }
 
+AC_NOINLINE static Py_hash_t instance_hash(PyObject *key, int depth) {
+    hashfunc hash = Py_TYPE(key)->tp_hash;
+    if (hash == PyBaseObject_Type.tp_hash || PyBool_Check(key) || key == Py_None) return hash(key);
+    PyObject *fields[AC_MOST_COMPARED];
+    int is_tuple, count = 0;
+    if (depth > DEEPEST_KEY) return NO_HASH;
+    if (hash == PyTuple_Type.tp_hash && PyTuple_Check(key))
+        return items_hash(AC_TUPLE_ITEMS(key), AC_SIZE(key), depth);
+    if (Py_TYPE(key)->tp_flags & Py_TPFLAGS_HEAPTYPE) count = ac_equality_hashed_fields(key, fields, &is_tuple);
+    return !count ? NO_HASH : is_tuple ? items_hash(fields, count, depth) : scalar_hash(fields[0]);
+}
+
 static Py_hash_t plain_hash(PyObject *key) {
-    if (PyTuple_CheckExact(key)) return tuple_hash(key);
-    hashfunc by_identity = PyBaseObject_Type.tp_hash;
-    return Py_TYPE(key)->tp_hash == by_identity ? by_identity(key) : scalar_hash(key);
+    if (PyTuple_CheckExact(key)) return items_hash(AC_TUPLE_ITEMS(key), AC_SIZE(key), 0);
+    Py_hash_t hash = scalar_hash(key);
+    return hash == NO_HASH ? instance_hash(key, 0) : hash;
 }
 
 AC_INLINE int is_small_int(PyObject *o) { return PyLong_CheckExact(o) && ac_is_compact(o); }
@@ -96,14 +110,30 @@ AC_INLINE int scalars_equal(PyObject *a, PyObject *b) {
            !memcmp(ac_digits(a), ac_digits(b), count * sizeof(digit));
 }
 
-static int equal(PyObject *a, PyObject *b) {
-    if (!PyTuple_CheckExact(a) || !PyTuple_CheckExact(b)) return scalars_equal(a, b);
+AC_NOINLINE static int instances_equal(PyObject *a, PyObject *b, int depth);
+
+AC_INLINE int tuples_equal(PyObject *a, PyObject *b, int depth) {
     if (AC_SIZE(a) != AC_SIZE(b)) return AC_UNSURE; /* CPython compares the common items first */
     for (Py_ssize_t i = 0; i < AC_SIZE(a); i++) {
         int same = scalars_equal(AC_TUPLE_ITEMS(a)[i], AC_TUPLE_ITEMS(b)[i]);
+        if (ac_unlikely(same == AC_UNSURE))
+            same = instances_equal(AC_TUPLE_ITEMS(a)[i], AC_TUPLE_ITEMS(b)[i], depth + 1);
         if (same != 1) return same;
     }
     return 1;
+}
+
+static int instances_equal(PyObject *a, PyObject *b, int depth) {
+    PyTypeObject *type = Py_TYPE(a);
+    if (type != Py_TYPE(b) || depth > DEEPEST_KEY) return AC_UNSURE;
+    if (type->tp_richcompare == PyTuple_Type.tp_richcompare && PyTuple_Check(a)) return tuples_equal(a, b, depth);
+    return type->tp_flags & Py_TPFLAGS_HEAPTYPE ? ac_equality_test(a, b) : AC_UNSURE;
+}
+
+static int equal(PyObject *a, PyObject *b) {
+    if (PyTuple_CheckExact(a) && PyTuple_CheckExact(b)) return tuples_equal(a, b, 0);
+    int same = scalars_equal(a, b);
+    return same == AC_UNSURE ? instances_equal(a, b, 0) : same;
 }
 
 int ac_lookup_equal(PyObject *a, PyObject *b) { return a == b ? 1 : equal(a, b); }
@@ -231,7 +261,7 @@ int ac_lookup_store(PyObject *dict, PyObject *key, PyObject *value) { return sto
 /* ---- Sets ---- */
 
 /* The entry that holds `key`, else the unused one that ended the search; NULL when unsure. */
-AC_INLINE setentry *probe_set_by(PyObject *o, Key key, PyObject *unused) {
+AC_INLINE setentry *probe_set(PyObject *o, Key key) {
     if (key.kind == OTHER && ac_unlikely(key.hash == NO_HASH)) return NULL;
     PySetObject *set = (PySetObject *)o;
     size_t mask = (size_t)set->mask, perturb = (size_t)key.hash;
@@ -246,21 +276,25 @@ AC_INLINE setentry *probe_set_by(PyObject *o, Key key, PyObject *unused) {
     }
 }
 
-DEFINE_SEARCH(setentry *, probe_set)
+typedef struct { setentry *entry; Py_hash_t hash; } Member;
+
+AC_INLINE Member locate_by(PyObject *set, Key key, PyObject *unused) { return (Member){probe_set(set, key), key.hash}; }
+
+DEFINE_SEARCH(Member, locate)
 
 int ac_lookup_set(PyObject *set, PyObject *key) {
-    setentry *entry = probe_set(set, key, NULL);
+    setentry *entry = locate(set, key, NULL).entry;
     return entry ? entry->key != NULL : AC_UNSURE;
 }
 
 int ac_lookup_add(PyObject *o, PyObject *key) {
     PySetObject *set = (PySetObject *)o;
-    setentry *entry = probe_set(o, key, NULL);
+    Member member = locate(o, key, NULL);
+    setentry *entry = member.entry;
     if (entry && entry->key) return 0;
     /* Which deleted entry gets reused decides the order of iteration, so that is CPython's choice too. */
     if (!entry || set->fill != set->used || (set->fill + 1) * 5 >= set->mask * 3) return PySet_Add(o, key);
-    Py_hash_t hash = is_small_int(key) ? hash_of_small(ac_compact_value(key)) : plain_hash(key);
-    *entry = (setentry){Py_NewRef(key), hash};
+    *entry = (setentry){Py_NewRef(key), member.hash};
     set->fill++;
     set->used++;
     return 0;

@@ -23,6 +23,7 @@ extern "C" {
 #include "attribute.h"
 #include "instance.h"
 #include "record.h"
+#include "equality.h"
 #include "call.h"
 #include "import.h"
 #include "class.h"

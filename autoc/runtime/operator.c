@@ -281,7 +281,8 @@ AC_INLINE int test_plainly(PyObject *a, PyObject *b, int op) {
     if ((op == Py_EQ || op == Py_NE) && Py_TYPE(a)->tp_richcompare == by_identity &&
         Py_TYPE(b)->tp_richcompare == by_identity)
         return (a == b) == (op == Py_EQ);
-    return AC_UNSURE;
+    int are_instances = op == Py_EQ && Py_TYPE(a) == Py_TYPE(b) && Py_TYPE(a)->tp_flags & Py_TPFLAGS_HEAPTYPE;
+    return are_instances ? ac_equality_test(a, b) : AC_UNSURE;
 }
 
 PyObject *ac_operator_compare(PyObject *a, PyObject *b, int op) {

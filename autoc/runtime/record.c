@@ -2,8 +2,8 @@
  * dataclass's does, or a named tuple. Its constructor's bytecode is read once, into a plan for that version of the
  * class; following the plan needs no frame. */
 #include "autoc.h"
+#include "bytecode.h"
 
-#include <opcode.h>
 #include <structmember.h>
 
 enum { PLAN_COUNT = 256, MOST_FIELDS = 29, MOST_ATTEMPTS = 3 };
@@ -62,7 +62,7 @@ static int push_parameter(Reader *r, int index) {
 }
 
 static int push_constant(Reader *r, PyObject *constant) {
-    return constant && push(r, (Field){CONSTANT, .constant = constant});
+    return push(r, (Field){CONSTANT, .constant = constant});
 }
 
 /* Whether the value `distance` below the top of the stack is of this kind. */
@@ -145,74 +145,34 @@ static int read_method(Reader *r, PyObject *name) {
     return 1;
 }
 
-static int read_global(Reader *r, int argument) {
-    if (!r->plan->is_tuple || r->plan->name || !(argument & 1)) return 0;
-    r->plan->name = AC_TUPLE_ITEMS(r->code->co_names)[argument >> 1];
+static int read_global(Reader *r, PyObject *name) {
+    if (!r->plan->is_tuple || r->plan->name) return 0;
+    r->plan->name = name;
     return push(r, (Field){TUPLE_NEW});
 }
 
-#if AC_SINCE(15)
-/* Borrowed: all of these are immortal. */
-static PyObject *common_constant(int index) {
-    PyObject *from_seven[] = {Py_None, Py_GetConstantBorrowed(Py_CONSTANT_EMPTY_STR), Py_True, Py_False,
-                              (PyObject *)(ac_convert_zero - 1)};
-    return 7 <= index && index < 12 ? from_seven[index - 7] : NULL;
-}
-#endif
-
 /* False for an instruction that no record has. */
-static int read_instruction(Reader *r, int opcode, int argument) {
-    PyObject **names = AC_TUPLE_ITEMS(r->code->co_names);
-    switch (opcode) {
-#if AC_SINCE(12)
-    case LOAD_ATTR: return argument & 1 && read_method(r, names[argument >> 1]);
-#else
-    case LOAD_METHOD: return read_method(r, names[argument]);
-    case PRECALL:
-#endif
-    case CACHE:
-    case COPY_FREE_VARS:
-    case NOP:
-    case RESUME: return 1;
-#if AC_SINCE(15)
-    case LOAD_COMMON_CONSTANT: return push_constant(r, common_constant(argument));
-#endif
-#if AC_SINCE(14)
-    case LOAD_SMALL_INT: return push_constant(r, (PyObject *)(ac_convert_zero + argument));
-    case LOAD_FAST_BORROW: return push_parameter(r, argument);
-    case LOAD_FAST_BORROW_LOAD_FAST_BORROW:
-#endif
-#if AC_SINCE(13)
-    case LOAD_FAST_LOAD_FAST: return push_parameter(r, argument >> 4) && push_parameter(r, argument & 15);
-#endif
-    case LOAD_FAST: return push_parameter(r, argument);
-    case LOAD_CONST: return push_constant(r, AC_TUPLE_ITEMS(r->code->co_consts)[argument]);
-    case LOAD_DEREF: return read_cell(r, argument);
-    case LOAD_GLOBAL: return read_global(r, argument);
-    case BUILD_LIST: return !argument && push(r, (Field){NEW_LIST});
-    case BUILD_MAP: return !argument && push(r, (Field){NEW_DICT});
-    case BUILD_TUPLE: return read_tuple(r, argument);
-    case STORE_ATTR: return read_store(r, names[argument]);
-    case CALL: return read_call(r, argument);
+static int read_instruction(Reader *r, AcInstruction next) {
+    switch (next.opcode) {
+    case LOAD_FAST: return push_parameter(r, next.argument);
+    case LOAD_CONST: return push_constant(r, next.object);
+    case LOAD_DEREF: return read_cell(r, next.argument);
+    case LOAD_GLOBAL: return next.argument && read_global(r, next.object);
+    case LOAD_ATTR: return next.argument && read_method(r, next.object);
+    case BUILD_LIST: return !next.argument && push(r, (Field){NEW_LIST});
+    case BUILD_MAP: return !next.argument && push(r, (Field){NEW_DICT});
+    case BUILD_TUPLE: return read_tuple(r, next.argument);
+    case STORE_ATTR: return read_store(r, next.object);
+    case CALL: return read_call(r, next.argument);
     case POP_TOP: return holds(r, 0, CONSTANT) && r->depth--;
     default: return 0;
     }
 }
 
-static int returns_properly(Reader *r) {
+static int read_constructor(Reader *r, AcBytecode bytecode) {
+    for (AcInstruction next; (next = ac_next_instruction(&bytecode)).opcode != RETURN_VALUE;)
+        if (!read_instruction(r, next)) return 0;
     return r->depth == 1 && (r->plan->is_tuple ? holds(r, 0, RESULT) : r->stack[0].constant == Py_None);
-}
-
-static int read_constructor(Reader *r, PyObject *bytecode) {
-    const uint8_t *unit = (uint8_t *)PyBytes_AS_STRING(bytecode), *end = unit + AC_SIZE(bytecode);
-    for (; unit < end; unit += 2) {
-#ifdef RETURN_CONST
-        if (unit[0] == RETURN_CONST) return read_instruction(r, LOAD_CONST, unit[1]) && returns_properly(r);
-#endif
-        if (unit[0] == RETURN_VALUE) return returns_properly(r);
-        if (!read_instruction(r, unit[0], unit[1])) return 0;
-    }
-    return 0;
 }
 
 /* Borrowed: the one Python function that a call of `type` runs, or NULL. Either lookup gives the type a version. */
@@ -242,7 +202,7 @@ static void fill_plan(Plan *plan, PyTypeObject *type, PyObject *function) {
         return;
     plan->is_tuple = type->tp_new != PyBaseObject_Type.tp_new;
     PyObject *bytecode = PyCode_GetCode(code);
-    if (bytecode && read_constructor(&(Reader){type, code, plan}, bytecode)) {
+    if (bytecode && read_constructor(&(Reader){type, code, plan}, ac_open_bytecode(code, bytecode))) {
         plan->function = (PyFunctionObject *)function;
         plan->code = Py_NewRef(code);
         plan->values_place = (uint16_t)ac_values_place(type);
@@ -267,8 +227,7 @@ AC_NOINLINE static Plan *make_plan(PyTypeObject *type) {
     uint32_t key = ac_cacheable_key(type);
     if (key) {
         plan = entry_of(type);
-        PyCodeObject *old = (PyCodeObject *)plan->code;
-        if (old && (Py_REFCNT(old) > 1 || !old->co_weakreflist)) Py_DECREF(old); /* else a callback could run */
+        ac_release_code(plan->code);
         *plan = (Plan){key, plan->type_key == key ? plan->attempts + 1 : 1, .simple_count = -1, .cell = -1};
         if (function && ac_is_function(function)) fill_plan(plan, type, function);
     }
@@ -334,13 +293,8 @@ PyObject *ac_record_new_with_keywords(PyObject *cls, PyObject *const *args, Py_s
         plan = make_plan(type);
     if (!plan || !plan->function || !finds_its_helpers(plan)) return NULL;
 
-    PyThreadState *ts = ac_thread_state();
     PyCodeObject *code = (PyCodeObject *)plan->code;
-    if (ac_unlikely(!AC_IS_CALM(ts, code, quiet_version))) {
-        if (ac_poll_is_watched(ts, code)) return NULL;
-        quiet_version = AC_MONITORING_VERSION(ts);
-    }
-    if (AC_RECURSION_REMAINING(ts) <= 0) return NULL;
+    if (!ac_may_skip_frame(code, &quiet_version)) return NULL;
     if (!kwnames && count == code->co_argcount - 1 && !code->co_kwonlyargcount) return assemble(type, plan, args);
 
     PyObject *given[MOST_FIELDS + 1], *parameters[MOST_FIELDS + 2];
