@@ -297,9 +297,9 @@ def attribute(b: Builder, owner: Value, name: str) -> Target | None:
     if name == "T":
         return Computed(_transposed(b, parts))
     size = windows.size_of_item(parts.type.item)
-    factors = {"ndim": [number(parts.type.ndim)], "itemsize": [size], "size": [*parts.shape],
-               "nbytes": [*parts.shape, size]}.get(name)
-    if factors is None:
+    products: dict[str, list[Value]] = {"ndim": [number(parts.type.ndim)], "itemsize": [size], "size": [*parts.shape],
+                                        "nbytes": [*parts.shape, size]}
+    if (factors := products.get(name)) is None:
         return None
     _need_attribute(b, parts, name)
     return Computed(b.compute(" * ".join(f"{{{index}}}" for index in range(len(factors))), types.LENGTH, *factors))
