@@ -2,6 +2,13 @@
 #ifndef AC_MODULE_H
 #define AC_MODULE_H
 
+/* For code that runs once and has no loops: optimising it would take far longer than running it. */
+#ifdef __clang__
+#define AC_UNOPTIMISED __attribute__((optnone, noinline))
+#else
+#define AC_UNOPTIMISED __attribute__((optimize("O0"), noinline))
+#endif
+
 typedef struct AcCode AcCode;
 
 typedef struct {

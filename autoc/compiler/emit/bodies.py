@@ -25,7 +25,8 @@ class Body:
         self.cleanup_lines: list[str] = []
         self.yields = 0
         warm = sum(len(block.ops) for block in function.blocks if not block.cold)
-        self.small = not function.run_once and (function.frame is not None or function.is_twin or warm <= _SMALL_FUNCTION)
+        in_background = function.frame is not None or function.is_twin  # no import waits for its build
+        self.small = not function.run_once and (in_background or warm <= _SMALL_FUNCTION)
         self.lines: list[str] = []
         self.hot = False
         self.unit = -1

@@ -103,7 +103,7 @@ def _attributes(function: Function) -> str:
     if function.public:
         return ""
     if function.run_once and not any(block.loop for block in function.blocks):
-        return "static AC_RUN_ONCE "
+        return "static AC_UNOPTIMISED "
     return "static " + "inline " * function.inline
 
 
@@ -136,7 +136,8 @@ def _framed(function: Function, body: Body) -> tuple[list[str], list[str]]:
     first = f"&_F, &_code{frame.index_in_module}, {'_N' if function.numbers else 'NULL'}"
     enter, leave = f"ac_enter({first}, {_PASSED_ON}, {shape})", f"ac_leave(&_F, {frame.slots}, {extra});"
     if function.quick:
-        enter, leave = f"_R ? ac_quick_enter({first}, _R) : ac_frame_enter({first}, {_PASSED_ON})", "ac_frame_leave(&_F);"
+        enter = f"_R ? ac_quick_enter({first}, _R) : ac_frame_enter({first}, {_PASSED_ON})"
+        leave = "ac_frame_leave(&_F);"
     return ["AcFrame _F;", *_numbers(function), f"AcSlot *_V = {enter};",
             f"if (ac_unlikely(!_V)) return ac_frame_interpret({_PASSED_ON});",
             "_PyInterpreterFrame *_P = AC_FRAME_OF(_V); uint16_t *_U = _F.units;"], [leave]
@@ -166,7 +167,8 @@ def quick_entry(function: Function, credit: str) -> str:
         f"static PyObject *{function.c_name}{VECTORCALL} {{", "int _depth;", *lines,
         f"if (ac_unlikely(!({' && '.join(tests)}))) return {function.c_name}_framed({_PASSED_ON}, NULL);",
         f"{rules.TYPES.get(quick.result, types.OBJECT).declare('_r')} = {quick.c_name}({', '.join(passed)});",
-        f"if (ac_unlikely({rules.MISSED[quick.result].format(r='_r')})) return ac_quick_finish(_function, NULL, {credit});",
+        f"if (ac_unlikely({rules.MISSED[quick.result].format(r='_r')}))",
+        f"return ac_quick_finish(_function, NULL, {credit});",
         f"return {result};", "}"])
 
 

@@ -98,7 +98,7 @@ def _cython_layout(module: Module) -> Layout:
           for variable in program.globals)]
     nones = [f"{variable.c_name} = Py_NewRef(Py_None);" for variable in program.globals
              if isinstance(variable.type, types.Object)]
-    start = ["static AC_RUN_ONCE int _module_start(void) {", *nones, *links.start, *own_types.start, *links.late,
+    start = ["static AC_UNOPTIMISED int _module_start(void) {", *nones, *links.start, *own_types.start, *links.late,
              f"return {BODY}();", "}"]
     return Layout(head, variables, module.caches, pieces, [*links.definitions, *own_types.definitions, *start])
 
@@ -106,8 +106,9 @@ def _cython_layout(module: Module) -> Layout:
 def cython_units(module: Module) -> list[str]:
     program, layout = module.program, _cython_layout(module)
     # The user's C may define things, or keep state in each unit that includes it.
-    named_by_user = any(not thing.c_name.startswith(("_g", "_f")) for thing in (*program.globals, *program.functions))
-    if getattr(program, "foreign_c", program.preamble) or named_by_user or not units.is_worth_splitting(layout):
+    c_names = [variable.c_name for variable in program.globals] + [function.c_name for function in program.functions]
+    named_by_user = not all(name.startswith(("_g", "_f")) for name in c_names)
+    if program.foreign_c or named_by_user or not units.is_worth_splitting(layout):
         layout.head.append(_constants(module))
         return ["\n".join([*units.whole(layout), *_handle(module, "module", "_module_start")])]
     parts = units.split(layout)

@@ -48,7 +48,8 @@ def is_worth_splitting(layout: Layout) -> bool:
 
 
 def whole(layout: Layout) -> list[str]:
-    return [*layout.head, "#define _line _at", *layout.variables, *(f"static {cache};" for cache in layout.caches.values()),
+    return [*layout.head, "#define _line _at", *layout.variables,
+            *(f"static {cache};" for cache in layout.caches.values()),
             *(line for piece in layout.pieces for line in piece.declarations),
             *layout.rest, *(piece.text for piece in layout.pieces)]
 

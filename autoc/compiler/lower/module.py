@@ -50,6 +50,8 @@ class ClassParts:
         self.methods: dict[str, Method] = {}
         self.accessors: list[tuple[Field, str | None, str | None]] = []  # for fields that the runtime cannot convert
         self.defined: set[str] = set()  # every name in the class body
+        self.early: list[ast.stmt] | None = None  # the members that are set up before the class statement runs
+        self.docs: dict[str, str] = {}  # of public attributes
 
 
 class Module:

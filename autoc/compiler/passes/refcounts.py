@@ -32,7 +32,8 @@ def _borrow(function: Function) -> None:
     for temp in flow.steady_loads(function, live):
         temp.borrowed = True
     for block in function.blocks:
-        reads = {index: op for index, op in enumerate(block.ops) if _reads_memory(op) and definitions[op.results[0]] == 1}
+        reads = {index: op for index, op in enumerate(block.ops)
+                 if _reads_memory(op) and definitions[op.results[0]] == 1}
         for op in reads.values():
             op.results[0].borrowed = True
         # One that must own its object may spoil another's case by dying.

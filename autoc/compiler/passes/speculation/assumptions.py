@@ -1,7 +1,7 @@
 """What a twin takes for granted about global names, so that it need not look them up.
 
-A twin that cannot rebind a name, and calls none that can, has its names checked once, when other code calls it. No other
-thread runs until it returns or misses.
+A twin that cannot rebind a name, and calls none that can, has its names checked once, when other code calls it. No
+other thread runs until it returns or misses.
 """
 
 from __future__ import annotations

@@ -107,8 +107,8 @@ class _DirectCall:
         operands: list[Value] = [self.function, *instance] if instance else [self.function, Const("NULL", VOID_POINTER)]
         if s.is_quick:
             s.add(ops.Call(Primitive("resumption", "ac_quick_resumption({0}, {1})", fails=None), operands, [made]))
-            unused = {value: NONE for value in self.arguments if isinstance(value, Temp)
-                      and not s.survey.live.after[op] >> value.number & 1}
+            unused: dict[Value, Value] = {value: NONE for value in self.arguments if isinstance(value, Temp)
+                                          and not s.survey.live.after[op] >> value.number & 1}
             s.add(ops.Goto(s.new_exit(op, {**unused, op.arguments[0]: made})))
         else:
             s.prepare_call(self.function, always=True)

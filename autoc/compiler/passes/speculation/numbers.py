@@ -19,7 +19,8 @@ _BOXED = {rules.BOXES[kind].name: kind for kind in "idb"}
 @rewrites(*_BOXED)
 def box(s: Specialiser, op: ops.Call) -> bool:
     kind = _BOXED[op.primitive.name]
-    s.define(op.results[0], s.compute("{0} != 0" if kind == "b" else "{0}", rules.TYPES[kind], s.value(op.arguments[0])))
+    code = "{0} != 0" if kind == "b" else "{0}"
+    s.define(op.results[0], s.compute(code, rules.TYPES[kind], s.value(op.arguments[0])))
     return True
 
 
@@ -42,7 +43,7 @@ def _is_hashing(s: Specialiser, op: ops.Op) -> bool:
     if operation(op) != "mul" or not any(
             isinstance(factor := literal_of(value), int) and factor >> 31 > 0 for value in op.arguments):
         return False
-    while operation(op) in ("mul", "add", "xor") and len(users := s.survey.users.get(op.results[0], ())) == 1:
+    while operation(op) in ("mul", "add", "xor") and len(users := s.survey.users.get(op.results[0], [])) == 1:
         op = users[0]
     return operation(op) in ("and", "mod")
 
@@ -128,7 +129,8 @@ def mixed(s: Specialiser, op: ops.Call) -> bool:
         if all(kind == "o" or (kind == "i" and s.kind(value) in "iuw" and (value in s.raw or s.kind(value) == "i"))
                or (kind.isupper() and s.kind(value) == kind.lower() and is_unboxed(s, value)) for value, kind in pairs):
             numbers = {index: s.number(value, kind.lower()) for index, (value, kind) in enumerate(pairs) if kind != "o"}
-            twin = ops.Call(primitive, [numbers.get(index, value) for index, (value, _) in enumerate(pairs)], op.results)
+            arguments = [numbers.get(index, value) for index, value in enumerate(op.arguments)]
+            twin = ops.Call(primitive, arguments, op.results)
             twin.handler = op.handler
             s.aliases |= {number: number for number in numbers.values()}
             s.copy(twin)

@@ -27,7 +27,8 @@ def _is_only_counted_with(s: Specialiser, result: Temp) -> bool:
     """Whether a value is guessed to be a number, and nothing needs its box."""
     return s.kind(result) != "o" and all(
         s.survey.is_arithmetic(user, result) or (isinstance(user, ops.Store) and user.variable in s.numbers)
-        or (isinstance(user, ops.Return) and s.function.returns is not OBJECT) for user in s.survey.users.get(result, ()))
+        or (isinstance(user, ops.Return) and s.function.returns is not OBJECT)
+        for user in s.survey.users.get(result, ()))
 
 
 def _peek(s: Specialiser, op: ops.Call, code: str, *operands: Value) -> None:

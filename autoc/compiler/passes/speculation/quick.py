@@ -62,7 +62,7 @@ class Frameless(Specialiser):
         if self.twins.is_recursive(self.source):
             self.guard("ac_is_undisturbed()", [], miss=self.exit(self.source.blocks[0].ops[0]))
         self.specialise()
-        words = dict.fromkeys(range(self.source.slots), ("o", NULL, NULL))
+        words: dict[int, tuple[str, Value, Value]] = dict.fromkeys(range(self.source.slots), ("o", NULL, NULL))
         self.block = self.suspended
         for variable in self.source.variables:
             words[variable.slot] = self._word_of(variable)
@@ -181,7 +181,8 @@ class Frameless(Specialiser):
                 self.add(ops.Goto(self.exit()))
                 return False
             for index, argument in enumerate(op.arguments):
-                if not argument.is_object or argument in self.raw or isinstance(literal_of(argument), int | float | str):
+                is_scalar = argument in self.raw or isinstance(literal_of(argument), int | float | str)
+                if is_scalar or not argument.is_object:
                     test = test.replace(f"ac_is_plain({{{index}}})", "1")
             if "{" in test:
                 self.guard(test, [NULL if value in self.raw and f"{{{index}}}" not in test else self.value(value)

@@ -122,8 +122,7 @@ MIXED: dict[str, list[tuple[str, Primitive]]] = {
 _PLAIN_OPERANDS: dict[str, tuple[int, ...]] = {
     **dict.fromkeys((*primitives.OPERATOR_NAMES.values(), "item", "key", "set item", "set key", "contains", "get()",
                      "setdefault()", "add()", "discard()", "delete item",
-                     *(primitive.name for table in (primitives.COMPARE, primitives.TEST) for primitive in table.values())),
-                    (0, 1)),
+                     *(each.name for each in (*primitives.COMPARE.values(), *primitives.TEST.values()))), (0, 1)),
     **dict.fromkeys(("neg", "pos", "invert", "index", "set index", "index slice", "unpack", "unpack star", "iterate",
                      "format", "append()"), (0,)),
     "slice": (0, 1, 2), "add to set": (1,), "put": (1,), "insert()": (1,),

@@ -262,7 +262,7 @@ class Specialiser:
         merged: set[Op] = set()
         for block in self.likely.blocks:
             if block in self.copies and block.ops[0] not in merged:
-                self.block, self.facts = self.copies[block], self.inherited.pop(block, None) or Facts()
+                self.block, self.facts = self.copies[block], self.inherited.pop(block, Facts())
                 self.ahead = self.likely.run_from(block)[::-1]
                 merged.update(self.ahead)
                 while self.ahead:
@@ -285,8 +285,9 @@ class Specialiser:
         for result in self.survey.pointed_into.intersection(op.results):
             if result in self.raw or result in self.aliases:  # a pointer keeps this very temporary alive
                 self.add(ops.Assign(self.own(result), self.value(result)))
-                for known in (self.raw, self.aliases, self.origins):
-                    known.pop(result, None)
+                self.raw.pop(result, None)
+                self.aliases.pop(result, None)
+                self.origins.pop(result, None)
                 self.note_effect(runs_code=False)
         self._after_deaths(self.facts, self.survey.live.reads[op] & ~self.survey.live.after[op])
 
@@ -312,7 +313,7 @@ class Specialiser:
                 facts = self.inherited[target] = self.facts.copy()
                 self._after_deaths(facts, self.survey.live.before[op] & ~self.survey.live.on_entry[target])
         copies = list(map(self.copy_of, targets))
-        self.add(ops.Branch(condition, *copies[:1], copies[1]) if condition and copies[1:] else ops.Goto(copies[0]))
+        self.add(ops.Branch(condition, copies[0], copies[1]) if condition and copies[1:] else ops.Goto(copies[0]))
 
     def _load(self, op: ops.Load) -> None:
         if op.handler:

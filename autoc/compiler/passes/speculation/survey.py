@@ -52,7 +52,7 @@ class Survey:
 
     def worth_unboxing(self) -> list[Variable]:
         useful: dict[Variable, None] = {}
-        excluded = set()
+        excluded: set[Variable] = set()
         for op in self.function.ops():
             sources = [(value, self.made_by.get(value)) for value in op.arguments]
             read = [(value, source.variable) for value, source in sources if isinstance(source, ops.Load)]

@@ -59,7 +59,7 @@ def credit_of(module: Module, function: Function) -> Const:
 
 
 class Twins:
-    """A function gets a twin if its module calls it, and all that it does on its way to a return can be done quickly."""
+    """A function gets a twin if its module calls it, and all that it does on its way to a return is quick."""
 
     def __init__(self, module: Module, surveys: dict[Function, Survey]) -> None:
         self.guesses = module.guesses
@@ -72,7 +72,8 @@ class Twins:
         while unfit := {function for function in self.chosen if not all(
                 self.is_quick(op, surveys[function]) for op in self.work[function])}:
             self.chosen -= unfit
-        self.callees = {function: {target for op in function.ops() for target in self.targets(op)} for function in surveys}
+        self.callees = {function: {target for op in function.ops() for target in self.targets(op)}
+                        for function in surveys}
         self.chosen &= {target for targets in self.callees.values() for target in targets}
         self.effect_free = self._closed({f for f in self.chosen if all(map(self._only_reads, self.work[f]))})
         self.assumed: dict[Op, Assumption] = {}
@@ -137,7 +138,7 @@ class Twins:
                                         for assumption in found[reached].values()} - {""}) for function in found}
         # Checking them all must not cost a short call more than it saves.
         for function in self._closed({function for function in found if len(conditions[function]) <= _MOST_CONDITIONS}):
-            self.assumed |= found.pop(function)
+            self.assumed.update(found.pop(function).items())
         return {function: listed for function, listed in conditions.items() if function not in found}
 
     def _only_target(self, op: ops.Call, function: Function) -> str | None:
@@ -154,7 +155,8 @@ class Twins:
         if operation(op) in ("item", *rules.TAKE_NUMBERS):  # on containers, these can reach the methods of items
             operands = passed_arguments(op) if op.builtin else op.arguments[operation(op) == "item":]
             return all(not isinstance(value, Temp) or value.guess for value in operands) or operation(op) == "truth"
-        return op.primitive.pure or operation(op) in rules.ONLY_READ or (bool(self.targets(op)) and not self.creates(op))
+        calls_a_twin = bool(self.targets(op)) and not self.creates(op)
+        return op.primitive.pure or operation(op) in rules.ONLY_READ or calls_a_twin
 
     def _reach(self, function: Function) -> set[Function]:
         seen: set[Function] = set()

@@ -84,5 +84,5 @@ class Guesses:
         owners = [each for owner in owners for each in (owner, *owner.descendants)] or graph.owners.get(name, [])
         owners = owners[:MAX_RELATIVES]
         shared = [shape for owner in owners if (cell := owner.find(name)) for shape in cell.shapes]
-        return any(owner.field(name) and not owner.is_tuple for owner in owners) and all(
-            shape.kind != "property" for shape in shared)
+        plain = [owner for owner in owners if not any(each.is_tuple or each.keeps_dict for each in owner.lineage)]
+        return any(owner.field(name) for owner in plain) and all(shape.kind != "property" for shape in shared)

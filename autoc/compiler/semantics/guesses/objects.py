@@ -27,6 +27,7 @@ class Function:
 
 class Class:
     is_tuple = False
+    keeps_dict = False  # it extends a builtin class, whose instances have their attributes in a real dict
 
     def __init__(self, scope: Scope) -> None:
         self.scope = scope

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import builtins
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
@@ -202,6 +203,8 @@ class Statements(Expressions):
         for base in node.bases:
             name = last_name(base.value if isinstance(base, ast.Subscript) else base)
             made.is_tuple |= name == "NamedTuple"
+            is_builtin = name != "object" and isinstance(vars(builtins).get(name), type)
+            made.keeps_dict |= is_builtin or name.endswith("Error")
             if name in self.annotations.classes:
                 made.inherit(self.graph.classes[self.annotations.classes[name]])
         # The members of an enumeration are not the values that its body assigns.
