@@ -1,4 +1,4 @@
-/* Attributes, methods and globals, each behind a cache at the site that uses it.
+/* Attributes and methods, each behind a cache at the site that uses it.
  *
  * A cache is a zeroed static. It serves one name (an interned str), and either loads or stores, never both. The
  * out-of-line functions fill it. A peek gives a borrowed reference, or NULL on a miss; it runs no code and raises
@@ -30,13 +30,6 @@ typedef struct {
     AcDetour detour;
 } AcMethodCache;
 
-typedef struct {
-    uint32_t keys_key;       /* the version of the globals' keys, plus one */
-    uint32_t offset;         /* of the entry, in bytes from the start of the keys */
-    uint16_t builtins_shape; /* 0 for a global */
-    PyObject *name;
-} AcGlobalCache;
-
 AC_API PyObject *ac_attribute_get(PyObject *o, PyObject *name, AcAttributeCache *cache);
 AC_API int ac_attribute_set(PyObject *o, PyObject *name, PyObject *value, AcAttributeCache *cache);
 AC_API int ac_attribute_set_float(PyObject *o, PyObject *name, double value, AcAttributeCache *cache);
@@ -50,11 +43,6 @@ AC_API PyObject *ac_attribute_super(PyObject *super_callable, PyObject *class_, 
 AC_API PyObject *ac_attribute_look(PyObject *o, PyObject *name, AcAttributeCache *cache);
 /* getattr with a default: 1 and a new reference in *result, 0 for AttributeError, or -1. Takes any str. */
 AC_API int ac_attribute_optional(PyObject *o, PyObject *name, PyObject **result);
-
-AC_API PyObject *ac_attribute_global(PyObject *globals, PyObject *builtins, PyObject *name, AcGlobalCache *cache);
-/* A name in a class body, whose namespace can be any mapping; and `del name` there or among the globals. */
-AC_API PyObject *ac_attribute_name(PyObject *names, PyObject *globals, PyObject *builtins, PyObject *name);
-AC_API int ac_attribute_delete_name(PyObject *names, PyObject *name);
 
 AC_INLINE PyObject *ac_peek_attribute(PyObject *o, const AcAttributeCache *cache) {
     if (ac_unlikely(ac_type_key(Py_TYPE(o)) != cache->type_key)) return NULL;
@@ -120,25 +108,6 @@ AC_INLINE PyObject *ac_get_method(PyObject *o, PyObject *name, AcMethodCache *ca
     method = ac_attribute_get_method(o, name, cache, &found_unbound);
     *unbound = found_unbound;
     return method;
-}
-
-/* The cache holds where the value is, not the value, so stores to globals leave it valid. */
-AC_INLINE PyObject *ac_peek_global(PyObject *globals, PyObject *builtins, const AcGlobalCache *cache) {
-    AcKeys *keys = ac_keys(globals);
-    if (ac_unlikely(keys->version + 1 != cache->keys_key)) return NULL;
-    AcEntry *entry = (AcEntry *)((char *)keys + cache->offset);
-    if (cache->builtins_shape) {
-        keys = ac_keys(builtins);
-        entry = (AcEntry *)((char *)keys + cache->offset);
-        if (ac_unlikely(ac_keys_shape(keys) != cache->builtins_shape || entry->key != cache->name)) return NULL;
-    }
-    if (!entry->value) __builtin_unreachable();
-    return ac_unlikely(AC_IS_LAZY(entry->value)) ? NULL : entry->value;
-}
-
-AC_INLINE PyObject *ac_get_global(PyObject *globals, PyObject *builtins, PyObject *name, AcGlobalCache *cache) {
-    PyObject *value = ac_peek_global(globals, builtins, cache);
-    return ac_likely(value != NULL) ? Py_NewRef(value) : ac_attribute_global(globals, builtins, name, cache);
 }
 
 #endif

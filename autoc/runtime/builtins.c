@@ -3,45 +3,8 @@
 
 /* ---- The real builtins ---- */
 
-static int is_original(PyObject *candidate, const char *name, PyModuleDef *definition) {
-    if (!candidate) return 0;
-    if (PyType_Check(candidate)) {
-        PyTypeObject *type = (PyTypeObject *)candidate;
-        return !(type->tp_flags & Py_TPFLAGS_HEAPTYPE) && !strcmp(type->tp_name, name);
-    }
-    if (!PyCFunction_CheckExact(candidate)) return 0;
-    for (PyMethodDef *method = definition->m_methods; method->ml_name; method++)
-        if (((PyCFunctionObject *)candidate)->m_ml == method) return !strcmp(method->ml_name, name);
-    return 0;
-}
-
-/* Borrowed. Looks in the module and then in the copy of its dict that the import system took at start-up. */
-static PyObject *find_original(const char *name) {
-    PyObject *module = PyImport_AddModule("builtins");
-    PyModuleDef *definition = module ? PyModule_GetDef(module) : NULL;
-    if (!definition) return NULL;
-    PyObject *candidate = PyDict_GetItemString(PyModule_GetDict(module), name);
-    if (!is_original(candidate, name, definition) && definition->m_base.m_copy)
-        candidate = PyDict_GetItemString(definition->m_base.m_copy, name);
-    return is_original(candidate, name, definition) ? candidate : NULL;
-}
-
-PyObject *ac_builtins_original(const char *name) {
-    static PyObject *known; /* keeps them alive, and the answers the same */
-    static PyObject nothing = {.ob_type = &PyBaseObject_Type};
-    if (!known) {
-        Py_SET_REFCNT(&nothing, INT32_MAX / 2);
-        known = PyDict_New();
-    }
-    PyObject *original = known ? PyDict_GetItemString(known, name) : NULL;
-    if (original) return original;
-    if (known && (original = find_original(name)) && PyDict_SetItemString(known, name, original) == 0) return original;
-    PyErr_Clear();
-    return &nothing;
-}
-
 static PyObject *call_original(PyObject **original, const char *name, Py_ssize_t count, PyObject **args) {
-    if (!*original) *original = ac_builtins_original(name);
+    if (!*original) *original = ac_known_original(name);
     return PyObject_Vectorcall(*original, args, count, NULL);
 }
 
@@ -165,7 +128,7 @@ PyObject *ac_builtins_divmod(PyObject *a, PyObject *b) {
     int64_t x, y, quotient;
     if (!ac_is_int64(a, &x) || !ac_is_int64(b, &y) || !ac_int_floordiv(x, y, &quotient)) return PyNumber_Divmod(a, b);
     PyObject *pair[] = {ac_box_int(quotient), ac_box_int(x - quotient * y)};
-    if (pair[0] && pair[1]) return ac_item_tuple(2, pair);
+    if (pair[0] && pair[1]) return ac_tuple(2, pair);
     Py_XDECREF(pair[0]);
     Py_XDECREF(pair[1]);
     return NULL;
@@ -313,10 +276,4 @@ int ac_builtins_quantify(PyObject *iterable, int wanted) {
         if (truth < 0 || truth == wanted) return truth;
     }
     return !wanted;
-}
-
-PyObject *ac_builtins_sorted(PyObject *iterable) {
-    PyObject *list = ac_lists_of(iterable);
-    if (list && ac_sort_list(list) < 0) Py_CLEAR(list);
-    return list;
 }

@@ -2,9 +2,6 @@
 #ifndef AC_BUILTINS_H
 #define AC_BUILTINS_H
 
-/* Borrowed: the interpreter's own builtin, however `builtins` was patched; else an object equal to nothing. */
-AC_API PyObject *ac_builtins_original(const char *name);
-
 /* Each is the builtin of its name. An optional argument that was left out is NULL. */
 AC_API int ac_builtins_isinstance(PyObject *o, PyObject *classes);
 AC_API PyObject *ac_builtins_abs(PyObject *o);
@@ -21,7 +18,6 @@ AC_API PyObject *ac_builtins_hash(PyObject *o);
 AC_API PyObject *ac_builtins_next(PyObject *iterator, PyObject *fallback);
 AC_API PyObject *ac_builtins_getattr(PyObject *o, PyObject *name, PyObject *fallback);
 AC_API int ac_builtins_hasattr(PyObject *o, PyObject *name);
-AC_API PyObject *ac_builtins_sorted(PyObject *iterable);
 /* min with Py_LT and max with Py_GT: of an iterable, and of two or three arguments. */
 AC_API PyObject *ac_builtins_extreme(PyObject *iterable, int op);
 AC_API PyObject *ac_builtins_pick(PyObject *a, PyObject *b, PyObject *c, int op);

@@ -20,6 +20,13 @@ AC_INLINE PyObject *call_with_first(PyObject *function, PyObject *first, PyObjec
 
 /* ---- Builtins ---- */
 
+/* NULL if the function has none. */
+AC_INLINE AcTwin twin_of(PyCFunctionObject *function) {
+    if (!AC_HOOK(library_twins)) return NULL;
+    AcTwinEntry *entry = AC_HOOK(library_twins) + (uintptr_t)function->m_ml / sizeof(PyMethodDef) % AC_TWIN_COUNT;
+    return ac_likely(entry->definition == function->m_ml) ? entry->twin : AC_HOOK(library_identify)(function, entry);
+}
+
 /* False when the call does not suit the function's convention, or that needs a tuple. */
 AC_INLINE int call_c(PyMethodDef *definition, PyObject *self, PyObject **args, Py_ssize_t count, PyObject *kwnames,
                      PyObject **result) {
@@ -69,8 +76,6 @@ PyObject *ac_call_initializer(PyObject *callable) {
     return is_plain ? python_initializer(type) : NULL;
 }
 
-PyObject *ac_call_allocate(PyObject *plain_class) { return ac_instance_new((PyTypeObject *)plain_class); }
-
 static PyObject *tuple_of(PyObject **args, Py_ssize_t count) {
     for (Py_ssize_t i = 0; i < count; i++) Py_INCREF(args[i]);
     return ac_tuple(count, args);
@@ -106,10 +111,11 @@ AC_NOINLINE static PyObject *instantiate(PyTypeObject *type, PyObject **args, Py
     int is_exception = type->tp_new == base_exception->tp_new;
     if (is_exception && type->tp_init == base_exception->tp_init && !kwnames)
         return allocate_exception(type, args, count);
-    PyObject *initializer = is_exception || type->tp_new == PyBaseObject_Type.tp_new ? python_initializer(type) : NULL;
+    int is_plain = type->tp_new == PyBaseObject_Type.tp_new && AC_HOOK(instance_new);
+    PyObject *initializer = is_exception || is_plain ? python_initializer(type) : NULL;
     if (!initializer) return call_generally((PyObject *)type, args, count, kwnames);
     Py_INCREF(initializer);
-    PyObject *self = is_exception ? allocate_exception(type, args, count) : ac_instance_new(type);
+    PyObject *self = is_exception ? allocate_exception(type, args, count) : AC_HOOK(instance_new)(type);
     PyObject *result = self ? call_with_first(initializer, self, args, count, kwnames) : NULL;
     Py_DECREF(initializer);
     if (ac_unlikely(result != Py_None)) {
@@ -127,11 +133,12 @@ PyObject *ac_call_vector(PyObject *callable, PyObject **args, Py_ssize_t count, 
     PyObject *result;
     if (PyCFunction_CheckExact(callable)) {
         PyCFunctionObject *function = (PyCFunctionObject *)callable;
-        AcTwin twin = ac_twin_of(function);
+        AcTwin twin = twin_of(function);
         if (twin && (result = twin(args, count, kwnames)) != AC_DECLINED) return result;
         if (call_c(function->m_ml, function->m_self, args, count, kwnames, &result)) return checked(callable, result);
     } else if (Py_IS_TYPE(callable, &PyMethodDescr_Type)) {
-        if (kwnames && is_list_sort(callable) && (result = ac_sort_in_place(args, count, kwnames)) != AC_DECLINED)
+        if (kwnames && AC_HOOK(sort_in_place) && is_list_sort(callable) &&
+            (result = AC_HOOK(sort_in_place)(args, count, kwnames)) != AC_DECLINED)
             return result;
         if (count && PyObject_TypeCheck(args[0], PyDescr_TYPE(callable)) &&
             call_c(((PyMethodDescrObject *)callable)->d_method, args[0], args + 1, count - 1, kwnames, &result))
@@ -142,8 +149,9 @@ PyObject *ac_call_vector(PyObject *callable, PyObject **args, Py_ssize_t count, 
     } else if (PyType_CheckExact(callable) && ((PyTypeObject *)callable)->tp_vectorcall) {
         return ((PyTypeObject *)callable)->tp_vectorcall(callable, args, count, kwnames);
     } else if (ac_is_ordinary_class(callable)) {
-        result = kwnames ? ac_record_new_with_keywords(callable, args, count, kwnames)
-                         : ac_record_new(callable, args, count);
+        result = !AC_HOOK(record_new) ? NULL
+                 : kwnames            ? AC_HOOK(record_new_with_keywords)(callable, args, count, kwnames)
+                                      : AC_HOOK(record_new)(callable, args, count);
         return result ? result : instantiate((PyTypeObject *)callable, args, count, kwnames);
     } else if (Py_IS_TYPE(callable, &PyWrapperDescr_Type)) {
         if (count && !kwnames && (result = initialize_base(callable, args, count)) != AC_DECLINED) return result;
@@ -155,7 +163,7 @@ PyObject *ac_call_vector(PyObject *callable, PyObject **args, Py_ssize_t count, 
 
 PyObject *ac_call_star(PyObject *callable, PyObject *iterable, PyObject *keywords) {
     if (ac_never_iterable(iterable)) {
-        ac_item_raise_bad_star(callable, "*", "an iterable", iterable);
+        ac_raise_bad_star(callable, "*", "an iterable", iterable);
         return NULL;
     }
     PyObject *args = PySequence_Tuple(iterable);

@@ -18,7 +18,7 @@ AC_INLINE int ac_answer_of(PyObject *result) { return result ? (ac_release(resul
 /* The two halves of calling a plain class. The first gives its __init__ (borrowed), or NULL, raising nothing, when
  * `callable` is anything but a class whose call is object.__new__ and then a Python function. */
 AC_API PyObject *ac_call_initializer(PyObject *callable);
-AC_API PyObject *ac_call_allocate(PyObject *plain_class);
+AC_INLINE PyObject *ac_call_allocate(PyObject *plain_class) { return ac_instance_new((PyTypeObject *)plain_class); }
 
 /* cls(*args) with no frame, or NULL with nothing raised and nothing done: see record.h. */
 AC_INLINE PyObject *ac_call_construct(PyObject *cls, PyObject *const *args, Py_ssize_t count) {

@@ -3,6 +3,7 @@
 
 enum { POOLED_DIGITS = 5, POOLED_ITEMS = 8 };
 
+AcHooks ac_convert_hooks;
 AcPool ac_convert_floats;
 PyLongObject *ac_convert_zero;
 AcLinks *ac_convert_youngest;

@@ -188,3 +188,8 @@ int ac_equality_test(PyObject *a, PyObject *b) {
     for (int i = 0; answer == 1 && i < plan->count; i++) answer = fields_equal(own[i], others[i]);
     return answer;
 }
+
+__attribute__((constructor)) static void install(void) {
+    AC_INSTALL(equality_hashed_fields);
+    AC_INSTALL(equality_test);
+}

@@ -181,3 +181,8 @@ PyObject *ac_format_braces(PyObject *text, Py_ssize_t count, PyObject *first, Py
         return ac_convert_ascii(out.text, (Py_ssize_t)out.size);
     return ac_interned(&name, "format") ? PyObject_VectorcallMethod(name, args, (size_t)count + 1, NULL) : NULL;
 }
+
+__attribute__((constructor)) static void install(void) {
+    AC_INSTALL(format_value);
+    AC_INSTALL(format_percent);
+}

@@ -123,3 +123,7 @@ PyObject *ac_instance_new_tuple(PyTypeObject *type, Py_ssize_t count) {
     if (o) ac_forget_tuple_hash(o);
     return o;
 }
+
+__attribute__((constructor)) static void install(void) {
+    AC_INSTALL(instance_new);
+}

@@ -313,23 +313,10 @@ PyObject *ac_item_dict(Py_ssize_t pairs, PyObject *const *items) {
 
 int ac_item_append(PyObject *list, PyObject *item) { return ac_convert_append(list, item); }
 
-void ac_item_raise_bad_star(PyObject *callable, const char *stars, const char *wanted, PyObject *o) {
-    PyErr_Clear();
-    if (!callable || !AC_STAR_NAMES_CALLABLE) {
-        PyErr_Format(PyExc_TypeError, "Value after %s must be %s, not %.200s", stars, wanted, Py_TYPE(o)->tp_name);
-        return;
-    }
-    PyObject *name = _PyObject_FunctionStr(callable);
-    if (!name) return;
-    PyErr_Format(PyExc_TypeError, "%U argument after %s must be %s, not %.200s", name, stars, wanted,
-                 Py_TYPE(o)->tp_name);
-    Py_DECREF(name);
-}
-
 int ac_item_extend(PyObject *list, PyObject *iterable) {
     if (ac_extend_list(list, iterable) == 0) return 0;
     if (PyErr_ExceptionMatches(PyExc_TypeError) && ac_never_iterable(iterable))
-        ac_item_raise_bad_star(NULL, "*", "an iterable", iterable);
+        ac_raise_bad_star(NULL, "*", "an iterable", iterable);
     return -1;
 }
 
@@ -378,7 +365,7 @@ int ac_item_merge_keywords(PyObject *dict, PyObject *mapping, PyObject *callable
 #ifdef AC_BAD_DOUBLE_STAR
         PyErr_Format(PyExc_TypeError, AC_BAD_DOUBLE_STAR(mapping));
 #else
-        ac_item_raise_bad_star(callable, "**", "a mapping", mapping);
+        ac_raise_bad_star(callable, "**", "a mapping", mapping);
 #endif
         return -1;
     }

@@ -31,7 +31,19 @@ AC_API int ac_item_update(PyObject *dict, PyObject *mapping); /* {**mapping} */
 AC_API int ac_item_merge_keywords(PyObject *dict, PyObject *mapping, PyObject *callable); /* callable(**mapping) */
 
 /* The TypeError for `*o` or `**o`, in a call of `callable` or, if that is NULL, in a display. */
-AC_API void ac_item_raise_bad_star(PyObject *callable, const char *stars, const char *wanted, PyObject *o);
+AC_COLD static inline void ac_raise_bad_star(PyObject *callable, const char *stars, const char *wanted, PyObject *o) {
+    PyErr_Clear();
+    if (!callable || !AC_STAR_NAMES_CALLABLE) {
+        PyErr_Format(PyExc_TypeError, "Value after %s must be %s, not %.200s", stars, wanted, Py_TYPE(o)->tp_name);
+        return;
+    }
+    PyObject *name = _PyObject_FunctionStr(callable);
+    if (!name) return;
+    PyErr_Format(PyExc_TypeError, "%U argument after %s must be %s, not %.200s", name, stars, wanted,
+                 Py_TYPE(o)->tp_name);
+    Py_DECREF(name);
+}
+
 AC_INLINE int ac_never_iterable(PyObject *o) { return !Py_TYPE(o)->tp_iter && !PySequence_Check(o); }
 
 /* Where an exact list keeps o[index]; NULL for other types and when out of range. */

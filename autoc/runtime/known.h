@@ -6,6 +6,9 @@
 /* Not NULL, and equal to no object. */
 #define AC_UNKNOWN ((PyObject *)1)
 
+/* Borrowed: the interpreter's own builtin, however `builtins` was patched; else an object equal to nothing. */
+AC_API PyObject *ac_known_original(const char *name);
+
 /* Looks up a global, and remembers the interpreter's own builtin of that name. */
 AC_API PyObject *ac_known_builtin(AcModule *module, PyObject *name, AcGlobalCache *cache, PyObject **remembered);
 

@@ -208,3 +208,8 @@ AcTwin ac_library_identify(PyCFunctionObject *function, AcTwinEntry *entry) {
             entry->twin = known[i].twin;
     return entry->twin;
 }
+
+__attribute__((constructor)) static void install(void) {
+    AC_INSTALL(library_twins);
+    AC_INSTALL(library_identify);
+}

@@ -12,10 +12,4 @@ enum { AC_TWIN_COUNT = 1024 };
 AC_API AcTwinEntry ac_library_twins[AC_TWIN_COUNT];
 AC_API AcTwin ac_library_identify(PyCFunctionObject *function, AcTwinEntry *entry);
 
-/* NULL if the function has none. */
-AC_INLINE AcTwin ac_twin_of(PyCFunctionObject *function) {
-    AcTwinEntry *entry = &ac_library_twins[(uintptr_t)function->m_ml / sizeof(PyMethodDef) % AC_TWIN_COUNT];
-    return ac_likely(entry->definition == function->m_ml) ? entry->twin : ac_library_identify(function, entry);
-}
-
 #endif

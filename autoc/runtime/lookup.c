@@ -88,7 +88,8 @@ AC_NOINLINE static Py_hash_t instance_hash(PyObject *key, int depth) {
     if (depth > DEEPEST_KEY) return NO_HASH;
     if (hash == PyTuple_Type.tp_hash && PyTuple_Check(key))
         return items_hash(AC_TUPLE_ITEMS(key), AC_SIZE(key), depth);
-    if (Py_TYPE(key)->tp_flags & Py_TPFLAGS_HEAPTYPE) count = ac_equality_hashed_fields(key, fields, &is_tuple);
+    if (Py_TYPE(key)->tp_flags & Py_TPFLAGS_HEAPTYPE && AC_HOOK(equality_hashed_fields))
+        count = AC_HOOK(equality_hashed_fields)(key, fields, &is_tuple);
     return !count ? NO_HASH : is_tuple ? items_hash(fields, count, depth) : scalar_hash(fields[0]);
 }
 
@@ -127,7 +128,7 @@ static int instances_equal(PyObject *a, PyObject *b, int depth) {
     PyTypeObject *type = Py_TYPE(a);
     if (type != Py_TYPE(b) || depth > DEEPEST_KEY) return AC_UNSURE;
     if (type->tp_richcompare == PyTuple_Type.tp_richcompare && PyTuple_Check(a)) return tuples_equal(a, b, depth);
-    return type->tp_flags & Py_TPFLAGS_HEAPTYPE ? ac_equality_test(a, b) : AC_UNSURE;
+    return type->tp_flags & Py_TPFLAGS_HEAPTYPE && AC_HOOK(equality_test) ? AC_HOOK(equality_test)(a, b) : AC_UNSURE;
 }
 
 static int equal(PyObject *a, PyObject *b) {
@@ -169,13 +170,6 @@ AC_INLINE Key small_key(PyObject *object, int64_t number) {
 
 /* ---- Dicts ---- */
 
-AC_INLINE Py_ssize_t read_index(AcKeys *keys, size_t slot) {
-    void *table = keys + 1;
-    if (keys->log2_size < 8) return ((int8_t *)table)[slot];
-    if (keys->log2_size < 16) return ((int16_t *)table)[slot];
-    return keys->log2_size < 32 ? ((int32_t *)table)[slot] : ((int64_t *)table)[slot];
-}
-
 AC_INLINE void write_index(AcKeys *keys, size_t slot, Py_ssize_t index) {
     void *table = keys + 1;
     if (keys->log2_size < 8) ((int8_t *)table)[slot] = (int8_t)index;
@@ -192,7 +186,7 @@ AC_INLINE Probe probe(AcKeys *keys, Key key) {
     size_t mask = ((size_t)1 << keys->log2_size) - 1, perturb = (size_t)key.hash;
     int general = keys->kind == AC_KEYS_GENERAL;
     for (size_t slot = perturb & mask;; perturb >>= PERTURB_SHIFT, slot = (slot * 5 + perturb + 1) & mask) {
-        Py_ssize_t index = read_index(keys, slot);
+        Py_ssize_t index = ac_read_index(keys, slot);
         if (index == EMPTY) return (Probe){EMPTY, slot};
         if (index < 0) continue;
         AcHashedEntry *hashed = (AcHashedEntry *)ac_entries(keys) + index;

@@ -46,6 +46,32 @@ AC_INLINE int ac_same_text(PyObject *a, PyObject *b) {
 #undef AC_DIFFERENCE_BEFORE
 }
 
+AC_INLINE Py_ssize_t ac_read_index(AcKeys *keys, size_t slot) {
+    void *table = keys + 1;
+    if (keys->log2_size < 8) return ((int8_t *)table)[slot];
+    if (keys->log2_size < 16) return ((int16_t *)table)[slot];
+    return keys->log2_size < 32 ? ((int32_t *)table)[slot] : ((int64_t *)table)[slot];
+}
+
+/* The position of an exact str in a table of strs, or -1. Inline, so that reading a global needs no other part. */
+static inline Py_ssize_t ac_name_index(AcKeys *keys, PyObject *name) {
+    Py_hash_t hash = PyUnicode_Type.tp_hash(name);
+    size_t mask = ((size_t)1 << keys->log2_size) - 1, perturb = (size_t)hash;
+    for (size_t slot = perturb & mask;; perturb >>= 5, slot = (slot * 5 + perturb + 1) & mask) {
+        Py_ssize_t index = ac_read_index(keys, slot);
+        if (index == -1) return -1;
+        PyObject *key = index < 0 ? NULL : ((AcEntry *)ac_entries(keys))[index].key;
+        if (key == name || (key && ((PyASCIIObject *)key)->hash == hash && !PyUnicode_Compare(key, name))) return index;
+    }
+}
+
+/* The entry of `name` in an ordinary dict of strs, as an offset from its keys; else 0. */
+static inline uint32_t ac_locate_entry(PyObject *dict, PyObject *name) {
+    AcKeys *keys = ac_keys(dict);
+    Py_ssize_t index = keys->kind == AC_KEYS_UNICODE && keys->log2_size < 24 ? ac_name_index(keys, name) : -1;
+    return index < 0 ? 0 : (uint32_t)((char *)((AcEntry *)ac_entries(keys) + index) - (char *)keys);
+}
+
 /* An exact str in the usual form: 3.11 still has legacy strs, whose length and characters may not be filled in. */
 AC_INLINE int ac_is_text(PyObject *o) { return PyUnicode_CheckExact(o) && PyUnicode_IS_COMPACT(o); }
 

@@ -27,14 +27,6 @@ double ac_operator_raw_floordiv(double a, double b) {
 
 /* ---- Operands ---- */
 
-/* A float, or an int that is certainly exact as one. */
-AC_INLINE int read_real(PyObject *o, double *value) {
-    if (PyFloat_CheckExact(o)) *value = PyFloat_AS_DOUBLE(o);
-    else if (PyLong_CheckExact(o) && ac_is_compact(o)) *value = (double)ac_compact_value(o);
-    else return 0;
-    return 1;
-}
-
 /* An int of under 127 bits, so that no sum or difference of two overflows. */
 AC_INLINE int read_wide(PyObject *o, Wide *value) {
     size_t count = ac_digit_count(o);
@@ -109,14 +101,14 @@ AC_INLINE int compute_float(Operator op, double a, double b, double *result) {
     }
 }
 
-AC_INLINE PyObject *wide_binary(Operator op, PyObject *a, PyObject *b, binaryfunc generic) {
+AC_NOINLINE static PyObject *wide_binary(PyObject *a, PyObject *b, binaryfunc generic, Operator op) {
     Wide x, y, result;
     if (!read_wide(a, &x) || !read_wide(b, &y) || !compute_wide(op, x, y, &result)) return generic(a, b);
     if (result == (int64_t)result) return ac_box_int((int64_t)result);
     return ac_convert_box_wide(result < 0 ? -result : result, result < 0);
 }
 
-static PyObject *concatenate(PyObject *a, PyObject *b) {
+AC_NOINLINE static PyObject *concatenate(PyObject *a, PyObject *b) {
     if (!ac_is_ascii(a) || !ac_is_ascii(b) || !AC_SIZE(a) || !AC_SIZE(b)) return PyUnicode_Concat(a, b);
     PyObject *both = ac_convert_new_ascii(AC_SIZE(a) + AC_SIZE(b));
     if (!both) return NULL;
@@ -147,20 +139,18 @@ AC_NOINLINE static PyObject *repeat(PyObject *single, PyObject *times) {
     return list;
 }
 
-typedef PyObject *(*WideBinary)(PyObject *, PyObject *, binaryfunc);
-
-AC_INLINE PyObject *binary(Operator op, PyObject *a, PyObject *b, WideBinary wide, binaryfunc generic) {
+AC_INLINE PyObject *binary(Operator op, PyObject *a, PyObject *b, binaryfunc generic) {
     if (op != TRUEDIV && PyLong_CheckExact(a) && (PyLong_CheckExact(b) || (op == ADD && PyBool_Check(b)))) {
         int64_t result;
         if (ac_is_compact(a) && ac_is_compact(b) && compute_int(op, ac_compact_value(a), ac_compact_value(b), &result))
             return ac_box_int(result);
-        return wide(a, b, generic);
+        return wide_binary(a, b, generic, op);
     }
     double x, y, result;
-    if (read_real(a, &x) && read_real(b, &y) && compute_float(op, x, y, &result)) return ac_box_float(result);
+    if (ac_read_real(a, &x) && ac_read_real(b, &y) && compute_float(op, x, y, &result)) return ac_box_float(result);
     if (op == ADD && PyUnicode_CheckExact(a) && PyUnicode_CheckExact(b)) return concatenate(a, b);
     if (op == ADD && PyList_CheckExact(a) && PyList_CheckExact(b) && generic == PyNumber_Add) return chain(a, b);
-    if (op == MOD && PyUnicode_CheckExact(a)) return ac_format_percent(a, b);
+    if (op == MOD && PyUnicode_CheckExact(a) && AC_HOOK(format_percent)) return AC_HOOK(format_percent)(a, b);
     if (op == MUL && PyList_CheckExact(a) && AC_SIZE(a) == 1 && generic == PyNumber_Multiply) return repeat(a, b);
     return generic(a, b);
 }
@@ -168,15 +158,11 @@ AC_INLINE PyObject *binary(Operator op, PyObject *a, PyObject *b, WideBinary wid
 static PyObject *generic_Power(PyObject *a, PyObject *b) { return PyNumber_Power(a, b, Py_None); }
 static PyObject *generic_InPlacePower(PyObject *a, PyObject *b) { return PyNumber_InPlacePower(a, b, Py_None); }
 
-/* The wide case is a function of its own, so that the common ones save no registers for it. */
-#define DEFINE_BINARY(name, op, prefix, Name)                                                              \
-    AC_NOINLINE static PyObject *wide_##name(PyObject *a, PyObject *b, binaryfunc generic) { \
-        return wide_binary(op, a, b, generic);                                                             \
-    }                                                                                                      \
-    AC_NOINLINE static PyObject *name##_or(PyObject *a, PyObject *b, binaryfunc generic) {   \
-        return binary(op, a, b, wide_##name, generic);                                                     \
-    }                                                                                                      \
-    PyObject *ac_operator_##name(PyObject *a, PyObject *b) { return name##_or(a, b, prefix##Name); }       \
+#define DEFINE_BINARY(name, op, prefix, Name)                                                        \
+    AC_NOINLINE static PyObject *name##_or(PyObject *a, PyObject *b, binaryfunc generic) {           \
+        return binary(op, a, b, generic);                                                            \
+    }                                                                                                \
+    PyObject *ac_operator_##name(PyObject *a, PyObject *b) { return name##_or(a, b, prefix##Name); } \
     PyObject *ac_operator_i##name(PyObject *a, PyObject *b) { return name##_or(a, b, prefix##InPlace##Name); }
 
 DEFINE_BINARY(add, ADD, PyNumber_, Add)
@@ -224,113 +210,4 @@ int ac_operator_append_to(PyObject **variable, PyObject *right) {
 PyObject *ac_operator_append(PyObject *left, PyObject *right) {
     if (ac_operator_append_to(&left, right) < 0) Py_CLEAR(left);
     return left;
-}
-
-/* ---- Comparisons ---- */
-
-static int order_ints(PyObject *a, PyObject *b) {
-    int sign = (int)ac_sign(a);
-    if (sign != ac_sign(b)) return sign - (int)ac_sign(b);
-    size_t count = ac_digit_count(a);
-    if (count != ac_digit_count(b)) return count > ac_digit_count(b) ? sign : -sign;
-    while (count--)
-        if (ac_digits(a)[count] != ac_digits(b)[count]) return ac_digits(a)[count] > ac_digits(b)[count] ? sign : -sign;
-    return 0;
-}
-
-static int order_texts(PyObject *a, PyObject *b) {
-    /* The terminator makes the first byte of an empty str readable, and least. */
-    int first = ac_is_ascii(a) && ac_is_ascii(b) ? AC_ASCII(a)[0] - AC_ASCII(b)[0] : 0;
-    return first ? first : PyUnicode_Compare(a, b);
-}
-
-/* Bit `op` says whether the comparison holds; tables avoid a branch that callers would share. */
-enum {
-    WHEN_LESS = 1 << Py_LT | 1 << Py_LE | 1 << Py_NE,
-    WHEN_EQUAL = 1 << Py_LE | 1 << Py_EQ | 1 << Py_GE,
-    WHEN_GREATER = 1 << Py_GT | 1 << Py_GE | 1 << Py_NE,
-    WHEN_UNORDERED = 1 << Py_NE,
-};
-
-AC_INLINE int holds(int order, int op) { return (order < 0 ? WHEN_LESS : order ? WHEN_GREATER : WHEN_EQUAL) >> op & 1; }
-
-/* 1, 0 or AC_UNSURE. */
-AC_INLINE int test_scalars(PyObject *a, PyObject *b, int op) {
-    double x, y;
-    if (read_real(a, &x) && read_real(b, &y))
-        return (isunordered(x, y) ? WHEN_UNORDERED >> op & 1 : holds((x > y) - (x < y), op));
-    if (ac_is_text(a) && ac_is_text(b))
-        return holds(a == b ? 0 : op == Py_EQ || op == Py_NE ? !ac_same_text(a, b) : order_texts(a, b), op);
-    return PyLong_CheckExact(a) && PyLong_CheckExact(b) ? holds(order_ints(a, b), op) : AC_UNSURE;
-}
-
-AC_NOINLINE static int test_tuples(PyObject *a, PyObject *b, int op) {
-    for (Py_ssize_t i = 0; i < AC_SIZE(a) && i < AC_SIZE(b); i++) {
-        PyObject *x = AC_TUPLE_ITEMS(a)[i], *y = AC_TUPLE_ITEMS(b)[i];
-        int same = x == y ? 1 : test_scalars(x, y, Py_EQ);
-        if (same != 1) return same == AC_UNSURE ? AC_UNSURE : test_scalars(x, y, op);
-    }
-    return holds((AC_SIZE(a) > AC_SIZE(b)) - (AC_SIZE(a) < AC_SIZE(b)), op);
-}
-
-AC_INLINE int test_plainly(PyObject *a, PyObject *b, int op) {
-    int answer = test_scalars(a, b, op);
-    if (ac_likely(answer != AC_UNSURE)) return answer;
-    if (PyTuple_CheckExact(a) && PyTuple_CheckExact(b)) return test_tuples(a, b, op);
-    richcmpfunc by_identity = PyBaseObject_Type.tp_richcompare;
-    if ((op == Py_EQ || op == Py_NE) && Py_TYPE(a)->tp_richcompare == by_identity &&
-        Py_TYPE(b)->tp_richcompare == by_identity)
-        return (a == b) == (op == Py_EQ);
-    int are_instances = op == Py_EQ && Py_TYPE(a) == Py_TYPE(b) && Py_TYPE(a)->tp_flags & Py_TPFLAGS_HEAPTYPE;
-    return are_instances ? ac_equality_test(a, b) : AC_UNSURE;
-}
-
-PyObject *ac_operator_compare(PyObject *a, PyObject *b, int op) {
-    int answer = test_plainly(a, b, op);
-    return answer == AC_UNSURE ? PyObject_RichCompare(a, b, op) : ac_box_bool(answer);
-}
-
-AC_NOINLINE static int test_generally(PyObject *a, PyObject *b, int op) {
-    int answer = test_plainly(a, b, op);
-    if (ac_likely(answer != AC_UNSURE)) return answer;
-    PyObject *result = PyObject_RichCompare(a, b, op);
-    if (!result) return -1;
-    answer = ac_truth(result);
-    ac_release(result);
-    return answer;
-}
-
-/* Scanners compare one character at a time. */
-int ac_operator_test(PyObject *a, PyObject *b, int op) {
-    if (!PyUnicode_CheckExact(a) || !PyUnicode_CheckExact(b) || !ac_is_ascii(a) || !ac_is_ascii(b))
-        return test_generally(a, b, op);
-    int order = AC_ASCII(a)[0] - AC_ASCII(b)[0];
-    return order || (AC_SIZE(a) == 1 && AC_SIZE(b) == 1) ? holds(order, op) : test_generally(a, b, op);
-}
-
-AC_NOINLINE static int sequence_contains(PyObject *container, PyObject *item) {
-    if (PyUnicode_CheckExact(container)) {
-        if (!ac_is_ascii(container) || !PyUnicode_CheckExact(item) || !ac_is_ascii(item) || AC_SIZE(item) != 1)
-            return AC_UNSURE;
-        if (AC_SIZE(container) > 16) return memchr(AC_ASCII(container), AC_ASCII(item)[0], AC_SIZE(container)) != NULL;
-        int found = 0;
-        for (Py_ssize_t i = 0; i < AC_SIZE(container); i++) found |= AC_ASCII(container)[i] == AC_ASCII(item)[0];
-        return found;
-    }
-    if (!PyTuple_CheckExact(container) && !PyList_CheckExact(container)) return AC_UNSURE;
-    PyObject **items = PySequence_Fast_ITEMS(container);
-    for (Py_ssize_t i = 0; i < AC_SIZE(container); i++) {
-        if (items[i] == item) return 1;
-        int are_texts = ac_is_text(item) && ac_is_text(items[i]);
-        int same = are_texts ? ac_same_text(items[i], item) : test_plainly(items[i], item, Py_EQ);
-        if (same) return same;
-    }
-    return 0;
-}
-
-int ac_operator_contains(PyObject *container, PyObject *item) {
-    int found = PyDict_CheckExact(container)      ? (int)ac_lookup_dict(container, item).found
-                : PyAnySet_CheckExact(container) ? ac_lookup_set(container, item)
-                                                 : sequence_contains(container, item);
-    return found == AC_UNSURE ? PySequence_Contains(container, item) : found;
 }

@@ -324,3 +324,8 @@ PyObject *ac_record_new(PyObject *cls, PyObject *const *args, Py_ssize_t count) 
         put(self, values, field, Py_NewRef(value_of(field, args)));
     return ac_tracked(self);
 }
+
+__attribute__((constructor)) static void install(void) {
+    AC_INSTALL(record_new);
+    AC_INSTALL(record_new_with_keywords);
+}

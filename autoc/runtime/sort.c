@@ -119,6 +119,12 @@ int ac_sort_list(PyObject *list) {
     return sort_plainly(AC_LIST_ITEMS(list), AC_LIST_ITEMS(list), (size_t)AC_SIZE(list), 0) ? 0 : PyList_Sort(list);
 }
 
+PyObject *ac_sort_sorted(PyObject *iterable) {
+    PyObject *list = ac_lists_of(iterable);
+    if (list && ac_sort_list(list) < 0) Py_CLEAR(list);
+    return list;
+}
+
 /* ---- With options ---- */
 
 typedef struct { PyObject *key, *reverse; } Options;
@@ -193,4 +199,8 @@ PyObject *ac_sort_in_place(PyObject *const *args, Py_ssize_t count, PyObject *kw
     exchange_contents(list, own);
     Py_DECREF(own);
     return status ? NULL : Py_NewRef(Py_None);
+}
+
+__attribute__((constructor)) static void install(void) {
+    AC_INSTALL(sort_in_place);
 }

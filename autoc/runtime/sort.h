@@ -3,6 +3,7 @@
 #define AC_SORT_H
 
 AC_API int ac_sort_list(PyObject *list);
+AC_API PyObject *ac_sort_sorted(PyObject *iterable);
 
 /* Twins (see library.h) of sorted(iterable, ...) and list.sort(list, ...). */
 AC_API PyObject *ac_sort_copy(PyObject *const *args, Py_ssize_t count, PyObject *kwnames);

@@ -18,7 +18,8 @@ PyObject *ac_text_format(PyObject *value, int conversion, PyObject *spec) {
         if (PyFloat_CheckExact(value)) return PyFloat_Type.tp_repr(value);
     }
     if (!conversion)
-        return spec && PyUnicode_CheckExact(spec) ? ac_format_value(value, spec) : PyObject_Format(value, spec);
+        return (spec && PyUnicode_CheckExact(spec) && AC_HOOK(format_value) ? AC_HOOK(format_value)
+                                                                            : PyObject_Format)(value, spec);
     PyObject *text = (conversion == 's' ? PyObject_Str : conversion == 'r' ? PyObject_Repr : PyObject_ASCII)(value);
     if (text && (spec || !PyUnicode_CheckExact(text))) Py_SETREF(text, PyObject_Format(text, spec));
     return text;

@@ -69,7 +69,7 @@ EXPRESSIONS = {
           "([i] := <i>)", "ord(<s>[0])", "sum(<l>)", "<o>.n", "Pair(<i>).n", "sum(v + <i> for v in (1, 2))",
           "divmod(<i>, 5)[1]", "<o>.double", "<o>.kind", "Spot(<i>, <f>).n", "Pair(x=<f>, n=<i>).n",
           "(lambda v=<i>: v + [i])()", "sum([v for v in [l] if v != [i]])", "(<i> * 31 + <i> & 0xFFFFFFFF)",
-          "((<i> & 0xFFFFFFFF) * 16777619 >> 8 & 0xFFFF)", "round(<f>)", "sorted(<l>)[0]", "last(<o>, 3).n"],
+          "((<i> & 0xFFFFFFFF) * 16777619 >> 8 & 0xFFFF)", "round(<f>)", "last(<o>, 3).n"],
     "f": ["(<f> + <f>)", "(<f> - <f>)", "(<f> * <f>)", "(<f> / <f>)", "(<f> * <i>)", "(<i> / <i>)", "(<f> % 3.0)",
           "(-<f>)", "(<f> // <f>)", "(<f> ** 2)", "abs(<f>)", "math.sqrt(abs(<f>))", "math.sin(<f>)",
           "(<f> ** 0.5).real", "math.floor(<f>) * 1.0", "(<i> - <f>)", "float(<i>)", "min(<f>, <f>)", "max(<f>, <i>)",

@@ -108,7 +108,7 @@ FUNCTIONS: list[Row] = [
     Row("iter", "o", "o", "PyObject_GetIter({0})"),
     Row("next", "o", "o", "ac_builtins_next({0}, NULL)"),
     Row("next", "oo", "o", "ac_builtins_next({0}, {1})"),
-    Row("sorted", "o", "o", "ac_builtins_sorted({0})"),
+    Row("sorted", "o", "o", "ac_sort_sorted({0})"),
     Row("list", "", "o", "ac_new_list(0)"),
     Row("list", "o", "o", "ac_lists_of({0})"),
     Row("tuple", "o", "o", "PySequence_Tuple({0})"),
