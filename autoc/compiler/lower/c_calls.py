@@ -6,16 +6,17 @@ import ast
 
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import NULL, Primitive
-from autoc.compiler.ir.values import Const, Local, Place, Value, literal_of
+from autoc.compiler.ir.values import Const, Local, Place, Temp, Value, literal_of
 from autoc.compiler.lower import names, primitives, windows
 from autoc.compiler.lower.builder import Builder, number
 from autoc.compiler.lower.coerce import coerce, function_of, none_check, spelled
+from autoc.compiler.lower.storage import CLocal
 from autoc.compiler.lower.typed import typed
 from autoc.compiler.semantics import types
 from autoc.compiler.semantics.memoryviews import MemoryView
 from autoc.compiler.semantics.program import Problem
 from autoc.compiler.semantics.symbols import CFunction
-from autoc.compiler.semantics.types import Extension, Function, Object, Pointer
+from autoc.compiler.semantics.types import Extension, Function, Object, Pointer, Struct
 
 
 def method_value(b: Builder, owner: Extension, method: CFunction) -> Value:
@@ -73,8 +74,23 @@ def call_node(b: Builder, callee: Value, node: ast.Call, known: CFunction | None
     for index in range(max(len(kind.required), len(values))):
         if index not in values:
             raise Problem(node, f"the C function needs its argument '{parameter_names[index] or index + 1}'")
+    if known and known.external and not any(isinstance(part, ast.Call | ast.NamedExpr)
+                                            for _, argument in written for part in ast.walk(argument)):
+        values |= {index: variable for index, argument in written
+                   if (variable := _pointer_variable(b, argument, values[index]))}
+        for value in values.values():  # a macro may open a loop, so nothing must be left to release after it
+            if isinstance(value, Temp) and isinstance(value.type, Pointer) and isinstance(value.type.target, Struct):
+                value.keeps = ()
     b.at(node)
     return call_c(b, callee, [values[index] for index in range(len(values))], known, skip_override)
+
+
+def _pointer_variable(b: Builder, node: ast.expr, value: Value) -> Value | None:
+    """The variable itself rather than a copy, for a macro that assigns to its argument."""
+    binding = names.binding_of(b, node.id) if isinstance(node, ast.Name) else None
+    storage = b.storage.get(binding) if binding else None
+    fits = isinstance(storage, CLocal) and isinstance(value.type, Pointer) and str(storage.type) == str(value.type)
+    return storage.place(b) if storage and fits else None
 
 
 def _variadic(b: Builder, node: ast.expr) -> Value:
@@ -116,10 +132,12 @@ def call_c(b: Builder, callee: Value, arguments: list[Value], known: CFunction |
     if kind.overridable:
         texts.insert(required, str(int(skip_override)))
     if kind.optional:
-        options = f"&({b.module.option_struct(kind)}){{{{{len(given)}, {', '.join(given)}}}}}" if given else "NULL"
-        texts = [*texts[:required + kind.overridable], options]
+        texts = [*texts[:required + kind.overridable], "&_options" if given else "NULL"]
     returns = None if isinstance(kind.returns, types.Void) else kind.returns
     code = f"{{0}}({', '.join(texts)})"
+    if given:  # C++ cannot take the address of a compound literal
+        members = ", ".join([str(len(given)), *given])
+        code = f"({{{{ {b.module.option_struct(kind)} _options = {{{{{members}}}}}; {code}; }}}})"
     if known and known.external and isinstance(returns, Object | Pointer):
         code = f"({spelled(returns)}){code}"
     if not returns:

@@ -30,8 +30,9 @@ def function_object(b: Builder, function: Value, name: str = "wrap") -> Value:
     signature = ", ".join(f"{each}: {parameter.type}" for each, parameter in zip(names, kind.required, strict=True))
     stub = bytecode.stub(name, name, line, arguments, names, f"{name}({signature}) -> {kind.returns}", 0, ["<address>"])
     entry = Const(_entry(b, kind, name).c_name, types.VOID_POINTER)
-    return b.call(Primitive("function", "ac_compound_callable({0}, _M.globals, {1}, (void *){2})", pure=True),
-                  b.constant(stub), entry, function)
+    pointer = spelled(types.Pointer(kind))  # in C++, this chooses among overloads
+    code = f"ac_compound_callable({{0}}, _M.globals, {{1}}, (void *)({pointer}){{2}})"
+    return b.call(Primitive("function", code, pure=True), b.constant(stub), entry, function)
 
 
 def _entry(b: Builder, kind: Function, name: str) -> Entry:

@@ -66,7 +66,7 @@ def cast(b: Builder, kind: Type, operand: ast.expr, checked: bool) -> Value:
         raise Problem(None, f"cannot cast to '{kind}'; cast to a pointer")
     if isinstance(kind, Object):
         if isinstance(source, Pointer) and not is_string(source) and not function_of(source):
-            value = b.copy(b.viewed(b.compute("(void *){0}", types.VOID_POINTER, value), types.VOID_POINTER), kind)
+            value = b.copy(b.compute("(PyObject *){0}", types.OBJECT_ADDRESS, value), kind)
         value = box(b, value, kind)
         if isinstance(literal_of(value), int | float):
             value = b.copy(value)  # no longer a literal, which would be a C number again

@@ -225,8 +225,17 @@ def field_of(struct: Value, field: types.Field) -> Place:
     return Place(f"{{0}}{arrow}{primitives.escaped(field.c_name)}", (struct,), field.type)
 
 
+def check_has_items(kind: Pointer | Array) -> None:
+    """A header may say more about its struct than the declaration does, so only our own are surely incomplete."""
+    target = kind.target.origin
+    opaque = isinstance(target, Struct) and target.home and not target.complete
+    if opaque or isinstance(target, types.Void | Function):
+        raise Problem(None, f"'{kind}' points to something without a size")
+
+
 def element_of(array: Value, index: Value) -> Place:
     assert isinstance(array.type, Pointer | Array)
+    check_has_items(array.type)
     return Place("{0}[{1}]", (array, index), array.type.target)
 
 

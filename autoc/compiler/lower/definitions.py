@@ -223,6 +223,9 @@ def c_function(b: Builder, node: nodes.CFunctionDef) -> None:
     symbol = b.owner.methods.get(node.name) if b.owner and in_extension else b.namespace.symbols.get(node.name)
     if not isinstance(symbol, CFunction) or symbol.definition is not node:
         return  # its declaration has been reported
+    named = [parameter.name for parameter in symbol.type.parameters if parameter.name]
+    if len(set(named)) < len(named):
+        return  # and so has this
     symbol.directives = symbol.directives | {key: value for key, value in b.directives.items()
                                              if value != b.namespace.directives.get(key)}
     b.module.required.add(symbol)

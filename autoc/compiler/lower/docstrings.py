@@ -33,7 +33,10 @@ def source_text(node: ast.expr, otherwise: str) -> str:
             return otherwise
         if isinstance(part, ast.Constant):
             part.kind = None
-    return ast.unparse(node)
+    try:
+        return ast.unparse(node)
+    except ValueError:  # an integer with too many digits, or an f-string that this version cannot spell
+        return otherwise
 
 
 class Signatures:

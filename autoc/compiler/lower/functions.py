@@ -55,7 +55,7 @@ class Context:
         inference = Inference(self.scope.node, self.directives["infer_types"])
         problems = dict(program.problems)
         for attempt in range(_MOST_INFERENCE_ROUNDS + 1):
-            program.problems = dict(problems)
+            program.problems, reports = dict(problems), program.reports
             inference.start_round(last=attempt == _MOST_INFERENCE_ROUNDS)
             builder = TracingBuilder if is_traced(self.directives) else Builder
             b = builder(module, new(), self.scope, self.namespace, self.directives)
@@ -63,7 +63,7 @@ class Context:
             with program.reporting(self.scope.node):
                 body(b)
             b.end(ops.Return(default_result(b)))
-            if len(program.problems) == len(problems):
+            if program.reports == reports:  # a problem leaves blocks unfinished
                 flow.prune(b.function)
                 inference.check_bound(b.function)
             if not inference.changed:

@@ -10,7 +10,7 @@ from autoc.compiler.ir.ops import Block
 from autoc.compiler.ir.values import Value, literal_of
 from autoc.compiler.lower import assignments, iterables, iteration, names, primitives
 from autoc.compiler.lower.builder import Builder, Region, lowers, number
-from autoc.compiler.lower.coerce import coerce
+from autoc.compiler.lower.coerce import check_has_items, coerce, spelled
 from autoc.compiler.lower.conditions import condition
 from autoc.compiler.lower.iteration import Counting, Iteration
 from autoc.compiler.lower.storage import Slot, open_scope
@@ -118,6 +118,12 @@ def while_loop(b: Builder, node: ast.While) -> None:
           node.orelse)
 
 
+def _bound(b: Builder, value: Value, kind: types.Type) -> Value:
+    """C mixes real numbers by its own rules."""
+    real = all(isinstance(each, types.Int | types.Float) for each in (value.type, kind))
+    return value if real else coerce(b, value, kind)
+
+
 @lowers(nodes.CForFrom)
 def for_from(b: Builder, node: nodes.CForFrom) -> None:
     """As in C, the variable is the counter: the body may change it, and it ends one step past the last trip."""
@@ -125,16 +131,20 @@ def for_from(b: Builder, node: nodes.CForFrom) -> None:
     own = storage if storage and isinstance(storage.type, types.Number | types.Pointer) else None
     bounds = [b.expression(part) if part else number(1) for part in (node.start, node.stop, node.step)]
     kind = own.type if own else types.DOUBLE if any(isinstance(v.type, types.Float) for v in bounds) else types.LONG
-    start, stop = (bound if not bound.is_object else coerce(b, bound, kind) for bound in bounds[:2])
-    step = bounds[2] if not bounds[2].is_object else coerce(b, bounds[2], kind)
+    if isinstance(kind, types.Complex):
+        raise Problem(node.target, "a loop cannot count in complex numbers")
+    if isinstance(kind, types.Pointer):
+        check_has_items(kind)
+    start, stop = _bound(b, bounds[0], kind), _bound(b, bounds[1], kind)
+    step = _bound(b, bounds[2], types.SSIZE if isinstance(kind, types.Pointer) else kind)
     sign = "+" if "<" in node.start_op else "-"
     # An unsigned variable cannot go below a bound of zero.
     counter = b.temp(types.INT64 if isinstance(kind, types.Int) and (sign == "-" or kind.bits < 64) else kind)
-    spelling = counter.type.declare()
+    spelling = spelled(counter.type)
     b.add(ops.Assign(counter, b.compute("{0}" if "=" in node.start_op else f"{{0}} {sign} 1", counter.type, start)))
 
     def enter(exhausted: Block) -> None:
-        assignments.assign(b, node.target, b.compute("{0}", kind, counter))
+        assignments.assign(b, node.target, b.compute(f"({spelled(kind)}){{0}}", kind, counter))
         b.only_if(b.compute(f"{{0}} {node.stop_op} ({spelling}){{1}}", BINT, counter, stop), exhausted)
 
     def advance() -> None:

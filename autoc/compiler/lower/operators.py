@@ -10,7 +10,7 @@ from autoc.compiler.ir.values import NOT_LITERAL, Const, Value, literal_of
 from autoc.compiler.lower import arithmetic, c_strings, formatting, primitives, sequences
 from autoc.compiler.lower.arithmetic import is_plain_literal, is_undeclared, span_of, stands_in
 from autoc.compiler.lower.builder import Builder, lowers, number
-from autoc.compiler.lower.coerce import assignable, box, coerce, element_of, field_of, size_of, truth
+from autoc.compiler.lower.coerce import assignable, box, check_has_items, coerce, element_of, field_of, size_of, truth
 from autoc.compiler.lower.views import class_of, inferred
 from autoc.compiler.semantics import results, types
 from autoc.compiler.semantics.constants import C_OPERATORS, UNKNOWN, c_number, fold
@@ -94,6 +94,9 @@ def binary(b: Builder, op: ast.operator, left: Value, right: Value, in_place: bo
     if not left.is_object and not right.is_object and not _needs_python(b, op, left, right):
         if isinstance(op, ast.Pow) and keeps_type:
             return arithmetic.power_for(b, left, right, left.type)
+        for side in (left.type, right.type):
+            if isinstance(side, Pointer) and not isinstance(side.target, types.Void):  # GNU C steps that by bytes
+                check_has_items(side)
         return arithmetic.binary(b, op, left, right)
     x, y = box(b, left), box(b, right)
     result = b.call(primitives.BINARY[type(op), in_place], x, y)

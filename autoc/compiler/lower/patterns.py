@@ -16,7 +16,7 @@ from autoc.compiler.lower.typed import as_object
 from autoc.compiler.semantics.memoryviews import MemoryView
 from autoc.compiler.semantics.program import Problem
 from autoc.compiler.semantics.symbols import TypeSymbol
-from autoc.compiler.semantics.types import BINT, OBJECT, SSIZE, CTuple, Extension
+from autoc.compiler.semantics.types import BINT, OBJECT, SSIZE, Array, CTuple, Extension, Function, Void
 
 Captures = dict[str, Value]
 _LENGTH = Primitive("length", "PyObject_Size({0})", SSIZE, NEGATIVE)
@@ -24,7 +24,11 @@ _LENGTH = Primitive("length", "PyObject_Size({0})", SSIZE, NEGATIVE)
 
 @lowers(ast.Match)
 def match_statement(b: Builder, node: ast.Match) -> None:
-    subject, done = b.copy(b.expression(node.subject)), b.new_block()
+    subject, done = b.expression(node.subject), b.new_block()
+    if isinstance(subject.type, Void):
+        raise Problem(node.subject, "this function returns void, so its result cannot be used")
+    if not isinstance(subject.type, Array | Function):  # which C cannot copy
+        subject = b.copy(subject)
     for case in node.cases:
         following = b.new_block()
         for name, value in _pattern(b, case.pattern, subject, following).items():

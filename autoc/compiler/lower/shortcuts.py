@@ -37,8 +37,8 @@ class BuiltinCall:
 
     def make(self, b: Builder, values: list[Value]) -> Value:
         outer, keywords = b.site, tuple(keyword.arg for keyword in self.node.keywords)
-        code = f"{{0}} ? (void *)&{_CLASSES[self.name]} : (void *){{1}}"
-        callee = b.copy(b.compute(code, types.VOID_POINTER, self.real, self.other), OBJECT)
+        code = f"{{0}} ? (PyObject *)&{_CLASSES[self.name]} : {{1}}"
+        callee = b.copy(b.compute(code, types.OBJECT_ADDRESS, self.real, self.other), OBJECT)
         b.at(self.node)
         made = b.call(primitives.call(len(values), len(keywords)), callee, b.constant(keywords) if keywords else NULL,
                       *values)

@@ -75,7 +75,8 @@ def default_result(b: Builder) -> Value | None:
         return NONE
     if isinstance(returns, types.Void):
         return None
-    return Const(f"(({returns.declare()}){{0}})" if isinstance(returns, types.Struct) else "0", returns)
+    zero = f"(({returns.declare()})0)" if isinstance(returns, types.Enum) else "0"
+    return Const(f"(({returns.declare()}){{0}})" if isinstance(returns, types.Struct) else zero, returns)
 
 
 def _annotated_result(b: Builder) -> types.Type | None:

@@ -10,15 +10,19 @@ from autoc.compiler.ir.values import NOT_LITERAL, Value, literal_of
 from autoc.compiler.lower import c_strings, names, primitives
 from autoc.compiler.lower.arithmetic import is_undeclared, power_for
 from autoc.compiler.lower.builder import Builder, number
-from autoc.compiler.lower.coerce import coerce, element_of, field_of, is_temporary, write
+from autoc.compiler.lower.coerce import coerce, element_of, field_of, has_known_width, is_temporary, write
 from autoc.compiler.lower.module import NONE
 from autoc.compiler.lower.operators import binary
 from autoc.compiler.lower.views import Ephemeral
 from autoc.compiler.semantics import types
+from autoc.compiler.semantics.constants import c_number, literal
 from autoc.compiler.semantics.program import Problem
+from autoc.compiler.semantics.resolve import check_storable
 from autoc.compiler.semantics.symbols import CFunction
 from autoc.compiler.semantics.types import OBJECT, Array, CTuple, Object, Pointer, Struct, Type
 
+_SHORTEST_TABLE = 16  # gcc is slow on one statement for each item
+_MOST_REPEATED = 1 << 20
 # By kind of node: a lowering that can make use of the wanted type, or else gives None.
 AIMED: dict[type[ast.AST], Callable[[Builder, Any, Type], Value | None]] = {}
 
@@ -42,6 +46,8 @@ def aiming_at(b: Builder, node: ast.expr, kind: Type) -> Value:
     """A value that may still need converting to `kind`."""
     match node:
         case ast.BinOp(ast.List(items), ast.Mult(), ast.Constant(int(count))) if isinstance(kind, Pointer):
+            if len(items) * count > _MOST_REPEATED:
+                raise Problem(node, "this list is too long to stand for a pointer; declare an array or allocate memory")
             return _array(b, node, items * count, kind)
         case ast.BinOp(ast.List([ast.Constant() as item]), ast.Mult(), ast.Constant(int(count))) if (
                 isinstance(kind, Array) and kind.size == count):
@@ -57,9 +63,9 @@ def aiming_at(b: Builder, node: ast.expr, kind: Type) -> Value:
             if isinstance(kind, CTuple) or (isinstance(kind, Struct) and isinstance(node, ast.List)):
                 return struct(b, node, kind, items, {})
         case ast.Dict(keys, values) if isinstance(kind, Struct):
-            spelled = [key.value for key in keys if isinstance(key, ast.Constant) and isinstance(key.value, str)]
-            if len(spelled) == len(keys):
-                return struct(b, node, kind, [], dict(zip(spelled, values, strict=True)))
+            given = [key.value for key in keys if isinstance(key, ast.Constant) and isinstance(key.value, str)]
+            if len(given) == len(keys):
+                return struct(b, node, kind, [], dict(zip(given, values, strict=True)))
         case ast.Name(name) if isinstance(kind, Object):
             symbol = names.symbol_of(b, node)
             if isinstance(symbol, CFunction) and symbol.namespace is b.program.namespace and (
@@ -88,17 +94,34 @@ def _real_power(b: Builder, node: ast.BinOp, base: Value, exponent: Value, kind:
 def _array(b: Builder, node: ast.expr, items: list[ast.expr], kind: Array | Pointer) -> Value:
     if isinstance(kind, Array) and isinstance(kind.size, int) and kind.size != len(items):
         raise Problem(node, f"the array takes {kind.size} items, not {len(items)}")
-    if isinstance(kind.target, types.Void) or not items:
+    if isinstance(kind.target, types.Void | types.Function) or not items:
         raise Problem(node, f"cannot make '{kind}' from this list")
-    array = Array(kind.target.qualified(False), len(items))
+    array = Array(check_storable(kind.target, node, "an item").qualified(False), len(items))
     # A pointer to it may outlive the module's body.
     made = b.module.variable(array, node) if b.function.run_once else b.local("items", array)
+    if len(items) >= _SHORTEST_TABLE and (table := _table(items, array.target)):
+        definition = primitives.escaped(f"static const {array.declare('_table')} = {{{table}}};")
+        b.perform(primitives.c_operation("({{ " + definition + " memcpy({0}, _table, sizeof _table); }})", None), made)
+        return made
     for index, item in enumerate(items):
         write(b, element_of(made, number(index)), aiming_at(b, item, array.target))
     return made
 
 
+def _table(items: list[ast.expr], kind: Type) -> str | None:
+    """The C text of the items, if each is a literal that the type can hold."""
+    values = list(map(literal, items))
+    if type(kind) is types.Int and has_known_width(kind) and not types.is_bool(kind):
+        fit = all(type(value) is int and kind.holds(value) for value in values)
+        return ", ".join(map(c_number, values)) if fit else None
+    if isinstance(kind, types.Float) and all(
+            type(value) is float or (type(value) is int and types.INT.holds(value)) for value in values):
+        return ", ".join(f"({kind.declare()}){c_number(value)}" for value in values)
+    return None
+
+
 def struct(b: Builder, node: ast.expr, kind: Struct, items: list[ast.expr], named: dict[str, ast.expr]) -> Value:
+    check_storable(kind, node, "this value")
     fields = kind.origin.fields
     if len(items) > len(fields) or (isinstance(kind, CTuple) and len(items) != len(fields)):
         raise Problem(node, f"'{kind}' has {len(fields)} members, not {len(items)}")

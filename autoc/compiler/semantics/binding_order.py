@@ -30,18 +30,20 @@ def check_binding_order(program: Program, scopes: Scopes) -> None:
 
 def same_scope_parts(node: ast.AST) -> Iterator[ast.AST]:
     """The node and those in it that run in the same scope."""
-    yield node
+    pending = [node]  # nested generators would take quadratic time on a long chain such as a + b + ...
+    while pending:
+        yield (part := pending.pop())
+        pending += reversed(_same_scope_children(part))
+
+
+def _same_scope_children(node: ast.AST) -> list[ast.AST]:
     if isinstance(node, (*COMPREHENSIONS, ast.GeneratorExp)):
-        yield from same_scope_parts(node.generators[0].iter)
-    elif isinstance(node, ast.AnnAssign):
-        for side in (node.target, node.value) if node.value else ():
-            yield from same_scope_parts(side)
-    elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda):
-        for default in filter(None, (*node.args.defaults, *node.args.kw_defaults)):
-            yield from same_scope_parts(default)
-    elif not isinstance(node, _OPAQUE) and not _asks_for_type(node):
-        for child in ast.iter_child_nodes(node):
-            yield from same_scope_parts(child)
+        return [node.generators[0].iter]
+    if isinstance(node, ast.AnnAssign):
+        return [node.target, node.value] if node.value else []
+    if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda):
+        return [default for default in (*node.args.defaults, *node.args.kw_defaults) if default]
+    return [] if isinstance(node, _OPAQUE) or _asks_for_type(node) else list(ast.iter_child_nodes(node))
 
 
 def _asks_for_type(node: ast.AST) -> bool:

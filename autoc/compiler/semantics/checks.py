@@ -3,11 +3,45 @@
 from __future__ import annotations
 
 import ast
+import re
 
 from autoc.compiler.semantics.program import Problem, Program
 from autoc.compiler.semantics.symbols import CFunction, CGlobal, TypeSymbol
 from autoc.compiler.semantics.types import Object
 from autoc.compiler.syntax import nodes
+
+_C_KEYWORDS = re.compile(
+    "asm|auto|bool|break|case|char|const|continue|default|do|double|else|enum|extern|false|float|for|goto|if|inline|"
+    "int|long|register|restrict|return|short|signed|sizeof|static|static_assert|struct|switch|true|typedef|typeof|"
+    "union|unsigned|void|volatile|while|_Bool|_Complex|_Atomic|_Generic").fullmatch
+# The keywords of C++ and C23, and macros that look like ordinary names.
+_ALSO_TAKEN = re.compile(
+    "alignas|alignof|and_eq|bitand|bitor|catch|char(8|16|32)_t|compl|concept|const(expr|eval|init|_cast)|decltype|"
+    "delete|explicit|export|friend|mutable|namespace|new|noexcept|not_eq|nullptr|operator|or_eq|private|protected|"
+    "public|requires|template|this|thread_local|throw|typeid|typename|using|virtual|wchar_t|xor|xor_eq|"
+    "errno|linux|unix|st_[acm]time|EOF|NAN|INFINITY").fullmatch
+
+
+def suits_a_member(name: str) -> bool:
+    return name.isascii() and not _C_KEYWORDS(name) and not _ALSO_TAKEN(name)
+
+
+def own_c_name(node: ast.AST, name: str) -> None:
+    """What this module defines needs an identifier. The C name of something external can be any expression."""
+    if not name.isidentifier() or _C_KEYWORDS(name):
+        raise Problem(node, f"{name!r} cannot be a name in C")
+
+
+def header_name(node: ast.AST, name: str) -> None:
+    if '"' in name or not name.isprintable():
+        raise Problem(node, "a header's name cannot contain a quote, a line break or another control character")
+    if name.startswith("<") and not re.fullmatch("<[^>]+>", name):
+        raise Problem(node, "a header's name that starts with '<' must end with '>'")
+
+
+def verbatim_c(node: ast.AST, text: str) -> None:
+    if re.search("[\ud800-\udfff]", text):
+        raise Problem(node, "C code cannot contain a lone surrogate")
 
 
 def class_header(node: nodes.CClassDef, external: bool) -> None:

@@ -29,6 +29,12 @@ def absolute_name(namespace: Namespace, module: str | None, level: int) -> str |
     return ".".join(parts[:len(parts) - level + 1] + ([module] if module else []))
 
 
+def _missing(node: ast.AST, module: str) -> Problem:
+    if feature := {"libcpp": "C++", "openmp": "OpenMP"}.get(module.partition(".")[0]):
+        return unsupported(node, f"{feature} is")
+    return Problem(node, f"cannot find '{module.replace('.', '/')}.pxd'")
+
+
 class Cimporter:
     def __init__(self, program: Program, namespace: Namespace, declare: Declare) -> None:
         self.program = program
@@ -68,7 +74,7 @@ class Cimporter:
             raise unsupported(alias, "a cimport of a C header is")
         module = self._find(alias.name)
         if module is None:
-            raise Problem(alias, f"cannot find '{alias.name.replace('.', '/')}.pxd'")
+            raise _missing(alias, alias.name)
         if alias.asname:
             symbols[alias.asname] = module
             return
@@ -99,7 +105,7 @@ class Cimporter:
             elif (builtin := builtin_type(alias.name)) and module:
                 self.namespace.symbols[alias.asname or alias.name] = TypeSymbol(builtin)
             elif module is None:
-                raise Problem(node, f"cannot find '{name.replace('.', '/')}.pxd'")
+                raise _missing(node, name)
             elif alias.name in module.private:
                 self.program.report(alias, f"the variable '{alias.name}' can be cimported only if a .pxd declares it")
             else:

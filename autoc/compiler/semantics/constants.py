@@ -10,7 +10,7 @@ from typing import Any
 
 from autoc.compiler.semantics.program import Problem
 from autoc.compiler.semantics.symbols import CGlobal, Namespace, TypeSymbol
-from autoc.compiler.semantics.types import Enum, Type
+from autoc.compiler.semantics.types import Enum, Number, Pointer, Type
 from autoc.compiler.syntax import nodes
 
 UNKNOWN: Any = object()
@@ -23,6 +23,7 @@ _FOLDS: dict[type[ast.AST], Callable[..., Any]] = {
     ast.FloorDiv: operator.floordiv, ast.Mod: operator.mod, ast.Pow: operator.pow, ast.LShift: operator.lshift,
     ast.RShift: operator.rshift, ast.BitAnd: operator.and_, ast.BitOr: operator.or_, ast.BitXor: operator.xor,
     ast.USub: operator.neg, ast.UAdd: operator.pos, ast.Invert: operator.invert}
+_INTEGER_OPERATORS = ast.Mod, ast.LShift, ast.RShift, ast.BitAnd, ast.BitOr, ast.BitXor
 _LARGEST_FOLDED_BITS = 1024
 
 
@@ -122,10 +123,16 @@ def c_constant(node: ast.expr, namespace: Namespace, type_of: Callable[[ast.expr
             case ast.Compare(left, [op], [right]):
                 return combine(op, visit(left), visit(right))
             case nodes.CCast(kind, operand):
-                return f"(({type_of(kind).declare()}){c_text(visit(operand))})"
+                return cast(type_of(kind), visit(operand))
             case nodes.CSizeof(operand):
                 return f"sizeof({type_of(operand).declare()})"
         raise Problem(part, "not allowed in a constant expression")
+
+    def cast(kind: Type, value: int | float | str) -> str:
+        if not isinstance(kind, Number | Pointer) or (
+                isinstance(value, float) if isinstance(kind, Pointer) else is_pointer_text(value)):
+            raise Problem(node, "this cast is not allowed in a constant expression")
+        return f"(({kind.declare()}){c_text(value)})"
 
     def choose(test: int | float | str, then: int | float | str, otherwise: int | float | str) -> int | float | str:
         if isinstance(test, str):
@@ -135,12 +142,20 @@ def c_constant(node: ast.expr, namespace: Namespace, type_of: Callable[[ast.expr
     def combine(op: ast.AST, *operands: int | float | str) -> int | float | str:
         if isinstance(folded := fold(op, *operands), int | float):
             return folded
-        if type(op) not in C_OPERATORS:
+        numbers = [operand for operand in operands if not isinstance(operand, str)]
+        if type(op) in _FOLDS and bool not in map(type, numbers) and (len(numbers) == len(operands) or (
+                isinstance(op, _INTEGER_OPERATORS) and float in map(type, numbers))):
+            raise Problem(node, "this constant expression has no value")
+        if type(op) not in C_OPERATORS or any(map(is_pointer_text, operands)):
             raise Problem(node, "not allowed in a constant expression")
         *left, right = map(c_text, operands)
         return f"({''.join(left)} {C_OPERATORS[type(op)]} {right})"
 
     return visit(node)
+
+
+def is_pointer_text(constant: int | float | str) -> bool:
+    return isinstance(constant, str) and (constant == "NULL" or constant.startswith('"'))
 
 
 def c_text(constant: int | float | str) -> str:

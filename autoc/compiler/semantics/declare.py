@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import os
 from collections.abc import Callable, Iterator
 
 from autoc.compiler.interface import SourceFile
@@ -14,14 +15,14 @@ from autoc.compiler.semantics.extension_types import ClassDeclarer
 from autoc.compiler.semantics.fused import Fusion
 from autoc.compiler.semantics.program import Problem, Program, position, unsupported
 from autoc.compiler.semantics.resolve import BUILTIN_STRUCTS, Resolver, check_storable
-from autoc.compiler.semantics.symbols import CGlobal, Namespace, Symbol, TypeSymbol
+from autoc.compiler.semantics.symbols import CFunction, CGlobal, Namespace, Symbol, TypeSymbol
 from autoc.compiler.semantics.types import Extension, Field, Function, Object, Struct, Type
 from autoc.compiler.syntax import nodes
 
-_C_KEYWORDS = frozenset({
-    "asm", "auto", "case", "char", "const", "default", "do", "double", "enum", "extern", "float", "goto", "inline",
-    "int", "long", "register", "restrict", "short", "signed", "sizeof", "static", "struct", "switch", "typedef",
-    "typeof", "union", "unsigned", "void", "volatile", "errno", "linux", "unix"})
+# Declarations call it a pointer or a struct. On x86-64 it is an array of one struct, so it cannot be assigned.
+_VA_STATE = Struct("va_list", "__typeof__((*(va_list *)0)[0])" if os.uname().machine == "x86_64" else "va_list")
+_VA_STATE.complete = True
+_VA_LIST = _VA_STATE if _VA_STATE.c_name == "va_list" else types.Array(_VA_STATE, 1)
 
 
 def declare_module(program: Program) -> list[ast.stmt]:
@@ -188,6 +189,8 @@ class Declarer:
             self._note_extern(given or name, node)
         elif not given and "public" not in modifiers:
             return self.program.c_name(kind, name)
+        else:
+            checks.own_c_name(node, given or name)
         return given or name
 
     def _note_extern(self, name: str, node: ast.AST) -> None:
@@ -203,13 +206,13 @@ class Declarer:
         if node.namespace:
             raise unsupported(node, "C++ namespaces are")
         if node.header:
-            if "\n" in node.header or '"' in node.header:
-                raise Problem(node, "a header's name cannot contain a quote or a line break")
+            checks.header_name(node, node.header)
             self._note_extern(node.header.strip("<>"), node)
             line = f"#include {node.header}" if node.header.startswith("<") else f'#include "{node.header}"'
             if line not in self.program.preamble and node.header.strip("<>") != "Python.h":
                 self.add_c(node, line)
         if node.verbatim:
+            checks.verbatim_c(node, node.verbatim)
             self.add_c(node, node.verbatim)
         self._inside_extern(node, self._statement)
 
@@ -283,6 +286,8 @@ class Declarer:
                 word = "ctypedef" if known.type.typedef else "cdef"
                 self.program.report(node, f"'{node.name}' was first declared with '{word}'")
             return known.type
+        if not self.resolver.extern and (node.name in self.declared or self._is_own_class_or_function(known)):
+            raise Problem(node, f"'{node.name}' is declared twice")
         name = self.c_name("s", node.name, node.c_name, node.modifiers, node)
         external = self.is_external(node.modifiers)
         c_name = name if node.typedef and external else f"{node.kind} {name}"
@@ -292,6 +297,11 @@ class Declarer:
             self.program.structs.append(made)
         self.namespace.symbols[node.name] = TypeSymbol(made)
         return made
+
+    def _is_own_class_or_function(self, symbol: Symbol | None) -> bool:
+        if isinstance(symbol, TypeSymbol):
+            return isinstance(symbol.type, Extension) and symbol.type.module == self.namespace.name
+        return isinstance(symbol, CFunction) and symbol.namespace is self.namespace
 
     def _struct(self, node: nodes.CStruct) -> None:
         struct = self._struct_type(node)
@@ -315,7 +325,9 @@ class Declarer:
                     raise Problem(member, f"'{member.name}' is declared twice")
                 if kind.same(struct) or isinstance(kind, types.Void) or not external:
                     check_storable(kind, member, f"the member '{member.name}'")
-                plain = external or (member.name not in _C_KEYWORDS and member.name.isascii())
+                plain = external or checks.suits_a_member(member.name)
+                if member.c_name and not external:
+                    checks.own_c_name(member, member.c_name)
                 c_name = member.c_name or (member.name if plain else self.program.c_name("m", member.name))
                 struct.fields[member.name] = Field(member.name, kind, c_name)
         struct.complete, struct.packed = True, node.packed
@@ -348,23 +360,29 @@ class Declarer:
                 following = value + 1 if isinstance(value, int) else f"({value} + 1)"
                 value = following if item.value is None else self.resolver.integer(item.value, "an enum item")
                 symbol.value = value if isinstance(value, int) else None
-                lines.append(f"{symbol.c_name} = {c_text(value)}")
+                if isinstance(value, str) and "sizeof(" in value and self.program.structs:
+                    symbol.c_name = f"(({kind.declare()}){value})"  # the C file has its enums before its structs
+                else:
+                    lines.append(f"{symbol.c_name} = {c_text(value)}")
             if isinstance(kind, types.Enum):
                 kind.items[item.name] = symbol.c_name
             self.bind(item, item.name, symbol)
             items.append(symbol)
             named.items[item.name] = symbol
         if not external:
-            if not lines:
+            if not items:
                 raise Problem(node, "an enum needs at least one item")
-            self.program.enums.append(f"{kind.c_name if node.name else 'enum'} {{ {', '.join(lines)} }};")
+            listed = ", ".join(lines) or self.program.c_name("e")
+            self.program.enums.append(f"{kind.c_name if node.name else 'enum'} {{ {listed} }};")
         if node.modifiers & {"cpdef", "public"} and not self.foreign:
             self.program.python_enums[node] = items
 
     def _typedef(self, node: nodes.CTypedef) -> None:
         kind = self.resolver.type(node.type)
         external = self.is_external(node.modifiers)
-        if not isinstance(kind, Object):
+        if external and (node.c_name or node.name) == "va_list":
+            kind = _VA_LIST
+        elif not isinstance(kind, Object):
             kind = kind.renamed(node.name, (node.c_name or node.name) if external else None)
             kind.home = None if external else self.namespace.name
         self.bind(node, node.name, TypeSymbol(kind))

@@ -65,7 +65,7 @@ class _Reader(ast.NodeTransformer):
     def visit_CInclude(self, node: nodes.CInclude) -> list[ast.stmt]:
         source = find(self.program, node.path, self.program.files[position(node)[0]].path)
         if source is None:
-            self.program.report(node, f"cannot find the included file '{node.path}'")
+            self.program.report(node, f"cannot find the included file {node.path!r}")
         elif os.path.normpath(source.path) in map(os.path.normpath, self.open):
             self.program.report(node, f"'{node.path}' includes itself")
         else:

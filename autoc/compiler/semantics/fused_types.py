@@ -8,12 +8,13 @@ from __future__ import annotations
 
 import ast
 import itertools
+import math
 from collections.abc import Iterable, Iterator
 from typing import Any, TypeVar, cast
 
 from autoc.compiler.semantics import types
 from autoc.compiler.semantics.memoryviews import Buffer, MemoryView
-from autoc.compiler.semantics.program import Program
+from autoc.compiler.semantics.program import Problem, Program
 from autoc.compiler.semantics.resolve import Resolver
 from autoc.compiler.semantics.symbols import Namespace, Special, Symbol, TypeSymbol, member
 from autoc.compiler.semantics.types import Type
@@ -62,6 +63,9 @@ def spelling(kind: Type) -> str:
     return "object" if kind is types.OBJECT else str(kind)
 
 
+_MOST_COPIES = 10_000
+
+
 def is_same(a: Type, b: Type) -> bool:
     """Unlike `Type.same`, this tells ndarray[int] from ndarray[double], and long[:] from long long[:]."""
     first, second = (kind.buffer or kind if isinstance(kind, types.Object) else kind for kind in (a, b))
@@ -72,6 +76,8 @@ def is_same(a: Type, b: Type) -> bool:
 
 def choices(variables: list[Fused]) -> list[Choice]:
     """Every combination of members. The last variable changes fastest."""
+    if (count := math.prod(len(variable.members) for variable in variables)) > _MOST_COPIES:
+        raise Problem(None, f"these fused types need {count} copies of the function; the limit is {_MOST_COPIES}")
     return [dict(zip(variables, members, strict=True))
             for members in itertools.product(*(variable.members for variable in variables))]
 

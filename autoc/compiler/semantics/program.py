@@ -51,6 +51,7 @@ class Program:
         self.files: list[SourceFile] = [request.source]
         self.namespace = Namespace(request.module, directives, request.is_package)
         self.problems: dict[tuple[int, int, int, str], None] = {}
+        self.reports = 0  # how many problems were found, counting those found again
         self.pxds: dict[str, Namespace] = {}
         self.prelude: list[ast.stmt] = []  # what declarations add to the start of the module's body
         self.dormant = Dormant()
@@ -88,6 +89,7 @@ class Program:
         return made
 
     def report(self, node: ast.AST, message: str) -> None:
+        self.reports += 1
         self.problems[*position(node), getattr(node, "col_offset", 0), message] = None
 
     def reporting(self, node: ast.AST) -> _Reporting:

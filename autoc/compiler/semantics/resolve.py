@@ -8,7 +8,7 @@ import functools
 from collections.abc import Callable
 
 from autoc.compiler.semantics import hints, memoryviews, types
-from autoc.compiler.semantics.constants import c_constant, c_text, literal
+from autoc.compiler.semantics.constants import c_constant, c_text, is_pointer_text, literal
 from autoc.compiler.semantics.locks import LOCK_NAMES
 from autoc.compiler.semantics.program import Problem, Program, unsupported
 from autoc.compiler.semantics.symbols import CFunction, CGlobal, Namespace, Special, Symbol, TypeSymbol, member
@@ -230,13 +230,18 @@ class Resolver:
         count = None if size is None else self.integer(size, "an array size")
         if isinstance(count, int) and count < 0:
             raise Problem(size, "an array size cannot be negative")
+        if isinstance(count, int) and count >= 1 << 48:
+            raise Problem(size, "no machine has room for an array of this size")
         return Array(element, count)
 
     def integer(self, node: ast.expr, what: str) -> int | str:
         value = self.constant(node)
-        if isinstance(value, float) or _is_pointer_text(value):
+        cast = self.type(node.type) if isinstance(node, nodes.CCast) else types.INT
+        if isinstance(value, float) or is_pointer_text(value) or not isinstance(cast, types.Int):
             raise Problem(node, f"{what} must be an integer")
-        return value
+        if isinstance(value, int) and not -1 << 63 <= value < 1 << 64:
+            raise Problem(node, f"{what} must fit in 64 bits")
+        return int(value) if isinstance(value, bool) else value
 
     def constant(self, node: ast.expr) -> int | float | str:
         return c_constant(node, self.namespace, self.type)
@@ -281,7 +286,7 @@ class Resolver:
         elif node.exception_value is not None:
             value = self.constant(node.exception_value)
             if not isinstance(returns, types.Number | Pointer) or (
-                    isinstance(returns, types.Number) and _is_pointer_text(value)) or (
+                    isinstance(returns, types.Number) and is_pointer_text(value)) or (
                     isinstance(value, float) and not isinstance(returns, types.Float | types.Complex)) or (
                     isinstance(returns, Pointer) and not isinstance(value, str)):
                 raise Problem(node.exception_value, f"this exception value does not fit the return type '{returns}'")
@@ -383,10 +388,6 @@ class Resolver:
     def _item_annotation(self, node: ast.expr) -> Type | None:
         kind, optional = self.annotation(node)
         return None if optional else kind
-
-
-def _is_pointer_text(constant: int | float | str) -> bool:
-    return isinstance(constant, str) and (constant == "NULL" or constant.startswith('"'))
 
 
 def _container(base: Object, arguments: list[ast.expr], resolve: Callable[[ast.expr], Type | None]) -> Object:

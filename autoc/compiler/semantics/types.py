@@ -35,6 +35,8 @@ class Type:
 
     def declare(self, declarator: str = "") -> str:
         """The C declaration of `declarator` as this type; with none, the spelling for a cast."""
+        if self.alias and self.const_by_name and not self.const:  # the value of an expression has no qualifiers
+            return f"__typeof__((void)0, *({self.alias} *)0) {declarator}".rstrip()
         if self.alias:
             return f"{'const ' * self.const}{self.alias} {declarator}".rstrip()
         return self._declare(declarator).rstrip()
@@ -370,6 +372,7 @@ SOFT_COMPLEX = COMPLEX[DOUBLE].renamed("soft double complex", None)
 SOFT_COMPLEX.soft = True
 VOID_POINTER = Pointer(VOID)
 NULL_POINTER = Pointer(VOID)
+OBJECT_ADDRESS = Pointer(Struct("PyObject", "PyObject"))  # holds no reference
 CHARS = Pointer(CHAR)
 CONST_CHARS = Pointer(CHAR.qualified(True))
 
