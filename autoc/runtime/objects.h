@@ -13,16 +13,6 @@
 extern "C" {
 #endif
 
-/* Former names. */
-#define ac_attribute_global ac_globals_get
-#define ac_attribute_fill_global ac_globals_fill
-#define ac_attribute_name ac_globals_name
-#define ac_attribute_delete_name ac_globals_delete_name
-#define ac_operator_compare ac_compare_objects
-#define ac_operator_test ac_compare_test
-#define ac_operator_contains ac_compare_contains
-#define ac_builtins_original ac_known_original
-
 #include "convert.h"
 #include "pools.h"
 #include "arithmetic.h"

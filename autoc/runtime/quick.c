@@ -8,8 +8,8 @@ int ac_quick_is_plain(PyObject *o) {
 }
 
 int ac_quick_check_builtin(AcModule *module, PyObject *name, AcGlobalCache *cache, PyObject **remembered) {
-    if (*remembered == AC_UNKNOWN) *remembered = ac_builtins_original(PyUnicode_AsUTF8(name));
-    return ac_attribute_fill_global(module->globals, module->builtins, name, cache) == *remembered;
+    if (*remembered == AC_UNKNOWN) *remembered = ac_known_original(PyUnicode_AsUTF8(name));
+    return ac_globals_fill(module->globals, module->builtins, name, cache) == *remembered;
 }
 
 static int set_to_box(PyObject **fields, const AcShape *shape, int position, PyObject *box) {
@@ -139,7 +139,8 @@ PyObject *ac_quick_resumption(PyObject *function, PyObject *instance) {
 }
 
 PyObject *ac_quick_finish(PyObject *function, PyObject *instance, int64_t *credit) {
-    *credit = Py_MIN(*credit, AC_FIRST_CREDIT) - AC_MISS_PRICE;
+    /* Stopping for a signal, another thread or the collector is not the function's fault. */
+    if (ac_is_undisturbed()) *credit = Py_MIN(*credit, AC_FIRST_CREDIT) - AC_MISS_PRICE;
     PyObject *resumption = ac_quick_resumption(function, instance);
     PyObject *result = resume(resumption, NULL, 0, NULL);
     Py_DECREF(resumption);

@@ -27,7 +27,7 @@ enum { AC_SITE_CLASSES = 8 };
 /* These fill a cache, and give what the peek would. `names` is a tuple. */
 AC_API AcShape *ac_attribute_fill_shape(PyObject *o, PyObject *names, int writable, AcShape *shape);
 AC_API PyObject *ac_attribute_fill_method(PyObject *o, PyObject *name, AcMethodCache *cache);
-AC_API PyObject *ac_attribute_fill_global(PyObject *globals, PyObject *builtins, PyObject *name, AcGlobalCache *cache);
+AC_API PyObject *ac_globals_fill(PyObject *globals, PyObject *builtins, PyObject *name, AcGlobalCache *cache);
 
 #define AC_ENTRY_FOR(table, o) (&(table)[Py_TYPE(o)->tp_version_tag % AC_SITE_CLASSES])
 
@@ -86,7 +86,7 @@ AC_INLINE PyObject *ac_method_of(PyObject *o, PyObject *const *name, AcMethodCac
 
 AC_INLINE PyObject *ac_global_of(PyObject *globals, PyObject *builtins, PyObject *const *name, AcGlobalCache *cache) {
     PyObject *value = ac_peek_global(globals, builtins, cache);
-    return ac_likely(value != NULL) ? value : ac_attribute_fill_global(globals, builtins, *name, cache);
+    return ac_likely(value != NULL) ? value : ac_globals_fill(globals, builtins, *name, cache);
 }
 
 AC_INLINE PyObject *ac_or_none(PyObject *o) { return ac_likely(o != NULL) ? o : Py_None; }

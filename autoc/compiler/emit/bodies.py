@@ -8,7 +8,7 @@ from autoc.compiler.ir.values import Const, Local, Place, Temp, Value
 from autoc.compiler.semantics.program import c_identifier
 
 # Past this many ops, code outside loops calls the runtime instead of having its quick paths in line.
-_SMALL_FUNCTION = 60
+_SMALL_FUNCTION, _SMALL_IN_BACKGROUND = 60, 1500
 
 
 def local_name(local: Local) -> str:
@@ -26,7 +26,7 @@ class Body:
         self.yields = 0
         warm = sum(len(block.ops) for block in function.blocks if not block.cold)
         in_background = function.frame is not None or function.is_twin  # no import waits for its build
-        self.small = not function.run_once and (in_background or warm <= _SMALL_FUNCTION)
+        self.small = not function.run_once and warm <= (_SMALL_IN_BACKGROUND if in_background else _SMALL_FUNCTION)
         self.lines: list[str] = []
         self.hot = False
         self.unit = -1

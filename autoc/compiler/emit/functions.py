@@ -74,8 +74,8 @@ def definition(function: Function) -> list[str]:
             by_type.setdefault(temp.type.declare(), []).append(f"_t{temp.number}")
     lines += [f"__typeof__({spelling}) {', '.join(names)};" for spelling, names in by_type.items()]
     if not function.generator:
-        lines += [f"{local.type.qualified(False).declare(local_name(local))}"
-                  f"{' = 0' * isinstance(local.type, types.Number | types.Pointer)};" for local in function.locals]
+        lines += [f"{local.type.qualified(False).declare(local_name(local))}{_initialiser(local.type)};"
+                  for local in function.locals]
     if returns:
         lines.append(f"{returns.declare('_r')};")
     opening, closing = (_generator if function.generator else _framed if function.frame else _frameless)(function, body)
@@ -97,6 +97,12 @@ def definition(function: Function) -> list[str]:
                      f"&_code{function.frame.index_in_module}, {name}, sizeof(struct {name}_storage), "
                      f"{_PASSED_ON}); }}")
     return lines
+
+
+def _initialiser(kind: types.Type) -> str:
+    if isinstance(kind, types.Enum):  # C++ makes no enum of an int by itself
+        return f" = ({kind.declare()})0"
+    return " = 0" * isinstance(kind, types.Number | types.Pointer)
 
 
 def _attributes(function: Function) -> str:
@@ -173,7 +179,8 @@ def quick_entry(function: Function, credit: str) -> str:
 
 
 def _generator(function: Function, body: Body) -> tuple[list[str], list[str]]:
-    opening = [f"struct {_body_name(function)}_storage *_S = (void *)_G->storage; AcNumber *_N = _S->_N;",
+    storage = f"struct {_body_name(function)}_storage *"
+    opening = [f"{storage}_S = ({storage})_G->storage; AcNumber *_N = _S->_N;",
                "AcSlot *_V = _G->slots; int _at = 0;"]
     closing = ["_G->resume = -1;"]
     if function.frame:

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import ast
 import marshal
 import re
+from itertools import compress
 
 from autoc.compiler.emit import extensions, functions, linkage, units
 from autoc.compiler.emit.units import Layout, Piece
-from autoc.compiler.ir.ops import Function
+from autoc.compiler.ir.ops import Call, Function
 from autoc.compiler.lower.module import Module
 from autoc.compiler.lower.modules import BODY
+from autoc.compiler.lower.primitives import FORMAT
 from autoc.compiler.passes.speculation.twins import credit_of
 from autoc.compiler.semantics import types
 from autoc.compiler.semantics.constants import c_string
@@ -17,6 +20,7 @@ from autoc.compiler.semantics.program import Program
 from autoc.compiler.semantics.types import Struct
 
 _STRING_PIECE = 4096
+_ACCELERATORS = ("AC_WANT_LIBRARY", "AC_WANT_RECORDS", "AC_WANT_FORMAT")
 _START = ('#include "autoc.h"', 'extern __attribute__((visibility("hidden"))) AcModule _M;')
 
 
@@ -58,6 +62,22 @@ def _statics(module: Module) -> list[str]:
     return [f"static {declaration};" for declaration in module.statics.values()]
 
 
+def _accelerators(module: Module) -> list[str]:
+    """The optional parts of the runtime that a module which is waited for has a use for."""
+    imported = {name.partition(".")[0] for name in module.program.imports}
+    texts = [constant for constant in module.constants if isinstance(constant, str)]
+    keywords = {name for constant in module.constants if isinstance(constant, tuple) for name in constant
+                if isinstance(name, str)}
+    wanted = (
+        bool(imported & {"heapq", "bisect", "math"}) or "key" in keywords,
+        bool(imported & {"dataclasses", "collections", "typing"}) or any(
+            isinstance(node, ast.ClassDef) for node in module.scopes.of),
+        any("%" in text for text in texts) or any(
+            isinstance(op, Call) and op.primitive is FORMAT and op.arguments[2].is_object
+            for function in module.functions for op in function.ops()))
+    return list(compress(_ACCELERATORS, wanted))
+
+
 def _piece(function: Function) -> Piece:
     return Piece(function.c_name, functions.declarations(function), "\n".join(functions.definition(function)),
                  in_line=not (function.from_python or function.run_once or function.public))
@@ -72,7 +92,7 @@ def python_units(module: Module) -> list[str]:
     entries = [functions.quick_entry(function, credit_of(module, function).code)
                for function in native.values() if function.quick]
     table = f"static AcCode *const _codes[] = {{{', '.join(f'&_code{index}' for index in native) or 'NULL'}}};"
-    rest = [*records, *natives, *entries, table]
+    rest = [*_ACCELERATORS, *records, *natives, *entries, table]
     layout = Layout([*_START, _constants(module)], _statics(module), module.caches, pieces, rest)
     return ["\n".join([*units.whole(layout), *_handle(module, "frame", f"NULL, _codes, {len(native)}")])]
 
@@ -100,7 +120,8 @@ def _cython_layout(module: Module) -> Layout:
              if isinstance(variable.type, types.Object)]
     start = ["static AC_UNOPTIMISED int _module_start(void) {", *nones, *links.start, *own_types.start, *links.late,
              f"return {BODY}();", "}"]
-    return Layout(head, variables, module.caches, pieces, [*links.definitions, *own_types.definitions, *start])
+    return Layout(head, variables, module.caches, pieces,
+                  [*_accelerators(module), *links.definitions, *own_types.definitions, *start])
 
 
 def cython_units(module: Module) -> list[str]:

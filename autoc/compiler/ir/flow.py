@@ -69,7 +69,9 @@ class Liveness:
             live |= self.on_entry[target]
         for op in reversed(block.ops):
             self.after[op] = live
-            live = live & ~self.writes[op] | self.reads[op]
+            writes, reads = self.writes[op], self.reads[op]
+            if writes or reads:  # otherwise ops share one mask, which matters in a long function
+                live = live & ~writes | reads
             if op.handler:
                 live |= self.on_entry[op.handler]
             self.before[op] = live

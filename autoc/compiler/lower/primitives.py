@@ -76,14 +76,14 @@ UNARY: dict[type[ast.AST], Primitive] = {
     for op, name in {ast.USub: "neg", ast.UAdd: "pos", ast.Invert: "invert"}.items()}
 _COMPARISONS: dict[type[ast.AST], str] = {ast.Lt: "LT", ast.LtE: "LE", ast.Eq: "EQ", ast.NotEq: "NE", ast.Gt: "GT",
                                           ast.GtE: "GE"}
-COMPARE = {op: Primitive(f"compare {name}", f"ac_operator_compare({{0}}, {{1}}, Py_{name})")
+COMPARE = {op: Primitive(f"compare {name}", f"ac_compare_objects({{0}}, {{1}}, Py_{name})")
            for op, name in _COMPARISONS.items()}
-TEST = {op: _test(f"test {name}", f"ac_test({{0}}, {{1}}, Py_{name})", f"ac_operator_test({{0}}, {{1}}, Py_{name})")
+TEST = {op: _test(f"test {name}", f"ac_test({{0}}, {{1}}, Py_{name})", f"ac_compare_test({{0}}, {{1}}, Py_{name})")
         for op, name in _COMPARISONS.items()}
 APPEND_TO = _status("append to", "ac_append_to(&{0}, {1}, {2})")
 IS = c_operation("{0} == {1}", BINT, "is")
 NOT = c_operation("!{0}", BINT, "not")
-CONTAINS = _test("contains", "ac_operator_contains({1}, {0})")
+CONTAINS = _test("contains", "ac_compare_contains({1}, {0})")
 TRUTH = _test("truth", "ac_truth({0})", "ac_convert_truth({0})")
 
 BOX_INT = Primitive("box int", "ac_box_int({0})", cold="ac_convert_box_int({0})", pure=True)
@@ -92,15 +92,15 @@ BOX_FLOAT = Primitive("box float", "ac_box_float({0})", cold="ac_convert_box_flo
 BOX_BOOL = Primitive("box bool", "ac_box_bool({0})", fails=None, pure=True)
 
 GET_GLOBAL = Primitive("global", f"ac_get_global({SCOPE}, {{0}}, {{1}})",
-                       cold=f"ac_attribute_global({SCOPE}, {{0}}, {{1}})")
+                       cold=f"ac_globals_get({SCOPE}, {{0}}, {{1}})")
 # Name, cache, where the real builtin is remembered. Gives NULL and sets its second result if the name means that.
 UNLESS_BUILTIN = Primitive(
     "unless builtin",
     f"({{r1}} = ac_peek_global({SCOPE}, {{1}}) == {{2}}) ? NULL : ac_known_builtin(&_M, {{0}}, {{1}}, &{{2}})",
     fails="!{r1} && !{r}")
 SET_GLOBAL = _status("set global", "PyDict_SetItem(_M.globals, {0}, {1})")
-GET_NAME = Primitive("name", f"ac_attribute_name({{0}}, {SCOPE}, {{1}})")
-DELETE_NAME = _status("delete name", "ac_attribute_delete_name({0}, {1})")
+GET_NAME = Primitive("name", f"ac_globals_name({{0}}, {SCOPE}, {{1}})")
+DELETE_NAME = _status("delete name", "ac_globals_delete_name({0}, {1})")
 NEW_CELL = Primitive("cell", "PyCell_New({0})", pure=True)
 GET_CELL = Primitive("get cell", "Py_XNewRef(((PyCellObject *){0})->ob_ref)", pure=True,
                      error="ac_error_unbound({1}, {2})")

@@ -14,6 +14,7 @@ from autoc.compiler.passes.speculation.twins import Twins
 from autoc.compiler.semantics.types import INT
 
 __all__ = ["calls", "numbers", "objects", "speculate"]
+_LARGEST_FUNCTION = 3000  # ops; beyond it, the exits and the C compiler's time grow too fast
 
 
 def _has_loops(function: Function) -> bool:
@@ -22,6 +23,8 @@ def _has_loops(function: Function) -> bool:
 
 def _is_promising(function: Function) -> bool:
     """In the Cython language, where the import waits for the C compiler, only a loop over Python numbers is."""
+    if sum(len(block.ops) for block in function.blocks) > _LARGEST_FUNCTION:
+        return False
     return function.frame is not None or (not function.run_once and any(
         (operation(op) in rules.TAKE_NUMBERS and any(temp.guess for temp in op.uses()))
         or (isinstance(op, ops.Branch) and op.rare) for block in function.blocks if block.depth for op in block.ops))
