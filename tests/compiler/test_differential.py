@@ -5,6 +5,7 @@ used and then patch the module under it, in the middle of a loop or of an expres
 """
 
 import contextlib
+import inspect
 import operator
 import random
 import sys
@@ -46,7 +47,8 @@ def wrapped(function):
 def replace_code(run, name):
     function = getattr(run.module, name)
     run.undo.callback(setattr, function, "__code__", function.__code__)
-    function.__code__ = (lambda *args: 11).__code__
+    replacement = (lambda *args: (yield 11)) if inspect.isgeneratorfunction(function) else (lambda *args: 11)
+    function.__code__ = replacement.__code__
 
 
 def first_method(cls):
