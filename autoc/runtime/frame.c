@@ -70,7 +70,7 @@ AC_INLINE PyObject **pending_traceback(PyThreadState *ts) {
 #define FINDS_LINES_LAZILY (PY_VERSION_HEX >= (AC_SINCE(12) ? 0x030C0100 : 0x030B0700))
 
 void ac_frame_traceback(AcFrame *F) {
-    PyThreadState *ts = F->ts;
+    PyThreadState *ts = ac_thread_state();
     if (ac_unlikely(!AC_PENDING_EXCEPTION(ts))) ac_error_restore(ac_error_fetch());
     if (F->numbers) ac_number_sync(ac_variables(F), F->numbers, F->code->layout);
     PyFrameObject *object = (PyFrameObject *)Py_XNewRef(F->frame->frame_obj);
@@ -244,10 +244,11 @@ PyObject *ac_frame_interpret(PyObject *function, PyObject *const *args, size_t n
 static void hand_over(AcFrame *F, PyFrameObject *object) {
     _PyInterpreterFrame *frame = F->frame, *copy = (_PyInterpreterFrame *)object->_f_frame_data;
     int count = F->code->object->co_nlocalsplus;
-    int was_failing = AC_PENDING_EXCEPTION(F->ts) != NULL; /* only a lack of memory can change that */
+    PyThreadState *ts = ac_thread_state(); /* a generator may never have run, or in another thread */
+    int was_failing = AC_PENDING_EXCEPTION(ts) != NULL; /* only a lack of memory can change that */
     if (F->numbers) ac_number_sync(ac_variables(F), F->numbers, F->code->layout);
     if (!object->f_back) object->f_back = PyFrame_GetBack(object);
-    if (ac_unlikely(!was_failing && AC_PENDING_EXCEPTION(F->ts))) PyErr_Clear();
+    if (ac_unlikely(!was_failing && AC_PENDING_EXCEPTION(ts))) PyErr_Clear();
 
     frame->frame_obj = NULL;
     memcpy(copy, frame, offsetof(_PyInterpreterFrame, localsplus));
