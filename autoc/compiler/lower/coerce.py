@@ -89,6 +89,8 @@ def c_cast(b: Builder, value: Value, kind: Type) -> Value:
         exact = literal in (0, 1) or not types.is_bool(kind)
         return Const(f"(({kind.declare()}){value.code})", kind, int(literal) if exact else NOT_LITERAL)
     code = "{0} != 0" if types.is_bool(kind) and not types.is_bool(value.type) else f"({spelled(kind)}){{0}}"
+    if isinstance(value.type, Complex) and isinstance(kind, Int | Float) and not types.is_bool(kind):
+        code = f"({spelled(kind)})__real__ {{0}}"  # C++ does not drop the imaginary part by itself
     result = b.compute(code, kind, value)
     return Ephemeral(result, kind) if isinstance(value, Ephemeral) and isinstance(kind, Pointer) else result
 

@@ -135,6 +135,8 @@ def c_constant(node: ast.expr, namespace: Namespace, type_of: Callable[[ast.expr
         return f"(({kind.declare()}){c_text(value)})"
 
     def choose(test: int | float | str, then: int | float | str, otherwise: int | float | str) -> int | float | str:
+        if is_pointer_text(test):
+            raise Problem(node, "not allowed in a constant expression")
         if isinstance(test, str):
             return f"({test} ? {c_text(then)} : {c_text(otherwise)})"
         return then if test else otherwise
