@@ -45,6 +45,16 @@ typedef struct {
     Py_ssize_t at[AC_MAX_AXES];
 } AcAxes;
 
+/* An array that lasts for one call. g++ takes no address of a temporary array, unless it is a member. */
+#ifdef __cplusplus
+typedef struct {
+    Py_ssize_t at[3 * AC_MAX_AXES];
+} AcSizes;
+#define AC_SIZES(...) (AcSizes{{__VA_ARGS__}}.at)
+#else
+#define AC_SIZES(...) ((const Py_ssize_t[]){__VA_ARGS__})
+#endif
+
 /* What a declaration asks of a buffer. `layout` has a letter for each axis; see semantics/memoryviews.py. */
 typedef struct {
     const AcItemType *item;

@@ -98,7 +98,7 @@ def parts_of(value: Value, kind: Type | None = None) -> Parts:
 
 
 def _listed(first: int, count: int) -> str:
-    return f"(const Py_ssize_t[]){{{{{', '.join(f'{{{first + index}}}' for index in range(count))}}}}}"
+    return f"AC_SIZES({', '.join(f'{{{first + index}}}' for index in range(count))})"
 
 
 def whole(b: Builder, parts: Parts) -> Value:
