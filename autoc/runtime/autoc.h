@@ -22,7 +22,6 @@
 #define AC_API AC_EXTERN_C __attribute__((visibility(AC_VISIBILITY)))
 #define AC_INLINE static inline __attribute__((always_inline, unused))
 #define AC_COLD __attribute__((cold))
-#define AC_RUN_ONCE __attribute__((cold, noinline))
 #define AC_RETAIN(object) Py_INCREF(object)
 #define AC_NOINLINE __attribute__((noinline))
 /* In a short loop: keeps gcc from making it a call to memset or memcpy. */
