@@ -3,6 +3,7 @@
 import os
 import resource
 import signal
+import tempfile
 
 import pytest
 
@@ -135,7 +136,8 @@ def test_multiprocessing_workers_get_the_hook_even_if_main_does_not_install_it_a
             with multiprocessing.get_context({method!r}).Pool(2) as pool:
                 print(pool.map_async(m.f, [1, 2, 3]).get(120), pool.apply(autoc.is_native, [m.f]))
         """)
-    assert project.finish(project.python("main.py")) == "[7, 14, 21] True"
+    with tempfile.TemporaryDirectory() as short:  # the path of the fork server's socket has 107 bytes at most
+        assert project.finish(project.python("main.py", TMPDIR=short)) == "[7, 14, 21] True"
 
 
 def test_dask_cluster_runs_compiled_functions_from_one_build(project):
