@@ -27,6 +27,8 @@ def blocks_gained(function):
         for _ in range(40):
             outcome(function)
         gc.collect()
+        # CPython's method cache keeps the names that C code looks up, which would look like a leak.
+        (getattr(sys, "_clear_internal_caches", None) or sys._clear_type_cache)()
         counts.append(sys.getallocatedblocks())
     return min(after - before for before, after in zip(counts, counts[1:]))
 
