@@ -11,7 +11,7 @@ from autoc.compiler.interface import Request, SourceFile
 from autoc.compiler.semantics import types
 from autoc.compiler.semantics.symbols import CFunction, CGlobal, TypeSymbol
 
-PACKAGES = sorted(path.name for path in INCLUDE.iterdir() if path.is_dir())
+PACKAGES = sorted(path.name for path in INCLUDE.iterdir() if path.is_dir() and path.name != "libcpp")
 
 
 def modules_of(package):

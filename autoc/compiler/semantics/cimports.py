@@ -30,8 +30,6 @@ def absolute_name(namespace: Namespace, module: str | None, level: int) -> str |
 
 
 def _missing(node: ast.AST, module: str) -> Problem:
-    if feature := {"libcpp": "C++", "openmp": "OpenMP"}.get(module.partition(".")[0]):
-        return unsupported(node, f"{feature} is")
     return Problem(node, f"cannot find '{module.replace('.', '/')}.pxd'")
 
 

@@ -14,7 +14,7 @@ from autoc.compiler.semantics.symbols import Namespace
 
 _WORDS = re.compile(rb"\w+").findall
 _DECLARATION = re.compile(
-    rb'    (?!ctypedef |cp?def )\w[\w* ]*[ *](\w+)(?: "\w+")?(?:\([^()]*\)[^():]*)?(?: +#.*)?').fullmatch
+    rb'    (?!ctypedef |cp?def |cppclass )\w[\w* ]*[ *](\w+)(?: "\w+")?(?:\([^()]*\)[^():]*)?(?: +#.*)?').fullmatch
 
 
 class _Line(NamedTuple):
@@ -53,7 +53,9 @@ class Dormant:
                 continue
             elif line[0] not in b" #":
                 opening = b"cdef extern from *" + b" nogil" * line.endswith(b"nogil:") + b":\n"
-                opening, filler = opening * line.startswith(b"cdef extern from"), b"    pass"
+                # A C++ name may have overloads on other lines.
+                opening *= line.startswith(b"cdef extern from") and b" namespace " not in line
+                filler = b"    pass"
             elif opening and (found := _DECLARATION(line)) and found[1] not in self._mentioned:
                 self._lines.setdefault(found[1], []).append(_Line(namespace, source, index + 1, opening + line))
                 lines[index], filler = filler, b""

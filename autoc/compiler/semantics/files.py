@@ -21,9 +21,12 @@ _EXPANDS = re.compile(rb"""\b(?:include\s*[rub]?['"]|DEF\b|IF\b)""").search
 
 
 def find(program: Program, relative: str, beside: str | None = None) -> SourceFile | None:
-    if found := program.request.find(relative, beside):
+    if beside and beside.startswith(OWN_DECLARATIONS):
+        path = os.path.join(os.path.dirname(beside), relative)
+    elif found := program.request.find(relative, beside):
         return found
-    path = os.path.join(OWN_DECLARATIONS, relative)
+    else:
+        path = os.path.join(OWN_DECLARATIONS, relative)
     if not os.path.isfile(path):
         return None
     with open(path, "rb") as file:
@@ -34,8 +37,8 @@ def is_shipped(source: SourceFile) -> bool:
     return source.path.startswith(OWN_DECLARATIONS)
 
 
-def read(program: Program, source: SourceFile, level: int) -> list[ast.stmt]:
-    return _Reader(program, level).read(source)
+def read(program: Program, source: SourceFile, level: int, text: bytes | None = None) -> list[ast.stmt]:
+    return _Reader(program, level).read(source, source.data if text is None else text)
 
 
 def read_part(program: Program, source: SourceFile, text: bytes, first_line: int = 1, level: int = 3) -> ast.Module:
@@ -52,15 +55,31 @@ class _Reader(ast.NodeTransformer):
         self.level = level
         self.open: list[str] = []
         self.definitions: dict[str, object] = {}
+        self.in_members = False  # of an extern block or a C++ class, where declarations need no `cdef`
 
-    def read(self, source: SourceFile) -> list[ast.stmt]:
-        tree = read_part(self.program, source, source.data, level=self.level)
+    def read(self, source: SourceFile, text: bytes) -> list[ast.stmt]:
+        tree = self._members(source) if self.in_members else read_part(self.program, source, text, level=self.level)
         # Most files have nothing to expand, and a walk would take as long as parsing did.
-        if self.definitions or _EXPANDS(source.data):
+        if self.definitions or _EXPANDS(text):
             self.open.append(source.path)
             self.generic_visit(tree)
             self.open.pop()
         return tree.body
+
+    def _members(self, source: SourceFile) -> ast.Module:
+        """An included file, parsed as the inside of a block."""
+        text = b"cdef cppclass _:\n " + source.data.replace(b"\n", b"\n ") + b"\n pass\n"
+        block = read_part(self.program, source, text, 0, self.level).body[0]
+        assert isinstance(block, nodes.CppClass) and block.body
+        return ast.Module(block.body, [])
+
+    def _visit_block(self, node: ast.stmt) -> ast.AST:
+        outer, self.in_members = self.in_members, isinstance(node, nodes.CExtern | nodes.CppClass)
+        self.generic_visit(node)
+        self.in_members = outer
+        return node
+
+    visit_CExtern = visit_CppClass = visit_CFunctionDef = visit_CClassDef = _visit_block
 
     def visit_CInclude(self, node: nodes.CInclude) -> list[ast.stmt]:
         source = find(self.program, node.path, self.program.files[position(node)[0]].path)
@@ -69,7 +88,7 @@ class _Reader(ast.NodeTransformer):
         elif os.path.normpath(source.path) in map(os.path.normpath, self.open):
             self.program.report(node, f"'{node.path}' includes itself")
         else:
-            return self.read(source)
+            return self.read(source, source.data)
         return []
 
     def visit_CDef(self, node: nodes.CDef) -> ast.stmt:

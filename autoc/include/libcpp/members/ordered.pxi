@@ -1,0 +1,10 @@
+# Of the sets and maps that are trees.
+
+include "bidirectional.pxi"
+include "sized.pxi"
+include "keyed.pxi"
+
+iterator lower_bound(const Key& key)
+const_iterator const_lower_bound "lower_bound"(const Key& key)
+iterator upper_bound(const Key& key)
+const_iterator const_upper_bound "upper_bound"(const Key& key)

@@ -1,0 +1,3 @@
+# std::pair, which is in <utility>.
+
+from libcpp.utility cimport pair
