@@ -252,3 +252,82 @@ PyObject *ac_function_call(PyObject *function, PyObject *self, PyObject *args, P
     if (vector != few) PyMem_Free(vector);
     return result;
 }
+
+/* ---- Profilers ---- */
+
+enum { RECURSION_LEFT_TO_PROGRAM = 200 };
+
+uint64_t ac_function_unprofiled_version;
+static int has_stand_in; /* true from a stand-in's call until the entry that it reaches has looked */
+
+static int is_monitored_by_profiler(void) {
+    PyObject *monitoring = PySys_GetObject("monitoring"), *pending = ac_take_exception();
+    PyObject *events = monitoring ? PyObject_CallMethod(monitoring, "get_events", "i", 2 /* PROFILER_ID */) : NULL;
+    int monitored = events && PyObject_IsTrue(events) > 0;
+    Py_XDECREF(events);
+    ac_give_exception(pending);
+    return monitored;
+}
+
+AC_COLD int ac_function_needs_stand_in(void) {
+    PyThreadState *ts = ac_thread_state();
+    if (has_stand_in) return has_stand_in = 0;
+    if (ts->tracing || AC_RECURSION_REMAINING(ts) < RECURSION_LEFT_TO_PROGRAM || !AC_HAS_C_RECURSION_LEFT(ts)) return 0;
+    if (ts->c_profilefunc || is_monitored_by_profiler()) return 1;
+    ac_function_unprofiled_version = AC_MONITORING_VERSION(ts);
+    return 0;
+}
+
+/* What a stand-in calls, with the function, the keywords' names or None, and the arguments. It is no builtin function,
+ * since profilers would give one of those the time. */
+AC_COLD static PyObject *resume_call(PyObject *self, PyObject *const *args, size_t nargsf, PyObject *kwnames) {
+    if (PyVectorcall_NARGS(nargsf) != 3 || !PyTuple_Check(args[2])) return PyErr_BadArgument(), NULL;
+    PyObject *names = PyTuple_Check(args[1]) ? args[1] : NULL;
+    has_stand_in = 1;
+    PyObject *result = PyObject_Vectorcall(args[0], &PyTuple_GET_ITEM(args[2], 0),
+                                           Py_SIZE(args[2]) - (names ? Py_SIZE(names) : 0), names);
+    has_stand_in = 0;
+    return result;
+}
+
+static const char STAND_INS[] =
+    "def stand_in(function, known={}, template=(lambda call, f, names, values: call(f, names, values)).__code__):\n"
+    "    code = function.__code__\n"
+    "    key = code, code.co_filename\n"
+    "    if key not in known:\n"
+    "        known[key] = template.replace(co_name=code.co_name, co_qualname=code.co_qualname,\n"
+    "                                      co_filename=code.co_filename, co_firstlineno=code.co_firstlineno)\n"
+    "    return type(stand_in)(known[key], function.__globals__)\n";
+
+/* Also sets `resume`. No tool sees this. */
+static PyObject *new_stand_in(PyObject *function, PyObject **resume) {
+    static PyObject *maker, *caller;
+    PyThreadState_EnterTracing(ac_thread_state());
+    if (!caller) {
+        PyObject *names = PyDict_New(), *ran = names ? PyRun_String(STAND_INS, Py_file_input, names, names) : NULL;
+        if (ran && (maker = PyDict_GetItemString(names, "stand_in")))
+            caller = ac_function_new(PyFunction_GET_CODE(maker), names, resume_call, NULL, NULL, NULL, NULL);
+        Py_XDECREF(ran);
+        Py_XDECREF(names);
+    }
+    PyObject *stand_in = (*resume = caller) ? PyObject_CallOneArg(maker, function) : NULL;
+    PyThreadState_LeaveTracing(ac_thread_state());
+    return stand_in;
+}
+
+PyObject *ac_function_profiled(PyObject *function, PyObject *const *args, size_t nargsf, PyObject *kwnames) {
+    PyObject *resume, *stand_in = new_stand_in(function, &resume), *result = NULL;
+    PyObject *values = stand_in ? PyTuple_New(PyVectorcall_NARGS(nargsf) + (kwnames ? Py_SIZE(kwnames) : 0)) : NULL;
+    if (values) {
+        for (Py_ssize_t i = 0; i < Py_SIZE(values); i++) PyTuple_SET_ITEM(values, i, Py_NewRef(args[i]));
+        result = PyObject_CallFunctionObjArgs(stand_in, resume, function, kwnames ? kwnames : Py_None, values, NULL);
+    }
+    if (values && !result) { /* the function has its own entry in the traceback */
+        PyObject *exception = ac_take_exception(), **head = &((PyBaseExceptionObject *)exception)->traceback;
+        if (*head && PyTraceBack_Check(*head)) Py_SETREF(*head, Py_XNewRef(((PyTracebackObject *)*head)->tb_next));
+        ac_give_exception(exception);
+    }
+    Py_XDECREF(values);
+    Py_XDECREF(stand_in);
+    return result;
+}

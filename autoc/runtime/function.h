@@ -35,6 +35,17 @@ AC_API int ac_function_register(PyObject *code);
 /* `is_native` of a handle, as a METH_O function. */
 AC_API PyObject *ac_function_is_native(PyObject *handle, PyObject *function);
 
+/* A `def` of the Cython language has no frame, so under a profiler its entry calls it again from within a Python
+ * function of the same name. A version of sys.monitoring's state at which no profiler was on keeps the test short. */
+AC_API uint64_t ac_function_unprofiled_version;
+AC_API int ac_function_needs_stand_in(void);
+AC_API AC_COLD PyObject *ac_function_profiled(PyObject *function, PyObject *const *args, size_t nargsf,
+                                              PyObject *kwnames);
+#define ac_is_profiled() \
+    (ac_unlikely(ac_thread_state()->c_profilefunc || \
+                 (AC_SINCE(12) && AC_MONITORING_VERSION(ac_thread_state()) != ac_function_unprofiled_version)) && \
+     ac_function_needs_stand_in())
+
 /* The cell of a free variable; borrowed. */
 AC_INLINE PyObject *ac_closure_cell(PyObject *function, int index) {
     return ((PyTupleObject *)((PyFunctionObject *)function)->func_closure)->ob_item[index];

@@ -69,6 +69,7 @@ class Context:
             if not inference.changed:
                 break
         module.functions.append(b.function)
+        module.storage |= b.storage
         return b.function
 
 

@@ -18,6 +18,7 @@ from autoc.compiler.semantics.types import OBJECT, VOID_POINTER, Extension, Fiel
 
 if TYPE_CHECKING:
     from autoc.compiler.lower.bytecode import Bytecode
+    from autoc.compiler.lower.storage import Storage
 
 NULL = Const("NULL", VOID_POINTER)
 NONE = Const("Py_None", OBJECT, None)
@@ -56,6 +57,7 @@ class ClassParts:
 
 class Module:
     bytecode: Bytecode  # only for exact Python
+    traced = False  # some function tells profilers of itself, as a directive asks
 
     def __init__(self, program: Program, scopes: Scopes, guesses: Guesses, futures: set[str]) -> None:
         self.program = program
@@ -73,6 +75,7 @@ class Module:
         self.statics: dict[str, str] = {}  # name -> declaration
         self.caches: dict[str, str] = {}  # the same, for those that work as well in several copies
         self.captured_types: dict[Binding, Type] = {}
+        self.storage: dict[Binding, Storage] = {}  # where the variables of the Cython language ended up
         self.made: dict[ast.AST, Entry] = {}  # a node is lowered again on each way out of a `finally`
         self.pending: list[Callable[[], None]] = []
         self.required: set[CFunction] = set()

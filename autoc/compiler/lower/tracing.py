@@ -47,6 +47,7 @@ class TracingBuilder(Builder):
         self.perform(_LEAVE, self.frame, result)
 
     def traced(self, body: Callable[[], None]) -> None:
+        self.module.traced = True
         self.frame = self.local("frame", _FRAME)
         self._enter()
         self.protect(body, lambda: self._leave(self.result), lambda: self._leave(NULL))
