@@ -52,6 +52,9 @@ class Settings:
             folder = os.path.dirname(path)
             if folder != self.job.folder and "." in name and os.path.isfile(os.path.join(folder, name.strip("<>"))):
                 self._extend("include_dirs", [anchored(self.job, folder)])
+        if any(name.strip("<>") == "omp.h" for name, _, _ in externs):
+            self._extend("extra_compile_args", ["-fopenmp"])
+            self._extend("extra_link_args", ["-fopenmp"])
         if any(name.partition(".")[0] == "numpy" for name in imports):
             folders = [self.job.locate(ON_PATH, f"numpy/{core}/include") for core in ("_core", "core")]
             self._extend("include_dirs", [anchored(self.job, folder) for folder in folders if folder][:1])
