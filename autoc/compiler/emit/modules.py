@@ -93,7 +93,8 @@ def python_units(module: Module) -> list[str]:
                for function in native.values() if function.quick]
     table = f"static AcCode *const _codes[] = {{{', '.join(f'&_code{index}' for index in native) or 'NULL'}}};"
     rest = [*_ACCELERATORS, *records, *natives, *entries, table]
-    layout = Layout([*_START, _constants(module)], _statics(module), module.caches, pieces, rest)
+    head = [*_START, *module.program.preamble, _constants(module)]
+    layout = Layout(head, _statics(module), module.caches, pieces, rest)
     return ["\n".join([*units.whole(layout), *_handle(module, "frame", f"NULL, _codes, {len(native)}")])]
 
 

@@ -58,6 +58,8 @@ class Program:
         self.fused: dict[str, dict[Extension | Namespace, Family]] = {}  # by name and home; a `def` has no Family
         self.imports: list[str] = []
         self.externs: list[tuple[str, str, int]] = []
+        # By the (file, line, column) of each fork: its function, and what keeps it from running in parallel, or "".
+        self.forks: dict[tuple[int, int, int], tuple[str, str]] = {}
         # What the C file must declare.
         self.preamble: list[str] = []  # #include lines and verbatim C
         self.foreign_c = False  # some of that may keep state in each C file that has it
