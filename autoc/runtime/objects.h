@@ -37,6 +37,8 @@ extern "C" {
 #include "format.h"
 #include "library.h"
 #include "sort.h"
+#include "sums.h"
+#include "inlined.h"
 #include "hooks.h"
 
 #ifdef __cplusplus

@@ -182,7 +182,7 @@ def _append_in_place(b: Builder, node: ast.AST, name: ast.Name, op: ast.operator
     """`s += t` must be able to grow a str that only its variable holds, or a loop of them takes quadratic time."""
     binding = names.binding_of(b, name.id)
     storage = b.storage.get(binding) if binding else None
-    if not (isinstance(op, ast.Add) and b.depth and isinstance(storage, Slot) and not storage.variable.guess
+    if not (isinstance(op, ast.Add) and b.depth and type(storage) is Slot and not storage.variable.guess
             and storage.type in (OBJECT, types.STR) and b.module.guesses.class_name(name) in ("", "str")
             and not b.module.guesses.number(operand)
             and not any(isinstance(part, ast.Name) and part.id == name.id for part in ast.walk(operand))):

@@ -96,7 +96,7 @@ class Builder:
 
     def at(self, node: ast.AST, otherwise: ast.AST | None = None) -> None:
         """Say which node the next ops belong to. A frame goes by `otherwise` if no instruction has the first."""
-        self.site = Site(getattr(node, "lineno", 1), self.code.unit_of(node, otherwise) if self.code else -1, node)
+        self.site = self.code.site(node, otherwise) if self.code else Site(getattr(node, "lineno", 1), -1, node)
 
     def expression(self, node: ast.expr) -> Value:
         """The value in its natural type."""

@@ -10,6 +10,7 @@ import opcode
 import sys
 from types import CodeType
 
+from autoc.compiler.ir.ops import Site
 from autoc.compiler.ir.values import Const
 from autoc.compiler.semantics.program import Problem
 from autoc.compiler.semantics.types import OBJECT
@@ -59,6 +60,9 @@ class Code:
         if unit < 0 and otherwise:
             return self.unit_of(otherwise, None)
         return unit if unit >= 0 else self._units.get(span[:1], -1)
+
+    def site(self, node: ast.AST, otherwise: ast.AST | None) -> Site:
+        return Site(getattr(node, "lineno", 1), self.unit_of(node, otherwise), node)
 
     def constant_equal_to(self, value: frozenset[object]) -> Const | None:
         for index, constant in enumerate(self.object.co_consts):

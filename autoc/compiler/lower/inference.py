@@ -10,7 +10,7 @@ not worth a second lowering.
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from autoc.compiler.ir import flow, ops
 from autoc.compiler.ir.values import NOT_LITERAL, Local, Value, literal_of
@@ -29,7 +29,8 @@ _SMALL = types.LONG.undeclared(32)
 class _Uses:
     """How a function and those inside it use their names."""
 
-    def __init__(self, function: ast.AST) -> None:
+    def __init__(self, function: ast.AST, inlined: Container[ast.AST]) -> None:
+        self.inlined = inlined
         self.arithmetic: set[str] = set()
         self.inner_arithmetic: set[str] = set()
         self.powers: set[str] = set()
@@ -49,7 +50,7 @@ class _Uses:
                 self.inner_stores.setdefault(node.id, []).append(stored)
             elif inner and isinstance(name := getattr(node, "asname", None) or getattr(node, "name", None), str):
                 self.inner_stores.setdefault(name, []).append(UNKNOWN)
-            self._visit(node, inner or isinstance(node, _FUNCTIONS))
+            self._visit(node, inner or (isinstance(node, _FUNCTIONS) and node not in self.inlined))
 
 
 def _operand_names(parent: ast.AST) -> Iterator[str]:
@@ -62,9 +63,9 @@ def _operand_names(parent: ast.AST) -> Iterator[str]:
 
 
 class Inference:
-    def __init__(self, node: ast.AST | None, mode: object) -> None:
+    def __init__(self, node: ast.AST | None, mode: object, inlined: Container[ast.AST] = ()) -> None:
         """`mode` is the directive infer_types. Without a node, nothing is inferred."""
-        self.node = node
+        self.node, self.inlined = node, inlined
         self.enabled = node is not None and mode is not False
         self.eager = mode is True
         self.thorough = self.eager  # the function uses C types
@@ -85,7 +86,7 @@ class Inference:
     @property
     def _uses(self) -> _Uses:
         assert self.node
-        self._scanned = self._scanned or _Uses(self.node)
+        self._scanned = self._scanned or _Uses(self.node, self.inlined)
         return self._scanned
 
     @property

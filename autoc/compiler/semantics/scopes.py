@@ -20,6 +20,7 @@ _NO_NAMES = (ast.Constant, ast.expr_context, ast.operator, ast.cmpop, nodes.CTyp
 
 class Binding:
     captured = False
+    shared = False  # only generator expressions that run inline capture it
     deleted = False
     parameter = False
     bound_within = False  # by a `:=`, or a comprehension whose variables leak
@@ -37,6 +38,7 @@ class Scope:
     coroutine = False
     leaks = False  # a list comprehension of Python 2, whose variables are those of the scope around it
     class_cell: Binding | None = None
+    consumer: ast.Call | None = None  # the call that uses up a generator expression, if that can run inline
     element_type: Type | None = None  # of the C array that a generator expression goes through
 
     def __init__(self, node: ast.AST, kind: str, name: str, parent: Scope | None, inlined: bool = False) -> None:
@@ -92,6 +94,7 @@ class Scopes:
         self.cython, self.python_2 = cython, python_2
         self.problems: list[Problem] = []
         self.star_import = False
+        self.inlining: dict[Scope, list[Scope]] = {}  # the scopes that run in each function with inlined generators
         self.module = self.scope = Scope(module, "module", "<module>", None)
         self.of: dict[ast.AST, Scope] = {module: self.module}
         self._visit_all(body)

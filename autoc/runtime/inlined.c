@@ -1,0 +1,97 @@
+/* The frames of inlined generator expressions, and the cells of the variables that they share. */
+#include "autoc.h"
+
+/* ---- Frames ---- */
+
+/* A frame needs a function, whose closure has a cell for each free variable. These cells stay empty. */
+static PyObject *function_for(PyCodeObject *object, PyObject *globals) {
+    PyObject *closure = PyTuple_New(object->co_nfreevars), *cell;
+    for (int i = 0; closure && i < object->co_nfreevars; i++) {
+        if ((cell = PyCell_New(NULL))) PyTuple_SET_ITEM(closure, i, cell);
+        else Py_CLEAR(closure);
+    }
+    PyObject *function = closure ? ac_function_plain((PyObject *)object, globals, NULL, NULL, NULL, NULL, closure) : NULL;
+    Py_XDECREF(closure);
+    return function;
+}
+
+AC_COLD static int prepare(AcInlined *generator) {
+    PyCodeObject *object = (PyCodeObject *)generator->module->code_objects[generator->index];
+    PyObject *type, *value, *traceback;
+    PyErr_Fetch(&type, &value, &traceback);
+    PyObject *function = function_for(object, generator->module->globals);
+    PyErr_Restore(type, value, traceback);
+    AcCode *code = function ? PyMem_RawCalloc(1, sizeof *code) : NULL;
+    if (!code) return Py_XDECREF(function), -1;
+    code->object = object;
+    code->start = (uint16_t *)object->co_code_adaptive + object->_co_firsttraceable;
+    code->simple_count = 1;
+    generator->code = code, generator->function = function, generator->object = (PyObject *)object;
+    return 0;
+}
+
+static _PyInterpreterFrame *push(AcInlined *generator) {
+    AcFrame F;
+    PyObject *iterator = Py_None;
+    if (ac_unlikely(!generator->code) && prepare(generator) < 0) return NULL;
+    return ac_frame_push(&F, generator->code, NULL, generator->function, &iterator) ? F.frame : NULL;
+}
+
+static AcFrame current(AcInlined *generator) {
+    PyThreadState *ts = ac_thread_state();
+    return (AcFrame){.ts = ts, .frame = AC_CURRENT_FRAME(ts), .code = generator->code,
+                     .units = (uint16_t *)generator->code->object->co_code_adaptive};
+}
+
+_PyInterpreterFrame *ac_inlined_enter(AcInlined *generator) {
+    if (generator->around) ac_inlined_at(ac_thread_state(), generator->around, generator->unit_around);
+    return push(generator);
+}
+
+void ac_inlined_pop(AcInlined *generator) {
+    AcFrame F = current(generator);
+    ac_frame_leave(&F);
+}
+
+void ac_inlined_fail(AcInlined *generator) {
+    if (ac_inlined_is_current(ac_thread_state(), generator)) {
+        AcFrame F = current(generator);
+        ac_frame_traceback(&F);
+        ac_frame_leave(&F);
+    }
+    ac_inlined_forbid_stop();
+}
+
+void ac_inlined_raised(AcInlined *generator, int unit) {
+    for (; generator && push(generator); unit = generator->unit_around, generator = generator->around) {
+        ac_inlined_at(ac_thread_state(), generator, unit);
+        ac_inlined_fail(generator);
+    }
+}
+
+/* ---- Cells ---- */
+
+PyObject *ac_inlined_cells(PyObject *cells_or_none) {
+    return cells_or_none == Py_None ? PyDict_New() : Py_NewRef(cells_or_none);
+}
+
+PyObject *ac_inlined_cell(PyObject *cells, int slot, PyObject *value) {
+    PyObject *key = ac_box_int(slot), *fresh = key ? PyCell_New(value) : NULL;
+    PyObject *cell = fresh ? Py_XNewRef(PyDict_SetDefault(cells, key, fresh)) : NULL;
+    Py_XDECREF(key);
+    Py_XDECREF(fresh);
+    return cell;
+}
+
+void ac_inlined_set_cell(PyObject *cells, int slot, PyObject *value) {
+    PyObject *cell = ac_lookup_number(cells, slot).value;
+    if (cell) PyCell_Set(cell, value);
+}
+
+int ac_inlined_forget_cell(PyObject *cells, int slot) {
+    if (!ac_lookup_number(cells, slot).value) return 0;
+    PyObject *key = ac_box_int(slot);
+    int status = key ? PyDict_DelItem(cells, key) : -1;
+    Py_XDECREF(key);
+    return status;
+}
