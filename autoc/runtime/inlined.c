@@ -43,8 +43,11 @@ static AcFrame current(AcInlined *generator) {
                      .units = (uint16_t *)generator->code->object->co_code_adaptive};
 }
 
-_PyInterpreterFrame *ac_inlined_enter(AcInlined *generator) {
-    if (generator->around) ac_inlined_at(ac_thread_state(), generator->around, generator->unit_around);
+_PyInterpreterFrame *ac_inlined_enter(_PyInterpreterFrame *host, AcInlined *generator) {
+    PyThreadState *ts = ac_thread_state();
+    for (_PyInterpreterFrame *frame = AC_CURRENT_FRAME(ts); frame != host; frame = frame->previous)
+        if (AC_SLOT_OBJECT(AC_FRAME_CODE(frame)) == generator->object) return frame;
+    if (generator->around) ac_inlined_at(ts, host, generator->around, generator->unit_around);
     return push(generator);
 }
 
@@ -64,7 +67,7 @@ void ac_inlined_fail(AcInlined *generator) {
 
 void ac_inlined_raised(AcInlined *generator, int unit) {
     for (; generator && push(generator); unit = generator->unit_around, generator = generator->around) {
-        ac_inlined_at(ac_thread_state(), generator, unit);
+        ac_inlined_at(ac_thread_state(), NULL, generator, unit);
         ac_inlined_fail(generator);
     }
 }

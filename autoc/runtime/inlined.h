@@ -1,8 +1,7 @@
 /* Generator expressions that run as loops of the function around them.
  *
  * The generator's frame is pushed when the first op that may run unknown code or fail records its position, and popped
- * when the loops end. It is there exactly if the current frame has the generator's code, so nothing else keeps track.
- * It has no variables. */
+ * when the loops end. The stack itself tells whether it is there, so nothing else keeps track. It has no variables. */
 #ifndef AC_INLINED_H
 #define AC_INLINED_H
 
@@ -18,8 +17,8 @@ typedef struct AcInlined {
     struct AcCode *code;
 } AcInlined;
 
-/* Pushes the frame, after those around it. Keeps a pending exception; NULL for lack of memory. */
-AC_API _PyInterpreterFrame *ac_inlined_enter(AcInlined *generator);
+/* Finds or pushes the frame, above `host` and those around it. Keeps a pending exception; NULL for lack of memory. */
+AC_API _PyInterpreterFrame *ac_inlined_enter(_PyInterpreterFrame *host, AcInlined *generator);
 AC_API void ac_inlined_pop(AcInlined *generator);
 
 /* The pending exception leaves the generator: it gets a traceback entry, and may not be StopIteration. */
@@ -37,9 +36,9 @@ AC_INLINE int ac_inlined_is_current(PyThreadState *ts, AcInlined *generator) {
     return AC_SLOT_OBJECT(AC_FRAME_CODE(AC_CURRENT_FRAME(ts))) == generator->object;
 }
 
-AC_INLINE void ac_inlined_at(PyThreadState *ts, AcInlined *generator, int unit) {
+AC_INLINE void ac_inlined_at(PyThreadState *ts, _PyInterpreterFrame *host, AcInlined *generator, int unit) {
     _PyInterpreterFrame *frame = AC_CURRENT_FRAME(ts);
-    if (ac_likely(ac_inlined_is_current(ts, generator)) || (frame = ac_inlined_enter(generator)))
+    if (ac_likely(ac_inlined_is_current(ts, generator)) || (frame = ac_inlined_enter(host, generator)))
         AC_FRAME_UNIT(frame) = (uint16_t *)((PyCodeObject *)generator->object)->co_code_adaptive + unit;
 }
 
