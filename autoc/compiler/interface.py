@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 
 class SourceFile(NamedTuple):
-    path: str  # shown in diagnostics; never written into generated C
+    path: str  # shown in diagnostics; in generated C only with `debug_root`
     data: bytes
 
 
@@ -22,6 +22,7 @@ class Request(NamedTuple):
     # dependency, misses included. autoc's own declarations come last on the path.
     find: Callable[[str, str | None], SourceFile | None]
     optimize: int = 0  # sys.flags.optimize of the importing process
+    debug_root: str | None = None  # asks for `#line` directives, which name the files from this folder
 
 
 class Translation(NamedTuple):
