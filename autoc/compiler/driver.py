@@ -7,6 +7,7 @@ import gc
 import sys
 import warnings
 
+from autoc.compiler import tasks
 from autoc.compiler.diagnostics import Diagnostic, SourceErrors
 from autoc.compiler.emit.modules import cython_units, python_units
 from autoc.compiler.interface import Request, Translation
@@ -37,7 +38,7 @@ def translate(request: Request) -> Translation:
             gc.enable()
     program = module.program
     return Translation(units, [file.path for file in program.files], list(dict.fromkeys(program.imports)), bytecode,
-                       program.externs)
+                       program.externs, tasks.report(program))
 
 
 def build_ir(request: Request) -> tuple[Module, dict[str, str]]:
@@ -59,20 +60,23 @@ def build_ir(request: Request) -> tuple[Module, dict[str, str]]:
 
 
 def _module(program: Program, body: list[ast.stmt]) -> Module:
+    forks = tasks.give_scopes(program, body)
     python_2 = program.request.cython and directives.language_level(program.namespace.directives) == 2
     scopes = Scopes(ast.Module(body, []), body, program.request.cython, python_2)
     for problem in scopes.problems:
         program.report(problem.node or body[0], problem.message)
     futures = {alias.name for node in body if isinstance(node, ast.ImportFrom) and node.module == "__future__"
                for alias in node.names}
-    return Module(program, scopes, Guesses(scopes, body, program.request.cython), futures)
+    module = Module(program, scopes, Guesses(scopes, body, program.request.cython), futures)
+    tasks.go_parallel(module, forks)
+    return module
 
 
 def _parse_python(request: Request) -> tuple[ast.Module, Bytecode]:
     source = request.source
     try:
         with warnings.catch_warnings(action="ignore"):  # the importing process gives them
-            code = compile(source.data, source.path, "exec", dont_inherit=True, optimize=request.optimize)
+            code = tasks.compile_python(source.data, source.path, request.optimize)
             return ast.parse(source.data), Bytecode(code)
     except SyntaxError as error:
         diagnostic = Diagnostic(error.msg, source.path, error.lineno or 1, (error.offset or 1) - 1,

@@ -33,3 +33,4 @@ class Translation(NamedTuple):
     bytecode: dict[str, str]  # qualified name -> why that function of a .py module stays bytecode
     # (name, file, line) of each header and C name that an `extern` block declares, to place the C compiler's errors
     externs: list[tuple[str, str, int]]
+    forks: list[tuple[str, int, str]]  # the function and line of each, and why it is not parallel, or ""
