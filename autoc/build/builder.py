@@ -201,6 +201,7 @@ class Builder:
         report = {
             "module": job.module, "path": job.path, "cython": job.cython, "reason": reason, "faults": faults,
             "built": time.time(), "seconds": time.time() - self.started, "bytecode": translated.get("bytecode", {}),
+            "forks": translated.get("forks", []),
             # Only the symbols that the library may still lack when it is loaded.
             "externs": [(name, files.index(path), line) for name, path, line in translated.get("externs", [])
                         if library and path in files and f"{name}\0".encode() in self.library_content],

@@ -10,6 +10,7 @@ from typing import Any
 from autoc.build.inputs import Inputs
 from autoc.compiler.diagnostics import Diagnostic, SourceErrors
 from autoc.compiler.interface import Request, SourceFile
+from autoc.compiler.tasks import compile_python
 from autoc.job import Job, first_existing
 from autoc_cache import Store, read_file
 
@@ -28,7 +29,7 @@ def translate(job: Job, store: Store) -> dict[str, Any]:
         result["diagnostics"] = [tuple(explain_exception(error, job, store))]
     if not job.cython:
         try:
-            code = compile(job.source, "<source>", "exec", dont_inherit=True, optimize=job.optimize)
+            code = compile_python(job.source, "<source>", job.optimize)
             result["code"] = marshal.dumps(code)
         except SyntaxError as error:
             fault = Diagnostic(error.msg, job.path, error.lineno or 0, (error.offset or 1) - 1, error.text or "")

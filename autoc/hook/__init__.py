@@ -93,7 +93,13 @@ def _adopt_script(options: Options) -> None:
     if not isinstance(path, str) or not os.path.isfile(path) or frame.f_globals.get("__package__") == "autoc":
         return
     path = os.path.abspath(path)
-    if isinstance(finder.loader_for_file("__main__", path, options), loaders.PythonLoader):
+    loader = finder.loader_for_file("__main__", path, options)
+    if isinstance(loader, loaders.PythonLoader):
         from autoc.hook.script import adopt
 
         adopt(frame, path, options)
+    elif options.mode == "off":
+        from autoc.hook.forking import ScopingLoader, give_scopes
+
+        if isinstance(loader, ScopingLoader):
+            give_scopes(frame, loader.get_data(path))

@@ -3,6 +3,7 @@
 import _ast  # the node classes, without the 4 ms that `ast` takes to import
 import sys
 
+from autoc.compiler.tasks import uses_tasks
 from autoc.hook.finder import PURE_MODE, TYPED, UNTYPED
 from autoc_cache import Store, digest, key_of, read_file
 
@@ -38,7 +39,7 @@ def classify(source: bytes) -> int:
             kind = TYPED
         for block in ("body", "orelse", "finalbody", "handlers", "cases"):
             pending += getattr(node, block, ())
-    return kind
+    return TYPED if kind == UNTYPED and uses_tasks(source) else kind
 
 
 def _imports_cython(node: object) -> bool:

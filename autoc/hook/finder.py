@@ -117,7 +117,11 @@ class Finder(FileFinder):
             return AdaptingLoader(module, path)
         options = self.options
         included = options.include and options.includes(module)
-        if (is_users or included) and options.mode != "off":
+        if (is_users or included) and options.mode == "off":
+            from autoc.hook.forking import loader_without_builds
+
+            return loader_without_builds(module, path)
+        if is_users or included:
             kind = self.kind_of(path, status)
             if kind == PURE_MODE:
                 return CythonLoader(module, path, options)

@@ -27,8 +27,11 @@ def adopt(frame: "FrameType", path: str, options: Options) -> None:
     """Take on the script that is running in `frame`. Whatever goes wrong, it stays bytecode."""
     try:
         upgrade = Upgrade(options.job("__main__", path, cython=False), options, frame.f_globals)
-        if upgrade.code != frame.f_code:  # edited since it started, or rewritten by some tool
-            return
+        if upgrade.code != frame.f_code:
+            from autoc.hook.forking import give_scopes
+
+            if not give_scopes(frame, upgrade.job.source):  # edited since it started, or rewritten by some tool
+                return
         upgrade.start(frame.f_code)
     except (ImportError, OSError, SyntaxError):
         return

@@ -43,7 +43,9 @@ class Upgrade:
             self.code: CodeType = marshal.loads(data)
             _imp._fix_co_filename(self.code, job.path)  # type: ignore[attr-defined]
         else:
-            self.code = compile(job.source, job.path, "exec", dont_inherit=True)
+            from autoc.compiler.tasks import compile_python
+
+            self.code = compile_python(job.source, job.path)
 
     def start(self, running: CodeType) -> None:
         """Load the build or ask for one. `running` is the module's code object: `self.code`, or one equal to it."""
