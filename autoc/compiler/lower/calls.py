@@ -65,6 +65,10 @@ def _has_stars(node: ast.Call) -> bool:
 def call(b: Builder, node: ast.Call) -> Value:
     node = fused_calls.resolved(b, node)
     function = node.func
+    if node.args and (scope := b.module.scopes.of.get(node.args[0])) and scope.consumer:
+        from autoc.compiler.lower import inlined_generators
+
+        return inlined_generators.call(b, node, scope)
     if b.cython and (result := _compile_time_call(b, node)):
         return result
     if (name := names.builtin_name(b, function)) and (result := _builtin_call(b, name, node)):
@@ -285,8 +289,12 @@ def _method_call(b: Builder, node: ast.Call, function: ast.Attribute) -> Value:
             return receiver
     else:
         receiver = b.expression(inner)
+    return call_method_of(b, node, function, receiver)
+
+
+def call_method_of(b: Builder, node: ast.Call, function: ast.Attribute, receiver: Value) -> Value:
     b.at(function)
-    kind = receiver.type
+    name, kind = function.attr, receiver.type
     if isinstance(kind, Extension) and (c_method := kind.method(name)) and not (
             c_method.type.overridable and _has_stars(node)):
         return c_calls.call_method(b, receiver, c_method, node)

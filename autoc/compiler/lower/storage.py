@@ -37,6 +37,10 @@ class Storage:
     def place(self, b: Builder) -> Value:
         raise Problem(None, "cannot take the address of a Python variable")
 
+    def cell(self, b: Builder) -> Value | None:
+        """What a closure gets."""
+        return None
+
 
 class Slot(Storage):
     def __init__(self, variable: Variable, kind: Type = OBJECT) -> None:
@@ -94,6 +98,9 @@ class Cell(Storage):
             return b.read(self.place(b))
         primitive = primitives.GET_CELL._replace(result=self.type)
         return b.call(primitive, self.holder.load(b), b.constant(self.name), number(self.free))
+
+    def cell(self, b: Builder) -> Value:
+        return self.holder.load(b)
 
     def _content(self, b: Builder) -> Place:
         return Place("((PyCellObject *){0})->ob_ref", (self.holder.load(b),), self.type)
