@@ -84,7 +84,8 @@ class Body:
     def _position(self, op: Op) -> str:
         if self.function.frame is None:
             return f"_at = {op.site.line}; "
-        return f"AC_FRAME_UNIT(_P) = _U + {op.site.unit}; " if op.site.unit not in (-1, self.unit) else ""
+        own = f"AC_FRAME_UNIT(_P) = _U + {op.site.unit}; " if op.site.unit not in (-1, self.unit) else ""
+        return own + f"ac_inlined_at(_F.ts, _P, {op.site.inlined}); " * bool(op.site.inlined)
 
     def _failure(self, op: Op, condition: str, raising: str = "") -> str:
         assert op.handler
