@@ -55,7 +55,7 @@ def _declare_file(program: Program, namespace: Namespace, source: SourceFile) ->
     if namespace is not program.namespace:
         namespace.directives = directives.DEFAULTS if files.is_shipped(source) else settings
     if files.is_shipped(source):
-        body = files.read_part(program, source, program.dormant.set_aside(namespace, source)).body
+        body = files.read(program, source, 3, program.dormant.set_aside(namespace, source))
     else:
         body = files.read(program, source, directives.language_level(settings))
     pure.rewrite(program, namespace, body)
