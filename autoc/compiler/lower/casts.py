@@ -183,4 +183,8 @@ def call_special(b: Builder, path: str, node: ast.Call) -> Value:
             result = operators.binary(b, ast.Div() if path == "cdiv" else ast.Mod(), x, y)
             b.directives = outer
             return result
+        case _ if path.startswith("parallel."):
+            from autoc.compiler.lower.parallel import special_call  # which builds on this module
+
+            return special_call(b, path, node)
     raise unsupported(node, f"this call of cython.{path} is")
