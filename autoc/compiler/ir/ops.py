@@ -45,6 +45,7 @@ class Site(NamedTuple):
     line: int = 0  # as in the syntax tree, so it also says which file
     unit: int = -1  # the bytecode instruction that stands for it in a real frame
     node: ast.AST | None = None  # what passes ask for guesses about
+    inlined: str = ""  # within an inlined generator expression: C for its AcInlined and the unit there
 
 
 class Op:

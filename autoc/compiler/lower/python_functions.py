@@ -35,7 +35,8 @@ def lower_python_function(module: Module, scope: Scope, code: Code) -> Function:
     for binding in scope.bindings.values():
         if binding in b.storage:
             continue
-        needs_cell = bytecode.INLINED_COMPREHENSIONS or ("__class__" in code.free and code.slots.get(binding.name) == 0)
+        needs_cell = (bytecode.INLINED_COMPREHENSIONS and not binding.shared) or (
+            "__class__" in code.free and code.slots.get(binding.name) == 0)
         binding.captured = binding.name in raw.co_cellvars and (binding.captured or needs_cell)
         if binding.parameter:
             slot = Slot(b.variable(binding.name, code.slots[binding.name]))

@@ -6,14 +6,14 @@ from autoc.compiler.ir import flow, ops
 from autoc.compiler.ir.ops import Function
 from autoc.compiler.ir.values import Const
 from autoc.compiler.lower.module import Module
-from autoc.compiler.passes.speculation import calls, numbers, objects, rules
+from autoc.compiler.passes.speculation import calls, generators, numbers, objects, rules
 from autoc.compiler.passes.speculation.framed import Framed, Landings
 from autoc.compiler.passes.speculation.quick import Frameless
 from autoc.compiler.passes.speculation.survey import Survey, operation
 from autoc.compiler.passes.speculation.twins import Twins
 from autoc.compiler.semantics.types import INT
 
-__all__ = ["calls", "numbers", "objects", "speculate"]
+__all__ = ["calls", "generators", "numbers", "objects", "speculate"]
 _LARGEST_FUNCTION = 3000  # ops; beyond it, the exits and the C compiler's time grow too fast
 
 

@@ -131,6 +131,7 @@ class Frameless(Specialiser):
         if isinstance(op, ops.Call) and not op.primitive.pure:
             raised = op.handler = Block(cold=True)
             code = f"ac_quick_suspend_raising({self.source.c_name}_framed, {op.site.unit}, {self.source.slots})"
+            code = f"ac_inlined_raised({op.site.inlined}), " * bool(op.site.inlined) + code
             raised.ops = [ops.Call(Primitive("keep error", code, None, None, pure=True), []), ops.Goto(self.suspended)]
         else:
             op.handler = self.exit()

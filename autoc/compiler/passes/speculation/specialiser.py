@@ -340,7 +340,7 @@ class Specialiser:
     def _assign(self, target: Temp, value: Value) -> None:
         single = self.likely.definitions[target] == 1 and not self.survey.in_loops >> target.number & 1
         if single and value in self.raw:
-            self.raw[target] = self.raw[value]
+            self.raw[target] = self.moved(value, self.kind(value)) if value in self.origins else self.raw[value]
             if value in self.had_boxes:
                 self.had_boxes.add(target)
         elif target.guess and not single:
