@@ -63,8 +63,8 @@ def code_record(function: Function) -> str:
     return f"{{{function.c_name}, {function.frame.index_in_module}, {extra}, {numbers}}}"
 
 
-def definition(function: Function) -> list[str]:
-    body = Body(function)
+def definition(function: Function, writer: type[Body] = Body) -> list[str]:
+    body = writer(function)
     statements = body.write()
     returns = None if isinstance(function.returns, types.Void) else function.returns
     lines = [f"{_attributes(function)}{signature(function)} {{"]
@@ -190,7 +190,7 @@ def _generator(function: Function, body: Body) -> tuple[list[str], list[str]]:
     return [*opening, f"switch (_G->resume) {{ {cases} }}"], closing
 
 
-def entry(made: Entry) -> str:
+def entry(made: Entry, shown_to_profilers: bool = False) -> str:
     """Arguments that fit as they are go straight to the body."""
     count = made.named + made.starred
     source = "_args" if made.simple else "_bound"
@@ -201,6 +201,8 @@ def entry(made: Entry) -> str:
     if not made.keywords:
         bind = ('if (_kwnames && Py_SIZE(_kwnames)) return PyErr_Format(PyExc_TypeError, '
                 f'"%U() takes no keyword arguments", ((PyFunctionObject *)_function)->func_qualname); {bind}')
+    if shown_to_profilers:
+        bind = f"if (ac_is_profiled()) return ac_function_profiled({_PASSED_ON}); {bind}"
     releases = "".join(f" ac_convert_release(_bound[{index}]);" for index in range(made.named, count))
     return (f"static PyObject *{made.c_name}{VECTORCALL} {{ PyObject *_bound[{max(count, 1)}]; {bind} "
             f"PyObject *_r = {call};{releases} return _r; }}")
