@@ -233,6 +233,7 @@ class Function:
     run_once = False
     from_python = False  # a `def`
     inline = False
+    parallel = False  # it has parallel sections
     records = 0  # how many numbers a twin also keeps in memory
     is_twin = False  # it is some function's `quick`
     varargs = False

@@ -23,7 +23,7 @@ def _has_loops(function: Function) -> bool:
 
 def _is_promising(function: Function) -> bool:
     """In the Cython language, where the import waits for the C compiler, only a loop over Python numbers is."""
-    if sum(len(block.ops) for block in function.blocks) > _LARGEST_FUNCTION:
+    if function.parallel or sum(len(block.ops) for block in function.blocks) > _LARGEST_FUNCTION:
         return False
     return function.frame is not None or (not function.run_once and any(
         (operation(op) in rules.TAKE_NUMBERS and any(temp.guess for temp in op.uses()))
