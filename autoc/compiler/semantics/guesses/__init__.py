@@ -56,6 +56,13 @@ class Guesses:
         shapes = self._cells[node].shapes if node in self._cells else ()
         return bool(shapes) and all(shape.kind == "class" for shape in shapes)
 
+    def lineages(self, node: ast.AST) -> list[list[Scope]]:
+        """For each of the module's classes that this may be an instance of, the class and its bases; none if unsure."""
+        shapes = [shape for shape in self._cells[node].shapes if shape.kind != "None"] if node in self._cells else []
+        known = [self._graph.classes[shape.scope] for shape in shapes if shape.kind == "instance" and shape.scope]
+        owners = dict.fromkeys(each for owner in known for each in (owner, *owner.descendants))
+        return [[base.scope for base in owner.lineage] for owner in owners] if len(known) == len(shapes) else []
+
     def callees(self, node: ast.Call) -> list[Scope]:
         return [scope for scope in self._calls[node].callees if scope.node in self._own] if node in self._calls else []
 
