@@ -38,7 +38,7 @@ def translate(request: Request) -> Translation:
             gc.enable()
     program = module.program
     return Translation(units, [file.path for file in program.files], list(dict.fromkeys(program.imports)), bytecode,
-                       program.externs, tasks.report(program))
+                       program.externs, tasks.report(program), module.guesses.class_names)
 
 
 def build_ir(request: Request) -> tuple[Module, dict[str, str]]:
@@ -67,7 +67,7 @@ def _module(program: Program, body: list[ast.stmt]) -> Module:
         program.report(problem.node or body[0], problem.message)
     futures = {alias.name for node in body if isinstance(node, ast.ImportFrom) and node.module == "__future__"
                for alias in node.names}
-    module = Module(program, scopes, Guesses(scopes, body, program.request.cython), futures)
+    module = Module(program, scopes, Guesses(scopes, body, program.request.cython, program.request.observed), futures)
     tasks.go_parallel(module, forks)
     return module
 

@@ -23,6 +23,8 @@ class Request(NamedTuple):
     find: Callable[[str, str | None], SourceFile | None]
     optimize: int = 0  # sys.flags.optimize of the importing process
     debug_root: str | None = None  # asks for `#line` directives, which name the files from this folder
+    probes: bool = False  # generic code samples the classes that it meets
+    observed: Mapping[str, str] = {}  # what the probes of earlier builds saw; see `observations`
 
 
 class Translation(NamedTuple):
@@ -34,3 +36,4 @@ class Translation(NamedTuple):
     # (name, file, line) of each header and C name that an `extern` block declares, to place the C compiler's errors
     externs: list[tuple[str, str, int]]
     forks: list[tuple[str, int, str]]  # the function and line of each, and why it is not parallel, or ""
+    classes: list[str]  # the names of the module's own

@@ -1,15 +1,18 @@
 """Guesses at the types of a module's values, for speculation. Compiled code checks each one, so none need be right.
 
-The analysis ignores the order of statements. Types flow from literals, annotations and known functions through a graph
-of cells. Attributes of objects that this leaves unknown are then found by name, and numbers by how they are used.
+The analysis ignores the order of statements. Types flow from literals, annotations, known functions and observations
+through a graph of cells. Attributes of objects that this leaves unknown are then found by name, and numbers by how they
+are used.
 """
 
 from __future__ import annotations
 
 import ast
+from collections.abc import Mapping
 
 from autoc.compiler.semantics.guesses.graph import Cell
 from autoc.compiler.semantics.guesses.objects import MAX_RELATIVES
+from autoc.compiler.semantics.guesses.observed import Observed, key_of_name, key_of_node
 from autoc.compiler.semantics.guesses.statements import Statements
 from autoc.compiler.semantics.scopes import Binding, Scope, Scopes
 
@@ -25,8 +28,10 @@ def _number(cell: Cell | None) -> str:
 class Guesses:
     """Every answer is "" or empty where nothing is expected."""
 
-    def __init__(self, scopes: Scopes, body: list[ast.stmt], cython: bool) -> None:
-        wiring = Statements(scopes)
+    def __init__(self, scopes: Scopes, body: list[ast.stmt], cython: bool,
+                 observed: Mapping[str, str] | None = None) -> None:
+        """`observed` has the classes that earlier runs saw, by `key`."""
+        wiring = Statements(scopes, observed or {})
         wiring.wire(body)
         graph = self._graph = wiring.graph
         self._cells, self._calls, self._looping = wiring.cells, wiring.calls, wiring.looping
@@ -35,6 +40,7 @@ class Guesses:
         graph.solve()
         graph.guess_receivers()
         graph.guess_from_use()
+        self.class_names = list(wiring.annotations.classes)
         self.method_names = {scope.name for scope in graph.functions if scope.parent in graph.classes}
 
     def number(self, node: ast.AST | Binding) -> str:
@@ -45,6 +51,19 @@ class Guesses:
         """A builtin class, "instance" for the module's own classes, or "bigint" for ints beyond 64 bits."""
         kind = self._cells[node].kind() if node in self._cells else ""
         return "" if kind in _NOT_CLASSES else kind
+
+    def is_unknown(self, node: ast.AST) -> bool:
+        return node in self._cells and not self._cells[node].shapes
+
+    def is_observed(self, node: ast.AST) -> bool:
+        return isinstance(self._cells.get(node), Observed)
+
+    def key(self, node: ast.AST) -> str:
+        """What an observation of an expression is filed under; for a function's definition, of its result."""
+        if isinstance(node, ast.FunctionDef):
+            return key_of_name("return", self._own[node])
+        cell = self._cells.get(node) if isinstance(node, ast.Name) else None
+        return key_of_name(*cell.name) if cell and cell.name else key_of_node(node)
 
     def known_function(self, node: ast.AST) -> str:
         """The dotted name of the function of `math` that a callee is."""

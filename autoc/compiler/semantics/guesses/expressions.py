@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
@@ -11,6 +11,7 @@ from autoc.compiler.semantics.guesses import library, operators
 from autoc.compiler.semantics.guesses.annotations import Annotations
 from autoc.compiler.semantics.guesses.graph import NONE, Cell, Shape
 from autoc.compiler.semantics.guesses.objects import Call, Class, Objects
+from autoc.compiler.semantics.guesses.observed import Observed, key_of_name, key_of_node
 from autoc.compiler.semantics.scopes import Binding, Scope, Scopes
 from autoc.compiler.syntax import nodes
 
@@ -19,8 +20,9 @@ _ORDERINGS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.Eq, ast.NotEq)
 
 
 class Expressions:
-    def __init__(self, scopes: Scopes) -> None:
+    def __init__(self, scopes: Scopes, observed: Mapping[str, str]) -> None:
         self.scopes, self.scope = scopes, scopes.module
+        self.observed = observed
         self.graph = Objects()
         self.graph.classes = {scope: Class(scope) for scope in scopes.of.values() if scope.kind == "class"}
         self.annotations = Annotations(self.graph)
@@ -48,13 +50,24 @@ class Expressions:
         if cell is None:
             binding = scope.lookup(scope.mangle(name))
             if binding is None:
-                cell = self.globals.get(name) or self.globals.setdefault(name, self.graph.cell())
+                cell = self.globals.get(name) or self.globals.setdefault(name, self.named_cell(name, None))
             else:
-                cell = self.cells.get(binding) or self.cells.setdefault(binding, self.graph.cell())
+                cell = self.cells.get(binding) or self.cells.setdefault(binding, self.named_cell(name, binding.scope))
                 if binding.scope.kind == "class":
                     self.graph.classes[binding.scope].shared[name] = cell
             visible[name] = cell
         return cell
+
+    def named_cell(self, name: str, scope: Scope | None) -> Cell:
+        cell = self.observed_cell(key_of_name(name, scope), True) if self.observed else None
+        cell = cell or self.graph.cell()
+        cell.name = name, scope
+        return cell
+
+    def observed_cell(self, key: str, is_variable: bool) -> Cell | None:
+        if key not in self.observed:
+            return None
+        return Observed(self.graph, self.observed[key], self.annotations.classes, is_variable)
 
     def value(self, node: ast.AST) -> Cell:
         if type(node) is ast.Name:
@@ -63,6 +76,9 @@ class Expressions:
             self._depth += 1
             cell = self.rules.get(type(node), self._other)(node)
             self._depth -= 1
+            if self.observed and (seen := self.observed_cell(key_of_node(node), False)):
+                cell.into(seen)
+                cell = seen
         else:
             cell = self.graph.cell()
             self.later.append((self.scope, lambda: self.value(node).into(cell)))

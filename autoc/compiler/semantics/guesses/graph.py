@@ -46,6 +46,7 @@ class Cell:
     pinned = False  # declared, so what flows in changes nothing
     integral = False  # used as only an int can be
     constant: int | None = None
+    name: tuple[str, Scope | None] | None = None  # of a variable, with the scope that it belongs to
     operands: tuple[Cell, ...] = ()  # what this value is computed from, and likely of one type with
 
     def __init__(self, work: list[tuple[Watcher, Shape]]) -> None:

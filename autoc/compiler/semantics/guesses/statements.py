@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import builtins
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -21,8 +21,8 @@ _DESCRIPTORS = {"property": "property", "cached_property": "property", "staticme
 
 
 class Statements(Expressions):
-    def __init__(self, scopes: Scopes) -> None:
-        super().__init__(scopes)
+    def __init__(self, scopes: Scopes, observed: Mapping[str, str]) -> None:
+        super().__init__(scopes, observed)
         self._c_globals: set[str] = set()
         self._imports_all_math = False
         self.rules[ast.Lambda] = self._lambda
@@ -245,7 +245,7 @@ class Statements(Expressions):
         return self._function(scope, parameters, count, returns)
 
     def _parameter(self, scope: Scope, name: str) -> Cell:
-        cell = self.cells[scope.bindings[scope.mangle(name)]] = self.graph.cell()
+        cell = self.cells[scope.bindings[scope.mangle(name)]] = self.named_cell(name, scope)
         return cell
 
     def _function(self, scope: Scope, parameters: Sequence[tuple[str, ast.expr | None, ast.expr | None]],
@@ -260,7 +260,8 @@ class Statements(Expressions):
             self.annotations.declare(cell, annotation)
             if value:
                 value.into(cell)
-        function = graph.functions[scope] = Function([*named.values()][:positional], named, graph.cell())
+        returned = self.named_cell("return", scope)
+        function = graph.functions[scope] = Function([*named.values()][:positional], named, returned)
         if scope.generator:
             function.result, function.yielded = graph.cell(), graph.cell()
             function.result.add(Shape("iterable", (function.yielded,)))
