@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from autoc.compiler.header_interface import Header
 
 
 class SourceFile(NamedTuple):
@@ -23,6 +26,8 @@ class Request(NamedTuple):
     find: Callable[[str, str | None], SourceFile | None]
     optimize: int = 0  # sys.flags.optimize of the importing process
     debug_root: str | None = None  # asks for `#line` directives, which name the files from this folder
+    # read_header(name, beside, earlier) reads a C header for the file `beside`, as if after the C text `earlier`.
+    read_header: Callable[[str, str, list[str]], Header] | None = None
     probes: bool = False  # generic code samples the classes that it meets
     observed: Mapping[str, str] = {}  # what the probes of earlier builds saw; see `observations`
 
