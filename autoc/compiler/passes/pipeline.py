@@ -6,6 +6,7 @@ from autoc.compiler.ir import flow
 from autoc.compiler.lower.module import Module
 from autoc.compiler.passes.failures import remove_needless_checks
 from autoc.compiler.passes.generators import save_across_yields
+from autoc.compiler.passes.probes import add_probes
 from autoc.compiler.passes.refcounts import count_references
 from autoc.compiler.passes.speculation.modules import speculate
 from autoc.compiler.passes.unbound import remove_unbound_checks
@@ -22,6 +23,7 @@ def run_passes(module: Module) -> None:
         for function in module.functions:
             version_view_loops(function)
     speculate(module)
+    add_probes(module)
     for function in module.functions:
         count_references(function)
         flow.prune(function)
