@@ -138,8 +138,6 @@ void ac_error_unraisable(const char *where) {
 }
 
 int ac_error_pending_nogil(void) {
-    PyGILState_STATE gil = PyGILState_Ensure();
-    int pending = PyErr_Occurred() != NULL;
-    PyGILState_Release(gil);
-    return pending;
+    PyThreadState *own = PyGILState_GetThisThreadState(); /* which no other thread raises in */
+    return own && AC_PENDING_EXCEPTION(own);
 }

@@ -39,7 +39,7 @@ def _critical_section(b: Builder, node: ast.expr, body: Callable[[], None], susp
 
 
 def _compile_time_context(b: Builder, statement: ast.stmt, item: ast.withitem, body: Callable[[], None]) -> bool:
-    """`with nogil`, `with gil`, a critical section or a directive."""
+    """`with nogil`, `with gil`, a parallel block, a critical section or a directive."""
     node = item.context_expr
     head = node.func if isinstance(node, ast.Call) else node
     name = directives.special_path(node, b.namespace) if names.symbol_of(b, head) else None
@@ -63,6 +63,10 @@ def _compile_time_context(b: Builder, statement: ast.stmt, item: ast.withitem, b
         else:
             (holding_gil if name == "gil" else without_gil)(b, body)
             mark_line(b, node)
+    elif name == "parallel.parallel":
+        from autoc.compiler.lower.parallel import block  # few modules need it
+
+        block(b, statement, node, body)
     elif name == "critical_section":
         _critical_section(b, node, body, any(isinstance(part, ast.Yield | ast.YieldFrom | ast.Await)
                                              for part in same_scope_parts(statement)))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from autoc.compiler.ir.ops import Primitive
+from autoc.compiler.ir.ops import Call, Op, Primitive
 from autoc.compiler.lower.builder import Builder
 from autoc.compiler.semantics.types import INT, VOID_POINTER
 
@@ -12,6 +12,11 @@ _TAKE = Primitive("take GIL", "PyGILState_Ensure()", INT, None, gil=False)
 _GIVE_BACK = Primitive("drop GIL", "PyGILState_Release((PyGILState_STATE){0})", None, None, gil=False)
 _RELEASE = Primitive("drop GIL", "ac_release_gil()", VOID_POINTER, None, gil=False)
 _RESTORE = Primitive("take GIL", "ac_restore_gil({0})", None, None, gil=False)
+
+
+def held_after(op: Op, held: int) -> int:
+    name = op.primitive.name if isinstance(op, Call) else ""
+    return {_TAKE.name: 1, _RELEASE.name: 0}.get(name, held)
 
 
 def holding_gil(b: Builder, body: Callable[[], None]) -> None:
@@ -29,6 +34,9 @@ def holding_gil(b: Builder, body: Callable[[], None]) -> None:
 
 
 def without_gil(b: Builder, body: Callable[[], None]) -> None:
+    if b.section and not b.gil:
+        body()
+        return
     # A nogil function does not know whether its caller holds the GIL.
     state = b.call(_RELEASE)
     gil = b.gil

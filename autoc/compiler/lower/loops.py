@@ -18,6 +18,7 @@ from autoc.compiler.lower.tracing import mark_line
 from autoc.compiler.lower.typed import as_object
 from autoc.compiler.semantics import types
 from autoc.compiler.semantics.program import Problem
+from autoc.compiler.semantics.symbols import Special
 from autoc.compiler.semantics.types import BINT
 from autoc.compiler.syntax import nodes
 
@@ -27,9 +28,11 @@ _COLLECTIONS = {ast.ListComp: (primitives.NEW_LIST, primitives.APPEND),
                 ast.DictComp: (primitives.NEW_DICT, primitives.PUT)}
 
 
-def _loop(b: Builder, enter: Callable[[Block], None], body: Callable[[], None], orelse: list[ast.stmt],
-          counting: Counting | None = None, step: Callable[[], None] | None = None) -> None:
-    """`enter` tests and assigns, and goes to the block that it is given when the loop is over."""
+def loop(b: Builder, enter: Callable[[Block], None], body: Callable[[], None], orelse: Callable[[], None],
+         counting: Counting | None = None, step: Callable[[], None] | None = None,
+         pause: Callable[[], None] | None = None) -> None:
+    """`enter` tests and assigns, and goes to the block that it is given when the loop is over. `pause` comes after
+    each trip, unless trips are quick."""
     site = b.site
     exhausted, done = b.new_block(), b.new_block()
     strip, paused = b.new_block(), b.new_block()
@@ -51,6 +54,8 @@ def _loop(b: Builder, enter: Callable[[Block], None], body: Callable[[], None], 
     if step:
         step()
     quick = strips and _is_quick(head, latch)
+    if pause and not _is_quick(head, latch):
+        pause()
     if not quick:
         b.poll()
     b.depth -= 1
@@ -63,7 +68,7 @@ def _loop(b: Builder, enter: Callable[[Block], None], body: Callable[[], None], 
     else:
         b.goto(exhausted)
     b.block = exhausted
-    b.statements(orelse)
+    orelse()
     b.enter(done)
 
 
@@ -96,13 +101,23 @@ def _open_strip(b: Builder, counting: Counting, quick: bool) -> None:
 
 
 def for_each(b: Builder, steps: Iteration, target: ast.expr, body: Callable[[], None], orelse: list[ast.stmt]) -> None:
-    _loop(b, lambda exhausted: steps.advance(b, target, exhausted), body, orelse,
-          steps if isinstance(steps, Counting) else None)
+    loop(b, lambda exhausted: steps.advance(b, target, exhausted), body, lambda: b.statements(orelse),
+         steps if isinstance(steps, Counting) else None)
+
+
+def is_prange(b: Builder, node: ast.expr) -> bool:
+    symbol = names.symbol_of(b, node.func) if isinstance(node, ast.Call) else None
+    return isinstance(symbol, Special) and symbol.path == "parallel.prange"
 
 
 @lowers(ast.For, ast.AsyncFor)
 def for_loop(b: Builder, node: ast.For | ast.AsyncFor) -> None:
     b.at(node, node.iter)
+    if isinstance(node, ast.For) and is_prange(b, node.iter):
+        from autoc.compiler.lower.parallel import prange_loop  # few modules need it
+
+        prange_loop(b, node)
+        return
     if isinstance(node, ast.AsyncFor):
         steps: Iteration = iteration.Asynchronous.over(b, as_object(b, node.iter))
     else:
@@ -114,8 +129,8 @@ def for_loop(b: Builder, node: ast.For | ast.AsyncFor) -> None:
 @lowers(ast.While)
 def while_loop(b: Builder, node: ast.While) -> None:
     b.at(node, node.test)
-    _loop(b, lambda exhausted: condition(b, node.test, b.new_block(), exhausted), lambda: b.statements(node.body),
-          node.orelse)
+    loop(b, lambda exhausted: condition(b, node.test, b.new_block(), exhausted), lambda: b.statements(node.body),
+         lambda: b.statements(node.orelse))
 
 
 def _bound(b: Builder, value: Value, kind: types.Type) -> Value:
@@ -151,7 +166,7 @@ def for_from(b: Builder, node: nodes.CForFrom) -> None:
         current = coerce(b, b.expression(node.target), kind) if isinstance(node.target, ast.Name) else counter
         b.add(ops.Assign(counter, b.compute(f"({spelling}){{0}} {sign} {{1}}", counter.type, current, step)))
 
-    _loop(b, enter, lambda: b.statements(node.body), node.orelse, step=advance)
+    loop(b, enter, lambda: b.statements(node.body), lambda: b.statements(node.orelse), step=advance)
 
 
 @lowers(ast.Break, ast.Continue)

@@ -15,6 +15,11 @@ from autoc.compiler.passes.windows import simplify_windows
 
 
 def run_passes(module: Module) -> None:
+    parallel = [function for function in module.functions if function.parallel]
+    if parallel:
+        from autoc.compiler.passes import outlining  # few modules need it
+    for function in parallel:
+        outlining.guard_shared_objects(function)
     for function in module.functions:
         simplify_windows(function)
         remove_unbound_checks(function)
@@ -29,3 +34,5 @@ def run_passes(module: Module) -> None:
         flow.prune(function)
         if function.generator:
             save_across_yields(function)
+    for function in parallel:
+        module.functions += outlining.outline_sections(module, function)
