@@ -25,6 +25,7 @@ class Parts(NamedTuple):
     definitions: list[str]
     start: list[str]  # statements that may return -1
     late: Sequence[str] = ()  # the same, once the module's own types exist for circular cimports to find
+    named: Sequence[str] = ()  # declarations under the C names that a .pxd gives, which its headers may use
 
 
 def own_classes(program: Program) -> list[Extension]:
@@ -57,7 +58,8 @@ def link_code(module: Module, used: set[str]) -> Parts:
     """`used` holds the generated names that function bodies mention."""
     program = module.program
     late: list[str] = []
-    parts = Parts([], [], [], late)
+    named: list[str] = []
+    parts = Parts([], [], [], late, named)
 
     def table(rows: list[str]) -> str:
         name = program.c_name("L")
@@ -72,13 +74,17 @@ def link_code(module: Module, used: set[str]) -> Parts:
 
     imports: dict[str, list[str]] = {}
     for function in program.functions:
-        if function.imported and not function.owner and function in module.required:
-            parts.declarations.append(f"static {Pointer(function.type).declare(function.c_name)};")
+        has_name = function.imported and bool(getattr(function.node, "c_name", None))
+        if function.imported and not function.owner and (has_name or function in module.required):
+            pointer = f"static {Pointer(function.type).declare(function.c_name)};"
+            (named if has_name else parts.declarations).append(pointer)
             link = _link(_link_name(function), _function_signature(function), f"&{function.c_name}")
             imports.setdefault(function.namespace.name, []).append(link)
     for home, pointer, variable in program.foreign_globals:
-        if pointer in used or not pointer.startswith("_g"):
-            parts.declarations.append(f"static {Pointer(variable.type).declare(pointer)};")
+        has_name = variable.c_name != f"(*{pointer})"
+        if has_name or pointer in used:
+            (named if has_name else parts.declarations).append(f"static {Pointer(variable.type).declare(pointer)};")
+            named += [f"#define {variable.c_name} (*{pointer})"] * has_name
             link = _link(variable.name, signature(variable.type) + _mark(variable.type), f"&{pointer}")
             imports.setdefault(home, []).append(link)
 
@@ -149,7 +155,7 @@ def _base_name(kind: Type) -> str:
         return f"struct {_mangled('obj', kind.module, kind.name)}" if generated else kind.struct_name
     if isinstance(kind, Object):
         return "PyTypeObject" if kind is types.TYPE else "PyObject"
-    if kind.home:
+    if kind.home and not isinstance(kind, types.Complex):
         tagged = isinstance(kind, types.Struct | types.Enum) and kind.name == kind.origin.name and not kind.typedef
         return f"{kind.c_name.split()[0]} " * tagged + _mangled("t", kind.home, kind.name)
     if kind.alias:
