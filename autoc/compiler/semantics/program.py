@@ -60,6 +60,7 @@ class Program:
         self.externs: list[tuple[str, str, int]] = []
         # By the (file, line, column) of each fork: its function, and what keeps it from running in parallel, or "".
         self.forks: dict[tuple[int, int, int], tuple[str, str]] = {}
+        self.unusable: dict[str, str] = {}  # names of C headers that have no translation, and why
         # What the C file must declare.
         self.preamble: list[str] = []  # #include lines and verbatim C
         self.foreign_c = False  # some of that may keep state in each C file that has it
@@ -92,6 +93,8 @@ class Program:
 
     def report(self, node: ast.AST, message: str) -> None:
         self.reports += 1
+        message = next((reason for name, reason in self.unusable.items()
+                        if f"'{name}'" in message or f".{name}'" in message), message)
         self.problems[*position(node), getattr(node, "col_offset", 0), message] = None
 
     def reporting(self, node: ast.AST) -> _Reporting:
