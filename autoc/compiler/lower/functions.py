@@ -52,7 +52,8 @@ class Context:
     def lower(self, new: Callable[[], Function], body: Callable[[Builder], None]) -> Function:
         """Lower a body, again for as long as the inferred types of its variables change."""
         module, program = self.module, self.module.program
-        inference = Inference(self.scope.node, self.directives["infer_types"])
+        inlined = {scope.node for scope in module.scopes.inlining.get(self.scope, ())}
+        inference = Inference(self.scope.node, self.directives["infer_types"], inlined)
         problems = dict(program.problems)
         for attempt in range(_MOST_INFERENCE_ROUNDS + 1):
             program.problems, reports = dict(problems), program.reports
@@ -121,6 +122,10 @@ def _open(b: Builder) -> None:
 
 
 def lower_body(b: Builder) -> None:
+    if b.code and b.scope in b.module.scopes.inlining:
+        from autoc.compiler.lower.inlined_generators import share_variables
+
+        share_variables(b)
     if isinstance(b, TracingBuilder):
         b.traced(lambda: _lower_body(b))
     else:
