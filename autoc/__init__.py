@@ -4,15 +4,24 @@ from autoc.hook import install, is_native, uninstall
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from autoc import socket as socket
     from autoc.errors import CompileError
+    from autoc.tasks import Mutex, fork, future, sync
+    from autoc.tasks.blocking import sleep as sleep
 else:
+    _HOMES = {
+        "CompileError": "autoc.errors",
+        **dict.fromkeys(("Mutex", "fork", "future", "sync"), "autoc.tasks"),
+        "sleep": "autoc.tasks.blocking",  # these two need an extra, so `import *` leaves them out
+        "socket": "autoc.socket",
+    }
 
     def __getattr__(name):  # a warm import should not pay for what it does not use
-        if name != "CompileError":
+        if name not in _HOMES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        from autoc.errors import CompileError
+        home = __import__(_HOMES[name], fromlist=["__name__"])
+        found = globals()[name] = home if name == "socket" else getattr(home, name)
+        return found
 
-        return CompileError
 
-
-__all__ = ["CompileError", "install", "is_native", "uninstall"]
+__all__ = ["CompileError", "Mutex", "fork", "future", "install", "is_native", "sync", "uninstall"]

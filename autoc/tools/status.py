@@ -37,6 +37,8 @@ def survey(store: Store, paths: list[str]) -> dict[str, Any]:
                 builds.append(_build(report, report["built"]) | {
                     "arch": manifest["arch"], "size": size, "used": _when(entry.used), "reason": report["reason"],
                     "seconds": round(report["seconds"], 2), "bytecode": report["bytecode"],
+                    "forks": [{"function": function, "line": line, "parallel": not reason, "reason": reason or None}
+                              for function, line, reason in report.get("forks", ())],
                 })
     # Failures that have no manifest: those of the Cython language, and those that may pass by themselves.
     failed = {(build["path"], build["error"]) for build in builds}
@@ -56,7 +58,7 @@ def _build(report: dict[str, Any], built: float) -> dict[str, Any]:
     return {
         "module": report["module"], "path": report["path"], "language": "cython" if report["cython"] else "python",
         "built": _when(built), "error": "\n".join(render(Diagnostic(*fault)) for fault in report["faults"]) or None,
-        "arch": None, "size": 0, "used": None, "reason": None, "seconds": None, "bytecode": {},
+        "arch": None, "size": 0, "used": None, "reason": None, "seconds": None, "bytecode": {}, "forks": [],
     }
 
 
@@ -79,6 +81,9 @@ def describe(facts: dict[str, Any]) -> str:
                          f"{build['reason']}")
         if build["path"] != previous:
             lines += [f"    {name} stays bytecode: {why}" for name, why in build["bytecode"].items()]
+            lines += [f"    {fork['function']}, line {fork['line']}: the fork "
+                      + ("runs in parallel" if fork["parallel"] else f"is not parallel: {fork['reason']}")
+                      for fork in build["forks"]]
         previous = build["path"]
     return "\n".join(lines if facts["entries"] else [*lines, "no modules"])
 
