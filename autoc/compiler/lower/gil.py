@@ -34,7 +34,7 @@ def holding_gil(b: Builder, body: Callable[[], None]) -> None:
 
 
 def without_gil(b: Builder, body: Callable[[], None]) -> None:
-    if b.section and not b.gil:
+    if b.function.parallel and not b.gil and b.section:
         body()
         return
     # A nogil function does not know whether its caller holds the GIL.
