@@ -11,6 +11,7 @@ A module's manifest holds:
     arch, cpu the target, and the features that it may use
     inputs    see `Input`; `include_dirs` are the places that the compiler's look-ups searched
     sources   the files that tracebacks name: each an index into `inputs`, or MAIN_SOURCE
+    autoc     the files of autoc itself that made it, and their folders; see `Fingerprint`
     imports   the modules to build alongside
     toolchain only after a failure: the compiler's stamp, since another compiler deserves another try
     report    marshalled, as a hit does not need it: what `status` and error messages tell
@@ -32,7 +33,6 @@ if TYPE_CHECKING:
     Input = tuple[str, str, int | None, str | None]
 
 PACKAGE_FOLDER = os.path.dirname(__file__)
-BUILD_FOLDERS = ("build", "compiler", "runtime")  # the parts of autoc that every build depends on
 OWN_DECLARATIONS = f"{PACKAGE_FOLDER}/include"  # these are inputs, of the builds that read them
 STANDARD_LIBRARY = os.path.dirname(os.__file__) + "/"
 FLAG_VARIABLES = ("CFLAGS", "CXXFLAGS", "CPPFLAGS", "LDFLAGS")
@@ -69,7 +69,7 @@ class Job:
         self.root = self.folder.rsplit("/", module.count(".") + self.is_package)[0]  # holds the top-level package
         self.sys_path = [entry for entry in sys.path if isinstance(entry, str)]
 
-    def key_parts(self, store: Store) -> dict[str, object]:
+    def key_parts(self, autoc: str) -> "dict[str, object]":
         """What the key covers, named as `status` names a reason to rebuild."""
         environment = os.environ
         # Options in CC count and the program does not: a hit needs no compiler.
@@ -82,11 +82,11 @@ class Job:
             "the build settings": self.setup_args,
             "the compiler flags": (options, [environment.get(name, "") for name in FLAG_VARIABLES]),
             "the interpreter": (INTERPRETER, self.optimize),
-            "autoc": fingerprint(store),
+            "autoc": autoc,
         }
 
     def key(self, store: Store) -> str:
-        return key_of(*self.key_parts(store).values())
+        return key_of(*self.key_parts(FINGERPRINT.exact(store)).values())
 
     def locate(self, anchor: str, name: str) -> str | None:
         if anchor == ON_PATH:
@@ -112,6 +112,8 @@ class Job:
             else:
                 path = self.locate(anchor, name)
             if anchor == PATTERN:
+                from autoc.build.stamps import state_of_matches
+
                 now: str | None = state_of_matches(self.folder, name)
             elif state and state[0] == "/":
                 now = path and os.path.abspath(path)
@@ -143,20 +145,71 @@ class Build:
                       for source in self.manifest["sources"]])
 
 
-def look_up(store: Store, job: Job, loaded: "set[str] | tuple[()]" = ()) -> Build | None:
+class Fingerprint:
+    """A digest of autoc's own compiler and runtime. File times only tell when to read them again.
+
+    Even the times of so many files take long to ask for. A hit needs only those of the files that made its build: while
+    they are as they were when the digest was taken, the rest could not make it come out otherwise.
+    """
+
+    digest = ""
+    unchecked: "dict[str, float]"  # file or folder -> its time when the digest was taken
+    last_checked = ""
+
+    def presumed(self, store: Store) -> str:
+        if not self.digest:
+            self.digest, self.unchecked = store.recall(key_of("survey", PACKAGE_FOLDER)) or self._survey(store)
+        return self.digest
+
+    def holds_for(self, files: str) -> bool:
+        if files != self.last_checked:
+            unchecked = self.unchecked
+            names = [name for name in files.split() if name in unchecked]
+            if stamps_of(names) != [unchecked[name] for name in names]:
+                return False
+            self.unchecked = {name: unchecked[name] for name in unchecked.keys() - names}
+            self.last_checked = files
+        return True
+
+    def exact(self, store: Store) -> str:
+        self.presumed(store)
+        if self.unchecked and not self.holds_for(" ".join(self.unchecked)):
+            self.digest, self.unchecked = self._survey(store)
+        return self.digest
+
+    def _survey(self, store: Store) -> "tuple[str, dict[str, float]]":
+        from autoc.build.stamps import survey_autoc
+
+        survey = survey_autoc()
+        store.remember(key_of("survey", PACKAGE_FOLDER), survey)
+        return survey[0], {}
+
+
+FINGERPRINT = Fingerprint()
+
+
+def look_up(store: Store, job: Job, loaded: "set[str] | tuple[()]" = ()) -> "Build | None":
     """The best stored build for a job, with its files checked, apart from the `loaded` ones."""
-    key = job.key(store)
+    presumed = FINGERPRINT.presumed(store)
+    key = key_of(*job.key_parts(presumed).values())
     manifests = store.manifests(key)
     if len(manifests) > 1:
         manifests.sort(key=lambda manifest: ("toolchain" in manifest, -len(manifest["cpu"])))
     for manifest in manifests:
-        if not job.can_run(manifest) or ("toolchain" in manifest and manifest["toolchain"] != toolchain_stamp()):
+        if "toolchain" in manifest:
+            from autoc.build.stamps import toolchain_stamp
+
+            if manifest["toolchain"] != toolchain_stamp() or FINGERPRINT.exact(store) != presumed:
+                continue
+        if not job.can_run(manifest):
             continue
+        if not FINGERPRINT.holds_for(manifest["autoc"]) and FINGERPRINT.exact(store) != presumed:
+            break
         paths, changed = job.replay(manifest)
         if changed is None and all(name in loaded or store.get(name) is not None for name in manifest["files"]):
             store.touch(key)
             return Build(store, job, manifest, paths)
-    return None
+    return None if FINGERPRINT.exact(store) == presumed else look_up(store, job, loaded)
 
 
 def is_installed_folder(path: str) -> bool:
@@ -183,21 +236,6 @@ def state_of(path: str | None) -> str | None:
         return None
 
 
-def state_of_matches(folder: str, pattern: str) -> str:
-    import glob
-
-    names = sorted(glob.glob(pattern, root_dir=folder, recursive=True))
-    return key_of([(name, state_of(os.path.join(folder, name))) for name in names])
-
-
-def toolchain_stamp() -> str:
-    """Changes when a C compiler is chosen, installed or upgraded."""
-    command = os.environ.get("CC", "")
-    names = [word.strip("'\"") for word in command.split()] or ["cc", "gcc", "clang"]
-    programs = [name if "/" in name else first_existing(os.get_exec_path(), name) for name in names]
-    return key_of(command, [_stamps([program]) for program in programs if program])
-
-
 def cpu_features() -> str:
     """This CPU's features, as Linux names them."""
     if "cpu" not in _memo:
@@ -210,36 +248,12 @@ def cpu_features() -> str:
     return _memo["cpu"]
 
 
-def fingerprint(store: Store) -> str:
-    """A digest of autoc's own compiler and runtime. File times only tell when to read them again."""
-    if "autoc" not in _memo:
-        memo_key = key_of("fingerprint", PACKAGE_FOLDER)
-        known = store.recall(memo_key)
-        if not known or _stamps(known[0]) != known[1]:
-            known = _read_own_files()
-            store.remember(memo_key, known)
-        _memo["autoc"] = known[2]
-    return _memo["autoc"]
-
-
-def _read_own_files() -> tuple[list[str], list[float], str]:
-    paths: list[str] = []
-    stamps: list[float] = []
-    contents = []
-    for top in BUILD_FOLDERS:
-        for folder, subfolders, names in os.walk(f"{PACKAGE_FOLDER}/{top}"):
-            subfolders[:] = set(subfolders) - {"__pycache__"}
-            files = [f"{folder}/{name}" for name in names if name.endswith((".py", ".c", ".h"))]
-            # An installer replaces files, which their folder's time tells. Only in a checkout are they edited in place.
-            watched = [folder] if is_installed_folder(folder) else [folder, *files]
-            paths += watched
-            stamps += _stamps(watched)
-            contents += [(path.removeprefix(PACKAGE_FOLDER), state_of(path)) for path in files]
-    return paths, stamps, key_of(sorted(contents))
-
-
-def _stamps(paths: list[str]) -> list[float]:
+def stamps_of(names: "list[str]") -> "list[float] | None":
+    """When each of some files last changed; None if one is missing. A relative name is one of autoc's own."""
+    folder, stat = os.open(PACKAGE_FOLDER, os.O_PATH), os.stat
     try:
-        return [status.st_ctime for status in map(os.stat, paths)]
+        return [stat(name, dir_fd=folder).st_ctime for name in names]
     except OSError:
-        return []
+        return None
+    finally:
+        os.close(folder)

@@ -14,10 +14,11 @@ from autoc.build.channel import Receiver
 from autoc.build.history import note_attempt, reason_to_build
 from autoc.build.inputs import Inputs
 from autoc.build.objects import CPP_SUFFIXES, Object, ObjectCompiler
-from autoc.build.runtime import Disturbed, Runtime
+from autoc.build.runtime import Disturbed, Runtime, group_of
+from autoc.build.stamps import loaded_sources, toolchain_stamp, with_folders
 from autoc.build.targets import core_count, features_of
 from autoc.build.toolchain import MissingTool, Toolchain, ToolFailed
-from autoc.job import Job, look_up, toolchain_stamp
+from autoc.job import Job, look_up
 from autoc_cache import Store, read_file
 from autoc_cache.locks import lock, scratch
 
@@ -41,6 +42,7 @@ class Builder:
         self.translated: dict[str, Any] = {}  # see translator.translate
         self.inputs = Inputs(job)
         self.library_content = b""
+        self.runtime_sources: list[str] = []
         self.started = time.time()
 
     def run(self) -> dict[str, Any]:
@@ -139,17 +141,17 @@ class Builder:
             units = sorted(enumerate(self.translated["units"]), key=lambda unit: -len(unit[1]))
             objects = [pool.submit(compiler.generated, number, text, language) for number, text in units]
             objects += [pool.submit(compiler.extra, *source) for source in enumerate(settings["sources"])]
-            parts: set[str] = set()
+            groups: set[str] = set()
             pending: set[Future[Any]] = set(objects)
 
-            def require(names: list[str]) -> None:
-                for part in sorted(names, key=runtime.source_size, reverse=True):  # the slowest starts first
-                    if part not in parts:
-                        parts.add(part)
-                        if (needs := runtime.stored_part(part)) is not None:
+            def require(parts: list[str]) -> None:
+                for group in sorted(set(map(group_of, parts)) - groups, key=runtime.source_size, reverse=True):
+                    if group not in groups:
+                        groups.add(group)
+                        if (needs := runtime.stored(group)) is not None:
                             require(needs)
                         else:
-                            pending.add(pool.submit(runtime.build_part, part, header_is_sound))
+                            pending.add(pool.submit(runtime.build, group, header_is_sound))
 
             try:
                 while pending:
@@ -160,7 +162,8 @@ class Builder:
                 pool.shutdown(cancel_futures=True)
                 header_is_sound()
                 raise
-        libraries = sorted(map(runtime.library_of, parts))
+        libraries = sorted(map(runtime.library_of, groups))
+        self.runtime_sources = runtime.sources_of(groups)
         return self._link(toolchain, runtime, [future.result() for future in objects], libraries), libraries
 
     def _link(self, toolchain: Toolchain, runtime: Runtime, objects: list[Object], libraries: list[str]) -> str:
@@ -211,5 +214,6 @@ class Builder:
             "arch": job.arch, "cpu": features_of(job.arch),
             "inputs": self.inputs.records, "include_dirs": translated["include_dirs"],
             "sources": translated.get("sources", []), "imports": translated.get("imports", []),
+            "autoc": with_folders([*translated["autoc"], *loaded_sources(), *self.runtime_sources]),
             "report": marshal.dumps(report),
         } | ({"toolchain": toolchain_stamp()} if faults else {})

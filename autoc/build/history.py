@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from typing import Any
 
-from autoc.job import Job
+from autoc.job import FINGERPRINT, Job
 from autoc_cache import Store, key_of
 
 
@@ -13,11 +13,14 @@ def _memo_key(job: Job) -> str:
     return key_of("attempt", job.path)
 
 
+def _key_parts(job: Job, store: Store) -> dict[str, str]:
+    return {name: key_of(value) for name, value in job.key_parts(FINGERPRINT.exact(store)).items()}
+
+
 def note_attempt(job: Job, store: Store, faults: list[Any]) -> None:
-    parts = {name: key_of(value) for name, value in job.key_parts(store).items()}
     store.remember(_memo_key(job), {
-        "attempt": time.time(), "module": job.module, "path": job.path, "cython": job.cython, "parts": parts,
-        "faults": faults,
+        "attempt": time.time(), "module": job.module, "path": job.path, "cython": job.cython,
+        "parts": _key_parts(job, store), "faults": faults,
     })
 
 
@@ -28,7 +31,7 @@ def is_attempt(memo: object) -> bool:
 def reason_to_build(job: Job, store: Store) -> str:
     last = store.recall(_memo_key(job))
     if last:
-        changed = [name for name, value in job.key_parts(store).items() if last["parts"].get(name) != key_of(value)]
+        changed = [name for name, value in _key_parts(job, store).items() if last["parts"].get(name) != value]
         if changed:
             return f"{' and '.join(changed)} changed"
     for manifest in store.manifests(job.key(store))[:1]:

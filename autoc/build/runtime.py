@@ -1,22 +1,38 @@
-"""The runtime as cache entries: a precompiled header, and one shared library for each part that some module needs.
+"""The runtime as cache entries: a precompiled header, and a shared library for each group of parts that is needed.
 
-A part's soname depends on its source alone, so the dynamic loader keeps one copy per process, whichever flags each
-module was built with. Parts do not link to each other, since they call each other in cycles. Instead a module lists
-every part that it needs, directly or not, and the loader resolves the whole group at once.
+A library's soname depends on its source alone, so the dynamic loader keeps one copy per process, whichever flags each
+module was built with. They do not link to each other, since they call each other in cycles. Instead a module lists
+every one that it needs, directly or not, and the loader resolves them all at once.
 """
 
 from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 
+from autoc.build.targets import core_count
 from autoc.build.toolchain import RUNTIME_FOLDER, Toolchain
 from autoc.job import state_of
 from autoc_cache import Store, key_of, read_file
 from autoc_cache.locks import lock
 
 HEADER = "autoc.h"
+# Each library costs every later import time to check and load, so parts that are nearly always used together share one.
+# Any other part is a group by itself.
+GROUPS = {
+    "core": ("call", "convert", "error", "function", "globals", "linkage", "module", "operator", "poll"),
+    "objects": ("attribute", "compare", "import", "item", "lookup", "text"),
+}
+
+
+def group_of(part: str) -> str:
+    return next((group for group, parts in GROUPS.items() if part in parts), part)
+
+
+def parts_of(group: str) -> tuple[str, ...]:
+    return GROUPS.get(group, (group,))
 
 
 class Disturbed(Exception):
@@ -73,45 +89,64 @@ class Runtime:
     def parts_named_in(self, object_code: bytes) -> set[str]:
         return {match.decode() for match in re.findall(rb"ac_([a-z]+)_", object_code)} & self.parts.keys()
 
-    def source_size(self, part: str) -> int:
-        return os.path.getsize(f"{RUNTIME_FOLDER}/{part}.c")
+    def source_size(self, group: str) -> int:
+        return sum(os.path.getsize(f"{RUNTIME_FOLDER}/{part}.c") for part in parts_of(group))
 
-    def library_of(self, part: str) -> str:
-        """A part's name in the store."""
-        return f"{self.variant}/libautoc-{part}-{key_of(self.headers, self.parts[part])}.so"
+    def sources_of(self, groups: Iterable[str]) -> list[str]:
+        """The files that some groups are made from, by their names in autoc's folder."""
+        own = {f"{part}.c" for group in groups for part in parts_of(group)}
+        return [f"runtime/{name}" for name in _source_names() if name in own or not _is_part(name)]
 
-    def stored_part(self, part: str) -> list[str] | None:
-        """The parts that a part calls, or None unless its library is in the store."""
-        name = self.library_of(part)
+    def library_of(self, group: str) -> str:
+        """A group's name in the store."""
+        return f"{self.variant}/libautoc-{group}-{key_of(self.headers, *map(self.parts.get, parts_of(group)))}.so"
+
+    def stored(self, group: str) -> list[str] | None:
+        """The parts that a group calls, or None unless its library is in the store."""
+        name = self.library_of(group)
         self.store.touch(key_of(name))  # first, so that `clean` spares it from now on
         manifests = self.store.manifests(key_of(name))
         return manifests[0]["needs"] if manifests and self.store.get(name) is not None else None
 
-    def build_part(self, part: str, before_storing: Callable[[], object]) -> list[str]:
-        """Store a part's library, unless someone else does first. Returns the parts that it calls."""
-        name = self.library_of(part)
+    def build(self, group: str, before_storing: Callable[[], object]) -> list[str]:
+        """Store a group's library, unless someone else does first. Returns the parts that it calls."""
+        name = self.library_of(group)
         with lock(self.store, key_of(name)):
-            if (needs := self.stored_part(part)) is not None:
+            if (needs := self.stored(group)) is not None:
                 return needs
-            stem = f"{self.scratch}/part-{part}"
-            # Through a stub, or the compiler would take the plain autoc.h that lies beside the part.
-            with open(f"{stem}.c", "wb") as stub:
-                stub.write(os.fsencode(f'#include "{HEADER}"\n#include "{RUNTIME_FOLDER}/{part}.c"\n'))
-            flags = [*self.header_flags("c"), *self.toolchain.flags("c", for_runtime=True)]
-            self.toolchain.compile("c", [*flags, "-fno-semantic-interposition"], f"{stem}.c", f"{stem}.o")
-            self.toolchain.link("c", [f"{stem}.o", f"-Wl,-Bsymbolic,-soname,{os.path.basename(name)}"], f"{stem}.so")
+            with ThreadPoolExecutor(core_count()) as pool:  # the slowest starts first
+                objects = list(pool.map(self._compile, sorted(parts_of(group), key=self.source_size, reverse=True)))
+            output = f"{self.scratch}/part-{group}.so"
+            self.toolchain.link("c", [*objects, f"-Wl,-Bsymbolic,-soname,{os.path.basename(name)}"], output)
             before_storing()
             self.check_sources()
-            self.store.put(name, read_file(f"{stem}.so"))
-            needs = sorted(self.parts_named_in(read_file(f"{stem}.o")))
-            self.store.replace(key_of(name), [{"files": [name], "runtime": part, "needs": needs}])
+            self.store.put(name, read_file(output))
+            needs = sorted(self.parts_named_in(b"".join(map(read_file, objects))))
+            self.store.replace(key_of(name), [{"files": [name], "runtime": group, "needs": needs}])
             return needs
+
+    def _compile(self, part: str) -> str:
+        stem = f"{self.scratch}/part-{part}"
+        # Through a stub, or the compiler would take the plain autoc.h that lies beside the part.
+        with open(f"{stem}.c", "wb") as stub:
+            stub.write(os.fsencode(f'#include "{HEADER}"\n#include "{RUNTIME_FOLDER}/{part}.c"\n'))
+        flags = [*self.header_flags("c"), *self.toolchain.flags("c", for_runtime=True)]
+        self.toolchain.compile("c", [*flags, "-fno-semantic-interposition"], f"{stem}.c", f"{stem}.o")
+        return f"{stem}.o"
+
+
+def _source_names() -> list[str]:
+    return sorted(f"{folder}/{name}".removeprefix(f"{RUNTIME_FOLDER}/")
+                  for folder, _, files in os.walk(RUNTIME_FOLDER) for name in files if name.endswith((".c", ".h")))
+
+
+def _is_part(name: str) -> bool:
+    return name.endswith(".c") and "/" not in name
 
 
 def _read_sources() -> tuple[str, dict[str, str | None]]:
     """The digest of what all parts share (the headers and the list of parts), and of each part."""
-    names = sorted(f"{folder}/{name}".removeprefix(f"{RUNTIME_FOLDER}/")
-                   for folder, _, files in os.walk(RUNTIME_FOLDER) for name in files if name.endswith((".c", ".h")))
+    names = _source_names()
     states = {name: state_of(f"{RUNTIME_FOLDER}/{name}") for name in names}
-    parts = {name.removesuffix(".c"): states.pop(name) for name in names if name.endswith(".c") and "/" not in name}
+    parts = {name.removesuffix(".c"): states.pop(name) for name in names if _is_part(name)}
     return key_of(states, list(parts)), parts

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from autoc.build.inputs import Inputs
+from autoc.build.stamps import loaded_sources
 from autoc.compiler.diagnostics import Diagnostic, SourceErrors
 from autoc.compiler.interface import Request, SourceFile
 from autoc.compiler.tasks import compile_python
@@ -34,7 +35,8 @@ def translate(job: Job, store: Store) -> dict[str, Any]:
         except SyntaxError as error:
             fault = Diagnostic(error.msg, job.path, error.lineno or 0, (error.offset or 1) - 1, error.text or "")
             result["diagnostics"] = [tuple(fault)]
-    return result | {"inputs": inputs.records, "paths": inputs.paths, "include_dirs": inputs.include_dirs}
+    return result | {"inputs": inputs.records, "paths": inputs.paths, "include_dirs": inputs.include_dirs,
+                     "autoc": loaded_sources()}
 
 
 def _translate(job: Job, inputs: Inputs) -> dict[str, Any]:

@@ -7,6 +7,8 @@ Whatever is stored ends in a checksum of its name and content, and appears by re
 is truncated, corrupt, misplaced or writable by other users reads as absent.
 
 This module is on the path of every warm import, so it loads only what the interpreter already has.
+
+PYTEST_DONT_REWRITE
 """
 
 import marshal

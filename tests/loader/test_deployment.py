@@ -93,7 +93,7 @@ def test_cache_built_by_root_serves_another_user_read_only(project):
         project.command("build", "app", popen={"umask": 0o077})
         # The interpreter and autoc may lie where only root can read, so the user changes once they are loaded.
         first = ("import os, autoc.hook.upgrade, autoc.hook.classify;"
-                 f"autoc.job.fingerprint(autoc.job.Store('{image}'));"
+                 f"autoc.job.FINGERPRINT.exact(autoc.job.Store('{image}'));"
                  f"os.chdir('{image}/app'); os.setgid({NOBODY}); os.setuid({NOBODY}); autoc.install()")
         before = {path: path.stat().st_mtime_ns for path in Path(image, "cache").rglob("*")}
         assert project.run(USE_ALL, first, PATH="", CC="") == "42 7 True"
