@@ -1,15 +1,50 @@
-"""The import hook. A warm import runs this package, `autoc.job` and the store, and loads nothing else."""
+"""The import hook: everything that a cache hit runs, apart from `autoc.job` and the store.
 
+It is one module because each further one would add a tenth to a warm start. The others in this package serve misses,
+.py modules and the standard library, and are imported when they are needed.
+"""
+
+import _imp
 import os
 import sys
+from _frozen_importlib import ModuleSpec, _call_with_frames_removed  # type: ignore[attr-defined]
+from _frozen_importlib_external import (
+    ExtensionFileLoader,
+    FileFinder,
+    FileLoader,
+    SourceFileLoader,
+    SourcelessFileLoader,
+    cache_from_source,
+    decode_source,
+)
+from _weakref import ref
+from stat import S_ISREG
 
-from autoc.hook import finder, loaders
-from autoc.hook.loaders import Options
+from autoc.job import Build, Job, is_installed_folder, look_up
+from autoc_cache import Store, key_of, open_store, read_file, size_cap, writable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping
-    from typing import Any
+    from collections.abc import Callable, Iterable, Mapping
+    from types import ModuleType
+    from typing import Any, TypeVar
+
+    from autoc.hook.upgrade import Upgrade
+
+    Function = TypeVar("Function", bound=Callable[..., Any])
+
+MODES = ("background", "wait", "prebuilt", "off")
+UNTYPED, TYPED, PURE_MODE = range(3)
+USERS_ORDER = (".pyx", *_imp.extension_suffixes(), ".py", ".pyc")
+INSTALLED_ORDER = (*USERS_ORDER[1:], ".pyx")  # an installed package keeps what it shipped with
+NEED_ADAPTING = ("pkgutil", "multiprocessing.spawn")  # see adapters.py
+
+active: "Options | None" = None  # None while the hook is not installed
+_installed_in: "dict[str, frozenset[str]]" = {}
+# id(module) -> (a reference that removes the item when the module dies, the upgrade of a .py module's latest execution)
+_executions: "dict[int, tuple[ref[ModuleType], Upgrade | None]]" = {}
+_loaded_files: set[str] = set()
+_opened_libraries: "dict[str, Any]" = {}  # name in the store -> the handle of its first load
 
 
 def install(
@@ -37,14 +72,16 @@ def install(
 
     The keyword-only arguments, and the result, are pyximport's. A later call adds to an earlier one.
     """
-    options = finder.options or Options()
+    options = active or Options()
     options.add(include, exclude, directives or {})
     options.wait |= wait
     options.every_module |= pyimport
     if language_level is not None:
         options.directives["language_level"] = language_level
     if setup_args:
-        options.setup_args = options.setup_args | _plain(setup_args)
+        from autoc.hook.adapters import plain
+
+        options.setup_args = options.setup_args | plain(setup_args)
     if build_dir is not None:
         options.build_dir = os.path.abspath(build_dir)
     prebuild = os.environ.get("AUTOC_PREBUILD")
@@ -53,8 +90,8 @@ def install(
         from autoc.hook.prebuild import prebuild_or_raise
 
         prebuild_or_raise(prebuild.split(os.pathsep), options)
-    first = finder.options is None
-    finder.activate(options)
+    first = active is None
+    _activate(options)
     if first:
         _adopt_script(options)
     return None, None
@@ -62,26 +99,23 @@ def install(
 
 def uninstall(*importers: None) -> None:
     """Remove the hook and forget its options. Modules that are loaded stay as they are."""
-    finder.deactivate()
+    global active
+    active = None
+    if _path_hook in sys.path_hooks:
+        sys.path_hooks.remove(_path_hook)
+    _forget_finders(Finder)
 
 
 def is_native(function_or_module: object) -> bool:
     """Whether a call now runs compiled code; for a module, whether its build is loaded and in use."""
     if isinstance(function_or_module, type(sys)):
-        return loaders.is_native_module(function_or_module)
-    return loaders.is_native_function(getattr(function_or_module, "__func__", function_or_module))
+        reference, upgrade = _executions.get(id(function_or_module), (None, None))
+        return reference is not None and (upgrade is None or upgrade.handle is not None)
+    handle = next(filter(None, list(_opened_libraries.values())), None)
+    return handle is not None and bool(handle.is_native(getattr(function_or_module, "__func__", function_or_module)))
 
 
-def _plain(value: "Any") -> "Any":
-    """The same settings in types that can be hashed and sent to the worker."""
-    if isinstance(value, dict):
-        return {key: _plain(item) for key, item in value.items()}
-    if isinstance(value, (list, tuple)):
-        return [_plain(item) for item in value]
-    return value if value is None or isinstance(value, int) else str(value)
-
-
-def _adopt_script(options: Options) -> None:
+def _adopt_script(options: "Options") -> None:
     """Compile the functions of the script that is running, if it qualifies."""
     frame = sys._getframe()
     # The second name is the script's in a process that multiprocessing has spawned.
@@ -93,13 +127,306 @@ def _adopt_script(options: Options) -> None:
     if not isinstance(path, str) or not os.path.isfile(path) or frame.f_globals.get("__package__") == "autoc":
         return
     path = os.path.abspath(path)
-    loader = finder.loader_for_file("__main__", path, options)
-    if isinstance(loader, loaders.PythonLoader):
-        from autoc.hook.script import adopt
+    loader = loader_for_file("__main__", path, options)
+    if type(loader) is not SourceFileLoader:
+        from autoc.hook.script import take_on
 
-        adopt(frame, path, options)
-    elif options.mode == "off":
-        from autoc.hook.forking import ScopingLoader, give_scopes
+        take_on(frame, loader, options)
 
-        if isinstance(loader, ScopingLoader):
-            give_scopes(frame, loader.get_data(path))
+
+class Options:
+    """What `install` and the environment ask for."""
+
+    store: Store
+
+    def __init__(self) -> None:
+        self.include: tuple[str, ...] = ()  # names, each with a final dot
+        self.exclude: tuple[str, ...] = ()
+        self.every_module = False
+        self.wait = False
+        self.directives: dict[str, Any] = {}
+        self.setup_args: dict[str, Any] = {}
+        self.build_dir: str | None = None
+
+    def add(self, include: "Iterable[str]", exclude: "Iterable[str]", directives: "Mapping[str, object]") -> None:
+        self.include += _prefixes(include)
+        self.exclude += _prefixes(exclude)
+        self.directives = {**self.directives, **directives}
+
+    def read_environment(self, prebuilding: bool = False) -> None:
+        self.mode = os.environ.get("AUTOC_MODE") or "background"
+        if self.mode not in MODES:
+            raise ValueError(f"AUTOC_MODE is {self.mode!r}; it must be one of {', '.join(MODES)}")
+        self.arch = os.environ.get("AUTOC_ARCH") or "native"
+        if self.arch != "native":
+            from autoc.build.targets import check_target
+
+            check_target(self.arch)
+        size_cap()  # a bad value must fail here, not in a worker that nobody hears
+        folder = self.build_dir or os.environ.get("AUTOC_CACHE_DIR")
+        # What root prebuilds into a named folder is an image's cache, which its other users must be able to read.
+        self.store = open_store(folder, 0o755 if prebuilding and folder and os.geteuid() == 0 else 0o700)
+
+    def includes(self, module: str) -> bool:
+        return bool(self.include) and f"{module}.".startswith(self.include) and not self.excludes(module)
+
+    def excludes(self, module: str) -> bool:
+        return bool(self.exclude) and f"{module}.".startswith(self.exclude)
+
+    def job(self, module: str, path: str, cython: bool) -> Job:
+        return Job(module, path, read_file(path), cython, self.directives, self.setup_args, self.arch)
+
+    def stored_build(self, job: Job) -> Build | None:
+        build = look_up(self.store, job, _loaded_files)
+        if build is None and self.mode != "prebuilt" and (spare := writable(self.store)) is not self.store:
+            build = look_up(spare, job, _loaded_files)
+        return build
+
+    def load(self, job: Job) -> "tuple[Build, Any]":
+        """A job's build and its library's handle, waiting for a worker if need be. Raises CompileError."""
+        if build := self.stored_build(job):
+            try:
+                return build, open_library(build)
+            except (ImportError, FileNotFoundError):
+                pass
+        from autoc.hook.waiting import build_and_load
+
+        return build_and_load(job, self)
+
+
+def _prefixes(names: "Iterable[str]") -> tuple[str, ...]:
+    return tuple(f"{name}." for name in ([names] if isinstance(names, str) else names))
+
+
+def open_library(build: Build) -> "Any":
+    """The handle of a build's library, with fresh state; None if it has no library."""
+    name = build.manifest["library"]
+    if name is None:
+        return None
+    path = build.store.path(name)
+    if name in _opened_libraries:
+        from autoc.hook.waiting import open_copy
+
+        return open_copy(path, build.store)
+    _opened_libraries[name] = None  # claimed, in case another thread is loading the same build
+    try:
+        handle = _opened_libraries[name] = open_extension(path)
+    except ImportError:
+        del _opened_libraries[name]
+        raise
+    _loaded_files.update(file for file in build.manifest["files"] if "/" in file)  # the runtime stays loaded
+    return handle
+
+
+def open_extension(path: str) -> "Any":
+    handle = _imp.create_dynamic(ModuleSpec("_autoc_unit", None, origin=path))
+    _imp.exec_dynamic(handle)
+    return handle
+
+
+def note_execution(module: "ModuleType", upgrade: "Upgrade | None") -> None:
+    identity, forget = id(module), _executions.pop
+    _executions[identity] = ref(module, lambda _: forget(identity, None)), upgrade
+
+
+def import_machinery(function: "Function") -> "Function":
+    """Mark a function as importlib's, so that tracebacks and a warning's `stacklevel` skip its frame."""
+    function.__code__ = function.__code__.replace(co_filename="<frozen importlib._bootstrap_external>")
+    return function
+
+
+class CythonLoader(FileLoader):
+    """Loads a .pyx, or a .py in pure mode."""
+
+    def __init__(self, name: str, path: str, options: Options) -> None:
+        super().__init__(name, path)
+        self.options = options
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    @import_machinery
+    def exec_module(self, module: "ModuleType") -> None:
+        try:
+            build, handle = self.options.load(self.options.job(self.name, self.path, cython=True))
+        except ImportError as error:
+            error.__traceback__ = None  # the message says it all
+            raise
+        note_execution(module, None)
+        _call_with_frames_removed(handle.execute, module, build.source_paths())
+
+    def is_package(self, fullname: str) -> bool:
+        return os.path.basename(self.path).startswith("__init__.")
+
+    def get_code(self, fullname: str) -> None:
+        return None
+
+    def get_source(self, fullname: str) -> str:
+        return decode_source(read_file(self.path))
+
+
+class Finder(FileFinder):
+    """Which modules of one folder are ours. importlib still walks sys.path and packages.
+
+    The rules are FileFinder's, with one more suffix. They are spelled out here because telling a typed .py from an
+    untyped one takes a few microseconds, and a leaner search wins those back. The base class is how pkgutil and others
+    know that this stands for a folder.
+    """
+
+    def __init__(self, path: str, options: Options) -> None:
+        self.path = os.path.abspath(path)
+        self.prefix = self.path.rstrip("/") + "/"
+        self.options = options
+        self.is_installed = is_installed_folder(self.path)
+        self.installed_names: frozenset[str] | None = None
+        self.listing: set[str] = set()
+        self.listed_at: float | None = None
+        self.bytecode_paths: dict[str, str] = {}  # ending -> where its .pyc lies, with NUL for the module's name
+        self.kinds: dict[str, tuple[float, int]] | None = None  # file -> (when it changed, its kind)
+
+    def invalidate_caches(self) -> None:
+        self.listed_at = None
+
+    def find_spec(self, fullname: str, target: "ModuleType | None" = None) -> ModuleSpec | None:
+        try:
+            modified = os.stat(self.path).st_mtime
+            if modified != self.listed_at:
+                self.listing, self.listed_at = set(os.listdir(self.path)), modified
+        except OSError:
+            return None
+        tail = fullname.rpartition(".")[2]
+        stem, listing = self.prefix + tail, self.listing
+        is_users = not self.is_installed and self.is_users(fullname)
+        suffixes = USERS_ORDER if is_users else INSTALLED_ORDER
+        if tail in listing:
+            for suffix in suffixes:
+                ending = "/__init__" + suffix
+                if os.access(stem + ending, os.F_OK) and (spec := self.spec_for(fullname, tail, ending, is_users)):
+                    spec.submodule_search_locations = [stem]
+                    return spec
+        for suffix in suffixes:
+            if tail + suffix in listing and (spec := self.spec_for(fullname, tail, suffix, is_users)):
+                return spec
+        if tail in listing and os.path.isdir(stem):
+            spec = ModuleSpec(fullname, None)  # a portion of a namespace package
+            spec.submodule_search_locations = [stem]
+            return spec
+        return None
+
+    def is_users(self, module: str) -> bool:
+        if self.installed_names is None:
+            root = self.path.rsplit("/", module.count("."))[0]
+            self.installed_names = installed_names(root, self.listing if root == self.path else None)
+        if self.options.exclude and self.options.excludes(module):
+            return False
+        return module.partition(".")[0] not in self.installed_names
+
+    def spec_for(self, module: str, tail: str, ending: str, is_users: bool) -> ModuleSpec | None:
+        path = f"{self.prefix}{tail}{ending}"
+        try:
+            status = os.stat(path)
+        except OSError:
+            return None
+        if not S_ISREG(status.st_mode):
+            return None
+        spec = ModuleSpec(module, None, origin=path)
+        spec.has_location = True
+        loader: Any
+        if ending.endswith(".py"):
+            loader = self.loader_for_py(module, path, status, is_users)
+            if ending not in self.bytecode_paths:
+                self.bytecode_paths[ending] = cache_from_source(f"{self.prefix}\0{ending}")
+            spec.cached = self.bytecode_paths[ending].replace("\0", tail)
+        elif ending.endswith(".pyx"):
+            loader = CythonLoader(module, path, self.options)
+        else:
+            loader = (SourcelessFileLoader if ending.endswith(".pyc") else ExtensionFileLoader)(module, path)
+        spec.loader = loader
+        return spec
+
+    def loader_for_py(self, module: str, path: str, status: os.stat_result, is_users: bool) -> "Any":
+        if module in NEED_ADAPTING:
+            from autoc.hook.adapters import AdaptingLoader
+
+            return AdaptingLoader(module, path)
+        options = self.options
+        included = options.include and options.includes(module)
+        if (is_users or included) and options.mode == "off":
+            from autoc.hook.forking import loader_without_builds
+
+            return loader_without_builds(module, path)
+        if is_users or included:
+            kind = self.kind_of(path, status)
+            if kind == PURE_MODE:
+                return CythonLoader(module, path, options)
+            if kind == TYPED or included or options.every_module:
+                from autoc.hook.upgrade import PythonLoader
+
+                return PythonLoader(module, path, options)
+        return SourceFileLoader(module, path)
+
+    def kind_of(self, path: str, status: os.stat_result) -> int:
+        """What a .py file holds. The answers are remembered per folder."""
+        name = path.removeprefix(self.prefix)
+        if name[:-2] + "pxd" in self.listing if name in self.listing else os.access(path[:-2] + "pxd", os.F_OK):
+            return PURE_MODE
+        if self.kinds is None:
+            self.kinds = self.options.store.recall(key_of("kinds", self.path)) or {}
+        changed, kind = self.kinds.get(name, (None, UNTYPED))
+        if changed != status.st_ctime:
+            from autoc.hook.classify import classify_file
+
+            kind = classify_file(self.options.store, path)
+            self.kinds[name] = status.st_ctime, kind
+            self.options.store.remember(key_of("kinds", self.path), self.kinds)
+        return kind
+
+
+def loader_for_file(module: str, path: str, options: Options) -> "Any":
+    """The loader that a source file would get if it were imported."""
+    if path.endswith(".pyx"):
+        return CythonLoader(module, path, options)
+    finder = Finder(os.path.dirname(path), options)
+    return finder.loader_for_py(module, path, os.stat(path), not finder.is_installed and not options.excludes(module))
+
+
+def installed_names(root: str, listing: set[str] | None = None) -> frozenset[str]:
+    """The top-level modules in a folder of the user's that are not theirs: autoc, and what `pip --target` put there."""
+    if root not in _installed_in:
+        names = {"autoc", "autoc_cache"}
+        try:
+            for folder in os.listdir(root) if listing is None else listing:
+                if ".dist-info" in folder:
+                    with open(f"{root}/{folder}/RECORD", encoding="utf-8") as record:
+                        names.update(line.partition("/")[0].partition(".")[0] for line in record)
+        except OSError:
+            pass
+        _installed_in[root] = frozenset(names)
+    return _installed_in[root]
+
+
+def _path_hook(path: str) -> Finder:
+    if active is None or not os.path.isdir(path or "."):
+        raise ImportError("only folders are supported", path=path)
+    return Finder(path, active)
+
+
+def _activate(options: Options) -> None:
+    global active
+    active = options
+    if _path_hook not in sys.path_hooks:
+        # Just ahead of the standard hook, which takes every folder. Other tools' hooks keep their places.
+        standard = [index for index, hook in enumerate(sys.path_hooks)
+                    if getattr(hook, "__name__", None) == "path_hook_for_FileFinder"]
+        sys.path_hooks.insert(standard[-1] if standard else 0, _path_hook)
+        _forget_finders(FileFinder)
+        if any(name in sys.modules for name in NEED_ADAPTING):
+            from autoc.hook.adapters import adapt_loaded
+
+            adapt_loaded()
+
+
+def _forget_finders(kind: type) -> None:
+    for path, finder in list(sys.path_importer_cache.items()):
+        if type(finder) is kind:
+            sys.path_importer_cache.pop(path, None)

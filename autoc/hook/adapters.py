@@ -8,8 +8,8 @@ import os
 import sys
 from _frozen_importlib_external import SourceFileLoader
 
-from autoc.hook import finder
-from autoc.hook.loaders import Options, import_machinery
+from autoc import hook
+from autoc.hook import Finder, Options, import_machinery
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,10 +30,19 @@ def adapt_loaded() -> None:
             adapt(sys.modules[name])
 
 
-def _adapt_pkgutil(pkgutil: "Any") -> None:
-    standard = pkgutil.iter_importer_modules.dispatch(finder.Finder.__base__)
+def plain(value: "Any") -> "Any":
+    """The same settings in types that can be hashed and sent to the worker."""
+    if isinstance(value, dict):
+        return {key: plain(item) for key, item in value.items()}
+    if isinstance(value, (list, tuple)):
+        return [plain(item) for item in value]
+    return value if value is None or isinstance(value, int) else str(value)
 
-    def iter_modules(importer: finder.Finder, prefix: str = "") -> list[tuple[str, bool]]:
+
+def _adapt_pkgutil(pkgutil: "Any") -> None:
+    standard = pkgutil.iter_importer_modules.dispatch(Finder.__base__)
+
+    def iter_modules(importer: Finder, prefix: str = "") -> list[tuple[str, bool]]:
         found = dict(standard(importer, prefix))
         for name in os.listdir(importer.path) if os.access(importer.path, os.R_OK) else ():
             stem = name.removesuffix(".pyx")
@@ -45,7 +54,7 @@ def _adapt_pkgutil(pkgutil: "Any") -> None:
                 found[prefix + name] = True
         return sorted(found.items())
 
-    pkgutil.iter_importer_modules.register(finder.Finder, iter_modules)
+    pkgutil.iter_importer_modules.register(Finder, iter_modules)
 
 
 def _adapt_multiprocessing(spawn: "Any") -> None:
@@ -55,8 +64,8 @@ def _adapt_multiprocessing(spawn: "Any") -> None:
 
     def get_preparation_data(name: str) -> "dict[str, Any]":
         data: dict[str, Any] = standard(name)
-        if finder.options is not None:
-            data["autoc"] = InstallOnArrival(finder.options)  # the child ignores keys that it does not know
+        if hook.active is not None:
+            data["autoc"] = InstallOnArrival(hook.active)  # the child ignores keys that it does not know
         return data
 
     spawn.get_preparation_data = get_preparation_data

@@ -4,7 +4,7 @@ import _ast  # the node classes, without the 4 ms that `ast` takes to import
 import sys
 
 from autoc.compiler.tasks import uses_tasks
-from autoc.hook.finder import PURE_MODE, TYPED, UNTYPED
+from autoc.hook import PURE_MODE, TYPED, UNTYPED
 from autoc_cache import Store, digest, key_of, read_file
 
 

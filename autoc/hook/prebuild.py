@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterator
 from autoc.build.client import Worker
 from autoc.build.targets import portable_target
 from autoc.errors import CompileError, compile_error
-from autoc.hook.finder import installed_names, loader_for_file
-from autoc.hook.loaders import CythonLoader, Options, PythonLoader
+from autoc.hook import CythonLoader, Options, installed_names, loader_for_file
+from autoc.hook.upgrade import PythonLoader
 from autoc.hook.waiting import QUIET_SECONDS, ProgressLine, failure, refusal
 from autoc.job import Job, look_up
 

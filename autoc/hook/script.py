@@ -11,8 +11,8 @@ import _thread
 import sys
 import time
 
-from autoc.hook.loaders import Options, note_execution
-from autoc.hook.upgrade import Upgrade
+from autoc.hook import Options, note_execution
+from autoc.hook.upgrade import PythonLoader, Upgrade
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,7 +23,18 @@ EVENT_BUDGET = 2000  # more means a loop at the top level, which deserves to run
 POLL_SECONDS = 0.05
 
 
-def adopt(frame: "FrameType", path: str, options: Options) -> None:
+def take_on(frame: "FrameType", loader: object, options: Options) -> None:
+    """Give the script that is running in `frame` what `loader` would have given it."""
+    if isinstance(loader, PythonLoader):
+        _adopt(frame, loader.path, options)
+    elif options.mode == "off":
+        from autoc.hook.forking import ScopingLoader, give_scopes
+
+        if isinstance(loader, ScopingLoader):
+            give_scopes(frame, loader.get_data(loader.path))
+
+
+def _adopt(frame: "FrameType", path: str, options: Options) -> None:
     """Take on the script that is running in `frame`. Whatever goes wrong, it stays bytecode."""
     try:
         upgrade = Upgrade(options.job("__main__", path, cython=False), options, frame.f_globals)

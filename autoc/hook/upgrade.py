@@ -8,14 +8,16 @@ import _imp
 import gc
 import marshal
 import sys
+from _frozen_importlib import _call_with_frames_removed  # type: ignore[attr-defined]
+from _frozen_importlib_external import SourceFileLoader
 from _weakref import ref
 
-from autoc.hook.loaders import Options, open_library
+from autoc.hook import Options, import_machinery, note_execution, open_library
 from autoc.job import Build, Job
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from types import CodeType, FunctionType
+    from types import CodeType, FunctionType, ModuleType
     from typing import Any
 else:
     FunctionType = type(open_library)
@@ -24,6 +26,26 @@ else:
 IDLE_REFERENCES = 3  # to a code object that nothing uses: its parent's constants, our list, and the counting itself
 # `type` wraps these only if they are exactly functions, which native ones need not be.
 IMPLICITLY_WRAPPED = ("__new__", "__init_subclass__", "__class_getitem__")
+
+
+class PythonLoader(SourceFileLoader):
+    """Loads exact Python: the body runs as bytecode, and its functions turn native when their build is there."""
+
+    def __init__(self, name: str, path: str, options: Options) -> None:
+        super().__init__(name, path)
+        self.options = options
+
+    @import_machinery
+    def exec_module(self, module: "ModuleType") -> None:
+        try:
+            upgrade = Upgrade(self.options.job(self.name, self.path, cython=False), self.options, vars(module))
+            upgrade.start(upgrade.code)
+        except (ImportError, SyntaxError) as error:
+            error.__traceback__ = None
+            raise
+        note_execution(module, upgrade)
+        _call_with_frames_removed(exec, upgrade.code, vars(module))
+        upgrade.attach(body_is_done=True)
 
 
 class Upgrade:

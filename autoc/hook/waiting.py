@@ -6,7 +6,7 @@ import sys
 import time
 
 from autoc.build.client import Worker
-from autoc.hook.loaders import Options, open_extension
+from autoc.hook import Options, open_extension, open_library
 from autoc.job import Build, Job
 from autoc_cache import Store, key_of, read_file, writable
 
@@ -18,6 +18,19 @@ if TYPE_CHECKING:
     from autoc.errors import CompileError
 
 QUIET_SECONDS = 1.0
+LOAD_ATTEMPTS = 3  # `clean` may remove a build between the check and the load
+
+
+def build_and_load(job: Job, options: Options) -> "tuple[Build, Any]":
+    attempts = LOAD_ATTEMPTS
+    while True:
+        build = options.stored_build(job) or build_now(job, options)
+        try:
+            return build, open_library(build)
+        except (ImportError, FileNotFoundError) as error:
+            attempts -= 1
+            if not attempts or all(os.path.exists(build.store.path(name)) for name in build.manifest["files"]):
+                raise load_error(build, error) from None
 
 
 def build_now(job: Job, options: Options) -> Build:

@@ -153,7 +153,7 @@ def test_machines_with_different_cpus_share_one_cache(project):
         import os, n
         os.environ["AUTOC_ARCH"] = {portable_target()!r}; autoc.install()
         import m
-        maps = {{line.split()[-1] for line in open("/proc/self/maps") if "libautoc-module" in line}}
+        maps = {{line.split()[-1] for line in open("/proc/self/maps") if "libautoc-core" in line}}
         print(len(maps), autoc.is_native(m.f), autoc.is_native(n.f))
         """) == "1 True True"
 

@@ -76,7 +76,7 @@ def damage(path, how):
 
 @pytest.mark.parametrize(("pattern", "how"), [
     ("files/*.so", "truncated"), ("files/*.so", "altered"), ("files/*.so", "deleted"), ("files/*.*", "altered"),
-    ("files/*/libautoc-module-*", "altered"), ("memos/*", "truncated"), ("entries/*", "altered"),
+    ("files/*/libautoc-core-*", "altered"), ("memos/*", "truncated"), ("entries/*", "altered"),
 ])
 def test_damage_is_noticed_and_repaired(project, pattern, how):
     project.write("m.pyx", SOURCE)
