@@ -5,7 +5,7 @@ from __future__ import annotations
 import marshal
 import os
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from autoc.build.inputs import Inputs
 from autoc.build.stamps import loaded_sources
@@ -14,6 +14,9 @@ from autoc.compiler.interface import Request, SourceFile
 from autoc.compiler.tasks import compile_python
 from autoc.job import Job, first_existing
 from autoc_cache import Store, read_file
+
+if TYPE_CHECKING:
+    from autoc.build.settings import Settings
 
 
 def translate(job: Job, store: Store) -> dict[str, Any]:
@@ -39,17 +42,23 @@ def translate(job: Job, store: Store) -> dict[str, Any]:
                      "autoc": loaded_sources()}
 
 
-def _translate(job: Job, inputs: Inputs) -> dict[str, Any]:
+def request_for(job: Job, inputs: Inputs) -> tuple[Request, Settings]:
+    """What the compiler is asked for a job. The tools that show or ship its work ask the same."""
     from autoc.build.settings import Settings
-    from autoc.compiler import driver
 
     settings = Settings(job, inputs)
     if job.cython:
         settings.read_before_translating()
-    source = SourceFile(job.path, job.source)
-    translation = driver.translate(
-        Request(job.module, source, job.cython, job.is_package, settings.directives, inputs.find, job.optimize)
-    )
+    levels = [word for word in os.environ.get("CFLAGS", "").split() if word.startswith("-g")]
+    return Request(job.module, SourceFile(job.path, job.source), job.cython, job.is_package, settings.directives,
+                   inputs.find, job.optimize, debug_root=job.root if levels and levels[-1] != "-g0" else None), settings
+
+
+def _translate(job: Job, inputs: Inputs) -> dict[str, Any]:
+    from autoc.compiler import driver
+
+    request, settings = request_for(job, inputs)
+    translation = driver.translate(request)
     if job.cython:
         settings.read_after_translating(translation.externs, translation.imports)
     return {
