@@ -74,14 +74,20 @@ def _expected_type(b: Builder, target: ast.expr) -> types.Type | None:
     return None
 
 
+def _is_slice(node: ast.expr) -> bool:
+    return isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Slice)
+
+
 def _evaluate_for(b: Builder, target: ast.expr, node: ast.expr) -> Value:
     if not b.cython:
         return b.expression(node)
     kind = _expected_type(b, target)
-    if isinstance(target, ast.Attribute | ast.Subscript) and isinstance(
-            node, ast.List | ast.Tuple | ast.Dict | ast.IfExp):
+    if (isinstance(target, ast.Attribute | ast.Subscript) and isinstance(
+            node, ast.List | ast.Tuple | ast.Dict | ast.IfExp)) or (_is_slice(target) and _is_slice(node)):
         resume, b.block = b.block, b.new_block()
         kind = access.locate(b, target).type
+        if _is_slice(node) and not isinstance(kind, types.Array):
+            kind = None
         b.block = resume
     if kind is None and isinstance(names.symbol_of(b, node), CFunction) and isinstance(node, ast.Name) and (
             node.id in b.module.scopes.module.bindings):

@@ -25,6 +25,7 @@ from autoc.compiler.semantics.types import BINT, Extension, Type
 if TYPE_CHECKING:
     from autoc.compiler.lower.bytecode import Code
     from autoc.compiler.lower.inference import Inference
+    from autoc.compiler.lower.sections import Section
     from autoc.compiler.lower.storage import Storage
 
 _Lowering = TypeVar("_Lowering", bound=Callable[..., Any])
@@ -57,6 +58,7 @@ class Region(NamedTuple):
     handler: Handler  # the one outside it
     leave: Callable[[], None] | None = None
     loop: tuple[Block, Block] | None = None  # where `break` and `continue` go
+    divert: Callable[[ops.Terminator], ops.Terminator] | None = None  # for `leave`, where the jump itself must change
 
 
 class Builder:
@@ -64,6 +66,7 @@ class Builder:
     code: Code | None = None  # the bytecode twin of a function of a .py module
     callable: Value | None = None  # the function object, when there is one
     owner: Extension | None = None  # the class whose method this is
+    section: Section | None = None  # the parallel section that is being lowered
 
     def __init__(self, module: Module, function: Function, scope: Scope, namespace: Namespace,
                  directives: dict[str, object]) -> None:
@@ -263,6 +266,8 @@ class Builder:
             self.handler, self.regions = region.handler, state[1][:index]
             if region.leave:
                 region.leave()
+            elif region.divert:
+                terminator = region.divert(terminator)
         self.end(terminator)
         self.handler, self.regions, self.gil = state
 
