@@ -55,6 +55,9 @@ class Settings:
         if any(name.strip("<>") == "omp.h" for name, _, _ in externs):
             self._extend("extra_compile_args", ["-fopenmp"])
             self._extend("extra_link_args", ["-fopenmp"])
+        if "numpy.random.c_distributions" in imports and (folder := self.job.locate(ON_PATH, "numpy/random/lib") or ""):
+            self._extend("library_dirs", [anchored(self.job, folder)])
+            self._extend("libraries", ["npyrandom"])
         if any(name.partition(".")[0] == "numpy" for name in imports):
             folders = [self.job.locate(ON_PATH, f"numpy/{core}/include") for core in ("_core", "core")]
             self._extend("include_dirs", [anchored(self.job, folder) for folder in folders if folder][:1])
