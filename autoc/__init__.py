@@ -1,4 +1,7 @@
-"""Import .pyx and typed .py modules as native code: `import autoc; autoc.install()`."""
+"""Import .pyx and typed .py modules as native code: `import autoc; autoc.install()`.
+
+PYTEST_DONT_REWRITE: as a plugin's package, it would have its asserts rewritten, or cause a warning if imported first.
+"""
 
 from autoc.hook import install, is_native, uninstall
 
@@ -8,9 +11,13 @@ if TYPE_CHECKING:
     from autoc.errors import CompileError
     from autoc.tasks import Mutex, fork, future, sync
     from autoc.tasks.blocking import sleep as sleep
+    from autoc.tools.inline import inline
+    from autoc.tools.magic import load_ipython_extension as load_ipython_extension
 else:
     _HOMES = {
         "CompileError": "autoc.errors",
+        "inline": "autoc.tools.inline",
+        "load_ipython_extension": "autoc.tools.magic",
         **dict.fromkeys(("Mutex", "fork", "future", "sync"), "autoc.tasks"),
         "sleep": "autoc.tasks.blocking",  # these two need an extra, so `import *` leaves them out
         "socket": "autoc.socket",
@@ -24,4 +31,4 @@ else:
         return found
 
 
-__all__ = ["CompileError", "Mutex", "fork", "future", "install", "is_native", "sync", "uninstall"]
+__all__ = ["CompileError", "Mutex", "fork", "future", "inline", "install", "is_native", "sync", "uninstall"]

@@ -1,1 +1,1 @@
-"""What people run: the command line."""
+"""What people run: the command line, the notebook magic, the pytest plugin and the helper for setup.py."""

@@ -1,7 +1,6 @@
 """`python -m autoc`: the arguments of each command, and the commands that are short."""
 
 import argparse
-import ast
 import os
 import re
 import sys
@@ -10,8 +9,11 @@ from collections.abc import Sequence
 from typing import Any
 
 import autoc
-from autoc.hook import finder
-from autoc.hook.loaders import CythonLoader, Options
+from autoc import hook
+from autoc.hook import CythonLoader, Options
+from autoc.job import Job
+from autoc.tools.arguments import add_directives
+from autoc_cache import read_file
 
 SECONDS_PER_UNIT = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800, "": 86400}
 
@@ -26,6 +28,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 130
     except (OSError, ValueError) as error:
         print(f"autoc: {error}", file=sys.stderr)
+        return 1
+    except autoc.CompileError as error:
+        print(error, file=sys.stderr)
         return 1
     return status
 
@@ -53,10 +58,19 @@ def _parser() -> argparse.ArgumentParser:
     for subparser in (build, run):
         subparser.add_argument("--include", action="append", default=[], metavar="NAME", help="as in install()")
         subparser.add_argument("--exclude", action="append", default=[], metavar="NAME", help="as in install()")
-        subparser.add_argument("-X", "--directive", action="append", default=[], type=_directive,
-                               metavar="NAME=VALUE", help="a default Cython directive, as in install()")
+        add_directives(subparser)
     run.add_argument("script", metavar="SCRIPT")
     run.add_argument("arguments", nargs=argparse.REMAINDER, metavar="...", help="the script's arguments")
+    annotate = command("annotate", _annotate, "show what each line costs, and why")
+    annotate.add_argument("file", metavar="FILE", help="a .pyx or .py file")
+    annotate.add_argument("--text", action="store_true", help="print it instead of writing a page")
+    annotate.add_argument("--run", metavar="SCRIPT", help="run this script, and add the time that each line takes")
+    annotate.add_argument("--args", nargs=argparse.REMAINDER, default=[], help="the rest are the script's arguments")
+    stubs = command("stubs", _stubs, "write a .pyi beside each .pyx")
+    stubs.add_argument("files", nargs="+", metavar="FILE")
+    for subparser, suffix in ((annotate, ".html"), (stubs, ".pyi")):
+        subparser.add_argument("-o", "--output", metavar="PATH", help=f"instead of the source's path with {suffix}")
+        add_directives(subparser)
     command("doctor", _doctor, "check that this machine can build, and say what to mend")
     return parser
 
@@ -72,16 +86,6 @@ def _seconds(text: str) -> float:
     if not match:
         raise argparse.ArgumentTypeError(f"{text!r} is not an age such as 90m, 12h, 30d or 8w")
     return float(match[1]) * SECONDS_PER_UNIT[match[2]]
-
-
-def _directive(text: str) -> tuple[str, object]:
-    name, equals, value = text.partition("=")
-    if not equals:
-        raise argparse.ArgumentTypeError(f"{text!r} is not NAME=VALUE")
-    try:
-        return name, ast.literal_eval(value)
-    except (SyntaxError, ValueError):
-        return name, value
 
 
 def _options(prebuilding: bool = False) -> Options:
@@ -127,6 +131,55 @@ def _status(arguments: argparse.Namespace) -> int:
     return 0
 
 
+def _job(path: str, arguments: argparse.Namespace) -> Job:
+    from autoc.tools.sources import job_for
+
+    options = _options()
+    options.add((), (), dict(arguments.directive))
+    return job_for(path, options)
+
+
+def _write(text: str, output: str | None, source: str, suffix: str, mark: str) -> None:
+    """A file that was not named, and that we did not write, is not ours to replace."""
+    path = output or os.path.splitext(source)[0] + suffix
+    if not output and os.path.exists(path) and mark.encode() not in read_file(path):
+        raise ValueError(f"{path} was not written by autoc; name it with -o to replace it")
+    with open(path, "w", encoding="utf-8", errors="backslashreplace") as file:
+        file.write(text)
+    print(path)
+
+
+def _annotate(arguments: argparse.Namespace) -> int:
+    from autoc.tools.annotate import analyse, as_text, page
+
+    if arguments.args and not arguments.run:
+        raise ValueError("--args needs --run")
+    job = _job(arguments.file, arguments)
+    annotation = analyse(job, arguments.file)
+    if arguments.run:
+        from autoc.tools.annotate.timing import add_times
+
+        options = [f"--directive={name}={value!r}" for name, value in arguments.directive]
+        add_times(annotation, job, [f"--include={job.module}", *options, "--", arguments.run, *arguments.args])
+    if not arguments.text:
+        _write(page.as_page(annotation), arguments.output, arguments.file, ".html", page.MARK)
+    elif arguments.output:
+        _write(as_text(annotation, colour=False) + "\n", arguments.output, arguments.file, "", "")
+    else:
+        print(as_text(annotation, colour=sys.stdout.isatty() and not os.environ.get("NO_COLOR")))
+    return 0
+
+
+def _stubs(arguments: argparse.Namespace) -> int:
+    from autoc.tools.stubs import MARK, stub_of
+
+    if arguments.output and arguments.files[1:]:
+        raise ValueError("-o needs a single FILE")
+    for path in arguments.files:
+        _write(stub_of(_job(path, arguments)), arguments.output, path, ".pyi", MARK)
+    return 0
+
+
 def _doctor(arguments: argparse.Namespace) -> int:
     from autoc.tools.doctor import examine
 
@@ -144,9 +197,9 @@ def _run(arguments: argparse.Namespace) -> int:
     sys.argv[:] = [arguments.script, *arguments.arguments]
     sys.path[: 0 if sys.flags.safe_path else 1] = [os.path.dirname(os.path.realpath(path))]
     autoc.install(arguments.include, arguments.exclude, arguments.wait, dict(arguments.directive))
-    options = finder.options
+    options = hook.active
     assert options is not None
-    loader = finder.loader_for_file("__main__", path, options)
+    loader = hook.loader_for_file("__main__", path, options)
     module = sys.modules["__main__"] = type(sys)("__main__")
     vars(module).update(__file__=path, __loader__=loader, __cached__=None, __builtins__=sys.modules["builtins"])
     try:

@@ -8,7 +8,7 @@ import sys
 import tempfile
 
 from autoc.build.toolchain import MissingTool, Toolchain
-from autoc.hook.loaders import Options
+from autoc.hook import Options
 from autoc.tools.status import format_size
 from autoc_cache import size_cap, writable
 from autoc_cache.upkeep import clean, total_size

@@ -3,6 +3,7 @@
 import marshal
 import os
 from datetime import datetime
+from itertools import groupby
 from textwrap import indent
 from typing import Any
 
@@ -37,6 +38,7 @@ def survey(store: Store, paths: list[str]) -> dict[str, Any]:
                 builds.append(_build(report, report["built"]) | {
                     "arch": manifest["arch"], "size": size, "used": _when(entry.used), "reason": report["reason"],
                     "seconds": round(report["seconds"], 2), "bytecode": report["bytecode"],
+                    "revision": manifest.get("revision", 0), "observed": report.get("observed", []),
                     "forks": [{"function": function, "line": line, "parallel": not reason, "reason": reason or None}
                               for function, line, reason in report.get("forks", ())],
                 })
@@ -59,6 +61,7 @@ def _build(report: dict[str, Any], built: float) -> dict[str, Any]:
         "module": report["module"], "path": report["path"], "language": "cython" if report["cython"] else "python",
         "built": _when(built), "error": "\n".join(render(Diagnostic(*fault)) for fault in report["faults"]) or None,
         "arch": None, "size": 0, "used": None, "reason": None, "seconds": None, "bytecode": {}, "forks": [],
+        "revision": 0, "observed": [],
     }
 
 
@@ -84,6 +87,9 @@ def describe(facts: dict[str, Any]) -> str:
             lines += [f"    {fork['function']}, line {fork['line']}: the fork "
                       + ("runs in parallel" if fork["parallel"] else f"is not parallel: {fork['reason']}")
                       for fork in build["forks"]]
+            for function, observed in groupby(build["observed"], lambda seen: seen["function"]):
+                pairs = dict.fromkeys(f"{seen['text']}: {seen['type']}" for seen in observed)
+                lines.append(f"    observed in {function}: {'; '.join(pairs)}")
         previous = build["path"]
     return "\n".join(lines if facts["entries"] else [*lines, "no modules"])
 
