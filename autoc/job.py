@@ -43,6 +43,8 @@ IN_FOLDER = "folder"  # the source's folder
 ON_PATH = "path"  # the first entry of sys.path that has it
 SEARCHED = "search"  # the compiler's search path
 AS_WRITTEN = "plain"  # absolute, or relative to the working directory
+INSTALLED = "installed"  # absolute. A build outlives its removal: production machines have no development packages
+VARIABLE = "variable"  # not a file but an environment variable
 PATTERN = "glob"  # a pattern in the source's folder
 MAIN_SOURCE = -1
 # An input's state is a file's digest, None if it is absent, IS_FOLDER, or the absolute path that it must still have.
@@ -91,7 +93,7 @@ class Job:
     def locate(self, anchor: str, name: str) -> str | None:
         if anchor == ON_PATH:
             return first_existing(self.sys_path, name)
-        return name if anchor == AS_WRITTEN else f"{self.folder}/{name}"
+        return name if anchor in (AS_WRITTEN, INSTALLED) else f"{self.folder}/{name}"
 
     def search(self, name: str, beside: str | None, include_dirs: "list[Place]") -> str | None:
         """The compiler's look-up."""
@@ -115,6 +117,10 @@ class Job:
                 from autoc.build.stamps import state_of_matches
 
                 now: str | None = state_of_matches(self.folder, name)
+            elif anchor == VARIABLE:
+                now = state_of_variable(name)
+            elif anchor == INSTALLED:
+                now = state_of(path) or state
             elif state and state[0] == "/":
                 now = path and os.path.abspath(path)
             else:
@@ -234,6 +240,10 @@ def state_of(path: str | None) -> str | None:
         return IS_FOLDER
     except OSError:
         return None
+
+
+def state_of_variable(name: str) -> str:
+    return key_of(os.environ.get(name))
 
 
 def cpu_features() -> str:

@@ -17,6 +17,9 @@ Externs = Sequence[tuple[str, str, int]]
 
 COMPILER_ERROR = re.compile(r"^(?P<path>.+?):(?P<line>\d+):(?:(?P<column>\d+):)? (?:fatal )?error: (?P<text>.*)", re.M)
 OTHER_ERROR = re.compile(r"^.*(error|cannot |undefined |multiple definition|not found).*", re.M | re.I)
+# As GNU's tools and LLVM's say it.
+ABSENT = re.compile(r"(?:cannot find|unable to find library) -l(?P<library>:?[^\s:]+)|^[^\s:]+: (?:(?:fatal )?error: |"
+                    r"cannot find )(?:no such file or directory: ')?(?P<file>(?!-l)[^:\n]+)(?:: No such file|'$)", re.M)
 # Faults of the machine, which the next attempt may not meet.
 PASSING = re.compile(r"No space left|quota exceeded|File too large|File size limit|Killed|Terminated|out of memory|"
                      r"Cannot allocate memory|Resource temporarily unavailable")
@@ -49,6 +52,12 @@ def explain_tool_error(
     """The first real error of the C compiler or the linker, at the declaration that led to it if there is one."""
     log = _log(store, job, ".log", os.fsencode(f"{shlex.join(command)}\n\n{output}"))
     tool = "the C compiler" if "-c" in command else "the linker"
+    if absent := ABSENT.search(output):
+        name = f"-l{absent['library']}" if absent["library"] else os.path.basename(absent["file"])
+        message = f"cannot find the file {name}" if absent["file"] else (
+            f"cannot find the library {name[2:]!r}; install its development package, or name its folder with "
+            "`# distutils: library_dirs = folder`")
+        return _at_extern(message + log, [name], externs) or about_file(job.path, message + log)
     error = COMPILER_ERROR.search(output)
     if error is None or PASSING.search(error["text"]):
         line = error or OTHER_ERROR.search(output)
@@ -56,7 +65,7 @@ def explain_tool_error(
         message = f"{tool} failed: {text.replace(store.root, '...')[:300]}{log}"
         return _at_extern(message, re.findall(r"[`'](\w+)'", text), externs) or about_file(job.path, message)
     path, line_number, text = os.path.normpath(error["path"]), int(error["line"]), error["text"]
-    if missing := re.match(r"(.*): No such file", text):
+    if missing := re.match(r"'?(.*)(?:: No such file|' file not found)", text):
         names = [missing[1], f"<{missing[1]}>"]
         text = f"cannot find the header {missing[1]}"
     else:

@@ -28,6 +28,9 @@ class Settings:
         self.language = "c"
         self.lists: dict[str, list[str]] = {name: [] for name in PATH_LISTS + WORD_LISTS}
         self.directives = dict(job.directives)
+        self.headers: list[str] = []  # the ones that are cimported
+        self.asked: list[tuple[str, str, int]] = []  # as `Translation.externs`: the libraries and files of comments
+        self._commented: set[str] = set()
 
     def read_before_translating(self) -> None:
         job = self.job
@@ -64,6 +67,9 @@ class Settings:
 
     def read_comments(self, file: SourceFile) -> None:
         """The comments count as far as the first line of code."""
+        if file.path in self._commented:
+            return
+        self._commented.add(file.path)
         for number, raw in enumerate(file.data.removeprefix(b"\xef\xbb\xbf").splitlines(), 1):
             line = os.fsdecode(raw)
             if line.strip() and not line.lstrip().startswith("#"):
@@ -77,12 +83,35 @@ class Settings:
             elif name == "language":
                 problem = None if value in LANGUAGES else f"the language must be c or c++, not {value!r}"
                 self.language = max(self.language, value)
+            elif name == "pkg_config":
+                problem = self._take_packages(_split(value), file.path, number)
             elif name in self.lists:
                 self._take(name, _split(value), os.path.dirname(file.path), computed=False)
+                self._note_asked(name, _split(value), file.path, number)
             elif name not in IGNORED:
-                problem = f"unknown distutils setting {name!r}; the settings are language, {', '.join(self.lists)}"
+                problem = (f"unknown distutils setting {name!r}; the settings are language, pkg_config, "
+                           f"{', '.join(self.lists)}")
             if problem:
                 raise SourceErrors([Diagnostic(problem, file.path, number, match.start(1), line)])
+
+    def _note_asked(self, name: str, words: list[str], path: str, line: int) -> None:
+        if name in ("libraries", "sources", "extra_objects"):
+            self.asked += [(f"-l{word}" if name == "libraries" else os.path.basename(word), path, line)
+                           for word in words]
+
+    def _take_packages(self, packages: list[str], path: str, line: int) -> str | None:
+        """Returns what is wrong, if anything."""
+        from autoc.build import pkg_config
+
+        try:
+            for package in packages:
+                for name, words in pkg_config.settings_of(package).items():
+                    self._extend(name, words)
+                    self._note_asked(name, words, path, line)
+                pkg_config.note_inputs(package, self.inputs)
+        except pkg_config.PackageError as error:
+            return str(error)
+        return None
 
     def _run_pyxbld(self, script: SourceFile) -> None:
         import setuptools  # noqa: F401 (it provides the distutils that such scripts import)

@@ -13,10 +13,11 @@ from autoc.compiler.diagnostics import Diagnostic, SourceErrors
 from autoc.compiler.interface import Request, SourceFile
 from autoc.compiler.tasks import compile_python
 from autoc.job import Job, first_existing
-from autoc_cache import Store, read_file
+from autoc_cache import Store, open_store, read_file, writable
 
 if TYPE_CHECKING:
     from autoc.build.settings import Settings
+    from autoc.compiler.header_interface import Header
 
 
 def translate(job: Job, store: Store) -> dict[str, Any]:
@@ -24,7 +25,7 @@ def translate(job: Job, store: Store) -> dict[str, Any]:
     inputs = Inputs(job)
     result: dict[str, Any] = {"code": None}
     try:
-        result |= _translate(job, inputs)
+        result |= _translate(job, store, inputs)
     except SourceErrors as errors:
         result["diagnostics"] = list(map(tuple, errors.diagnostics))
     except Exception as error:
@@ -42,28 +43,37 @@ def translate(job: Job, store: Store) -> dict[str, Any]:
                      "autoc": loaded_sources()}
 
 
-def request_for(job: Job, inputs: Inputs) -> tuple[Request, Settings]:
+def request_for(job: Job, inputs: Inputs, store: Store | None = None) -> tuple[Request, Settings]:
     """What the compiler is asked for a job. The tools that show or ship its work ask the same."""
     from autoc.build.settings import Settings
 
     settings = Settings(job, inputs)
     if job.cython:
         settings.read_before_translating()
+
+    def read_header(name: str, beside: str, earlier: list[str]) -> Header:
+        from autoc.build.headers.reader import read_for_module
+
+        return read_for_module(store or writable(open_store(os.environ.get("AUTOC_CACHE_DIR"))), settings, name, beside,
+                               earlier)
+
     levels = [word for word in os.environ.get("CFLAGS", "").split() if word.startswith("-g")]
-    return Request(job.module, SourceFile(job.path, job.source), job.cython, job.is_package, settings.directives,
-                   inputs.find, job.optimize, debug_root=job.root if levels and levels[-1] != "-g0" else None), settings
+    return Request(
+        job.module, SourceFile(job.path, job.source), job.cython, job.is_package, settings.directives, inputs.find,
+        job.optimize, debug_root=job.root if levels and levels[-1] != "-g0" else None, read_header=read_header,
+    ), settings
 
 
-def _translate(job: Job, inputs: Inputs) -> dict[str, Any]:
+def _translate(job: Job, store: Store, inputs: Inputs) -> dict[str, Any]:
     from autoc.compiler import driver
 
-    request, settings = request_for(job, inputs)
+    request, settings = request_for(job, inputs, store)
     translation = driver.translate(request)
     if job.cython:
         settings.read_after_translating(translation.externs, translation.imports)
     return {
         **translation._asdict(),
-        "externs": list(map(tuple, translation.externs)),
+        "externs": list(map(tuple, translation.externs)) + settings.asked,
         "sources": list(map(inputs.source_reference, translation.files)),
         "language": settings.language,
         "settings": settings.lists,
