@@ -15,6 +15,7 @@ A module's manifest holds:
     imports   the modules to build alongside
     toolchain only after a failure: the compiler's stamp, since another compiler deserves another try
     report    marshalled, as a hit does not need it: what `status` and error messages tell
+and, once its hot code has been observed, the fields of autoc.build.revisions.
 """
 
 import os
@@ -66,6 +67,7 @@ class Job:
         self.setup_args = setup_args if cython else {}
         self.arch = arch
         self.optimize = sys.flags.optimize
+        self.revision: dict[str, Any] = {}  # see autoc.build.revisions
         self.folder, _, filename = path.rpartition("/")
         self.is_package = filename.startswith("__init__.")
         self.root = self.folder.rsplit("/", module.count(".") + self.is_package)[0]  # holds the top-level package

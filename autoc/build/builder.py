@@ -10,6 +10,7 @@ from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from typing import TYPE_CHECKING, Any
 
+from autoc.build import revisions
 from autoc.build.channel import Receiver
 from autoc.build.history import note_attempt, reason_to_build
 from autoc.build.inputs import Inputs
@@ -52,18 +53,22 @@ class Builder:
         try:
             with lock(store, key):
                 stored = look_up(store, job)
-                if stored and not (self.retry and "toolchain" in stored.manifest):
+                if stored and not (self.retry and "toolchain" in stored.manifest) and not revisions.replaces(
+                        job, stored.manifest):
                     self.prefetch(stored.manifest["imports"])
                     return {"manifest": stored.manifest, "paths": stored.input_paths}
                 with scratch(store, key) as folder:
-                    return self._build_and_publish(key, folder)
+                    outcome = self._build_and_publish(key, folder)
+                if stored and job.revision and "manifest" not in outcome:
+                    revisions.give_up(stored)
+                return outcome
         finally:
             os.kill(self.translator[0], signal.SIGKILL)
             os.waitpid(self.translator[0], 0)
 
     def _build_and_publish(self, key: str, folder: str) -> dict[str, Any]:
         job, store = self.job, self.store
-        reason = reason_to_build(job, store)
+        reason = "hot code met other types than expected" if job.revision else reason_to_build(job, store)
         parts: list[str] = []
         library, lasting = None, True
         try:
@@ -72,6 +77,8 @@ class Builder:
         except (MissingTool, ToolFailed, Disturbed, OSError) as error:
             fault, lasting = self._explain(error)
             faults = [fault]
+        if faults and job.revision:
+            return {"diagnostics": faults}
         note_attempt(job, store, faults)
         # A failure is stored only for exact Python, where nobody is there to see it happen again.
         if not faults or (lasting and not job.cython):
@@ -204,7 +211,8 @@ class Builder:
         report = {
             "module": job.module, "path": job.path, "cython": job.cython, "reason": reason, "faults": faults,
             "built": time.time(), "seconds": time.time() - self.started, "bytecode": translated.get("bytecode", {}),
-            "forks": translated.get("forks", []),
+            "forks": translated.get("forks", []), "classes": translated.get("classes", []),
+            "observed": revisions.described(job),
             # Only the symbols that the library may still lack when it is loaded.
             "externs": [(name, files.index(path), line) for name, path, line in translated.get("externs", [])
                         if library and path in files and f"{name}\0".encode() in self.library_content],
@@ -216,4 +224,4 @@ class Builder:
             "sources": translated.get("sources", []), "imports": translated.get("imports", []),
             "autoc": with_folders([*translated["autoc"], *loaded_sources(), *self.runtime_sources]),
             "report": marshal.dumps(report),
-        } | ({"toolchain": toolchain_stamp()} if faults else {})
+        } | job.revision | ({"toolchain": toolchain_stamp()} if faults else {})

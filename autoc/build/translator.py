@@ -7,6 +7,7 @@ import os
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
+from autoc.build import revisions
 from autoc.build.inputs import Inputs
 from autoc.build.stamps import loaded_sources
 from autoc.compiler.diagnostics import Diagnostic, SourceErrors
@@ -61,6 +62,7 @@ def request_for(job: Job, inputs: Inputs, store: Store | None = None) -> tuple[R
     return Request(
         job.module, SourceFile(job.path, job.source), job.cython, job.is_package, settings.directives, inputs.find,
         job.optimize, debug_root=job.root if levels and levels[-1] != "-g0" else None, read_header=read_header,
+        **revisions.request_fields(job.revision),
     ), settings
 
 

@@ -180,6 +180,10 @@ class Options:
         build = look_up(self.store, job, _loaded_files)
         if build is None and self.mode != "prebuilt" and (spare := writable(self.store)) is not self.store:
             build = look_up(spare, job, _loaded_files)
+        if build and "wanted" in build.manifest:
+            from autoc.hook.profiles import best_build
+
+            return best_build(build, self)
         return build
 
     def load(self, job: Job) -> "tuple[Build, Any]":
@@ -229,6 +233,10 @@ def note_execution(module: "ModuleType", upgrade: "Upgrade | None") -> None:
     _executions[identity] = ref(module, lambda _: forget(identity, None)), upgrade
 
 
+def upgrade_of(namespace: "dict[str, Any]") -> "Upgrade | None":
+    return next((found for _, found in list(_executions.values()) if found and found.namespace is namespace), None)
+
+
 def import_machinery(function: "Function") -> "Function":
     """Mark a function as importlib's, so that tracebacks and a warning's `stacklevel` skip its frame."""
     function.__code__ = function.__code__.replace(co_filename="<frozen importlib._bootstrap_external>")
@@ -252,6 +260,7 @@ class CythonLoader(FileLoader):
         except ImportError as error:
             error.__traceback__ = None  # the message says it all
             raise
+        self.build = build  # for `profiles`
         note_execution(module, None)
         _call_with_frames_removed(handle.execute, module, build.source_paths())
 

@@ -81,7 +81,8 @@ class Upgrade:
             build_later(self)
         else:
             try:
-                self.unbound.append(open_library(self.build) if self.build else options.load(self.job)[1])
+                self.build, handle = (self.build, open_library(self.build)) if self.build else options.load(self.job)
+                self.unbound.append(handle)
             except (ImportError, OSError):
                 if options.mode == "prebuilt":
                     raise
@@ -92,6 +93,7 @@ class Upgrade:
             self.unbound.append(open_library(build))
         except (ImportError, OSError):
             return  # the bytecode goes on running
+        self.build = build
         self.attach(between_statements=False)
 
     def attach(self, body_is_done: bool = False, between_statements: bool = True) -> None:

@@ -65,6 +65,7 @@
 #include "twofold.h"
 #include "ufunc.h"
 
+#include "profile.h"
 #include "quick.h"
 
 #endif
