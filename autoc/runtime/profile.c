@@ -5,7 +5,8 @@
 
 enum {
     LONGEST_PERIOD = 1021, /* a prime, so that a pattern in the data is not always met at the same place */
-    HITS_PER_LOOK = 1000000,
+    HITS_PER_LOOK = 250000,
+    HOT_LOOKS_PER_REPORT = 4, /* at first */
     HOT_RATE = 2000000, /* hits a second of CPU time; an operation with a probe takes 5 ns or more */
     MOST_PATIENCE = 12,
     LONGEST_PAUSE = 250000, /* microseconds */
@@ -66,8 +67,9 @@ static void look_at_clock(AcProfile *profile) {
     profile->rate = profile->hits / (now - profile->clock + 1e-6); /* negative at first in the child of a fork */
     profile->clock = now;
     profile->hits = 0;
-    if (profile->rate >= HOT_RATE && Py_IsInitialized() && Py_AddPendingCall(start_report, profile) == 0)
-        Py_INCREF(profile->module->globals);
+    if (profile->rate < HOT_RATE || ++profile->hot_looks < HOT_LOOKS_PER_REPORT << profile->patience) return;
+    profile->hot_looks = 0;
+    if (Py_IsInitialized() && Py_AddPendingCall(start_report, profile) == 0) Py_INCREF(profile->module->globals);
 }
 
 /* ---- Sampling ---- */
@@ -102,5 +104,5 @@ void ac_profile_sample(AcProfile *profile, AcProbeCache *probe, PyObject *label,
     profile->hits += probe->period;
     probe->period = Py_MIN(2 * probe->period + 1, LONGEST_PERIOD);
     probe->countdown = probe->period - 1;
-    if (profile->hits >= (int64_t)HITS_PER_LOOK << profile->patience) look_at_clock(profile);
+    if (profile->hits >= HITS_PER_LOOK) look_at_clock(profile);
 }

@@ -19,6 +19,7 @@ typedef struct {
     AcProbeCache *probes;    /* those that have been hit */
     int64_t hits;       /* of all of them, since the clock was last read */
     double clock, rate; /* CPU seconds; hits a second */
+    int hot_looks;      /* at the clock, since the last report */
     int patience;       /* how often the interval between reports has doubled */
 } AcProfile;
 

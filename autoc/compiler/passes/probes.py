@@ -10,7 +10,7 @@ import ast
 
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import Function, Op, Primitive
-from autoc.compiler.ir.values import Const, Temp, Value
+from autoc.compiler.ir.values import Const, Place, Temp, Value
 from autoc.compiler.lower.module import Module
 from autoc.compiler.passes.speculation import rules
 from autoc.compiler.passes.speculation.survey import operation
@@ -44,7 +44,7 @@ def _add_to(module: Module, function: Function) -> None:
         watched: set[str] = set()
         for op in steps:
             for value, node in _operands(op, function):
-                if isinstance(value, Temp) and value.type is OBJECT and value not in certain and (
+                if isinstance(value, Temp | Place) and value.type is OBJECT and value not in certain and (
                         label := _label(module, op, node, after_miss)) and label not in watched:
                     watched.add(label)
                     block.ops.append(_probe(module, function, label, value))
@@ -61,8 +61,8 @@ def _operands(op: Op, function: Function) -> list[tuple[Value, ast.AST]]:
             return [(values[0], receiver)]
         case ast.Return() if isinstance(op, ops.Return) and function.quick and function.scope:
             return [(values[0], function.scope.node)]
-        case ast.AugAssign(value=right) | ast.BinOp(right=right) if name == "append to":
-            return [(values[1], right)]
+        case ast.AugAssign(left, _, right) | ast.BinOp(left, _, right) if name == "append to":
+            return [(Place("AC_SLOT_OBJECT({0})", values[:1], OBJECT), left), (values[1], right)]
         case _ if name not in rules.TAKE_NUMBERS and name != "len()":
             return []
         case ast.BinOp(left, _, right) | ast.AugAssign(left, _, right) | ast.Compare(left, _, [right]):
@@ -97,7 +97,7 @@ def _label(module: Module, op: Op, node: ast.AST, after_miss: bool) -> str:
     return f"{guesses.key(node)} {expected}" if wanted else ""
 
 
-def _probe(module: Module, function: Function, label: str, value: Temp) -> ops.Call:
+def _probe(module: Module, function: Function, label: str, value: Value) -> ops.Call:
     label = f"{function.name.removesuffix(' (quick)')} {label}"
     profile = Const(f"&{module.static('AcProfile {} = {&_M}', module)}", VOID_POINTER)
     return ops.Call(_PROBE, [profile, module.cache("AcProbeCache", label), module.constant(label), value])
