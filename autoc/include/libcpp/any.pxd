@@ -10,8 +10,8 @@ cdef extern from "<any>" namespace "std" nogil:
         void swap(any&)
         void any[T](const T& value) except +
         any& operator=[T](const T&) except +
-        bint has_value()
-        const type_info& type()
+        bint has_value() const
+        const type_info& type() const
         T& emplace[T](...) except +
         void reset()
 

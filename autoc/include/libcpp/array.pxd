@@ -1,4 +1,4 @@
-# <array>. The size is a type whose C name is a number: `cppclass three "3"`.
+# <array>, as in `array[int, 3]`
 
 cdef extern from "<array>" namespace "std" nogil:
     cppclass array[T, Size]:
@@ -8,15 +8,20 @@ cdef extern from "<array>" namespace "std" nogil:
         array()
         array(const array&) except +
         void swap(array&)
-        bint operator==(const array&)
-        bint operator!=(const array&)
-        bint operator<(const array&)
-        bint operator<=(const array&)
-        bint operator>(const array&)
-        bint operator>=(const array&)
+        bint operator==(const array&) const
+        bint operator!=(const array&) const
+        bint operator<(const array&) const
+        bint operator<=(const array&) const
+        bint operator>(const array&) const
+        bint operator>=(const array&) const
         T& operator[](size_t index)
+        const T& operator[](size_t index) const
         T& at(size_t index) except +
+        const T& at(size_t index) except + const
         T& front()
+        const T& front() const
         T& back()
+        const T& back() const
         T* data()
+        const T* data() const
         void fill(const T& value) except +

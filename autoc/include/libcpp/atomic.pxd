@@ -9,9 +9,9 @@ cdef extern from "<atomic>" namespace "std" nogil:
         atomic()
         atomic(T value)
         T operator=(T)
-        bint is_lock_free()
-        T load()
-        T load(memory_order order)
+        bint is_lock_free() const
+        T load() const
+        T load(memory_order order) const
         void store(T value)
         void store(T value, memory_order order)
         T exchange(T value)
@@ -32,16 +32,21 @@ cdef extern from "<atomic>" namespace "std" nogil:
         bint compare_exchange_strong(T& expected, T value)
         bint compare_exchange_strong(T& expected, T value, memory_order order)
         bint compare_exchange_strong(T& expected, T value, memory_order success, memory_order failure)
+        T operator+=(T)
+        T operator-=(T)
+        T operator&=(T)
+        T operator|=(T)
+        T operator^=(T)
         T operator++()
         T operator++(int)
         T operator--()
         T operator--(int)
-        bint operator==(T)
-        bint operator!=(T)
-        bint operator<(T)
-        bint operator<=(T)
-        bint operator>(T)
-        bint operator>=(T)
+        bint operator==(T) const
+        bint operator!=(T) const
+        bint operator<(T) const
+        bint operator<=(T) const
+        bint operator>(T) const
+        bint operator>=(T) const
         # C++20
         void wait(T old)
         void wait(T old, memory_order order)
@@ -55,8 +60,8 @@ cdef extern from "<atomic>" namespace "std" nogil:
         void clear()
         void clear(memory_order order)
         # C++20
-        bint test()
-        bint test(memory_order order)
+        bint test() const
+        bint test(memory_order order) const
         void wait(bint old)
         void wait(bint old, memory_order order)
         void notify_one()

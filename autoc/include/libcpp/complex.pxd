@@ -8,24 +8,32 @@ cdef extern from "<complex>" namespace "std" nogil:
         complex(const complex&)
         complex& operator=(const complex&)
         complex& operator=(T)
-        T real()
-        T imag()
+        T real() const
+        T imag() const
         void real(T value)
         void imag(T value)
-        complex operator+()
-        complex operator-()
-        complex operator+(const complex&)
-        complex operator+(const T&)
-        complex operator-(const complex&)
-        complex operator-(const T&)
-        complex operator*(const complex&)
-        complex operator*(const T&)
-        complex operator/(const complex&)
-        complex operator/(const T&)
-        bint operator==(const complex&)
-        bint operator!=(const complex&)
-        bint operator==(const T&)
-        bint operator!=(const T&)
+        complex operator+() const
+        complex operator-() const
+        complex operator+(const complex&) const
+        complex operator+(const T&) const
+        complex operator-(const complex&) const
+        complex operator-(const T&) const
+        complex operator*(const complex&) const
+        complex operator*(const T&) const
+        complex operator/(const complex&) const
+        complex operator/(const T&) const
+        complex& operator+=(const complex&)
+        complex& operator+=(const T&)
+        complex& operator-=(const complex&)
+        complex& operator-=(const T&)
+        complex& operator*=(const complex&)
+        complex& operator*=(const T&)
+        complex& operator/=(const complex&)
+        complex& operator/=(const T&)
+        bint operator==(const complex&) const
+        bint operator!=(const complex&) const
+        bint operator==(const T&) const
+        bint operator!=(const T&) const
 
     T real[T](const complex[T]& z)
     T imag[T](const complex[T]& z)

@@ -14,16 +14,19 @@ cdef extern from "<deque>" namespace "std" nogil:
         deque(size_t count) except +
         deque(size_t count, const T& value) except +
         void deque[Input](Input first, Input last) except +
-        bint operator==(const deque&)
-        bint operator!=(const deque&)
-        bint operator<(const deque&)
-        bint operator<=(const deque&)
-        bint operator>(const deque&)
-        bint operator>=(const deque&)
+        bint operator==(const deque&) const
+        bint operator!=(const deque&) const
+        bint operator<(const deque&) const
+        bint operator<=(const deque&) const
+        bint operator>(const deque&) const
+        bint operator>=(const deque&) const
         T& operator[](size_t index)
+        const T& operator[](size_t index) const
         T& at(size_t index) except +
-        const T& const_at "at"(size_t index) except +
+        const T& at(size_t index) except + const
+        const T& const_at "at"(size_t index) except + const
         void shrink_to_fit() except +
         void push_front(const T& value) except +
+        void push_front(T&& value) except +
         T& emplace_front(...) except +
         void pop_front()

@@ -2,14 +2,14 @@
 
 cdef extern from "<exception>" namespace "std" nogil:
     cppclass exception:
-        const char* what()
+        const char* what() const
 
     cppclass exception_ptr:
         exception_ptr()
         exception_ptr(const exception_ptr&)
-        bint operator bool()
-        bint operator==(const exception_ptr&)
-        bint operator!=(const exception_ptr&)
+        bint operator bool() const
+        bint operator==(const exception_ptr&) const
+        bint operator!=(const exception_ptr&) const
 
     exception_ptr make_exception_ptr[E](E error)
     exception_ptr current_exception()

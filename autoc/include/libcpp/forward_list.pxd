@@ -12,28 +12,31 @@ cdef extern from "<forward_list>" namespace "std" nogil:
         forward_list& operator=(const forward_list&) except +
         void swap(forward_list&)
         forward_list(size_t count, const T& value) except +
-        bint operator==(const forward_list&)
-        bint operator!=(const forward_list&)
-        bint operator<(const forward_list&)
-        bint operator<=(const forward_list&)
-        bint operator>(const forward_list&)
-        bint operator>=(const forward_list&)
+        bint operator==(const forward_list&) const
+        bint operator!=(const forward_list&) const
+        bint operator<(const forward_list&) const
+        bint operator<=(const forward_list&) const
+        bint operator>(const forward_list&) const
+        bint operator>=(const forward_list&) const
         iterator before_begin()
-        const_iterator cbefore_begin()
-        bint empty()
-        size_t max_size()
+        const_iterator cbefore_begin() const
+        bint empty() const
+        size_t max_size() const
         T& front()
+        const T& front() const
         void assign(size_t count, const T& value) except +
         void clear()
         void resize(size_t count) except +
         void resize(size_t count, const T& value) except +
         iterator insert_after(iterator position, const T& value) except +
+        iterator insert_after(iterator position, T&& value) except +
         iterator insert_after(iterator position, size_t count, const T& value) except +
         iterator emplace_after(iterator position, ...) except +
         iterator erase_after(iterator position)
         iterator erase_after(iterator first, iterator last)
         void splice_after(iterator position, forward_list& other)
         void push_front(const T& value) except +
+        void push_front(T&& value) except +
         T& emplace_front(...) except +
         void pop_front()
         void merge(forward_list& other) except +

@@ -24,7 +24,7 @@ cdef extern from "<future>" namespace "std" nogil:
     cppclass shared_future[T]:
         shared_future()
         shared_future(const shared_future&)
-        bint valid()
+        bint valid() const
         T get() except +_raise_error
         void wait() except +_raise_error
         future_status wait_for[Duration](const Duration& duration) except +_raise_error
@@ -33,7 +33,7 @@ cdef extern from "<future>" namespace "std" nogil:
     cppclass future[T]:
         future()
         shared_future[T] share()
-        bint valid()
+        bint valid() const
         T get() except +_raise_error
         void wait() except +_raise_error
         future_status wait_for[Duration](const Duration& duration) except +_raise_error
@@ -45,6 +45,7 @@ cdef extern from "<future>" namespace "std" nogil:
         future[T] get_future() except +_raise_error
         void set_value() except +_raise_error
         void set_value(const T& value) except +_raise_error
+        void set_value(T&& value) except +_raise_error
         void set_exception(exception_ptr error) except +_raise_error
         void set_value_at_thread_exit() except +_raise_error
         void set_value_at_thread_exit(const T& value) except +_raise_error

@@ -14,13 +14,14 @@ cdef extern from "<list>" namespace "std" nogil:
         list(size_t count) except +
         list(size_t count, const T& value) except +
         void list[Input](Input first, Input last) except +
-        bint operator==(const list&)
-        bint operator!=(const list&)
-        bint operator<(const list&)
-        bint operator<=(const list&)
-        bint operator>(const list&)
-        bint operator>=(const list&)
+        bint operator==(const list&) const
+        bint operator!=(const list&) const
+        bint operator<(const list&) const
+        bint operator<=(const list&) const
+        bint operator>(const list&) const
+        bint operator>=(const list&) const
         void push_front(const T& value) except +
+        void push_front(T&& value) except +
         T& emplace_front(...) except +
         void pop_front()
         void merge(list& other) except +

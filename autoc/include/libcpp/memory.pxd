@@ -18,26 +18,27 @@ cdef extern from "<memory>" namespace "std" nogil:
         unique_ptr(nullptr_t)
         unique_ptr(T* pointer)
         unique_ptr(T* pointer, Deleter deleter)
-        unique_ptr(unique_ptr&)
-        unique_ptr& operator=(unique_ptr&)
+        unique_ptr(unique_ptr&&)
+        void unique_ptr[Other](unique_ptr[Other]&& derived)
+        unique_ptr& operator=(unique_ptr&&)
         unique_ptr& operator=(nullptr_t)
         T* release()
         void reset()
         void reset(nullptr_t)
         void reset(T* pointer)
-        T* get()
-        T& operator*()
-        bint operator bool()
-        bint operator!()
+        T* get() const
+        T& operator*() const
+        bint operator bool() const
+        bint operator!() const
         void swap(unique_ptr&)
-        bint operator==(const unique_ptr&)
-        bint operator!=(const unique_ptr&)
-        bint operator<(const unique_ptr&)
-        bint operator<=(const unique_ptr&)
-        bint operator>(const unique_ptr&)
-        bint operator>=(const unique_ptr&)
-        bint operator==(nullptr_t)
-        bint operator!=(nullptr_t)
+        bint operator==(const unique_ptr&) const
+        bint operator!=(const unique_ptr&) const
+        bint operator<(const unique_ptr&) const
+        bint operator<=(const unique_ptr&) const
+        bint operator>(const unique_ptr&) const
+        bint operator>=(const unique_ptr&) const
+        bint operator==(nullptr_t) const
+        bint operator!=(nullptr_t) const
 
     cppclass weak_ptr[T]
 
@@ -50,28 +51,28 @@ cdef extern from "<memory>" namespace "std" nogil:
         void shared_ptr[Other](const shared_ptr[Other]& owner)
         void shared_ptr[Other](const shared_ptr[Other]& owner, T* pointer)
         shared_ptr(const weak_ptr[T]&) except +
-        shared_ptr(unique_ptr[T]&) except +
+        shared_ptr(unique_ptr[T]&&) except +
         shared_ptr& operator=(const shared_ptr&)
         shared_ptr& operator=[Other](const shared_ptr[Other]&)
         shared_ptr& operator=(nullptr_t)
         void reset()
         void reset(T* pointer) except +
-        long use_count()
+        long use_count() const
         bint unique()
-        bint owner_before[Other](const Other& other)
-        T* get()
-        T& operator*()
-        bint operator bool()
-        bint operator!()
+        bint owner_before[Other](const Other& other) const
+        T* get() const
+        T& operator*() const
+        bint operator bool() const
+        bint operator!() const
         void swap(shared_ptr&)
-        bint operator==(const shared_ptr&)
-        bint operator!=(const shared_ptr&)
-        bint operator<(const shared_ptr&)
-        bint operator<=(const shared_ptr&)
-        bint operator>(const shared_ptr&)
-        bint operator>=(const shared_ptr&)
-        bint operator==(nullptr_t)
-        bint operator!=(nullptr_t)
+        bint operator==(const shared_ptr&) const
+        bint operator!=(const shared_ptr&) const
+        bint operator<(const shared_ptr&) const
+        bint operator<=(const shared_ptr&) const
+        bint operator>(const shared_ptr&) const
+        bint operator>=(const shared_ptr&) const
+        bint operator==(nullptr_t) const
+        bint operator!=(nullptr_t) const
 
     cppclass weak_ptr[T]:
         weak_ptr()
@@ -81,10 +82,10 @@ cdef extern from "<memory>" namespace "std" nogil:
         weak_ptr& operator=(const shared_ptr[T]&)
         void swap(weak_ptr&)
         void reset()
-        long use_count()
-        bint expired()
+        long use_count() const
+        bint expired() const
         shared_ptr[T] lock()
-        bint owner_before[Other](const Other& other)
+        bint owner_before[Other](const Other& other) const
 
     cppclass enable_shared_from_this[T]:
         shared_ptr[T] shared_from_this() except +

@@ -57,8 +57,8 @@ cdef extern from "<mutex>" namespace "std" nogil:
         bint try_lock_until[Time](const Time& deadline) except +
         Mutex* mutex()
         Mutex* release()
-        bint owns_lock()
-        bint operator bool()
+        bint owns_lock() const
+        bint operator bool() const
 
     cppclass scoped_lock[A=*, B=*, C=*, D=*, E=*, F=*, G=*, H=*]:
         scoped_lock(...) except +  # C++17

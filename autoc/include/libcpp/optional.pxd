@@ -16,27 +16,29 @@ cdef extern from "<optional>" namespace "std" nogil:
         optional(const T& value) except +
         optional& operator=(nullopt_t)
         optional& operator=(const T&) except +
-        bint has_value()
-        bint operator bool()
-        bint operator!()
+        bint has_value() const
+        bint operator bool() const
+        bint operator!() const
         T& operator*()
+        const T& operator*() const
         T& value() except +
-        T value_or(const T& other) except +
+        const T& value() except + const
+        T value_or(const T& other) except + const
         T& emplace(...) except +
         void reset()
-        bint operator==(const optional&)
-        bint operator!=(const optional&)
-        bint operator<(const optional&)
-        bint operator<=(const optional&)
-        bint operator>(const optional&)
-        bint operator>=(const optional&)
-        bint operator==(const T&)
-        bint operator!=(const T&)
-        bint operator<(const T&)
-        bint operator<=(const T&)
-        bint operator>(const T&)
-        bint operator>=(const T&)
-        bint operator==(nullopt_t)
-        bint operator!=(nullopt_t)
+        bint operator==(const optional&) const
+        bint operator!=(const optional&) const
+        bint operator<(const optional&) const
+        bint operator<=(const optional&) const
+        bint operator>(const optional&) const
+        bint operator>=(const optional&) const
+        bint operator==(const T&) const
+        bint operator!=(const T&) const
+        bint operator<(const T&) const
+        bint operator<=(const T&) const
+        bint operator>(const T&) const
+        bint operator>=(const T&) const
+        bint operator==(nullopt_t) const
+        bint operator!=(nullopt_t) const
 
     optional[T] make_optional[T](...) except +

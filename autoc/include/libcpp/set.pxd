@@ -12,13 +12,14 @@ cdef extern from "<set>" namespace "std" nogil:
         set& operator=(const set&) except +
         void swap(set&)
         void set[Input](Input first, Input last) except +
-        bint operator==(const set&)
-        bint operator!=(const set&)
-        bint operator<(const set&)
-        bint operator<=(const set&)
-        bint operator>(const set&)
-        bint operator>=(const set&)
+        bint operator==(const set&) const
+        bint operator!=(const set&) const
+        bint operator<(const set&) const
+        bint operator<=(const set&) const
+        bint operator>(const set&) const
+        bint operator>=(const set&) const
         pair[iterator, bint] insert(const Key& value) except +
+        pair[iterator, bint] insert(Key&& value) except +
         pair[iterator, bint] emplace(...) except +
         void merge(set& other) except +
 
@@ -31,12 +32,13 @@ cdef extern from "<set>" namespace "std" nogil:
         multiset& operator=(const multiset&) except +
         void swap(multiset&)
         void multiset[Input](Input first, Input last) except +
-        bint operator==(const multiset&)
-        bint operator!=(const multiset&)
-        bint operator<(const multiset&)
-        bint operator<=(const multiset&)
-        bint operator>(const multiset&)
-        bint operator>=(const multiset&)
+        bint operator==(const multiset&) const
+        bint operator!=(const multiset&) const
+        bint operator<(const multiset&) const
+        bint operator<=(const multiset&) const
+        bint operator>(const multiset&) const
+        bint operator>=(const multiset&) const
         iterator insert(const Key& value) except +
+        iterator insert(Key&& value) except +
         iterator emplace(...) except +
         void merge(multiset& other) except +

@@ -36,8 +36,8 @@ cdef extern from "<shared_mutex>" namespace "std" nogil:
         bint try_lock_until[Time](const Time& deadline) except +
         Mutex* mutex()
         Mutex* release()
-        bint owns_lock()
-        bint operator bool()
+        bint owns_lock() const
+        bint operator bool() const
 
 
 cdef extern from * nogil:

@@ -12,39 +12,39 @@ cdef extern from "<span>" namespace "std" nogil:
 
         cppclass iterator:
             iterator()
-            T& operator*()
-            T& operator[](ptrdiff_t)
+            T& operator*() const
+            T& operator[](ptrdiff_t) const
             iterator operator++()
             iterator operator++(int)
             iterator operator--()
             iterator operator--(int)
-            iterator operator+(ptrdiff_t)
-            iterator operator-(ptrdiff_t)
-            ptrdiff_t operator-(iterator)
-            bint operator==(iterator)
-            bint operator!=(iterator)
-            bint operator<(iterator)
-            bint operator<=(iterator)
-            bint operator>(iterator)
-            bint operator>=(iterator)
+            iterator operator+(ptrdiff_t) const
+            iterator operator-(ptrdiff_t) const
+            ptrdiff_t operator-(iterator) const
+            bint operator==(iterator) const
+            bint operator!=(iterator) const
+            bint operator<(iterator) const
+            bint operator<=(iterator) const
+            bint operator>(iterator) const
+            bint operator>=(iterator) const
 
         cppclass reverse_iterator:
             reverse_iterator()
-            T& operator*()
-            T& operator[](ptrdiff_t)
+            T& operator*() const
+            T& operator[](ptrdiff_t) const
             reverse_iterator operator++()
             reverse_iterator operator++(int)
             reverse_iterator operator--()
             reverse_iterator operator--(int)
-            reverse_iterator operator+(ptrdiff_t)
-            reverse_iterator operator-(ptrdiff_t)
-            ptrdiff_t operator-(reverse_iterator)
-            bint operator==(reverse_iterator)
-            bint operator!=(reverse_iterator)
-            bint operator<(reverse_iterator)
-            bint operator<=(reverse_iterator)
-            bint operator>(reverse_iterator)
-            bint operator>=(reverse_iterator)
+            reverse_iterator operator+(ptrdiff_t) const
+            reverse_iterator operator-(ptrdiff_t) const
+            ptrdiff_t operator-(reverse_iterator) const
+            bint operator==(reverse_iterator) const
+            bint operator!=(reverse_iterator) const
+            bint operator<(reverse_iterator) const
+            bint operator<=(reverse_iterator) const
+            bint operator>(reverse_iterator) const
+            bint operator>=(reverse_iterator) const
 
         span()
         span(const span&)
@@ -52,18 +52,18 @@ cdef extern from "<span>" namespace "std" nogil:
         span(T* first, T* last)
         void span[Range](Range& items)
         span& operator=(const span&)
-        iterator begin()
-        iterator end()
-        reverse_iterator rbegin()
-        reverse_iterator rend()
-        T& operator[](size_t index)
-        T& front()
-        T& back()
-        T* data()
-        bint empty()
-        size_t size()
-        size_t size_bytes()
-        span[T] first(size_t count)
-        span[T] last(size_t count)
-        span[T] subspan(size_t start)
-        span[T] subspan(size_t start, size_t count)
+        iterator begin() const
+        iterator end() const
+        reverse_iterator rbegin() const
+        reverse_iterator rend() const
+        T& operator[](size_t index) const
+        T& front() const
+        T& back() const
+        T* data() const
+        bint empty() const
+        size_t size() const
+        size_t size_bytes() const
+        span[T] first(size_t count) const
+        span[T] last(size_t count) const
+        span[T] subspan(size_t start) const
+        span[T] subspan(size_t start, size_t count) const

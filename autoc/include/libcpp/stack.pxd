@@ -8,15 +8,17 @@ cdef extern from "<stack>" namespace "std" nogil:
         stack(const stack&) except +
         stack& operator=(const stack&) except +
         void swap(stack&)
-        bint empty()
-        size_t size()
+        bint empty() const
+        size_t size() const
         void push(const T& value) except +
+        void push(T&& value) except +
         void emplace(...) except +
         void pop()
         T& top()
-        bint operator==(const stack&)
-        bint operator!=(const stack&)
-        bint operator<(const stack&)
-        bint operator<=(const stack&)
-        bint operator>(const stack&)
-        bint operator>=(const stack&)
+        const T& top() const
+        bint operator==(const stack&) const
+        bint operator!=(const stack&) const
+        bint operator<(const stack&) const
+        bint operator<=(const stack&) const
+        bint operator>(const stack&) const
+        bint operator>=(const stack&) const

@@ -13,10 +13,10 @@ cdef extern from "<stop_token>" namespace "std" nogil:
         stop_token(const stop_token&) except +
         stop_token& operator=(const stop_token&) except +
         void swap(stop_token&)
-        bint stop_requested()
-        bint stop_possible()
-        bint operator==(const stop_token&)
-        bint operator!=(const stop_token&)
+        bint stop_requested() const
+        bint stop_possible() const
+        bint operator==(const stop_token&) const
+        bint operator!=(const stop_token&) const
 
     cppclass stop_source:
         stop_source() except +
@@ -25,11 +25,11 @@ cdef extern from "<stop_token>" namespace "std" nogil:
         void swap(stop_source&)
         stop_source(nostopstate_t)
         bint request_stop()
-        bint stop_requested()
-        bint stop_possible()
-        stop_token get_token()
-        bint operator==(const stop_source&)
-        bint operator!=(const stop_source&)
+        bint stop_requested() const
+        bint stop_possible() const
+        stop_token get_token() const
+        bint operator==(const stop_source&) const
+        bint operator!=(const stop_source&) const
 
     cppclass stop_callback[Callback]:
         stop_callback(stop_token token, Callback callback) except +

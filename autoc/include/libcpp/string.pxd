@@ -16,19 +16,27 @@ cdef extern from "<string>" namespace "std" nogil:
         string& operator=(const string&) except +
         string& operator=(const char*) except +
         string& operator=(char) except +
-        string operator+(const string&) except +
-        string operator+(const char*) except +
-        string operator+(char) except +
+        string operator+(const string&) except + const
+        string operator+(const char*) except + const
+        string operator+(char) except + const
+        string& operator+=(const string&) except +
+        string& operator+=(const char*) except +
+        string& operator+=(char) except +
         void swap(string&)
 
         char& operator[](size_t index)
+        const char& operator[](size_t index) const
         char& at(size_t index) except +
+        const char& at(size_t index) except + const
         char& front()
+        const char& front() const
         char& back()
+        const char& back() const
         const char* c_str() const
         char* data()
-        const char* const_data "data"()
-        size_t capacity()
+        const char* data() const
+        const char* const_data "data"() const
+        size_t capacity() const
         void reserve(size_t count) except +
         void shrink_to_fit() except +
         void resize(size_t count) except +
@@ -76,33 +84,36 @@ cdef extern from "<string>" namespace "std" nogil:
         iterator erase(iterator first, iterator last)
         iterator erase(const_iterator first, const_iterator last)
 
-        int compare(const string& other)
-        int compare(size_t start, size_t count, const string& other) except +
-        int compare(size_t start, size_t count, const string& other, size_t other_start, size_t other_count) except +
-        bint operator==(const string&)
-        bint operator!=(const string&)
-        bint operator<(const string&)
-        bint operator<=(const string&)
-        bint operator>(const string&)
-        bint operator>=(const string&)
-        size_t find(const string& text)
-        size_t find(const string& text, size_t start)
-        size_t rfind(const string& text)
-        size_t rfind(const string& text, size_t start)
-        size_t find_first_of(const string& text)
-        size_t find_first_of(const string& text, size_t start)
-        size_t find_last_of(const string& text)
-        size_t find_last_of(const string& text, size_t start)
-        size_t find_first_not_of(const string& text)
-        size_t find_first_not_of(const string& text, size_t start)
-        size_t find_last_not_of(const string& text)
-        size_t find_last_not_of(const string& text, size_t start)
-        bint starts_with(const string& text)
-        bint ends_with(const string& text)
-        bint contains(const string& text)
-        string substr() except +
-        string substr(size_t start) except +
-        string substr(size_t start, size_t count) except +
+        int compare(const string& other) const
+        int compare(size_t start, size_t count, const string& other) except + const
+        int compare(size_t start, size_t count, const string& other, size_t other_start, size_t other_count) except + const
+        bint operator==(const string&) const
+        bint operator!=(const string&) const
+        bint operator<(const string&) const
+        bint operator<=(const string&) const
+        bint operator>(const string&) const
+        bint operator>=(const string&) const
+        size_t find(const string& text) const
+        size_t find(const string& text, size_t start) const
+        size_t rfind(const string& text) const
+        size_t rfind(const string& text, size_t start) const
+        size_t find_first_of(const string& text) const
+        size_t find_first_of(const string& text, size_t start) const
+        size_t find_last_of(const string& text) const
+        size_t find_last_of(const string& text, size_t start) const
+        size_t find_first_not_of(const string& text) const
+        size_t find_first_not_of(const string& text, size_t start) const
+        size_t find_last_not_of(const string& text) const
+        size_t find_last_not_of(const string& text, size_t start) const
+        bint starts_with(const string& text) const
+        bint ends_with(const string& text) const
+        bint contains(const string& text) const
+        string substr() except + const
+        string substr(size_t start) except + const
+        string substr(size_t start, size_t count) except + const
+
+    string operator+(const char*, const string&) except +
+    string operator+(char, const string&) except +
 
     string to_string(int value) except +
     string to_string(long value) except +

@@ -11,12 +11,12 @@ cdef extern from "<utility>" namespace "std" nogil:
         pair& operator=(const pair&) except +
         void swap(pair&)
         pair(const T& first, const U& second) except +
-        bint operator==(const pair&)
-        bint operator!=(const pair&)
-        bint operator<(const pair&)
-        bint operator<=(const pair&)
-        bint operator>(const pair&)
-        bint operator>=(const pair&)
+        bint operator==(const pair&) const
+        bint operator!=(const pair&) const
+        bint operator<(const pair&) const
+        bint operator<=(const pair&) const
+        bint operator>(const pair&) const
+        bint operator>=(const pair&) const
 
     T&& move[T](T&& value)
     T&& forward[T](T&& value)

@@ -5,31 +5,33 @@ cppclass const_iterator
 cppclass iterator:
     iterator()
     iterator(const iterator&)
-    value_type& operator*()
+    value_type& operator*() const
     iterator operator++()
     iterator operator++(int)
-    bint operator==(iterator)
-    bint operator!=(iterator)
-    bint operator==(const_iterator)
-    bint operator!=(const_iterator)
+    bint operator==(iterator) const
+    bint operator!=(iterator) const
+    bint operator==(const_iterator) const
+    bint operator!=(const_iterator) const
 
 cppclass const_iterator:
-    const_iterator()
-    const_iterator(const const_iterator&)
-    const_iterator(const iterator&)
+    const_iterator() const
+    const_iterator(const const_iterator&) const
+    const_iterator(const iterator&) const
     const_iterator& operator=(const iterator&)
     const_iterator& operator=(const const_iterator&)
-    const value_type& operator*()
+    const value_type& operator*() const
     const_iterator operator++()
     const_iterator operator++(int)
-    bint operator==(iterator)
-    bint operator!=(iterator)
-    bint operator==(const_iterator)
-    bint operator!=(const_iterator)
+    bint operator==(iterator) const
+    bint operator!=(iterator) const
+    bint operator==(const_iterator) const
+    bint operator!=(const_iterator) const
 
 iterator begin()
-const_iterator cbegin()
-const_iterator const_begin "cbegin"()
+const_iterator begin() const
+const_iterator cbegin() const
+const_iterator const_begin "cbegin"() const
 iterator end()
-const_iterator cend()
-const_iterator const_end "cend"()
+const_iterator end() const
+const_iterator cend() const
+const_iterator const_end "cend"() const

@@ -5,127 +5,139 @@ cppclass const_iterator
 cppclass iterator:
     iterator()
     iterator(const iterator&)
-    value_type& operator*()
+    value_type& operator*() const
     iterator operator++()
     iterator operator++(int)
     iterator operator--()
     iterator operator--(int)
-    value_type& operator[](ptrdiff_t)
-    iterator operator+(ptrdiff_t)
-    iterator operator-(ptrdiff_t)
-    ptrdiff_t operator-(iterator)
-    ptrdiff_t operator-(const_iterator)
-    bint operator==(iterator)
-    bint operator!=(iterator)
-    bint operator<(iterator)
-    bint operator<=(iterator)
-    bint operator>(iterator)
-    bint operator>=(iterator)
-    bint operator==(const_iterator)
-    bint operator!=(const_iterator)
-    bint operator<(const_iterator)
-    bint operator<=(const_iterator)
-    bint operator>(const_iterator)
-    bint operator>=(const_iterator)
+    value_type& operator[](ptrdiff_t) const
+    iterator operator+(ptrdiff_t) const
+    iterator operator-(ptrdiff_t) const
+    iterator& operator+=(ptrdiff_t)
+    iterator& operator-=(ptrdiff_t)
+    ptrdiff_t operator-(iterator) const
+    ptrdiff_t operator-(const_iterator) const
+    bint operator==(iterator) const
+    bint operator!=(iterator) const
+    bint operator<(iterator) const
+    bint operator<=(iterator) const
+    bint operator>(iterator) const
+    bint operator>=(iterator) const
+    bint operator==(const_iterator) const
+    bint operator!=(const_iterator) const
+    bint operator<(const_iterator) const
+    bint operator<=(const_iterator) const
+    bint operator>(const_iterator) const
+    bint operator>=(const_iterator) const
 
 cppclass const_iterator:
-    const_iterator()
-    const_iterator(const const_iterator&)
-    const_iterator(const iterator&)
+    const_iterator() const
+    const_iterator(const const_iterator&) const
+    const_iterator(const iterator&) const
     const_iterator& operator=(const iterator&)
     const_iterator& operator=(const const_iterator&)
-    const value_type& operator*()
+    const value_type& operator*() const
     const_iterator operator++()
     const_iterator operator++(int)
     const_iterator operator--()
     const_iterator operator--(int)
-    const value_type& operator[](ptrdiff_t)
-    const_iterator operator+(ptrdiff_t)
-    const_iterator operator-(ptrdiff_t)
-    ptrdiff_t operator-(iterator)
-    ptrdiff_t operator-(const_iterator)
-    bint operator==(iterator)
-    bint operator!=(iterator)
-    bint operator<(iterator)
-    bint operator<=(iterator)
-    bint operator>(iterator)
-    bint operator>=(iterator)
-    bint operator==(const_iterator)
-    bint operator!=(const_iterator)
-    bint operator<(const_iterator)
-    bint operator<=(const_iterator)
-    bint operator>(const_iterator)
-    bint operator>=(const_iterator)
+    const value_type& operator[](ptrdiff_t) const
+    const_iterator operator+(ptrdiff_t) const
+    const_iterator operator-(ptrdiff_t) const
+    const_iterator& operator+=(ptrdiff_t)
+    const_iterator& operator-=(ptrdiff_t)
+    ptrdiff_t operator-(iterator) const
+    ptrdiff_t operator-(const_iterator) const
+    bint operator==(iterator) const
+    bint operator!=(iterator) const
+    bint operator<(iterator) const
+    bint operator<=(iterator) const
+    bint operator>(iterator) const
+    bint operator>=(iterator) const
+    bint operator==(const_iterator) const
+    bint operator!=(const_iterator) const
+    bint operator<(const_iterator) const
+    bint operator<=(const_iterator) const
+    bint operator>(const_iterator) const
+    bint operator>=(const_iterator) const
 
 iterator begin()
-const_iterator cbegin()
-const_iterator const_begin "cbegin"()
+const_iterator begin() const
+const_iterator cbegin() const
+const_iterator const_begin "cbegin"() const
 iterator end()
-const_iterator cend()
-const_iterator const_end "cend"()
+const_iterator end() const
+const_iterator cend() const
+const_iterator const_end "cend"() const
 
 cppclass const_reverse_iterator
 
 cppclass reverse_iterator:
     reverse_iterator()
     reverse_iterator(const reverse_iterator&)
-    value_type& operator*()
+    value_type& operator*() const
     reverse_iterator operator++()
     reverse_iterator operator++(int)
     reverse_iterator operator--()
     reverse_iterator operator--(int)
-    value_type& operator[](ptrdiff_t)
-    reverse_iterator operator+(ptrdiff_t)
-    reverse_iterator operator-(ptrdiff_t)
-    ptrdiff_t operator-(reverse_iterator)
-    ptrdiff_t operator-(const_reverse_iterator)
-    iterator base()
-    bint operator==(reverse_iterator)
-    bint operator!=(reverse_iterator)
-    bint operator<(reverse_iterator)
-    bint operator<=(reverse_iterator)
-    bint operator>(reverse_iterator)
-    bint operator>=(reverse_iterator)
-    bint operator==(const_reverse_iterator)
-    bint operator!=(const_reverse_iterator)
-    bint operator<(const_reverse_iterator)
-    bint operator<=(const_reverse_iterator)
-    bint operator>(const_reverse_iterator)
-    bint operator>=(const_reverse_iterator)
+    value_type& operator[](ptrdiff_t) const
+    reverse_iterator operator+(ptrdiff_t) const
+    reverse_iterator operator-(ptrdiff_t) const
+    reverse_iterator& operator+=(ptrdiff_t)
+    reverse_iterator& operator-=(ptrdiff_t)
+    ptrdiff_t operator-(reverse_iterator) const
+    ptrdiff_t operator-(const_reverse_iterator) const
+    iterator base() const
+    bint operator==(reverse_iterator) const
+    bint operator!=(reverse_iterator) const
+    bint operator<(reverse_iterator) const
+    bint operator<=(reverse_iterator) const
+    bint operator>(reverse_iterator) const
+    bint operator>=(reverse_iterator) const
+    bint operator==(const_reverse_iterator) const
+    bint operator!=(const_reverse_iterator) const
+    bint operator<(const_reverse_iterator) const
+    bint operator<=(const_reverse_iterator) const
+    bint operator>(const_reverse_iterator) const
+    bint operator>=(const_reverse_iterator) const
 
 cppclass const_reverse_iterator:
-    const_reverse_iterator()
-    const_reverse_iterator(const const_reverse_iterator&)
-    const_reverse_iterator(const reverse_iterator&)
+    const_reverse_iterator() const
+    const_reverse_iterator(const const_reverse_iterator&) const
+    const_reverse_iterator(const reverse_iterator&) const
     const_reverse_iterator& operator=(const reverse_iterator&)
     const_reverse_iterator& operator=(const const_reverse_iterator&)
-    const value_type& operator*()
+    const value_type& operator*() const
     const_reverse_iterator operator++()
     const_reverse_iterator operator++(int)
     const_reverse_iterator operator--()
     const_reverse_iterator operator--(int)
-    const value_type& operator[](ptrdiff_t)
-    const_reverse_iterator operator+(ptrdiff_t)
-    const_reverse_iterator operator-(ptrdiff_t)
-    ptrdiff_t operator-(reverse_iterator)
-    ptrdiff_t operator-(const_reverse_iterator)
-    const_iterator base()
-    bint operator==(reverse_iterator)
-    bint operator!=(reverse_iterator)
-    bint operator<(reverse_iterator)
-    bint operator<=(reverse_iterator)
-    bint operator>(reverse_iterator)
-    bint operator>=(reverse_iterator)
-    bint operator==(const_reverse_iterator)
-    bint operator!=(const_reverse_iterator)
-    bint operator<(const_reverse_iterator)
-    bint operator<=(const_reverse_iterator)
-    bint operator>(const_reverse_iterator)
-    bint operator>=(const_reverse_iterator)
+    const value_type& operator[](ptrdiff_t) const
+    const_reverse_iterator operator+(ptrdiff_t) const
+    const_reverse_iterator operator-(ptrdiff_t) const
+    const_reverse_iterator& operator+=(ptrdiff_t)
+    const_reverse_iterator& operator-=(ptrdiff_t)
+    ptrdiff_t operator-(reverse_iterator) const
+    ptrdiff_t operator-(const_reverse_iterator) const
+    const_iterator base() const
+    bint operator==(reverse_iterator) const
+    bint operator!=(reverse_iterator) const
+    bint operator<(reverse_iterator) const
+    bint operator<=(reverse_iterator) const
+    bint operator>(reverse_iterator) const
+    bint operator>=(reverse_iterator) const
+    bint operator==(const_reverse_iterator) const
+    bint operator!=(const_reverse_iterator) const
+    bint operator<(const_reverse_iterator) const
+    bint operator<=(const_reverse_iterator) const
+    bint operator>(const_reverse_iterator) const
+    bint operator>=(const_reverse_iterator) const
 
 reverse_iterator rbegin()
-const_reverse_iterator crbegin()
-const_reverse_iterator const_rbegin "crbegin"()
+const_reverse_iterator rbegin() const
+const_reverse_iterator crbegin() const
+const_reverse_iterator const_rbegin "crbegin"() const
 reverse_iterator rend()
-const_reverse_iterator crend()
-const_reverse_iterator const_rend "crend"()
+const_reverse_iterator rend() const
+const_reverse_iterator crend() const
+const_reverse_iterator const_rend "crend"() const

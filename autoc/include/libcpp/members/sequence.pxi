@@ -6,14 +6,19 @@ void clear()
 void resize(size_t count) except +
 void resize(size_t count, const T& value) except +
 T& front()
+const T& front() const
 T& back()
-const T& const_front "front"()
-const T& const_back "back"()
+const T& back() const
+const T& const_front "front"() const
+const T& const_back "back"() const
 void push_back(const T& value) except +
+void push_back(T&& value) except +
 T& emplace_back(...) except +
 void pop_back()
 iterator insert(iterator position, const T& value) except +
+iterator insert(iterator position, T&& value) except +
 iterator insert(const_iterator position, const T& value) except +
+iterator insert(const_iterator position, T&& value) except +
 iterator insert(iterator position, size_t count, const T& value) except +
 iterator insert(const_iterator position, size_t count, const T& value) except +
 iterator insert[Input](iterator position, Input first, Input last) except +
