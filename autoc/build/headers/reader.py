@@ -11,7 +11,7 @@ from autoc.build.headers.survey import Survey
 from autoc.build.inputs import in_folder, place_of
 from autoc.build.toolchain import Toolchain
 from autoc.compiler.header_interface import Declaration, HeaderError
-from autoc.job import INSTALLED, fingerprint, state_of
+from autoc.job import FINGERPRINT, INSTALLED, state_of
 from autoc_cache import Store, key_of
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ class Header:
         else:
             raise HeaderError(f"the header {name} keeps changing")
         self.version = key_of(list(self.states.values()))
-        self._key = key_of("header", survey.key, fingerprint(store))
+        self._key = key_of("header", survey.key, FINGERPRINT.exact(store))
         self._translator: Translator | None = None
         self._known: dict[str, Any] = store.recall(self._key) or self._survey_names()
         self.names: set[str] = self._known["names"]
