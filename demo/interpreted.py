@@ -41,3 +41,13 @@ def variance_of_digits(count):
 
 def sum_of_numbers(text):
     return sum(map(int, text.split()))
+
+
+def crc32(data):
+    table = list(range(256))
+    for _ in range(8):
+        table = [entry >> 1 ^ 0xEDB88320 * (entry & 1) for entry in table]
+    crc = 0xFFFFFFFF
+    for byte in data:
+        crc = table[(crc ^ byte) & 0xFF] ^ crc >> 8
+    return crc ^ 0xFFFFFFFF

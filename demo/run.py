@@ -13,7 +13,7 @@ import interpreted
 import autoc
 
 HERE = Path(__file__).parent
-MODULES = ("sieve", "division", "running", "wrapped", "bounce")
+MODULES = ("sieve", "division", "running", "wrapped", "checksum", "bounce")
 TIME_AN_IMPORT = """
 import sys, time
 start = time.perf_counter()
@@ -44,6 +44,7 @@ def main():
 
     autoc.install(wait=True)
     import bounce
+    import checksum
     import division
     import running
     import sieve
@@ -56,6 +57,7 @@ def main():
     compare("Trial division, C types (.pyx)", division.typed, interpreted.smallest_factor, 4_000_000_000_039)
     compare("Extension type (.pyx)", running.variance_of_digits, interpreted.variance_of_digits, 1_000_000)
     compare("Wrapped strtol (.pyx)", wrapped.sum_of_numbers, interpreted.sum_of_numbers, numbers)
+    compare("zlib from its header (.pyx)", checksum.crc32, interpreted.crc32, numbers[:1_000_000])
     compare("Bouncing balls (typed .py)", bounce.simulate, runpy.run_path(bounce.__file__)["simulate"], 10_000)
 
 

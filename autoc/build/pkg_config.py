@@ -7,8 +7,7 @@ import shlex
 import subprocess
 
 from autoc.build.inputs import Inputs
-from autoc.job import INSTALLED, VARIABLE, state_of
-from autoc_cache import key_of
+from autoc.job import INSTALLED, VARIABLE, state_of, state_of_variable
 
 _LISTS = {"-I": "include_dirs", "-D": "define_macros", "-L": "library_dirs", "-l": "libraries"}
 
@@ -30,7 +29,7 @@ def settings_of(package: str) -> dict[str, list[str]]:
 def note_inputs(package: str, inputs: Inputs) -> None:
     """A cache hit runs no pkg-config, so what its answer came from must be watched."""
     for name in ("PKG_CONFIG", "PKG_CONFIG_PATH", "PKG_CONFIG_LIBDIR", "PKG_CONFIG_SYSROOT_DIR"):
-        inputs.add((VARIABLE, name, None, key_of(os.environ.get(name))), None)
+        inputs.add((VARIABLE, name, None, state_of_variable(name)), None)
     file_name = f"{package.split()[0]}.pc"
     folder = _ask("--variable=pcfiledir", package).strip().replace("\\ ", " ")
     for place in filter(None, [*os.environ.get("PKG_CONFIG_PATH", "").split(os.pathsep), folder]):

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from autoc.compiler.interface import SourceFile
 from autoc.compiler.semantics import files, hints
-from autoc.compiler.semantics.program import Problem, Program, unsupported
+from autoc.compiler.semantics.program import Problem, Program
 from autoc.compiler.semantics.resolve import builtin_type
 from autoc.compiler.semantics.symbols import Namespace, TypeSymbol, member
 from autoc.compiler.syntax import nodes
@@ -69,7 +69,9 @@ class Cimporter:
         symbols = self.namespace.symbols
         first, *rest = alias.name.split(".")
         if first.startswith('"'):
-            raise unsupported(alias, "a cimport of a C header is")
+            from autoc.compiler.semantics import headers
+
+            return headers.bind_header(self.program, self.namespace, alias)
         module = self._find(alias.name)
         if module is None:
             raise _missing(alias, alias.name)
@@ -92,7 +94,9 @@ class Cimporter:
         if name is None:
             raise Problem(node, "this relative cimport goes past the top-level package")
         if name.startswith('"'):
-            raise unsupported(node, "a cimport of a C header is")
+            from autoc.compiler.semantics import headers
+
+            return headers.bind_names(self.program, self.namespace, node)
         module = self._find(name)
         for alias in node.names:
             if alias.name == "*" and isinstance(module, Namespace):

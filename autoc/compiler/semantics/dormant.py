@@ -32,6 +32,7 @@ class Dormant:
         self._unscanned: list[bytes] = []
         self._mentioned: set[bytes] = set()
         self._lines: dict[bytes, list[_Line]] = {}
+        self.watchers: list[Callable[[], None]] = []  # each declares what new files mention of a C header
 
     def note(self, text: bytes) -> None:
         """Any word in the text may be a name that is needed."""
@@ -63,6 +64,8 @@ class Dormant:
 
     def wake(self, declare: Wake) -> None:
         """Declare what has been mentioned since it was set aside, as far as its file has been declared."""
+        for watcher in self.watchers:
+            watcher()
         if not self._lines:
             return
         self._scan()
