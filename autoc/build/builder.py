@@ -145,6 +145,7 @@ class Builder:
         with ThreadPoolExecutor(1) as checker, ThreadPoolExecutor(core_count() + 1) as pool:
             header_is_sound = checker.submit(runtime.check_header).result
             compiler = ObjectCompiler(self.job, self.store, toolchain, runtime, settings, header_is_sound)
+            compiler.offer_headers(self.translated.get("headers", {}), language)
             units = sorted(enumerate(self.translated["units"]), key=lambda unit: -len(unit[1]))
             objects = [pool.submit(compiler.generated, number, text, language) for number, text in units]
             objects += [pool.submit(compiler.extra, *source) for source in enumerate(settings["sources"])]

@@ -38,11 +38,19 @@ class ObjectCompiler:
         self.runtime = runtime
         self.before_storing = before_storing
         self.include_dirs = [in_folder(job, "."), *settings["include_dirs"]] if job.cython else []
+        self.own_headers: dict[str, str] = {}
         self.options = [
             *(f"-D{macro}" for macro in settings["define_macros"]),
             *(f"-U{macro}" for macro in settings["undef_macros"]),
             *settings["extra_compile_args"],
         ]
+
+    def offer_headers(self, headers: dict[str, str], language: str) -> None:
+        """Let the module's C include the headers of its `public` and `api` declarations."""
+        for name, text in headers.items():
+            self.own_headers[name] = text = "#define AUTOC_CPP_MODULE\n" * (language == "c++") + text
+            with open(f"{self.runtime.scratch}/{name}", "w", encoding="utf-8") as file:
+                file.write(text)
 
     def generated(self, number: int, text: str, language: str) -> Object:
         path = f"{self.runtime.scratch}/unit{number}.{'c' if language == 'c' else 'cpp'}"
@@ -61,6 +69,8 @@ class ObjectCompiler:
         flags = [*(f"-I{folder}" for folder in self.include_dirs), *self.toolchain.flags(language), *self.options]
         if language == "c":  # a C++ module may bring C sources, and one list of options for all
             flags = [flag for flag in flags if not re.match(r"-std=\w+\+\+", flag)]
+        if self.own_headers:
+            identity, header_flags = (identity, self.own_headers), [*header_flags, "-idirafter", self.runtime.scratch]
         key = key_of("object", identity, list(map(self._portable, flags)), self.toolchain.target())
         self.store.touch(key)
         for manifest in self.store.manifests(key):
