@@ -10,7 +10,7 @@ import time
 from autoc.build import revisions
 from autoc.build.client import Worker
 from autoc.compiler.observations import revise
-from autoc.hook.loaders import Options, upgrade_of
+from autoc.hook import Options, upgrade_of
 from autoc.job import Build, Job, look_up
 
 TYPE_CHECKING = False
