@@ -2,6 +2,18 @@
 # and leaves its interpreter in $python. PYTHON chooses the interpreter that it is made from.
 root=$(cd "$(dirname "$0")/.." && pwd)
 
+# `system_packages NAME...` installs those of these Debian packages that are missing.
+system_packages() {
+    if ! command -v apt-get >/dev/null; then
+        echo "This needs your system's equivalents of: $*" >&2
+    elif [ "$(dpkg-query -W -f '${Status}\n' "$@" 2>/dev/null | grep -c 'ok installed')" -lt $# ]; then
+        echo "Installing $*" >&2
+        [ "$(id -u)" = 0 ] && as_root=env || as_root=sudo
+        $as_root apt-get update -qq
+        $as_root apt-get install -qq -y "$@"
+    fi
+}
+
 environment() {
     base=${PYTHON:-python3}
     version=$("$base" -c 'import sys; print(*sys.version_info[:2], sep=".")')
