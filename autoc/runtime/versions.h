@@ -143,6 +143,12 @@ PyAPI_FUNC(int) _Py_HandlePending(PyThreadState *);
 #endif
 
 #if AC_SINCE(12)
+#define AC_ANY_SIGNAL _PyRuntime.signals.is_tripped
+#else
+#define AC_ANY_SIGNAL _PyRuntime.ceval.signals_pending
+#endif
+
+#if AC_SINCE(12)
 #define AC_ANY_TOOL(monitors) (memcmp(&(monitors), &(__typeof__(monitors)){{0}}, sizeof(monitors)) != 0)
 #define AC_IS_WATCHED(ts, code) \
     (AC_ANY_TOOL((ts)->interp->monitors) || \
