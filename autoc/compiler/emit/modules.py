@@ -110,9 +110,11 @@ def _cython_layout(module: Module) -> Layout:
     own_types = extensions.type_code(module)
     links = linkage.link_code(module, set(re.findall(r"\b_[a-zA-Z]\d+_\w+", "".join(p.text for p in pieces))))
     declared = [*links.declarations, *own_types.declarations]
-    head = [*_START, *program.preamble, *program.enums, *_structs(program), *extensions.structs(program),
+    late = [text for text in program.preamble if links.named and text in program.typeless_c]
+    early = [text for text in program.preamble if text not in late]
+    head = [*_START, *early, *program.enums, *_structs(program), *extensions.structs(program),
             *(f"{name} {{ int count;{members} }};" for members, name in module.option_structs.items()),
-            *(line for line in declared if not line.startswith("static "))]
+            *(line for line in declared if not line.startswith("static ")), *links.named, *late]
     variables = [
         *(line for line in declared if line.startswith("static ")), *_statics(module),
         *(f"{'static ' * variable.c_name.startswith('_g')}{variable.type.qualified(False).declare(variable.c_name)};"
@@ -129,6 +131,7 @@ def cython_units(module: Module) -> list[str]:
     program, layout = module.program, _cython_layout(module)
     # The user's C may define things, or keep state in each unit that includes it.
     c_names = [variable.c_name for variable in program.globals] + [function.c_name for function in program.functions]
+    c_names += [variable.c_name.removeprefix("(*") for _, _, variable in program.foreign_globals]
     named_by_user = not all(name.startswith(("_g", "_f")) for name in c_names)
     if program.foreign_c or named_by_user or not units.is_worth_splitting(layout):
         layout.head.append(_constants(module))

@@ -63,6 +63,7 @@ class Program:
         self.unusable: dict[str, str] = {}  # names of C headers that have no translation, and why
         # What the C file must declare.
         self.preamble: list[str] = []  # #include lines and verbatim C
+        self.typeless_c: set[str] = set()  # those of them that are there only for functions and variables
         self.foreign_c = False  # some of that may keep state in each C file that has it
         self.enums: list[str] = []
         self.structs: list[Struct] = []
