@@ -8,6 +8,7 @@ import re
 from itertools import compress
 
 from autoc.compiler.emit import extensions, functions, linkage, units
+from autoc.compiler.emit.symbols import Symbols
 from autoc.compiler.emit.units import Layout, Piece
 from autoc.compiler.ir.ops import Call, Function
 from autoc.compiler.lower.module import Module
@@ -78,22 +79,37 @@ def _accelerators(module: Module) -> list[str]:
     return list(compress(_ACCELERATORS, wanted))
 
 
-def _piece(function: Function) -> Piece:
-    return Piece(function.c_name, functions.declarations(function), "\n".join(functions.definition(function)),
+def _text(program: Program, function: Function, entry: str | None = None) -> str:
+    """The C of a function, or of its entry. For debuggers, each line says where in the source it comes from."""
+    if program.request.debug_root is None:
+        return entry or "\n".join(functions.definition(function))
+    from autoc.compiler.emit.source_lines import first_line, placed_lines, with_directives
+
+    return with_directives(program, [(first_line(function), entry)] if entry else placed_lines(function))
+
+
+def _piece(program: Program, symbols: Symbols, function: Function, has_entry: bool) -> Piece:
+    declarations = functions.declarations(function)
+    role = "frameless" if function.is_twin else "body" * (has_entry or function.generator)
+    declarations[0] = symbols.labelled(declarations[0], function, role)
+    if function.quick:
+        declarations[-1] = symbols.labelled(declarations[-1], function)
+    return Piece(function.c_name, declarations, _text(program, function),
                  in_line=not (function.from_python or function.run_once or function.public))
 
 
 def python_units(module: Module) -> list[str]:
     native = {function.frame.index_in_module: function for function in module.functions if function.frame}
-    pieces = list(map(_piece, module.functions))
+    symbols = Symbols(module)
+    pieces = [_piece(module.program, symbols, function, bool(function.quick)) for function in module.functions]
     records = [f"static AcCode _code{index} = {functions.code_record(function)};" for index, function in native.items()]
     natives = [f"#define _native{code.index} {f'&_code{code.index}' if code.index in native else 'NULL'}"
                for code in module.bytecode.codes]
-    entries = [functions.quick_entry(function, credit_of(module, function).code)
+    entries = [_text(module.program, function, functions.quick_entry(function, credit_of(module, function).code))
                for function in native.values() if function.quick]
     table = f"static AcCode *const _codes[] = {{{', '.join(f'&_code{index}' for index in native) or 'NULL'}}};"
     rest = [*_ACCELERATORS, *records, *natives, *entries, table]
-    head = [*_START, *module.program.preamble, _constants(module)]
+    head = [*_START, *symbols.renamings, *module.program.preamble, _constants(module)]
     layout = Layout(head, _statics(module), module.caches, pieces, rest)
     return ["\n".join([*units.whole(layout), *_handle(module, "frame", f"NULL, _codes, {len(native)}")])]
 
@@ -101,18 +117,19 @@ def python_units(module: Module) -> list[str]:
 def _cython_layout(module: Module) -> Layout:
     program = module.program
     entries = {entry.body: entry for entry in module.entries}
-    pieces = []
+    pieces, symbols = [], Symbols(module)
     for function in module.functions:
-        pieces.append(_piece(function))
+        pieces.append(_piece(program, symbols, function, function.c_name in entries))
         if entry := entries.get(function.c_name):
-            prototype = f"static PyObject *{entry.c_name}{functions.VECTORCALL};"
-            pieces.append(Piece(entry.c_name, [prototype], functions.entry(entry), follows=True))
+            prototype = symbols.labelled(f"static PyObject *{entry.c_name}{functions.VECTORCALL};", function)
+            text = _text(program, function, functions.entry(entry, shown_to_profilers=not module.traced))
+            pieces.append(Piece(entry.c_name, [prototype], text, follows=True))
     own_types = extensions.type_code(module)
     links = linkage.link_code(module, set(re.findall(r"\b_[a-zA-Z]\d+_\w+", "".join(p.text for p in pieces))))
     declared = [*links.declarations, *own_types.declarations]
     late = [text for text in program.preamble if links.named and text in program.typeless_c]
     early = [text for text in program.preamble if text not in late]
-    head = [*_START, *early, *program.enums, *_structs(program), *extensions.structs(program),
+    head = [*_START, *symbols.renamings, *early, *program.enums, *_structs(program), *extensions.structs(program),
             *(f"{name} {{ int count;{members} }};" for members, name in module.option_structs.items()),
             *(line for line in declared if not line.startswith("static ")), *links.named, *late]
     variables = [
