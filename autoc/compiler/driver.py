@@ -38,7 +38,17 @@ def translate(request: Request) -> Translation:
             gc.enable()
     program = module.program
     return Translation(units, [file.path for file in program.files], list(dict.fromkeys(program.imports)), bytecode,
-                       program.externs, tasks.report(program), module.guesses.class_names)
+                       program.externs, tasks.report(program), module.guesses.class_names, _c_headers(module))
+
+
+def _c_headers(module: Module) -> dict[str, str]:
+    program, tree = module.program, module.scopes.module.node
+    body = tree.body if isinstance(tree, ast.Module) and program.request.cython else []
+    if not any(getattr(node, "modifiers", frozenset()) & {"public", "api"} for node in body):
+        return {}
+    from autoc.compiler.emit.c_headers import headers_of
+
+    return headers_of(program, body)
 
 
 def build_ir(request: Request) -> tuple[Module, dict[str, str]]:

@@ -42,3 +42,4 @@ class Translation(NamedTuple):
     externs: list[tuple[str, str, int]]
     forks: list[tuple[str, int, str]]  # the function and line of each, and why it is not parallel, or ""
     classes: list[str]  # the names of the module's own
+    headers: dict[str, str]  # by file name: what C code includes to use the `public` and `api` declarations
