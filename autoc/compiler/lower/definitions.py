@@ -50,10 +50,10 @@ def _dict_or_null(b: Builder, items: dict[str, Value]) -> Value:
 def _closure(b: Builder, bindings: list[Binding | None]) -> Value:
     cells = []
     for binding in bindings:
-        storage = b.storage.get(binding) if binding else None
-        if not isinstance(storage, Cell):
+        cell = b.storage[binding].cell(b) if binding and binding in b.storage else None
+        if cell is None:
             raise unsupported(None, "this closure is")
-        cells.append(storage.holder.load(b))
+        cells.append(cell)
     return _tuple_or_null(b, cells)
 
 

@@ -20,6 +20,7 @@ from autoc.compiler.lower.docstrings import docstring, doctests
 from autoc.compiler.lower.module import Module
 from autoc.compiler.lower.numpy_api import fetch_numpy_api
 from autoc.compiler.lower.python_functions import lower_python_function
+from autoc.compiler.lower.tracing import is_traced
 from autoc.compiler.semantics import types
 from autoc.compiler.semantics.binding_order import check_binding_order
 from autoc.compiler.semantics.program import Problem, position
@@ -28,6 +29,14 @@ from autoc.compiler.semantics.symbols import CFunction
 __all__ = ["contexts", "definitions", "exceptions", "extensions", "fused_defs", "lower_cython", "lower_python",
            "patterns"]
 BODY = "_module_body"
+
+
+def _mark_inlined_generators(module: Module) -> None:
+    namespace = module.program.namespace
+    if any(isinstance(node, ast.GeneratorExp) for node in module.scopes.of) and not is_traced(namespace.directives):
+        from autoc.compiler.semantics import inlined_generators
+
+        inlined_generators.mark(module.scopes, namespace.symbols)
 
 
 def lower_cython(module: Module, body: list[ast.stmt]) -> None:
@@ -54,6 +63,7 @@ def lower_cython(module: Module, body: list[ast.stmt]) -> None:
 
     directives = program.namespace.directives
     check_binding_order(program, module.scopes)
+    _mark_inlined_generators(module)
     functions.Context(module, module.scopes.module, program.namespace, directives).lower(new, run)
     lowered: set[CFunction] = set()
     while True:
@@ -71,11 +81,13 @@ def lower_cython(module: Module, body: list[ast.stmt]) -> None:
 def lower_python(module: Module) -> dict[str, str]:
     """Lower each function that can be, and say why for the others."""
     reasons = {}
+    _mark_inlined_generators(module)
     for node, scope in module.scopes.of.items():
         code = module.bytecode.find(node, scope.name) if scope.kind == "function" else None
         # The interpreter makes and calls the function of a generator expression in one go, too soon to attach it.
         made_by_bytecode = scope.parent and scope.parent.frame.kind != "function"
-        if code is None or (isinstance(node, ast.GeneratorExp) and made_by_bytecode):
+        if code is None or (isinstance(node, ast.GeneratorExp) and made_by_bytecode) or (
+                scope.consumer and isinstance(scope.consumer.func, ast.Name)):  # only a patched builtin gets to run it
             continue
         try:
             module.functions.append(lower_python_function(module, scope, code))
