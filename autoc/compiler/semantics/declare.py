@@ -90,7 +90,8 @@ class _ExternalStruct(Struct):
     """Several files may declare one struct of a header, each with the members that it needs."""
 
     def same(self, other: Type) -> bool:
-        return isinstance(other, _ExternalStruct) and self.c_name == other.c_name
+        return isinstance(other, _ExternalStruct) and not {self.c_name, *self.origin.spellings}.isdisjoint(
+            (other.c_name, *other.origin.spellings))
 
 
 class Declarer:

@@ -161,6 +161,8 @@ class Field(NamedTuple):
 
 
 class Struct(Type):
+    spellings: tuple[str, ...] = ()  # its tag and typedefs in C, if it was read from a header
+
     def __init__(self, name: str, c_name: str, kind: str = "struct") -> None:
         super().__init__(name, c_name)
         self.kind = kind
