@@ -401,10 +401,13 @@ def load(b: Builder, node: ast.Attribute | ast.Subscript) -> Value:
 
 def _aimed(b: Builder, node: ast.Subscript, kind: Type) -> Value | None:
     """A slice of a C array becomes the kind of string or sequence that is wanted."""
-    if not isinstance(node.slice, ast.Slice) or not isinstance(kind, types.Object) or kind is OBJECT:
+    if not isinstance(node.slice, ast.Slice) or not isinstance(kind, types.Object | Array) or kind is OBJECT:
         return None
     outer, target = b.site, locate(b, node)
-    value = target.load(b, kind) if isinstance(target, CSlice) else target.load(b)
+    if isinstance(target, CSlice) and isinstance(kind, Array):
+        value = target.base if target.type.same(kind) and not target.step else target.load(b)
+    else:
+        value = target.load(b, kind) if isinstance(target, CSlice) else target.load(b)
     b.site = outer
     return value
 

@@ -101,6 +101,10 @@ def _variadic(b: Builder, node: ast.expr) -> Value:
         return coerce(b, value, types.CONST_CHARS)
     if value.is_object:
         raise Problem(node, "a Python object cannot be passed for '...'; cast it to a C type")
+    match b.block.ops[-1:]:  # an item of an array of pointers stays an lvalue, for a macro that assigns to it
+        case [ops.Assign(arguments=[Place(operands=[Local(type=types.Array()), _]) as item]) as read] if (
+                value in read.results and isinstance(value.type, Pointer)):
+            return item
     return value
 
 

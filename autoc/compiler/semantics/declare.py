@@ -94,6 +94,11 @@ class _ExternalStruct(Struct):
             (other.c_name, *other.origin.spellings))
 
 
+class _ExternalEnum(types.Enum):
+    def same(self, other: Type) -> bool:
+        return isinstance(other, _ExternalEnum) and self.c_name == other.c_name
+
+
 class Declarer:
     def __init__(self, program: Program, namespace: Namespace, pxd: bool, exports: bool) -> None:
         self.program = program
@@ -172,6 +177,8 @@ class Declarer:
                 raise unsupported(node, "C++ classes are")
             case ast.Pass() | ast.Expr(ast.Constant()):
                 pass
+            case ast.Expr() | ast.Assign() if self.pxd and not self.resolver.extern:
+                pass  # as in Cython, they never run
             case _ if self.pxd or self.resolver.extern:
                 raise Problem(node, "only C declarations are allowed here")
 
@@ -200,6 +207,8 @@ class Declarer:
 
     def add_c(self, node: ast.AST, text: str) -> None:
         self.program.preamble.append(text)
+        if isinstance(node, nodes.CExtern) and all(isinstance(inner, nodes.CVariable) for inner in node.body):
+            self.program.typeless_c.add(text)
         shipped = files.is_shipped(self.program.files[position(node)[0]])
         self.program.foreign_c |= not shipped or "datetime.h" in text  # that header has a static variable
 
@@ -262,8 +271,9 @@ class Declarer:
             if not self.resolver.extern:
                 self.add_c(node, f"extern {kind.declare(variable.c_name)};")
         elif self.foreign:
-            self.program.foreign_globals.append((self.namespace.name, variable.c_name, variable))
-            variable.c_name = f"(*{variable.c_name})"
+            pointer = self.program.c_name("g", node.name)
+            self.program.foreign_globals.append((self.namespace.name, pointer, variable))
+            variable.c_name = node.c_name or f"(*{pointer})"
         else:
             self.program.globals.append(variable)
             if self.pxd or "api" in node.modifiers:
@@ -337,7 +347,8 @@ class Declarer:
         if node.name and node not in self.enums:
             external = self.is_external(node.modifiers)
             tag = self.c_name("e", node.name, node.c_name, node.modifiers, node)
-            kind = types.Enum(node.name, tag if node.typedef and external else f"enum {tag}")
+            spelling = tag if node.typedef and external else f"enum {tag}"
+            kind = (_ExternalEnum if external else types.Enum)(node.name, spelling)
             kind.home, kind.typedef = None if external else self.namespace.name, node.typedef
             if "cpdef" in node.modifiers:
                 kind.python_module = self.namespace.name
