@@ -317,9 +317,28 @@ PyObject *ac_attribute_get_method(PyObject *o, PyObject *name, AcMethodCache *ca
     return load_method(o, name, cache, unbound);
 }
 
-PyObject *ac_attribute_fill_method(PyObject *o, PyObject *name, AcMethodCache *cache) {
-    Plan *plan = plan_for(Py_TYPE(o), name);
-    return has_method(o, plan) ? remember_method(Py_TYPE(o), plan, cache) : NULL;
+AC_INLINE int is_function_of(PyObject *o, AcModule *module) {
+    PyFunctionObject *function = (PyFunctionObject *)o;
+    return ac_is_function(o) && function->func_globals == module->globals && function->func_builtins == module->builtins;
+}
+
+AC_INLINE int is_as_expected(int values_place, int flags) {
+    return flags & AC_IN_SLOTS ? !values_place : !(flags & AC_IN_VALUES) || values_place == AC_USUAL_VALUES_PLACE;
+}
+
+PyObject *ac_attribute_fill_method(PyObject *o, PyObject *name, int flags, AcMethodTable *cache, AcModule *module) {
+    AcMethodEntry *entry = AC_ENTRY_FOR(cache, o);
+    if (!ac_entry_serves(entry, o, flags)) {
+        Plan *plan = plan_for(Py_TYPE(o), name);
+        if (!has_method(o, plan) || !is_function_of(plan->found, module)) return NULL;
+        AcMethodCache found = {0};
+        remember_method(Py_TYPE(o), plan, &found);
+        if (!found.method || !is_as_expected(found.values_place, flags)) return plan->found;
+        *(entry = AC_ENTRY_FOR(cache, o)) = (AcMethodEntry){
+            Py_TYPE(o)->tp_version_tag, found.values_place, found.method, found.shared_keys, found.shared_count};
+    }
+    cache->latest = *entry;
+    return entry->method;
 }
 
 /* Where `name` is in every instance that has it, counted in pointers; -1 if that needs more thought. */
@@ -330,21 +349,43 @@ static int field_index(PyTypeObject *type, Plan *plan, int writable) {
     return plan->values_place && is_shared(plan, type) ? plan->shared_index : -1;
 }
 
-AcShape *ac_attribute_fill_shape(PyObject *o, PyObject *names, int writable, AcShape *shape) {
-    uint16_t *indexes = shape->index;
-    uint32_t key = shape->type_key = 0;
+/* The lasting copy of a shape. Classes come and go, but few of them differ in where they keep things. */
+static const AcShape *interned_shape(const uint16_t *words, size_t size) {
+    typedef struct Known { struct Known *next; size_t size; uint16_t words[]; } Known;
+    static Known *buckets[256];
+    uint8_t hash = 0;
+    for (size_t i = 0; i < size / sizeof *words; i++) hash = (uint8_t)(hash * 31 + words[i]);
+    Known *known = buckets[hash];
+    while (known && (known->size != size || memcmp(known->words, words, size))) known = known->next;
+    if (!known) {
+        if (!(known = malloc(sizeof *known + size))) return NULL;
+        *known = (Known){buckets[hash], size};
+        memcpy(known->words, words, size);
+        buckets[hash] = known;
+    }
+    return (const AcShape *)known->words;
+}
+
+AC_NOINLINE static AcShapeEntry *find_shape(PyObject *o, PyObject *names, int flags, AcShapeTable *cache) {
+    uint16_t words[1 + AC_SIZE(names)];
     for (Py_ssize_t i = 0; i < AC_SIZE(names); i++) {
         Plan *plan = plan_for(Py_TYPE(o), AC_TUPLE_ITEMS(names)[i]);
-        int index = plan ? field_index(Py_TYPE(o), plan, writable) : -1;
+        int index = plan ? field_index(Py_TYPE(o), plan, flags & AC_TO_WRITE) : -1;
         if (index < 0) return NULL;
         uint16_t place = plan->slot ? 0 : plan->values_place;
-        if (i && place != shape->values_place) return NULL;
-        shape->values_place = place;
-        indexes[i] = (uint16_t)index;
-        key = plan->type_key;
+        if ((i && place != words[0]) || !is_as_expected(place, flags)) return NULL;
+        words[0] = place;
+        words[1 + i] = (uint16_t)index;
     }
-    shape->type_key = key;
-    return shape;
+    AcShapeEntry found = {Py_TYPE(o)->tp_version_tag, interned_shape(words, sizeof words)};
+    return found.shape ? memcpy(AC_ENTRY_FOR(cache, o), &found, sizeof found) : NULL;
+}
+
+const AcShape *ac_attribute_fill_shape(PyObject *o, PyObject *names, int flags, AcShapeTable *cache) {
+    AcShapeEntry *entry = AC_ENTRY_FOR(cache, o);
+    if (entry->version != Py_TYPE(o)->tp_version_tag && !(entry = find_shape(o, names, flags, cache))) return NULL;
+    cache->latest = *entry;
+    return entry->shape;
 }
 
 /* ---- super ---- */
@@ -376,6 +417,14 @@ static PyObject *find_inherited(PyTypeObject *type, PyObject *class_, PyObject *
         entry->class_ = class_;
         entry->found = found;
     }
+    return found;
+}
+
+PyObject *ac_attribute_fill_super(PyObject *class_, PyObject *o, PyObject *name, AcSuperCache *cache,
+                                  AcModule *module) {
+    PyObject *found = PyType_Check(o) ? NULL : find_inherited(Py_TYPE(o), class_, name);
+    if (!found || !is_function_of(found, module)) return NULL;
+    *cache = (AcSuperCache){ac_cacheable_key(Py_TYPE(o)), class_, found};
     return found;
 }
 

@@ -12,23 +12,26 @@ int ac_quick_check_builtin(AcModule *module, PyObject *name, AcGlobalCache *cach
     return ac_globals_fill(module->globals, module->builtins, name, cache) == *remembered;
 }
 
-static int set_to_box(PyObject **fields, const AcShape *shape, int position, PyObject *box) {
-    PyObject *old = AC_FIELD(fields, shape, position);
-    if (box && (!old || Py_REFCNT(old) > 1 || PyLong_CheckExact(old) || PyFloat_CheckExact(old))) {
-        ac_set_field(fields, shape, position, box);
-        return 1;
-    }
-    if (box) ac_release(box);
-    else PyErr_Clear();
-    return 0;
+AC_INLINE int set_to_box(PyObject **fields, const AcShape *shape, size_t index, PyObject *box) {
+    PyObject *old = fields[index];
+    if (ac_unlikely(!box)) return PyErr_Clear(), 0;
+    if (ac_unlikely(old && !ac_is_scalar(old))) return ac_release(box), 0;
+    fields[index] = box;
+    if (old) ac_release(old);
+    else if (shape->values_place) ac_note_insertion(fields, index);
+    return 1;
 }
 
-int ac_quick_set_float(PyObject **fields, const AcShape *shape, int position, double value) {
-    return set_to_box(fields, shape, position, ac_box_float(value));
+int ac_quick_set_float(PyObject **fields, const AcShape *shape, size_t index, double value) {
+    return set_to_box(fields, shape, index, ac_box_float(value));
 }
 
-int ac_quick_set_int(PyObject **fields, const AcShape *shape, int position, int64_t value) {
-    return set_to_box(fields, shape, position, ac_box_int(value));
+int ac_quick_set_int(PyObject **fields, const AcShape *shape, size_t index, int64_t value) {
+    return set_to_box(fields, shape, index, ac_box_int(value));
+}
+
+int ac_quick_set_bool(PyObject **fields, const AcShape *shape, size_t index, int value) {
+    return set_to_box(fields, shape, index, ac_box_bool(value));
 }
 
 /* ---- Resumptions ---- */
@@ -138,11 +141,17 @@ PyObject *ac_quick_resumption(PyObject *function, PyObject *instance) {
     return (PyObject *)self;
 }
 
-PyObject *ac_quick_finish(PyObject *function, PyObject *instance, int64_t *credit) {
+PyObject *ac_quick_missed(PyObject *function, PyObject *instance, int64_t *credit) {
     /* Stopping for a signal, another thread or the collector is not the function's fault. */
     if (ac_is_undisturbed()) *credit = Py_MIN(*credit, AC_FIRST_CREDIT) - AC_MISS_PRICE;
-    PyObject *resumption = ac_quick_resumption(function, instance);
-    PyObject *result = resume(resumption, NULL, 0, NULL);
+    return ac_quick_resumption(function, instance);
+}
+
+PyObject *ac_quick_resume(PyObject *resumption) { return resume(resumption, NULL, 0, NULL); }
+
+PyObject *ac_quick_finish(PyObject *function, int64_t *credit) {
+    PyObject *resumption = ac_quick_missed(function, NULL, credit);
+    PyObject *result = ac_quick_resume(resumption);
     Py_DECREF(resumption);
     return result;
 }

@@ -14,74 +14,153 @@
 
 /* ---- Peeks ---- */
 
-/* Where instances of one class keep some attributes. A site has a table of them, indexed by the class's version. */
+/* Where instances keep some attributes. A shape never changes or goes, so code may hold one while caches change. */
 typedef struct {
-    uint32_t type_key;
     uint16_t values_place; /* 0 for __slots__ */
     uint16_t index[1];     /* one for each name */
 } AcShape;
 
+typedef struct {
+    uint32_t version; /* of the class */
+    const AcShape *shape;
+} AcShapeEntry;
+
+/* No instance hides the method while it keeps its values, and the class's shared keys are as many as they were. */
+typedef struct {
+    uint32_t version, values_place;
+    PyObject *method;
+    AcKeys *shared_keys;
+    Py_ssize_t shared_count;
+} AcMethodEntry;
+
+/* A site's cache has an entry for the latest class, then a table indexed by the class's version. */
 enum { AC_SITE_CLASSES = 8 };
-#define AC_SHAPES(count) struct { AcShape shape; uint16_t more[((count) + 2) / 4 * 4]; }
+typedef struct { AcShapeEntry latest, table[AC_SITE_CLASSES]; } AcShapeTable;
+typedef struct { AcMethodEntry latest, table[AC_SITE_CLASSES]; } AcMethodTable;
+/* A class without a version has 0, which only these two entries could match. */
+#define AC_EMPTY_TABLE {{UINT32_MAX}, {{UINT32_MAX}}}
+
+/* What a site wants and expects: to store; instances with slots, or without; several classes by turns. */
+enum { AC_TO_WRITE = 1, AC_IN_SLOTS = 2, AC_IN_VALUES = 4, AC_VARIED = 8 };
 
 /* These fill a cache, and give what the peek would. `names` is a tuple. */
-AC_API AcShape *ac_attribute_fill_shape(PyObject *o, PyObject *names, int writable, AcShape *shape);
-AC_API PyObject *ac_attribute_fill_method(PyObject *o, PyObject *name, AcMethodCache *cache);
+AC_API const AcShape *ac_attribute_fill_shape(PyObject *o, PyObject *names, int flags, AcShapeTable *cache);
+AC_API PyObject *ac_attribute_fill_method(PyObject *o, PyObject *name, int flags, AcMethodTable *cache,
+                                          AcModule *module);
 AC_API PyObject *ac_globals_fill(PyObject *globals, PyObject *builtins, PyObject *name, AcGlobalCache *cache);
 
-#define AC_ENTRY_FOR(table, o) (&(table)[Py_TYPE(o)->tp_version_tag % AC_SITE_CLASSES])
+#define AC_ENTRY_FOR(cache, o) (&(cache)->table[Py_TYPE(o)->tp_version_tag % AC_SITE_CLASSES])
+#define AC_LIKELY_ENTRY(cache, o, flags) \
+    ((flags) & AC_VARIED ? (__typeof__(&(cache)->latest))ac_opaque(AC_ENTRY_FOR(cache, o)) : &(cache)->latest)
 
-AC_INLINE AcShape *ac_shape(PyObject *o, PyObject *const *names, int writable, AcShape *shape) {
-    if (ac_likely(shape->type_key == ac_type_key(Py_TYPE(o)))) return shape;
-    return ac_attribute_fill_shape(o, *names, writable, shape);
+/* Keeps gcc from computing an address again for each member. */
+AC_INLINE void *ac_opaque(void *pointer) {
+    __asm__("" : "+r"(pointer));
+    return pointer;
+}
+
+AC_INLINE const AcShape *ac_shape(PyObject *o, PyObject *const *names, int flags, AcShapeTable *cache) {
+    AcShapeEntry *entry = AC_LIKELY_ENTRY(cache, o, flags);
+    if (ac_unlikely(entry->version != Py_TYPE(o)->tp_version_tag))
+        return ac_attribute_fill_shape(o, *names, flags, cache);
+    if (!entry->shape) __builtin_unreachable();
+    return entry->shape;
 }
 
 /* What a shape's indexes count from. */
-AC_INLINE PyObject **ac_fields(PyObject *o, const AcShape *shape, int writable) {
-    if (!shape->values_place) {
-        if (!o) __builtin_unreachable();
-        return (PyObject **)o;
-    }
-    return writable ? ac_writable_values(o, shape->values_place) : ac_values(o, shape->values_place);
+AC_INLINE PyObject **ac_fields(PyObject *o, const AcShape *shape, int flags) {
+    if (!o) __builtin_unreachable();
+    if (flags & AC_IN_SLOTS || (!(flags & AC_IN_VALUES) && !shape->values_place)) return (PyObject **)o;
+    size_t place = flags & AC_IN_VALUES ? AC_USUAL_VALUES_PLACE : shape->values_place;
+    return flags & AC_TO_WRITE ? ac_writable_values(o, place) : ac_values(o, place);
 }
 
-#define AC_FIELD(fields, shape, position) ((fields)[((const uint16_t *)(shape))[3 + (position)]])
+#define AC_FIELD_INDEX(shape, position) (((const uint16_t *)(shape))[1 + (position)])
+#define AC_FIELD(fields, shape, position) ((fields)[AC_FIELD_INDEX(shape, position)])
 
 /* Steals `value`. */
 AC_INLINE void ac_set_field(PyObject **fields, const AcShape *shape, int position, PyObject *value) {
-    size_t index = ((const uint16_t *)shape)[3 + position];
+    size_t index = AC_FIELD_INDEX(shape, position);
     PyObject *old = fields[index];
     fields[index] = value;
     if (old) ac_release(old);
     else if (shape->values_place) ac_note_insertion(fields, index);
 }
 
-/* These give 0, having done nothing, if releasing the old value could run code. */
-AC_API int ac_quick_set_float(PyObject **fields, const AcShape *shape, int position, double value);
-AC_API int ac_quick_set_int(PyObject **fields, const AcShape *shape, int position, int64_t value);
-
-AC_INLINE int ac_set_field_float(PyObject **fields, const AcShape *shape, int position, double value) {
-    PyObject *old = AC_FIELD(fields, shape, position);
-    return ac_likely(old && ac_overwrite_float(old, value)) || ac_quick_set_float(fields, shape, position, value);
+/* A scalar holds no other object, and dies without running code. */
+AC_INLINE int ac_is_scalar(PyObject *o) {
+    return PyLong_CheckExact(o) || PyFloat_CheckExact(o) || PyBool_Check(o) || o == Py_None || PyUnicode_CheckExact(o);
 }
 
-AC_INLINE int ac_set_field_int(PyObject **fields, const AcShape *shape, int position, int64_t value) {
-    PyObject *old = AC_FIELD(fields, shape, position);
-    if (ac_likely(old != NULL)) {
-        if (ac_overwrite_int(old, value)) return 1;
-        if (ac_is_small(value) && Py_REFCNT(old) > 1) {
-            AC_FIELD(fields, shape, position) = Py_NewRef((PyObject *)(ac_convert_zero + value));
+/* Whether emptying the slot would run no code. */
+AC_INLINE int ac_goes_quietly(AcSlot slot) {
+    return !AC_SLOT_IS_COUNTED(slot) || ac_likely(Py_REFCNT((PyObject *)slot) > 1) || ac_is_scalar((PyObject *)slot);
+}
+
+/* Stores of numbers in a field or an item. They give 0, having done nothing, if what is there is no scalar. `shape`
+ * is NULL for an item. */
+AC_API int ac_quick_set_float(PyObject **fields, const AcShape *shape, size_t index, double value);
+AC_API int ac_quick_set_int(PyObject **fields, const AcShape *shape, size_t index, int64_t value);
+AC_API int ac_quick_set_bool(PyObject **fields, const AcShape *shape, size_t index, int value);
+
+AC_INLINE int ac_put_float(PyObject **fields, const AcShape *shape, size_t index, double value) {
+    PyObject *old = fields[index];
+    return ac_likely((!shape || old) && ac_overwrite_float(old, value)) ||
+           ac_quick_set_float(fields, shape, index, value);
+}
+
+/* `old` is the float that is there. */
+AC_INLINE int ac_update_float(PyObject **fields, const AcShape *shape, size_t index, double value, void *old) {
+    if (ac_unlikely(Py_REFCNT((PyObject *)old) != 1)) return ac_quick_set_float(fields, shape, index, value);
+    ((PyFloatObject *)old)->ob_fval = value;
+    return 1;
+}
+
+AC_INLINE int ac_put_int(PyObject **fields, const AcShape *shape, size_t index, int64_t value) {
+    PyObject *old = fields[index];
+    if (ac_likely(!shape || old)) {
+        if (ac_is_small(value) && PyLong_CheckExact(old) && Py_REFCNT(old) > 1) {
             ac_drop(old);
+            fields[index] = Py_NewRef((PyObject *)(ac_convert_zero + value));
             return 1;
         }
+        if (ac_overwrite_int(old, value)) return 1;
     }
-    return ac_quick_set_int(fields, shape, position, value);
+    return ac_quick_set_int(fields, shape, index, value);
 }
 
-/* A Python function that takes `o` first. */
-AC_INLINE PyObject *ac_method_of(PyObject *o, PyObject *const *name, AcMethodCache *cache) {
-    PyObject *method = ac_peek_method(o, cache);
-    return ac_likely(method != NULL) ? method : ac_attribute_fill_method(o, *name, cache);
+AC_INLINE int ac_put_bool(PyObject **fields, const AcShape *shape, size_t index, int value) {
+    PyObject *old = fields[index];
+    if (ac_unlikely((shape && !old) || !PyBool_Check(old))) return ac_quick_set_bool(fields, shape, index, value);
+    fields[index] = ac_box_bool(value);
+    ac_drop(old);
+    return 1;
+}
+
+AC_INLINE int ac_entry_serves(const AcMethodEntry *entry, PyObject *o, int flags) {
+    if (ac_unlikely(entry->version != Py_TYPE(o)->tp_version_tag)) return 0;
+    if (!entry->method) __builtin_unreachable();
+    if (flags & AC_IN_SLOTS || (!(flags & AC_IN_VALUES) && !entry->values_place)) return 1;
+    return ac_likely(ac_values(o, flags & AC_IN_VALUES ? AC_USUAL_VALUES_PLACE : entry->values_place) != NULL) &&
+           ac_likely(entry->shared_keys->entries == entry->shared_count);
+}
+
+/* A function of this module that takes `o` first. */
+AC_INLINE PyObject *ac_method_of(PyObject *o, PyObject *const *name, int flags, AcMethodTable *cache,
+                                 AcModule *module) {
+    AcMethodEntry *entry = AC_LIKELY_ENTRY(cache, o, flags);
+    return ac_entry_serves(entry, o, flags) ? entry->method : ac_attribute_fill_method(o, *name, flags, cache, module);
+}
+
+/* The same for super(class_, o). */
+typedef struct { uint32_t type_key; PyObject *class_, *method; } AcSuperCache;
+AC_API PyObject *ac_attribute_fill_super(PyObject *class_, PyObject *o, PyObject *name, AcSuperCache *cache,
+                                         AcModule *module);
+
+AC_INLINE PyObject *ac_super_of(PyObject *class_, PyObject *o, PyObject *const *name, AcSuperCache *cache,
+                                AcModule *module) {
+    if (ac_likely(cache->type_key == ac_type_key(Py_TYPE(o)) && cache->class_ == class_)) return cache->method;
+    return ac_attribute_fill_super(class_, o, *name, cache, module);
 }
 
 AC_INLINE PyObject *ac_global_of(PyObject *globals, PyObject *builtins, PyObject *const *name, AcGlobalCache *cache) {
@@ -104,12 +183,21 @@ AC_INLINE int ac_means_builtin(AcModule *module, PyObject *const *name, AcGlobal
            ac_quick_check_builtin(module, *name, cache, remembered);
 }
 
-AC_INLINE PyObject *ac_item_of(PyObject *list, int64_t index) {
-    PyObject **slot = ac_list_slot(list, index);
-    if (ac_unlikely(!slot) && (index >= 0 || !PyList_CheckExact(list) || index < -AC_SIZE(list))) return NULL;
-    if (ac_unlikely(!slot)) slot = AC_LIST_ITEMS(list) + AC_SIZE(list) + index;
-    if (!*slot) __builtin_unreachable();
-    return *slot;
+/* Anything but an exact list has no items here, so that these two cannot miss. */
+AC_INLINE int64_t ac_list_size(PyObject *o) { return ac_likely(PyList_CheckExact(o)) ? AC_SIZE(o) : 0; }
+AC_INLINE PyObject **ac_list_items(PyObject *o) { return ac_likely(PyList_CheckExact(o)) ? AC_LIST_ITEMS(o) : NULL; }
+
+/* Whether the index, which may count from the end, is in range. */
+AC_INLINE int ac_position(int64_t index, int64_t size, int64_t *position) {
+    if (size < 0) __builtin_unreachable();
+    if (__builtin_constant_p(index) && index < 0) return (*position = index + size) >= 0;
+    if (ac_likely((uint64_t)index < (uint64_t)size)) return *position = index, 1;
+    return (uint64_t)(*position = index + size) < (uint64_t)size;
+}
+
+AC_INLINE PyObject *ac_present(PyObject *item) {
+    if (!item) __builtin_unreachable();
+    return item;
 }
 
 /* Whether operators, subscripts and builtins do their own work on `o`, and neither call Python code nor warn. */
@@ -191,6 +279,14 @@ typedef union {
     AcDictLoop largest;
 } AcWord; /* or any other C value that fits */
 
+/* What a quick function's float variable holds while it is unbound: a signalling NaN, which no arithmetic gives. */
+#define AC_UNBOUND_FLOAT __builtin_nans("0x5ac3e1f07b2d9")
+
+AC_INLINE int ac_is_bound_float(double value) {
+    double unbound = AC_UNBOUND_FLOAT;
+    return __builtin_memcmp(&value, &unbound, sizeof value) != 0;
+}
+
 typedef struct AcResumption AcResumption;
 
 /* The framed form of a function: an ordinary call if `resumption` is NULL. */
@@ -219,8 +315,10 @@ AC_API void ac_quick_keep_slots(const char *kinds, const AcWord *slots);
 /* After a quick function has missed: what to call instead of `function`. `instance` may be NULL. Never fails. */
 AC_API PyObject *ac_quick_resumption(PyObject *function, PyObject *instance);
 
-/* The same for framed code, and calls it. */
-AC_API PyObject *ac_quick_finish(PyObject *function, PyObject *instance, int64_t *credit);
+/* The same for framed code, which pays for the miss; calling the result; and both in one. */
+AC_API PyObject *ac_quick_missed(PyObject *function, PyObject *instance, int64_t *credit);
+AC_API PyObject *ac_quick_resume(PyObject *resumption);
+AC_API PyObject *ac_quick_finish(PyObject *function, int64_t *credit);
 
 /* Pushes the frame of a resumption; NULL on failure. */
 AC_API AcSlot *ac_quick_enter(AcFrame *F, const AcCode *code, AcNumber *numbers, AcResumption *resumption);
@@ -241,6 +339,11 @@ AC_INLINE int ac_runs(PyObject *callable, const AcCode *code) {
            function->vectorcall == code->entry && !AC_IS_MONITORED(code->object);
 }
 
+/* The same for what ac_method_of gave. */
+AC_INLINE int ac_method_runs(PyObject *method, const AcCode *code) {
+    return ((PyFunctionObject *)method)->func_code == (PyObject *)code->object && !AC_IS_MONITORED(code->object);
+}
+
 /* Peeks at a default of a function that has, as when it was compiled, `count` of them. */
 AC_INLINE PyObject *ac_default_of(PyObject *function, int index, int count) {
     PyObject *defaults = ac_likely(ac_is_function(function)) ? PyFunction_GET_DEFAULTS(function) : NULL;
@@ -250,10 +353,12 @@ AC_INLINE PyObject *ac_default_of(PyObject *function, int index, int count) {
 /* A miss costs as much as many calls save, so a function that keeps missing is tried only now and then. */
 enum { AC_DEEPEST_QUICK = 256, AC_FIRST_CREDIT = 4096, AC_MISS_PRICE = 128 };
 
+AC_INLINE int ac_has_credit(int64_t *credit) { return ac_likely(++*credit >= 0); }
+
 /* How many nested calls framed code may leave to quick functions now; 0 for none. */
-AC_INLINE int ac_quick_depth(const AcCode *code, int64_t *credit) {
+AC_INLINE int ac_quick_depth(const AcCode *code) {
     PyThreadState *ts = ac_thread_state();
-    if (ac_unlikely(++*credit < 0) || ac_unlikely(!AC_IS_CALM(ts, code->object, ac_frame_quiet_version)) ||
+    if (ac_unlikely(!AC_IS_CALM(ts, code->object, ac_frame_quiet_version)) ||
         ac_unlikely(ac_stack_pointer() < ac_poll_stack_limits.low) || !AC_HAS_C_RECURSION_LEFT(ts))
         return 0;
     int remaining = AC_RECURSION_REMAINING(ts);

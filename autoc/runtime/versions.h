@@ -393,6 +393,7 @@ AC_INLINE uint32_t ac_cacheable_key(PyTypeObject *type) {
 /* An instance of a plain class keeps its attributes in an array, indexed like the class's shared keys, until
  * something makes it use a dict. ac_values_place is 0 for types whose instances have no such array; else ac_values
  * takes it and gives the array, or NULL when this instance has left it. */
+#define AC_USUAL_VALUES_PLACE (AC_SINCE(13) ? sizeof(PyObject) : 1) /* that of a class with no slots */
 #if AC_SINCE(13)
 typedef struct { uint8_t capacity, size, embedded, valid; PyObject *values[1]; } AcValues;
 

@@ -110,7 +110,7 @@ def _attributes(function: Function) -> str:
         return ""
     if function.run_once and not any(block.loop for block in function.blocks):
         return "static AC_UNOPTIMISED "
-    return "static " + "inline " * function.inline
+    return "AC_INLINE " if function.always_inline else "static " + "inline " * function.inline
 
 
 def _numbers(function: Function) -> list[str]:
@@ -163,18 +163,18 @@ def quick_entry(function: Function, credit: str) -> str:
             lines.append(f"{rules.TYPES[kind].declare(passed[-1])};")
             tests.append(f"({rules.UNBOXES[kind].format(f'_args[{index}]', r=passed[-1])})")
             tests += [f"{passed[-1]} == {passed[-1]}"] * (kind == "d")
-    tests.append(f"(_depth = ac_quick_depth({code}, {credit})) > 0")
+    tests.append(f"ac_has_credit({credit}) && (_depth = ac_quick_depth({code})) > 0")
     tests += [f"{quick.c_name}_holds()"] * bool(quick.assumes)
-    result = "_r" if quick.result == "o" else rules.BOXES[quick.result].code.format("_r")
+    result = {"o": "_r", "n": "Py_NewRef(Py_None)"}.get(quick.result) or rules.BOXES[quick.result].code.format("_r")
     for index in quick.returned:
         result = f"!memcmp(&_r, &_n{index}, sizeof _r) ? Py_NewRef(_args[{index}]) : {result}"
     return "\n".join([
         f"static inline int {quick.c_name}_holds(void) {{ return {quick.assumes or 1}; }}",
         f"static PyObject *{function.c_name}{VECTORCALL} {{", "int _depth;", *lines,
         f"if (ac_unlikely(!({' && '.join(tests)}))) return {function.c_name}_framed({_PASSED_ON}, NULL);",
-        f"{rules.TYPES.get(quick.result, types.OBJECT).declare('_r')} = {quick.c_name}({', '.join(passed)});",
+        f"{rules.RESULTS[quick.result].declare('_r')} = {quick.c_name}({', '.join(passed)});",
         f"if (ac_unlikely({rules.MISSED[quick.result].format(r='_r')}))",
-        f"return ac_quick_finish(_function, NULL, {credit});",
+        f"return ac_quick_finish(_function, {credit});",
         f"return {result};", "}"])
 
 

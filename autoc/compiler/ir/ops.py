@@ -21,6 +21,8 @@ NEGATIVE = "{r} < 0"
 TRUE = "{r}"
 ALWAYS = "1"
 
+ITEMS, ANYWHERE = "[]", "*"
+
 
 class Primitive(NamedTuple):
     """In `code`, {0}, {1}... are the arguments, {r1}, {r2}... further results that it sets, and `_a` the array."""
@@ -37,6 +39,9 @@ class Primitive(NamedTuple):
     borrows: bool = False  # its result is a borrowed reference, good until unknown code runs
     unpacks: bool = False  # its results come out of `_a`
     error: str | None = None  # C that raises the exception, when `code` only detects the failure
+    # A place is an attribute's name, ITEMS or ANYWHERE.
+    reads: str | None = None  # it gives the same again until unknown code runs, or this place, if any, is written
+    writes: str | None = None  # it runs no unknown code, and replaces only scalars (see ac_is_scalar) in this place
 
 
 class Site(NamedTuple):
@@ -234,6 +239,7 @@ class Function:
     from_python = False  # a `def`
     inline = False
     parallel = False  # it has parallel sections
+    always_inline = False
     records = 0  # how many numbers a twin also keeps in memory
     is_twin = False  # it is some function's `quick`
     varargs = False

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from autoc.compiler.semantics.types import Object, Type
 
 NOT_LITERAL = object()
@@ -25,6 +27,8 @@ class Temp(Value):
 
     borrowed = False
     nullable = False
+    solid = False  # it is checked at once to be no scalar
+    harmless = False  # its death runs no code and frees nothing else
     guess = ""  # what speculation should expect of an object: "int", "float", "bool" or ""
     keeps: tuple[Temp, ...] = ()  # the objects that this one points into
 
@@ -81,6 +85,14 @@ class View(Value):
 
     def temps(self) -> tuple[Temp, ...]:
         return self.value.temps()
+
+
+def mask_of(temps: Iterable[Temp]) -> int:
+    """A set of temporaries as bits, indexed by their numbers."""
+    mask = 0
+    for temp in temps:
+        mask |= 1 << temp.number
+    return mask
 
 
 def plain(value: Value) -> Value:

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter
-from itertools import islice
 
 from autoc.compiler.ir import flow, ops
 from autoc.compiler.ir.ops import Block, Function, Op
-from autoc.compiler.ir.values import Const, Place, Temp, Value
+from autoc.compiler.ir.values import Const, Place, Temp, Value, mask_of
 
 
 def count_references(function: Function) -> None:
@@ -31,17 +30,17 @@ def _borrow(function: Function) -> None:
     definitions = Counter(result for op in function.ops() for result in op.results)
     for temp in flow.steady_loads(function, live):
         temp.borrowed = True
-    for block in function.blocks:
-        reads = {index: op for index, op in enumerate(block.ops)
-                 if _reads_memory(op) and definitions[op.results[0]] == 1}
-        for op in reads.values():
-            op.results[0].borrowed = True
-        # One that must own its object may spoil another's case by dying.
-        while spoiled := [index for index in reads if not _is_brief(block, index, live)]:
-            for index in spoiled:
-                reads.pop(index).results[0].borrowed = False
-        for op in reads.values():
-            op.results[0].keeps += tuple(temp for temp in op.uses() if temp.is_object)
+    reads = {op.results[0]: op for op in function.ops() if _reads_memory(op) and definitions[op.results[0]] == 1}
+    hopeful = mask_of(reads)
+    solid = mask_of(temp for temp in reads if temp.solid)
+    risky = mask_of(temp for temp in live.temps.values() if temp.owned and not temp.harmless)
+    exposed = [op for op in function.ops() if live.before[op] & hopeful] if reads else []
+    # One that must own its object may spoil another's case by dying.
+    while spoiled := hopeful & _endangered(exposed, live, solid, risky & ~hopeful):
+        hopeful &= ~spoiled
+    for temp in live.members(hopeful):
+        temp.borrowed = True
+        temp.keeps += tuple(used for used in reads[temp].uses() if used.is_object)
     for op in function.ops():  # what a borrowed object is borrowed from must live as long
         for result in op.results:
             if result.keeps:
@@ -54,26 +53,23 @@ def _reads_memory(op: Op) -> bool:
     return isinstance(op, ops.Assign) and op.results[0].owned and isinstance(op.arguments[0], Place)
 
 
-def _is_brief(block: Block, index: int, live: flow.Liveness) -> bool:
-    """Whether the op's result is dead before anything can replace the reference that it was read from."""
-    bit = 1 << block.ops[index].results[0].number
-    for op in islice(block.ops, index + 1, None):
-        if not live.before[op] & bit:
-            return True
-        if op.handler and live.on_entry[op.handler] & bit and not op.quiet:  # an exit takes its references first
-            return False
-        survives = live.after[op] & bit
-        if isinstance(op, ops.Terminator):
-            return not survives
+def _endangered(steps: list[Op], live: flow.Liveness, solid: int, owned: int) -> int:
+    """The temporaries that are alive while one of these ops may replace the reference that they were read from."""
+    found = 0
+    for op in steps:
+        before, after = live.before[op], live.after[op] & ~live.writes[op]
+        if op.handler and not op.quiet:  # an exit takes its references first
+            found |= live.on_entry[op.handler]
         if isinstance(op, ops.Yield) or (isinstance(op, ops.Call) and not op.primitive.pure):
-            return False
-        replaces = isinstance(op, ops.Store) or (isinstance(op, ops.Write) and op.arguments[0].is_object)
-        dying = live.members(live.reads[op] & ~live.after[op] & ~bit)
-        if survives and (replaces or any(temp.owned for temp in dying)):
-            return False
-        if replaces and block.ops[index].results[0] not in op.stolen():
-            return False
-    return False
+            found |= before & ~solid if isinstance(op, ops.Call) and op.primitive.writes else before
+        elif isinstance(op, ops.Store) or (isinstance(op, ops.Write) and op.arguments[0].is_object):
+            found |= after | before & ~mask_of(temp for value in op.stolen() for temp in value.temps())
+        if (before | live.writes[op]) & ~live.after[op] & owned and not isinstance(op, ops.Terminator):
+            found |= after
+        for target in op.targets if isinstance(op, ops.Terminator) else ():
+            if before & ~live.on_entry[target] & owned:
+                found |= live.on_entry[target]
+    return found
 
 
 def _count_in(function: Function, block: Block, live: flow.Liveness) -> None:

@@ -15,6 +15,7 @@ from autoc.compiler.ir.values import Const, Place, Temp, Value, Variable
 from autoc.compiler.lower.module import Module
 from autoc.compiler.lower.primitives import c_operation
 from autoc.compiler.passes.speculation import rules
+from autoc.compiler.passes.speculation.hoisting import hoist
 from autoc.compiler.passes.speculation.specialiser import Specialiser
 from autoc.compiler.passes.speculation.survey import Likely, Survey, operation
 from autoc.compiler.passes.speculation.twins import Twins
@@ -67,6 +68,7 @@ class Framed(Specialiser):
         for variable, number in numbers.items():
             self.set_number(variable, number)
         self.specialise()
+        hoist(self)
         looping = 0 if self.function.frame else sum(len(block.ops) for block in self.likely.blocks if block.depth)
         return entry if self.gains * _OPS_PER_GAIN > looping or not self.exits else None
 

@@ -1,4 +1,4 @@
-"""Speculation for each function of a module. Importing `calls`, `numbers` and `objects` registers their rewrites."""
+"""Speculation for each function of a module. Importing a module of rewrites registers them."""
 
 from __future__ import annotations
 
@@ -6,14 +6,14 @@ from autoc.compiler.ir import flow, ops
 from autoc.compiler.ir.ops import Function
 from autoc.compiler.ir.values import Const
 from autoc.compiler.lower.module import Module
-from autoc.compiler.passes.speculation import calls, generators, numbers, objects, rules
+from autoc.compiler.passes.speculation import calls, fields, generators, lists, numbers, objects, rules
 from autoc.compiler.passes.speculation.framed import Framed, Landings
 from autoc.compiler.passes.speculation.quick import Frameless
 from autoc.compiler.passes.speculation.survey import Survey, operation
 from autoc.compiler.passes.speculation.twins import Twins
 from autoc.compiler.semantics.types import INT
 
-__all__ = ["calls", "generators", "numbers", "objects", "speculate"]
+__all__ = ["calls", "fields", "generators", "lists", "numbers", "objects", "speculate"]
 _LARGEST_FUNCTION = 3000  # ops; beyond it, the exits and the C compiler's time grow too fast
 
 
@@ -33,10 +33,13 @@ def _is_promising(function: Function) -> bool:
 def speculate(module: Module) -> None:
     surveys = {function: Survey(function) for function in module.functions if _is_promising(function)}
     twins = None if module.cython else Twins(module, surveys)
+    built = {}
+    for function in twins.callees_first() if twins else ():
+        assert twins
+        built[function] = Frameless(module, surveys[function], twins)
+        module.functions.append(built[function].build())
     for function, survey in surveys.items():
-        frameless = Frameless(module, survey, twins) if twins and function.quick else None
-        if frameless:
-            module.functions.append(frameless.build())
+        frameless = built.get(function)
         generic, landings = function.blocks, Landings()
         # Once its twin has missed, only a loop has enough left to do for a second try.
         framed = Framed(module, survey, twins, landings) if not frameless or _has_loops(function) else None

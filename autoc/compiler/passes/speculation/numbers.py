@@ -74,13 +74,13 @@ def numeric(s: Specialiser, op: ops.Call) -> bool:
         remembered = Place(s.module.static("PyObject *{}", op.builtin), (), VOID_POINTER)
         module, _, function = op.builtin.rpartition(".")
         s.guard(f"ac_is_known({{0}}, &{{1}}, {c_string(module)}, {c_string(function)})",
-                [s.value(op.arguments[0]), remembered])
+                [s.value(op.arguments[0]), remembered], reads="")
     numbers = [_widened(s, s.number(operand, kind), target, exactly=rule.result == "b")
                for operand, kind, target in zip(operands, kinds, wanted, strict=True)]
     if rule.misses:
-        s.guard(rule.code, numbers, result := s.function.temp(rules.TYPES[rule.result]))
+        s.guard(rule.code, numbers, result := s.function.temp(rules.TYPES[rule.result]), reads="")
     else:
-        result = s.compute(rule.code, rules.TYPES[rule.result], *numbers)
+        result = s.compute(rule.code, rules.TYPES[rule.result], *numbers, reads="")
     s.define(op.results[0], result)
     if rule.picks:
         s.had_boxes.add(op.results[0])

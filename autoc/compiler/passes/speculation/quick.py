@@ -11,10 +11,23 @@ from autoc.compiler.lower.module import NULL, Module
 from autoc.compiler.lower.primitives import escaped
 from autoc.compiler.passes.speculation import rules
 from autoc.compiler.passes.speculation.framed import Landings
+from autoc.compiler.passes.speculation.hoisting import hoist, is_gentle
 from autoc.compiler.passes.speculation.specialiser import Specialiser
 from autoc.compiler.passes.speculation.survey import Survey, operation
 from autoc.compiler.passes.speculation.twins import Twins
 from autoc.compiler.semantics.types import BINT, DOUBLE, INT, OBJECT
+
+_LARGEST_INLINED = 48  # ops
+
+
+def _warm(entry: Block) -> list[Block]:
+    """The blocks that run while nothing misses."""
+    blocks, seen = [entry], {entry}
+    for block in blocks:
+        fresh = [target for target in block.terminator.targets if target not in seen and target.ops]
+        seen.update(fresh)
+        blocks += fresh
+    return blocks
 
 
 def _keeping(call: str, words: list[tuple[str, Value, Value]]) -> ops.Call:
@@ -39,16 +52,17 @@ class Frameless(Specialiser):
         source = self.source = survey.function
         assert source.quick
         self.quick = source.quick
-        function = Function(f"{source.name} (quick)", self.quick.c_name, rules.TYPES.get(self.quick.result, OBJECT))
+        function = Function(f"{source.name} (quick)", self.quick.c_name, rules.RESULTS[self.quick.result])
         function.temp_count, function.inline, function.is_twin = source.temp_count, True, True
         function.error_value = rules.MISS_VALUES[self.quick.result]
-        super().__init__(module, survey, twins.likely[source], function, twins, twins.unboxed(source))
+        super().__init__(module, survey, twins.likely[source], function, twins, twins.unboxed[source])
         self.temps: dict[Temp, Temp] = {}
-        # With loops, numbers also go to memory at once. Keeping them all for a miss would crowd the registers.
-        self.in_memory = any(block.loop for block in self.likely.blocks)
+        # With loops, ints also go to memory at once. Keeping them all for a miss would crowd the registers.
+        self.in_memory = [variable for variable, number in self.numbers.items() if number.type is not DOUBLE] * any(
+            block.loop for block in self.likely.blocks)
         self.flags = {variable: function.temp(BINT) for variable in self.numbers}
-        self.records = {variable: f"_N[{index}]" for index, variable in enumerate(self.numbers)}
-        function.records = len(self.numbers) * self.in_memory
+        self.records = {variable: f"_N[{index}]" for index, variable in enumerate(self.in_memory)}
+        function.records = len(self.records)
         self.fixed: dict[Variable, Temp] = {}  # the parameters and cells that are never rebound
         self.variables: dict[Variable, Variable] = {}
         self.points: dict[Op, list[Temp]] = {}  # where it can be resumed, with the temporaries that it hands over
@@ -62,6 +76,11 @@ class Frameless(Specialiser):
         if self.twins.is_recursive(self.source):
             self.guard("ac_is_undisturbed()", [], miss=self.exit(self.source.blocks[0].ops[0]))
         self.specialise()
+        work = [op for block in _warm(entry) for op in block.ops]
+        if all(map(is_gentle, work)):
+            self.twins.gentle.add(self.source)
+        function.always_inline = len(work) <= _LARGEST_INLINED and not self.twins.is_recursive(self.source)
+        hoist(self)
         words: dict[int, tuple[str, Value, Value]] = dict.fromkeys(range(self.source.slots), ("o", NULL, NULL))
         self.block = self.suspended
         for variable in self.source.variables:
@@ -100,8 +119,8 @@ class Frameless(Specialiser):
     def _word_of(self, variable: Variable) -> tuple[str, Value, Value]:
         if variable in self.numbers:
             number: Value = self.numbers[variable]
-            if self.in_memory:
-                number = Place(f"{self.records[variable]}.{'d' if number.type is DOUBLE else 'i'}", (), number.type)
+            if variable in self.records:
+                number = Place(f"{self.records[variable]}.i", (), number.type)
             return rules.KINDS[variable.guess], number, self.bound_test(variable)
         own = self.variables.get(variable)
         return "o", Place(f"ac_get(_V[{own.slot}])", (), OBJECT) if own else self.fixed[variable], NULL
@@ -113,12 +132,17 @@ class Frameless(Specialiser):
         return self.temps[temp]
 
     def bound_test(self, variable: Variable) -> Value:
-        return Place(f"{self.records[variable]}.bound", (), BINT) if self.in_memory else self.flags[variable]
+        if self.numbers[variable].type is DOUBLE:
+            return Place("ac_is_bound_float({0})", (self.numbers[variable],), BINT)
+        return Place(f"{self.records[variable]}.bound", (), BINT) if variable in self.records else self.flags[variable]
 
     def set_number(self, variable: Variable, number: Value | None, box: Value | None = None) -> None:
+        if self.numbers[variable].type is DOUBLE:
+            self.add(ops.Assign(self.numbers[variable], number or Const("AC_UNBOUND_FLOAT", DOUBLE)))
+            return
         if number:
             self.add(ops.Assign(self.numbers[variable], number))
-        if not self.in_memory:
+        if variable not in self.records:
             self.add(ops.Assign(self.flags[variable], Const(str(int(number is not None)), BINT)))
         elif number:
             self.write_through(self.records[variable], number)
@@ -165,6 +189,8 @@ class Frameless(Specialiser):
             assert isinstance(twin, ops.Load | ops.Store)
             twin.variable = self.variables[op.variable]
             super().copy(twin)
+        elif isinstance(op, ops.Return) and self.quick.result == "n":
+            self.add(ops.Return(Const("0", BINT)) if literal_of(op.arguments[0]) is None else ops.Goto(self.exit()))
         elif isinstance(op, ops.Return) and self.quick.result != "o":
             number = self.number(op.arguments[0], self.quick.result)
             if self.quick.result != "b":
@@ -172,6 +198,7 @@ class Frameless(Specialiser):
             self.add(ops.Return(number))
         elif operation(op) == "poll":
             self.guard("ac_is_undisturbed()", [])
+            self.guarded.add(self.block.ops[-1])
         else:
             super().copy(op)
 

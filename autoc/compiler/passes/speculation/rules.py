@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from autoc.compiler.ir.ops import NEGATIVE, Primitive
 from autoc.compiler.lower import primitives
-from autoc.compiler.semantics.types import BINT, DOUBLE, INT64, ULONG_LONG, Int, Type
+from autoc.compiler.semantics.types import BINT, DOUBLE, INT64, OBJECT, ULONG_LONG, Int, Pointer, Type
 
 KINDS = {"int": "i", "float": "d", "bool": "b", "word": "u"}
 TYPES: dict[str, Type] = {"i": INT64, "d": DOUBLE, "b": BINT, "u": ULONG_LONG,
@@ -21,13 +21,16 @@ BOXES = {"i": primitives.BOX_INT, "d": primitives.BOX_FLOAT, "b": primitives.BOX
          "w": Primitive("box wide", "ac_convert_box_wide({0}, 0)", pure=True)}
 UNBOXES = {"i": "ac_unbox_int({0}, &{r})",
            "d": "PyFloat_CheckExact({0}) && ({r} = ((PyFloatObject *){0})->ob_fval, 1)",
-           "b": "({r} = {0} == Py_True) || {0} == Py_False",
+           "b": "({r} = {0} == Py_True, PyBool_Check({0}))",
            "u": "ac_is_uint64({0}, &{r})"}
+PUTS = {"i": "ac_put_int", "d": "ac_put_float", "b": "ac_put_bool"}
+SLOTS = Pointer(OBJECT)
 # Between kinds of int, when the value fits.
 SAME_NUMBER = {("i", "u"): "({r} = {0}, {0} >= 0)", ("w", "u"): "({r} = {0}) == {0}",
                ("u", "i"): "({r} = {0}) >= 0", ("w", "i"): "({r} = {0}, {0} <= INT64_MAX)"}
-# What a quick function returns when it has missed, and the test for that.
-MISS_VALUES = {"i": "INT64_MIN", "d": "NAN", "b": "-1", "u": "UINT64_MAX", "o": "NULL"}
+# What a quick function returns when it has missed, and the test for that. One of kind n only ever returns None.
+RESULTS: dict[str, Type] = {**TYPES, "o": OBJECT, "n": BINT}
+MISS_VALUES = {"i": "INT64_MIN", "d": "NAN", "b": "-1", "u": "UINT64_MAX", "o": "NULL", "n": "-1"}
 MISSED = {kind: f"{{r}} == {value}" for kind, value in MISS_VALUES.items()} | {"d": "{r} != {r}"}
 
 
@@ -141,7 +144,5 @@ def plainness_test(primitive: Primitive, count: int) -> str | None:
         return "ac_is_plainly_true_or_false({0})"
     if name == "isinstance()":
         return "(PyType_CheckExact({1}) || PyTuple_CheckExact({1}))"
-    if name == "super method":
-        return "{0} == (PyObject *)&PySuper_Type"
     indexes = _PLAIN_OPERANDS.get(name, range(count) if name.endswith("()") else None)
     return None if indexes is None else " && ".join(f"ac_is_plain({{{index}}})" for index in indexes) or "1"

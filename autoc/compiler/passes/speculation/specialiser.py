@@ -18,7 +18,7 @@ from autoc.compiler.lower.primitives import c_operation
 from autoc.compiler.passes.speculation import rules
 from autoc.compiler.passes.speculation.survey import Likely, Survey, operation
 from autoc.compiler.semantics.constants import c_number
-from autoc.compiler.semantics.types import DOUBLE, OBJECT, Type
+from autoc.compiler.semantics.types import DOUBLE, OBJECT, VOID_POINTER, Type
 
 if TYPE_CHECKING:
     from autoc.compiler.passes.speculation.twins import Twins
@@ -48,6 +48,26 @@ class Shape(NamedTuple):
     writable: bool
 
 
+class Field(NamedTuple):
+    number: Value
+    box: Value | None  # the address of the float that holds it
+
+
+class Loop(NamedTuple):
+    head: Block  # the generic one
+    latches: list[Block]
+
+
+def guard_op(condition: str, operands: Sequence[Value], miss: Block, result: Temp | None = None,
+             reads: str | None = None, writes: str | None = None) -> ops.Call:
+    """Goes on only if the condition holds, which may set `result` as {r}."""
+    primitive = Primitive("guard", condition.replace("{r}", "{r0}"), None, "!({r})", pure=writes is None, gil=False,
+                          reads=reads, writes=writes)
+    op = ops.Call(primitive, operands, [result] if result else [])
+    op.handler, op.quiet = miss, True
+    return op
+
+
 class Facts:
     """What is known at one point of specialised code."""
 
@@ -58,8 +78,9 @@ class Facts:
         self.boxes: dict[Value, Value] = {}
         # These hold until unknown code may have run. An object is known by its variable, if it was read from one.
         self.shapes: dict[object, Shape] = {}
-        self.fields: dict[tuple[object, str], Value] = {}
+        self.fields: dict[tuple[object, str], Field] = {}
         self.peeked: set[Value] = set()  # what something else certainly keeps alive
+        self.unchecked: set[Value] = set()  # what has been peeked at since the last write
 
     def copy(self) -> Facts:
         twin = Facts()
@@ -67,7 +88,7 @@ class Facts:
         return twin
 
     def forget_objects(self) -> None:
-        self.shapes, self.fields, self.peeked = {}, {}, set()
+        self.shapes, self.fields, self.peeked, self.unchecked = {}, {}, set(), set()
 
 
 class Specialiser:
@@ -84,7 +105,14 @@ class Specialiser:
         self.origins: dict[Value, Variable] = {}  # the variable that a raw one was read from
         self.had_boxes: set[Value] = set()  # raw ones that are objects in generic code before they are used
         self.assumed: set[Value] = set()  # callees that have been checked before the function began
+        self.own_methods: set[Value] = set()  # callees that are certain to be functions of this module
         self.gains = 0
+        # For hoisting: the polls and stores that can leave instead of running code, and for where; those that do so.
+        self.removable: dict[Op, Op] = {}
+        self.guarded: set[Op] = set()
+        self.likely_anywhere: set[Op] = set()
+        self.copied_numbers: set[Temp] = set()
+        self.loops: dict[Block, Loop] = {}
         self.copies: dict[Block, Block] = {}
         self.exits: dict[Op, Block] = {}
         self.inherited: dict[Block, Facts] = {}
@@ -143,27 +171,33 @@ class Specialiser:
         self.add(terminator)
         self.block = following
 
-    def compute(self, code: str, kind: Type, *operands: Value) -> Temp:
+    def compute(self, code: str, kind: Type, *operands: Value, reads: str | None = None) -> Temp:
         result = self.function.temp(kind)
-        self.add(ops.Call(c_operation(code, kind), operands, [result]))
+        self.add(ops.Call(c_operation(code, kind)._replace(reads=reads), operands, [result]))
         return result
+
+    def address(self, box: Value) -> Temp:
+        """An object that this code neither holds nor counts as in use."""
+        return self.compute("(void *){0}", VOID_POINTER, box, reads="")
 
     def exit(self, op: Op | None = None) -> Block:
         op = op or self.facts.checkpoint or self.op
         return self.exits.get(op) or self.exits.setdefault(op, self.new_exit(op, {}))
 
     def guard(self, condition: str, operands: Sequence[Value], result: Temp | None = None, miss: Block | None = None,
-              pure: bool = True) -> None:
-        """Go on only if the condition holds, which may set `result` as {r}."""
-        primitive = Primitive("guard", condition.replace("{r}", "{r0}"), None, "!({r})", pure=pure, gil=False)
-        self.add_quiet(ops.Call(primitive, operands, [result] if result else []), miss)
+              reads: str | None = None, writes: str | None = None, anywhere: bool = False) -> None:
+        """`anywhere` says that the condition is as likely to hold on paths that do not come here."""
+        self.add(op := guard_op(condition, operands, miss or self.exit(), result, reads, writes))
+        if anywhere:
+            self.likely_anywhere.add(op)
 
-    def attempt(self, name: str, code: str, kind: Type, operands: Sequence[Value], borrows: bool = False) -> Temp:
+    def attempt(self, name: str, code: str, kind: Type, operands: Sequence[Value], borrows: bool = False,
+                reads: str | None = None) -> Temp:
         """A pointer or object, or a miss if that is NULL."""
         result = self.function.temp(kind)
         if kind is not OBJECT:
             result.keeps = tuple(temp for operand in operands for temp in operand.temps() if temp.is_object)
-        primitive = Primitive(name, code, kind, pure=borrows or kind is not OBJECT, borrows=borrows)
+        primitive = Primitive(name, code, kind, pure=borrows or kind is not OBJECT, borrows=borrows, reads=reads)
         self.add_quiet(ops.Call(primitive, operands, [result]), None)
         return result
 
@@ -181,6 +215,11 @@ class Specialiser:
         self.facts.checkpoint = None
         if runs_code:
             self.facts.forget_objects()
+
+    def note_write(self, place: str) -> None:
+        facts = self.facts
+        facts.checkpoint, facts.unchecked = None, set()
+        facts.fields = {key: known for key, known in facts.fields.items() if place not in (key[1], ops.ANYWHERE)}
 
     def note_gain(self, in_arithmetic: bool = False) -> None:
         self.gains += bool(self.survey.function.frame or (self.block.depth and in_arithmetic))
@@ -205,7 +244,7 @@ class Specialiser:
         """The value unboxed, guarding that it is exactly of this kind."""
         known, alias = self._known_number(value), self.aliases.get(value, value)
         if known and (converted := rules.SAME_NUMBER.get((self.kind(value), kind))):
-            self.guard(converted, [known], result := self.function.temp(rules.TYPES[kind]), miss)
+            self.guard(converted, [known], result := self.function.temp(rules.TYPES[kind]), miss, reads="")
             return result
         if (known or isinstance(alias, Const)) and self.kind(value) != kind:
             if kind == "u" and self.kind(value) == "i" and isinstance(small := literal_of(alias), int) and small >= 0:
@@ -218,7 +257,7 @@ class Specialiser:
             wide = isinstance(literal, int) and kind == "w" and f"AC_WIDE({literal >> 64}ULL, {literal % 2**64}ULL)"
             return Const(wide or c_number(literal), rules.TYPES[kind], literal)
         result = self.function.temp(rules.TYPES[kind])
-        self.guard(rules.UNBOXES[kind], [self.value(value)], result, miss)
+        self.guard(rules.UNBOXES[kind], [self.value(value)], result, miss, reads="")
         self.facts.unboxed[value] = result
         return result
 
@@ -226,7 +265,7 @@ class Specialiser:
         """A number that goes on without the box it may have had. Only a NaN can tell, as in `x in [x]`."""
         number = self.number(value, kind)
         if kind == "d" and (value in self.had_boxes or value not in self.raw) and not isinstance(number, Const):
-            self.guard("{0} == {0}", [number])
+            self.guard("{0} == {0}", [number], reads="")
         return number
 
     def value(self, value: Value) -> Value:
@@ -237,9 +276,16 @@ class Specialiser:
             if value not in self.facts.boxes:
                 op = self.boxing(value, self.function.temp(OBJECT))
                 self.add(op, fails=op.primitive.fails is not None)
-                self.facts.boxes[value] = op.results[0]
+                self.facts.boxes[value], op.results[0].harmless = op.results[0], True
             return self.facts.boxes[value]
         return self.aliases.get(value) or (self.own(value) if isinstance(value, Temp) else value)
+
+    def solid(self, value: Value) -> Value:
+        """The same, for a guard that no scalar passes."""
+        found = self.value(value)
+        if isinstance(found, Temp) and found in self.facts.unchecked and self.survey.users[value][0] is self.op:
+            found.solid = True
+        return found
 
     def define(self, result: Temp, number: Value) -> None:
         if result.is_object:
@@ -263,6 +309,8 @@ class Specialiser:
         for block in self.likely.blocks:
             if block in self.copies and block.ops[0] not in merged:
                 self.block, self.facts = self.copies[block], self.inherited.pop(block, Facts())
+                if block.loop:
+                    self.loops[block] = Loop(block, [])
                 self.ahead = self.likely.run_from(block)[::-1]
                 merged.update(self.ahead)
                 while self.ahead:
@@ -305,10 +353,12 @@ class Specialiser:
         if condition and len(targets) == 1:
             self.note_gain(in_arithmetic=True)
             if literal_of(condition) != 1:
-                self.guard("{0}", [condition])
+                self.guard("{0}", [condition], reads="" if isinstance(condition, Temp) else None)
         if self.ahead:
             return
         for target in targets:
+            if target in self.loops:
+                self.loops[target].latches.append(self.block)
             if self.likely.entries[target] == 1:
                 facts = self.inherited[target] = self.facts.copy()
                 self._after_deaths(facts, self.survey.live.before[op] & ~self.survey.live.on_entry[target])
@@ -322,6 +372,7 @@ class Specialiser:
         self.add(ops.Assign(copy := self.function.temp(number.type), number))
         self.raw[result], self.origins[result] = copy, op.variable
         self.had_boxes.add(result)
+        self.copied_numbers.add(copy)
         self.facts.read.add(op.variable)
 
     def _store(self, op: ops.Store) -> None:
@@ -360,10 +411,18 @@ class Specialiser:
         twin = op.copy()
         twin.arguments, twin.results = tuple(map(self.value, op.arguments)), tuple(map(self.own, op.results))
         self.add(twin, fails=op.handler is not None)
+        if (operation(op) == "poll" and self.function.frame) or (isinstance(op, ops.Store) and self._ends_statement()):
+            self.removable[twin] = self.facts.checkpoint or self.op
         if isinstance(op, ops.Store):
             self.facts.forget_objects()
         if not (isinstance(op, ops.Load) or (isinstance(op, ops.Call) and self._only_computes(op))):
             self.note_effect(runs_code=not (isinstance(op, ops.Call) and op.primitive.pure))
+
+    def _ends_statement(self) -> bool:
+        """Whether no temporary is left that could become the last to hold what a variable has let go of."""
+        live = self.survey.live
+        return not any(temp.is_object and temp not in self.raw
+                       for temp in live.members(live.after[self.op] & ~self.survey.in_loops))
 
     def _only_computes(self, op: ops.Call) -> bool:
         primitive = op.primitive

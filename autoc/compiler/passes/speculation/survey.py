@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
 
 from autoc.compiler.ir import flow, ops
 from autoc.compiler.ir.ops import Block, Function, Op
@@ -17,6 +18,16 @@ def operation(op: Op) -> str:
 
 def callee_of(op: Op) -> Value | None:
     return op.arguments[0] if isinstance(op, ops.Call) and op.primitive.name in ("call", "call method") else None
+
+
+def natural_loop(head: Block, latches: list[Block], sources: dict[Block, list[Block]]) -> set[Block]:
+    """The blocks that lead from a loop's head to those that jump back to it."""
+    members, pending = {head}, list(latches)
+    while pending:
+        if (block := pending.pop()) not in members:
+            members.add(block)
+            pending += sources[block]
+    return members
 
 
 class Survey:
@@ -50,8 +61,8 @@ class Survey:
                                                        and operand is op.arguments[1])
         return name in rules.TAKE_NUMBERS
 
-    def worth_unboxing(self) -> list[Variable]:
-        useful: dict[Variable, None] = {}
+    def worth_unboxing(self, wanted: Sequence[Variable] = ()) -> list[Variable]:
+        useful = dict.fromkeys(wanted)
         excluded: set[Variable] = set()
         for op in self.function.ops():
             sources = [(value, self.made_by.get(value)) for value in op.arguments]
@@ -95,6 +106,16 @@ class Likely:
             block = targets[0]
             run += block.ops
         return run
+
+    def innermost_loops(self) -> list[set[Block]]:
+        position = {block: index for index, block in enumerate(self.blocks)}
+        sources: dict[Block, list[Block]] = {block: [] for block in self.blocks}
+        for block in self.blocks:
+            for target in self.targets(block.terminator):
+                sources[target].append(block)
+        loops = [natural_loop(head, [block for block in sources[head] if position[block] >= position[head]], sources)
+                 for head in self.blocks if head.loop]
+        return [blocks for blocks in loops if sum(block.loop for block in blocks) == 1]
 
     def returning(self) -> list[Block]:
         """The blocks from which the function can still return."""

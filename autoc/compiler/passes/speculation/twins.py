@@ -9,7 +9,7 @@ from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import Function, Op, Quick
 from autoc.compiler.ir.values import Const, Temp, Value, Variable, literal_of
 from autoc.compiler.lower.module import Module
-from autoc.compiler.passes.speculation import objects, rules
+from autoc.compiler.passes.speculation import fields, objects, rules
 from autoc.compiler.passes.speculation.assumptions import Assumption, assumption_of, may_rebind_names
 from autoc.compiler.passes.speculation.survey import Likely, Survey, callee_of, operation
 from autoc.compiler.semantics.types import VOID_POINTER
@@ -76,8 +76,11 @@ class Twins:
                         for function in surveys}
         self.chosen &= {target for targets in self.callees.values() for target in targets}
         self.effect_free = self._closed({f for f in self.chosen if all(map(self._only_reads, self.work[f]))})
+        self.gentle: set[Function] = set()  # filled as twins are built; see `hoisting.is_gentle`
+        self._in_quick_loops: dict[Function, set[Op]] = {}
         self.assumed: dict[Op, Assumption] = {}
         self.conditions = self._assume(module)
+        self.unboxed = self._unboxed()
         for function in self.chosen:
             function.quick = self._signature(function)
 
@@ -110,7 +113,7 @@ class Twins:
             return True
         name = operation(op)
         if name in ("attribute", "set attribute"):
-            return any(test(self.guesses, op) for test in (objects.is_field_access, objects.is_module_member,
+            return any(test(self.guesses, op) for test in (fields.is_field_access, objects.is_module_member,
                                                            objects.is_data))
         if name in ("method", "super method"):
             return bool(self.targets(survey.users[op.results[0]][0]))
@@ -121,6 +124,18 @@ class Twins:
                 isinstance(value, Const) or (isinstance(value, Temp) and value.guess) for value in passed_arguments(op))
         return op.primitive.pure or name in ("global", "unless builtin", "method unless", "poll") or (
             rules.plainness_test(op.primitive, len(op.arguments)) is not None)
+
+    def in_quick_loops(self, survey: Survey) -> set[Op]:
+        """The ops of a function's innermost loops that have only quick ops, and gentle calls."""
+        function = survey.function
+        if function not in self._in_quick_loops:
+            found = self._in_quick_loops[function] = set()
+            for blocks in Likely(function, handlers=False).innermost_loops():
+                steps = [op for block in blocks for op in block.ops]
+                if all(self.is_quick(op, survey) and (self.effect_free | self.gentle).issuperset(self.targets(op))
+                       and not self.creates(op) and not isinstance(op, ops.Yield) for op in steps):
+                    found.update(steps)
+        return self._in_quick_loops[function]
 
     def _closed(self, twins: set[Function]) -> set[Function]:
         """Those that call no others."""
@@ -167,23 +182,47 @@ class Twins:
             pending += new
         return seen
 
+    def callees_first(self) -> list[Function]:
+        return sorted((function for function in self.surveys if function in self.chosen),
+                      key=lambda function: len(self._reach(function)))
+
     def is_recursive(self, function: Function) -> bool:
         return function in self._reach(function)
 
-    def unboxed(self, function: Function) -> list[Variable]:
+    def _unboxed(self) -> dict[Function, list[Variable]]:
+        """A parameter that is only passed on, if that, is unboxed where all who take it want it so."""
+        found, carried = {}, []
+        for function in self.chosen:
+            found[function] = self._may_unbox(function, _parameters(function))
+            used = self._may_unbox(function, [])
+            carried += [(function, each) for each in found[function] if each not in used and each.guess != "bool"]
+        while boxed := [(function, variable) for function, variable in carried
+                        if variable in found[function] and self._needs_box(function, variable, found)]:
+            for function, variable in boxed:
+                found[function].remove(variable)
+        return found
+
+    def _may_unbox(self, function: Function, wanted: list[Variable]) -> list[Variable]:
         """A parameter that goes into an object must stay the very object that came."""
         survey = self.surveys[function]
         stored = {op.variable for op in function.ops() if isinstance(op, ops.Store)}
-        return [variable for variable in survey.worth_unboxing() if variable in stored or all(
-            survey.is_arithmetic(op, temp) or isinstance(op, ops.Return | ops.Assign | ops.Store) or self.targets(op)
-            or op not in self.work[function] for temp, op in survey.uses_of(variable))]
+        return [variable for variable in survey.worth_unboxing(wanted) if variable in stored or variable.guess == "bool"
+                or all(survey.is_arithmetic(op, temp) or isinstance(op, ops.Return | ops.Assign | ops.Store)
+                       or self.targets(op) or op not in self.work[function] for temp, op in survey.uses_of(variable))]
+
+    def _needs_box(self, function: Function, variable: Variable, unboxed: dict[Function, list[Variable]]) -> bool:
+        return any(not self.targets(op) or any(
+            given is temp and parameter not in unboxed[target] for target in self.targets(op)
+            for given, parameter in zip(bind(op, target, self.creates(op)) or (),
+                                        _parameters(target)[self.creates(op):]))
+            for temp, op in self.surveys[function].uses_of(variable) if op in self.work[function])
 
     def _signature(self, function: Function) -> Quick:
         assert function.frame and function.scope
-        survey, unboxed = self.surveys[function], self.unboxed(function)
-        parameters = sorted(function.bound_on_entry, key=lambda variable: variable.slot)[:function.frame.parameters]
+        survey, unboxed = self.surveys[function], self.unboxed[function]
+        parameters = _parameters(function)
         kinds = "".join(rules.KINDS[variable.guess] if variable in unboxed else "o" for variable in parameters)
-        result = rules.KINDS.get(self.guesses.result(function.scope), "o")
+        result = "n" if self._returns_none(function) else rules.KINDS.get(self.guesses.result(function.scope), "o")
         returned = tuple(index for index, variable in enumerate(parameters) if kinds[index] == result != "o" and any(
             isinstance(op, ops.Return | ops.Assign | ops.Store) or operation(op) in ("min()", "max()")
             for _, op in survey.uses_of(variable)))
@@ -194,3 +233,8 @@ class Twins:
 def _may_have_twin(function: Function) -> bool:
     return bool(function.frame and function.frame.simple and not function.generator) and not any(
         operation(op) in ("fetch", "cell") for op in function.ops())
+
+
+def _parameters(function: Function) -> list[Variable]:
+    assert function.frame
+    return sorted(function.bound_on_entry, key=lambda variable: variable.slot)[:function.frame.parameters]

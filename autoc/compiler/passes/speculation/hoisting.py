@@ -1,0 +1,171 @@
+"""Moves guards and peeks out of quiet loops: those that run no unknown code, and change nothing but scalars.
+
+What could still run code is made to leave the loop instead: a poll that is due, or a store that would free an object.
+A guard that has been moved leaves for the head of the generic loop.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from autoc.compiler.ir import ops
+from autoc.compiler.ir.ops import ANYWHERE, Block, Op
+from autoc.compiler.ir.values import Place, Temp, Value, Variable, literal_of
+from autoc.compiler.lower.primitives import c_operation
+from autoc.compiler.passes.speculation.specialiser import Loop, Specialiser, guard_op
+from autoc.compiler.passes.speculation.survey import natural_loop, operation
+from autoc.compiler.semantics.types import BINT
+
+_STRIP = 4096  # trips
+_HELD_ELSEWHERE = ("next item", "tuple item")  # so their results never die in a quiet loop
+
+
+def hoist(s: Specialiser) -> None:
+    for loop in reversed(s.loops.values()):  # inner ones first
+        if loop.latches:
+            _Hoisting(s, loop).run()
+
+
+def is_gentle(op: Op) -> bool:
+    """Whether it runs no unknown code, and takes nothing but scalars out of other objects."""
+    if isinstance(op, ops.Call):
+        return op.primitive.pure or op.primitive.writes is not None
+    return not isinstance(op, ops.Yield) and not (isinstance(op, ops.Write) and op.arguments[0].is_object)
+
+
+class _Hoisting:
+    def __init__(self, s: Specialiser, loop: Loop) -> None:
+        self.s, self.loop = s, loop
+        self.head = s.copies[loop.head]
+        self.sources = self._edges()
+        members = natural_loop(self.head, loop.latches, self.sources)
+        self.blocks = [block for block in self.sources if block in members]
+        self.ops = [op for block in self.blocks for op in block.ops]
+        self.definitions = Counter(result for op in self.ops for result in op.results)
+        self.stored = {op.variable for op in self.ops if isinstance(op, ops.Store)}
+        self.written = {op.primitive.writes for op in self.ops if isinstance(op, ops.Call)} - {None}
+        self.moved: dict[Op, None] = {}
+        self.settled: set[Temp] = set()
+
+    def _edges(self) -> dict[Block, list[Block]]:
+        """The predecessors of the blocks that follow the head; each block comes after those that dominate it."""
+        sources: dict[Block, list[Block]] = {self.head: []}
+        pending = [self.head]
+        for block in pending:
+            for successor in block.successors() if block.ops and block not in self.loop.latches else ():
+                if successor not in sources:
+                    pending.append(successor)
+                sources.setdefault(successor, []).append(block)
+        return sources
+
+    def run(self) -> None:
+        if not all(map(self._is_quiet, self.ops)):
+            return
+        always = self._in_every_trip()
+        for block in self.blocks:
+            for op in block.ops:
+                if (op.handler is None or block in always or op in self.s.likely_anywhere) and self._is_invariant(op):
+                    self.moved[op] = None
+                    self.settled.update(op.results)
+        if any(isinstance(op, ops.Call) for op in self.moved):
+            self._rebuild()
+
+    def _is_quiet(self, op: Op) -> bool:
+        if isinstance(op, ops.Store) and op.variable not in self.s.numbers and not op.fresh:
+            return op in self.s.removable or op in self.s.guarded
+        if op in self.s.removable:
+            return True
+        fresh = isinstance(op, ops.Call) and not op.primitive.borrows and op.primitive.name not in _HELD_ELSEWHERE
+        return is_gentle(op) and not (fresh and any(result.is_object and not result.harmless for result in op.results))
+
+    def _in_every_trip(self) -> set[Block]:
+        dominators = dict.fromkeys(self.blocks, -1) | {self.head: 1}
+        changed = True
+        while changed:
+            changed = False
+            for index, block in enumerate(self.blocks[1:], 1):
+                common = -1
+                for source in self.sources[block]:
+                    common &= dominators.get(source, -1)
+                changed |= dominators[block] != common | 1 << index
+                dominators[block] = common | 1 << index
+        return {block for index, block in enumerate(self.blocks)
+                if all(dominators[latch] >> index & 1 for latch in self.loop.latches)}
+
+    def _is_invariant(self, op: Op) -> bool:
+        at_head = self.s.survey.live.on_entry[self.loop.head]
+        if any(self.definitions[result] > 1 or at_head >> result.number & 1 for result in op.results):
+            return False
+        if isinstance(op, ops.Load):
+            return op.variable not in self.stored and op.variable not in self.s.numbers
+        if isinstance(op, ops.Assign):
+            source = op.arguments[0]
+            return op.results[0] in self.s.copied_numbers and self._is_steady(source)
+        if not isinstance(op, ops.Call) or (place := op.primitive.reads) is None:
+            return False
+        if place and not self.written.isdisjoint((place, ANYWHERE)) and not any(each.solid for each in op.results):
+            return False
+        return all(map(self._is_steady, op.arguments))
+
+    def _is_steady(self, value: Value) -> bool:
+        return all(temp in self.settled or not self.definitions[temp] for temp in value.temps())
+
+    def _rebuild(self) -> None:
+        s, head = self.s, self.head
+        for block in self.blocks:
+            block.ops = [new for op in block.ops if op not in self.moved for new in self._quietened(op)]
+        body = Block(head.depth, head.cold)
+        body.ops, head.ops, head.depth = head.ops, [], max(head.depth - 1, 1)
+        for latch in self.loop.latches:
+            last = (body if latch is head else latch).terminator
+            last.targets = tuple(body if target is head else target for target in last.targets)
+        leave = s.exit(self.loop.head.ops[0])
+        for op in self.moved:
+            head.ops.append(op)
+            if op.handler:
+                op.handler, op.quiet = leave, True
+            if isinstance(op, ops.Call) and op.primitive.reads and op.results[0].solid:
+                head.ops.append(guard_op("!ac_is_scalar({0})", op.results, leave, reads=""))
+        head.ops.append(ops.Goto(body))
+        self._run_in_strips(body, leave)
+
+    def _run_in_strips(self, body: Block, leave: Block) -> None:
+        """A counted loop whose trips are short polls only between strips of them."""
+        s, head, branch = self.s, self.head, body.terminator
+        test = body.ops[-2] if isinstance(branch, ops.Branch) and body.ops[1:] else None
+        if not (isinstance(test, ops.Call) and test.primitive.code == "{0} < {1}" and len(test.arguments) == 3
+                and literal_of(test.arguments[2]) == 1 and test.results == branch.arguments and len(body.ops) == 2
+                and self._is_steady(test.arguments[1]) and branch.targets[1] not in self.blocks):
+            return
+        if any(operation(op) == "quick call" for op in self.ops) or any(
+                s.copies[other] in self.blocks[1:] for other in s.loops):
+            return
+        polls = [op for block in self.blocks[1:] for op in block.ops if op in s.guarded and isinstance(op, ops.Call)]
+        if not polls:
+            return
+        for block in self.blocks[1:]:
+            block.ops = [op for op in block.ops if op not in polls]
+        (counter, stop, step), limit = test.arguments, s.function.temp(test.arguments[0].type)
+        code = f"{{0}} < {{1}} && (uint64_t){{1}} - {{0}} > {_STRIP} ? {{0}} + {_STRIP} : {{1}}"
+        head.ops.insert(-1, ops.Call(c_operation(code, limit.type), [counter, stop], [limit]))
+        test.arguments = counter, limit, step
+        paused, again, remains = Block(head.depth), Block(head.depth, cold=True), s.function.temp(BINT)
+        paused.ops = [ops.Call(test.primitive, [counter, stop], [remains]),
+                      ops.Branch(remains, again, branch.targets[1])]
+        polls[0].handler = leave
+        again.ops = [polls[0], ops.Goto(head)]
+        branch.targets = branch.targets[0], paused
+
+    def _quietened(self, op: Op) -> list[Op]:
+        checkpoint = self.s.removable.pop(op, None)
+        if checkpoint is None:
+            return [op]
+        if not isinstance(op, ops.Store):
+            self.s.guarded.add(poll := guard_op("!ac_poll_due(&_F)", [], self.s.exit(checkpoint)))
+            return [poll]
+        self.s.guarded.add(op)
+        return [guard_op("{0}", [_goes_quietly(op.variable)], self.s.exit(checkpoint)), op]
+
+
+def _goes_quietly(variable: Variable) -> Place:
+    return Place(f"ac_goes_quietly(_V[{variable.slot}])", (), BINT)
