@@ -18,7 +18,7 @@ ARRAYS = (TypeKind.CONSTANTARRAY, TypeKind.INCOMPLETEARRAY, TypeKind.VARIABLEARR
 FUNCTIONS = (TypeKind.FUNCTIONPROTO, TypeKind.FUNCTIONNOPROTO)
 BUILT_IN = frozenset({"size_t", "ssize_t", "ptrdiff_t", "Py_ssize_t", "Py_hash_t", "Py_UCS4"})
 # Types that C has built in, and the Cython language must declare.
-SUPPLIED = {"_Bool": "ctypedef bint _Bool", "va_list": "ctypedef struct va_list:\n    pass"}
+SUPPLIED = {"_Bool": "ctypedef bint _Bool", "va_list": "ctypedef void *va_list"}
 _KEYWORDS = frozenset({*keyword.kwlist, "cdef", "cpdef", "ctypedef", "cimport", "complex", "bint", "NULL"})
 # What a line of declarations cannot start with.
 _MODIFIERS = frozenset({"api", "public", "readonly", "packed", "cppclass", "fused", "include", "DEF", "IF", "object"})

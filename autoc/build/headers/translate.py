@@ -30,6 +30,7 @@ _KEEP_GOING = 0x200  # CXTranslationUnit_KeepGoing
 _OPTIONS = ["-xc", "-ferror-limit=0", "-Wno-everything", "-Werror=implicit-int",
             "-Werror=implicit-function-declaration", "-Werror=missing-declarations"]
 _KEYWORDS = {CursorKind.STRUCT_DECL: "struct", CursorKind.UNION_DECL: "union", CursorKind.ENUM_DECL: "enum"}
+_TYPES = ("ctypedef ", "enum ", "struct ", "union ")
 _ORDINARY = (CursorKind.FUNCTION_DECL, CursorKind.VAR_DECL, CursorKind.TYPEDEF_DECL, CursorKind.ENUM_CONSTANT_DECL)
 
 
@@ -166,17 +167,28 @@ class _Writer:
         self.done: dict[str, Declaration] = {}
         self.needs: list[str] = []  # of the declaration that is being written
         self.records: dict[str, tuple[Cursor, str]] = {}  # with their C names
+        self.sized: dict[str, list[str]] = {}  # the records that each declaration holds by value
         self.nameless: dict[str, tuple[str, str]] = {}  # by USR: the names that members lend to their types
 
     def finish(self) -> list[Declaration]:
-        written: list[str] = []
-        while waiting := [name for name in self.records if name not in written]:
+        while waiting := [name for name in self.records if name not in self.done]:
             for name in waiting:
                 self._write(name, self._record, name, *self.records[name])
-            written += waiting
-        values = [name for name, item in self.done.items() if not item.text.startswith(("ctypedef ", "enum "))]
-        last = dict.fromkeys(written + values)
-        return [self.done[name] for name in [*(name for name in self.done if name not in last), *last]]
+        ordered: dict[str, Declaration] = {}
+
+        def place(name: str) -> None:
+            """A struct can be named before its definition, unless its size is needed."""
+            if name not in ordered:
+                for earlier in self.done[name].needs:
+                    if earlier not in self.records:
+                        place(earlier)
+                for earlier in self.sized.get(name, ()):
+                    place(earlier)
+                ordered[name] = self.done[name]
+
+        for name in sorted(self.done, key=lambda name: not self.done[name].text.startswith(_TYPES)):
+            place(name)
+        return list(ordered.values())
 
     def add(self, name: str) -> None:
         if name in self.done or name in self.records:
@@ -241,7 +253,10 @@ class _Writer:
         declarator = with_c_name(name, cursor.spelling)
         if cursor.kind == CursorKind.TYPEDEF_DECL:
             self._lend_name(cursor.underlying_typedef_type, name, f"(*({cursor.spelling} *)0)", "_item")
-            return Declaration(name, f"ctypedef {self.speller.declare(cursor.underlying_typedef_type, declarator)}")
+            text = f"ctypedef {self.speller.declare(cursor.underlying_typedef_type, declarator)}"
+            if kind_of(cursor.type.get_canonical()) in ARRAYS:
+                self._note_sized(name, cursor.type)
+            return Declaration(name, text)
         if cursor.kind == CursorKind.ENUM_CONSTANT_DECL:
             enum = cursor.semantic_parent
             if self._names(enum):
@@ -286,12 +301,20 @@ class _Writer:
             self._lend_name(kind, name, f"(({c_name} *)0)->{member}", f"_{member}")
             try:
                 members.append(self.speller.declare(kind, with_c_name(usable_name(member), member)))
+                self._note_sized(name, kind)
             except Untranslatable as error:
                 members.append(f"# {member}: {error}")
         keyword = _KEYWORDS[cursor.kind]
         spellings = [*self.unit.typedefs.get(cursor.get_usr(), ()), *[f"{keyword} {_tag(cursor)}"] * bool(_tag(cursor))]
         text = _block(keyword, name, c_name, members if cursor.is_definition() else None)
         return Declaration(name, text, spellings=tuple(spellings))
+
+    def _note_sized(self, holder: str, kind: Type) -> None:
+        while kind_of(kind := kind.get_canonical()) in ARRAYS:
+            kind = kind.get_array_element_type()
+        if kind_of(kind) == TypeKind.RECORD and (names := self._names(kind.get_declaration())) and (
+                names[0] in self.records):
+            self.sized.setdefault(holder, []).append(names[0])
 
     def _members(self, record: Type) -> Iterator[tuple[str, Type]]:
         """What C code can write after the dot. A macro can add to that, or hide a field of its name."""

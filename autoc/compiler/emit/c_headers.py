@@ -125,7 +125,7 @@ class _Writer:
             name = str(own.options["type_name"])
             aliases += [f"static PyTypeObject *autoc_type_{name} __attribute__((unused));",
                         f"#define {name} (*{self._type_pointer(own)})"]
-        shared = [item.type for item in self.functions if item.public or item.exported]
+        shared: list[Type] = [item.type for item in self.functions if item.public or item.exported]
         shared += [item.type for item in program.globals
                    if item in program.exported_globals or not _GENERATED.fullmatch(item.c_name)]
         needed = set(_GENERATED.findall(" ".join([*aliases, *(kind.declare() for kind in shared)])))
