@@ -13,9 +13,11 @@ if TYPE_CHECKING:
     from autoc.tasks.blocking import sleep as sleep
     from autoc.tools.inline import inline
     from autoc.tools.magic import load_ipython_extension as load_ipython_extension
+    from autoc.tools.shipping import extensions as extensions
 else:
     _HOMES = {
         "CompileError": "autoc.errors",
+        "extensions": "autoc.tools.shipping",
         "inline": "autoc.tools.inline",
         "load_ipython_extension": "autoc.tools.magic",
         **dict.fromkeys(("Mutex", "fork", "future", "sync"), "autoc.tasks"),

@@ -1,6 +1,9 @@
 /* Global names: finding them, and filling the caches that remember where they are. */
 #include "autoc.h"
 
+#ifdef AC_PORTABLE
+#undef AC_NEXT_KEYS_VERSION /* where the interpreter keeps it may differ between patch releases */
+#endif
 #ifdef AC_NEXT_KEYS_VERSION
 #define Py_BUILD_CORE 1
 #undef _PyGC_FINALIZED

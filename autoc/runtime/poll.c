@@ -10,9 +10,17 @@
 #undef _PyGC_FINALIZED /* the public headers define it differently */
 #include <internal/pycore_runtime.h>
 
+#ifdef AC_PORTABLE
+#include <sys/syscall.h>
+
+#include "poll_portable.h"
+#else
 const AcView ac_poll_view = AC_VIEW;
 
 int ac_poll_is_watched(PyThreadState *ts, PyCodeObject *code) { return AC_IS_WATCHED(ts, code); }
+
+static int is_main_thread(void) { return PyThread_get_thread_ident() == _PyRuntime.main_thread; }
+#endif
 
 /* ---- Ctrl-C ---- */
 
@@ -42,7 +50,7 @@ static int sigint_has_default_handler(void) {
 int ac_poll_interrupt(void) {
     /* A signal that is not ours to handle stays pending until the loop ends, so looking must be rationed. */
     static int64_t next_look;
-    if (PyThread_get_thread_ident() != _PyRuntime.main_thread || milliseconds() < next_look) return 0;
+    if (milliseconds() < next_look || !is_main_thread()) return 0;
 
     PyGILState_STATE gil = PyGILState_Ensure();
     int status = PyErr_Occurred() ? 0 : sigint_has_default_handler();
@@ -90,7 +98,8 @@ static int find_stack(uintptr_t *start, size_t *size) {
     return 1;
 }
 
-static void measure_stack(void) {
+/* Returns the highest address. */
+static uintptr_t measure_stack(void) {
     uintptr_t start;
     size_t size;
     if (!find_stack(&start, &size)) { /* the main thread without /proc */
@@ -101,6 +110,7 @@ static void measure_stack(void) {
     stack_end = start - size;
     ac_poll_stack_limits.low = stack_end + size / 2;
     ac_poll_stack_limits.exhausted = stack_end + Py_MIN(size / 4, RESERVED_STACK);
+    return start;
 }
 
 /* Code on a stack that some C library made for itself is beyond our help, and is let through. */

@@ -10,10 +10,14 @@ typedef struct {
     const uint64_t *monitoring_version;
 } AcView;
 
+/* ac_thread_state needs the GIL. AC_PORTABLE is for wheels, which cannot count on those addresses. */
+#ifdef AC_PORTABLE
+AC_API AcView ac_poll_view;
+AC_INLINE PyThreadState *ac_thread_state(void) { return PyThreadState_Get(); }
+#else
 AC_API const AcView ac_poll_view;
-
-/* Needs the GIL. */
 AC_INLINE PyThreadState *ac_thread_state(void) { return *ac_poll_view.current; }
+#endif
 
 /* Whether ac_poll_interrupt may have something to do. Needs no GIL. */
 AC_INLINE int ac_interrupt_due(void) { return ac_unlikely(*ac_poll_view.interrupted); }
@@ -31,8 +35,9 @@ typedef struct {
     uintptr_t exhausted; /* below it, the others raise */
 } AcStackLimits;
 
-/* glibc keeps some room for libraries that want thread-local variables without a call to __tls_get_addr. */
-#ifdef __GLIBC__
+/* glibc keeps some room for libraries that want thread-local variables without a call to __tls_get_addr.
+ * It is too little for one copy of the runtime in each module of a wheel. */
+#if defined(__GLIBC__) && !defined(AC_PORTABLE)
 #define AC_THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
 #else
 #define AC_THREAD_LOCAL __thread
@@ -53,8 +58,17 @@ AC_INLINE uintptr_t ac_stack_pointer(void) {
 AC_API int ac_poll_stack_is_low(void);
 AC_API int ac_poll_stack(void);
 
+#ifdef AC_PORTABLE
+/* The part of the main thread's stack that is certainly safe, which spares that thread the call. */
+typedef struct { uintptr_t low, size; } AcStackRange;
+AC_API AcStackRange ac_poll_main_stack;
+#endif
+
 /* 0, or -1 with RecursionError. Works with or without the GIL. */
 AC_INLINE int ac_stack_check(void) {
+#ifdef AC_PORTABLE
+    if (ac_likely(ac_stack_pointer() - ac_poll_main_stack.low < ac_poll_main_stack.size)) return 0;
+#endif
     return ac_unlikely(ac_stack_pointer() < ac_poll_stack_limits.exhausted) ? ac_poll_stack() : 0;
 }
 

@@ -63,7 +63,7 @@ def load_ipython_extension(shell: Any) -> None:
 
             annotation = analyse(job, title="cell")
             bundle = {"text/html": as_fragment(annotation), "text/plain": as_text(annotation, colour=False)}
-            display(bundle, raw=True)  # type: ignore[no-untyped-call]
+            display(bundle, raw=True)
 
     autoc.__doc__ = parser.format_help()
     shell.register_magic_function(autoc, "cell", "autoc")
