@@ -155,12 +155,13 @@ def _annotate(arguments: argparse.Namespace) -> int:
     if arguments.args and not arguments.run:
         raise ValueError("--args needs --run")
     job = _job(arguments.file, arguments)
-    annotation = analyse(job, arguments.file)
+    annotation = analyse(job, arguments.file)  # before any run, since it finds the source's faults
     if arguments.run:
-        from autoc.tools.annotate.timing import add_times
+        from autoc.tools.annotate.timing import timed
 
         options = [f"--directive={name}={value!r}" for name, value in arguments.directive]
-        add_times(annotation, job, [f"--include={job.module}", *options, "--", arguments.run, *arguments.args])
+        options += [f"--include={job.module}", "--", arguments.run, *arguments.args]
+        annotation = timed(job, arguments.file, options)
     if not arguments.text:
         _write(page.as_page(annotation), arguments.output, arguments.file, ".html", page.MARK)
     elif arguments.output:

@@ -15,6 +15,7 @@ from setuptools import Extension
 
 from autoc.build import faults
 from autoc.build.objects import CPP_SUFFIXES, ObjectCompiler
+from autoc.build.revisions import MOST_REVISIONS
 from autoc.build.runtime import Runtime
 from autoc.build.settings import PATH_LISTS, WORD_LISTS
 from autoc.build.targets import core_count, portable_target
@@ -95,6 +96,7 @@ class _PortableToolchain(Toolchain):
 class _Shipped(Extension):  # type: ignore[misc]
     def __init__(self, job: Job, store: Store) -> None:
         self._job, self._store = job, writable(store)
+        job.revision = {"revision": MOST_REVISIONS}  # so it has no probes, which report to autoc
         self._translated = translated = translate(job, self._store)
         if "diagnostics" in translated:
             raise compile_error(job.module, job.path, map(Diagnostic._make, translated["diagnostics"]))

@@ -26,8 +26,9 @@ Class = ast.ClassDef | nodes.CClassDef
 
 MARK = "# Written by `autoc stubs`."
 # What the source may do, though mypy would object.
-HEADER = f'{MARK}\n# mypy: disable-error-code="import-not-found, import-untyped, misc, override, type-arg"'
-_UNSEEN = ("__dealloc__", "__getbuffer__", "__releasebuffer__", "__slots__", "__test__")
+HEADER = f'{MARK}\n# mypy: disable-error-code="assignment, import-not-found, import-untyped, misc, override, type-arg"'
+_UNSEEN = ("__dealloc__", "__getbuffer__", "__releasebuffer__", "__slots__", "__test__", "__doc__", "__name__",
+           "__file__", "__package__", "__path__", "__spec__", "__annotations__")
 _RESULTS = {"__init__": "None", "__len__": "int", "__hash__": "int", "__int__": "int", "__index__": "int",
             "__float__": "float", "__bool__": "bool", "__contains__": "bool", "__repr__": "str", "__str__": "str"}
 _BOXED = {"box int": "int", "box unsigned": "int", "box integer": "int", "box float": "float", "box bool": "bool",
@@ -158,6 +159,8 @@ class _Stub:
 
     def _is_variable(self, name: str, owner: Class | None) -> bool:
         extension = self._extension(owner)
+        if re.match(r"_g\d+_", name):  # the compiler's own
+            return False
         return name in self.variables if owner is None else not (extension and name in extension.fields)
 
     def _extension(self, owner: Class | None) -> types.Extension | None:
@@ -240,7 +243,12 @@ class _Stub:
 
     def _signature(self, node: Def, owner: Class | None) -> tuple[list[types.Parameter], types.Type | None]:
         if not isinstance(node, nodes.CFunctionDef):
-            return parameters_for(self.resolver, node.args), None
+            parameters, extension = parameters_for(self.resolver, node.args), self._extension(owner)
+            if owner and extension and node.name == "__init__" and (
+                    "__dataclass_fields__" in self.module.scopes.of[owner].bindings):
+                parameters = [each._replace(type=field[1].type) if each.type is types.OBJECT and (
+                    field := extension.field(each.name)) else each for each in parameters]
+            return parameters, None
         kind = next(each.type for each in self.module.program.functions if each.definition is node)
         return kind.parameters, kind.returns
 

@@ -9,18 +9,24 @@ from autoc.compiler.emit.source_lines import placed_lines
 from autoc.compiler.ir.ops import Call, Function, Op
 from autoc.compiler.lower.module import Module
 from autoc.compiler.semantics import types
+from autoc.compiler.semantics.guesses.observed import key_of_name
 from autoc.compiler.semantics.memoryviews import MemoryView
 from autoc.compiler.semantics.scopes import Binding, Scope
 from autoc.compiler.syntax.source import decode
 from autoc.job import Job
 from autoc.tools.annotate.advice import Adviser, cost_of
 from autoc.tools.annotate.model import Annotation, Line, Variable
+from autoc.tools.inline import current_options
 from autoc.tools.sources import compiling
 
 
 def analyse(job: Job, title: str) -> Annotation:
+    """With the types that earlier runs have observed, if any."""
+    if build := current_options().stored_build(job):
+        manifest = build.manifest
+        job.revision = {"profile": manifest["wanted"][1]} if "wanted" in manifest else manifest
     with compiling(job) as request:
-        module, reasons = driver.build_ir(request)
+        module, reasons = driver.build_ir(request._replace(probes=False))
         texts = decode(request.source).removesuffix("\n").split("\n")
         lines = {number: Line(number, text) for number, text in enumerate(texts, 1)}
         variables = _note_scopes(module, reasons, lines)
@@ -129,4 +135,6 @@ def _variable(module: Module, binding: Binding, is_unboxed: bool) -> Variable:
         return Variable(binding.name, str(kind), origin, isinstance(kind, types.Object) and not isinstance(
             kind, MemoryView))
     guess = (module.guesses.number(binding) or module.guesses.class_name(binding)).replace("word", "int")
+    if seen := module.program.request.observed.get(key_of_name(binding.name, binding.scope)):
+        return Variable(binding.name, "int" if seen == "word" else seen, "observed", not is_unboxed)
     return Variable(binding.name, guess or "object", "guessed" * bool(guess), not is_unboxed)

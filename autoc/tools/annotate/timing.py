@@ -20,6 +20,7 @@ from typing import Any
 
 from autoc.compiler.emit.source_lines import name_under
 from autoc.job import Job
+from autoc.tools.annotate.analysis import analyse
 from autoc.tools.annotate.model import Annotation
 from autoc.tools.inline import current_options, inline
 from autoc_cache import writable
@@ -27,15 +28,15 @@ from autoc_cache import writable
 TICK_SECONDS = 0.001  # the kernel may round it up
 
 
-def add_times(annotation: Annotation, job: Job, run_arguments: list[str]) -> None:
+def timed(job: Job, title: str, run_arguments: list[str]) -> Annotation:
     """`run_arguments` are those of `autoc run`."""
+    os.environ["CFLAGS"] = f"{os.environ.get('CFLAGS', '')} -g1".strip()
     with tempfile.NamedTemporaryFile("r", suffix=".json") as output:
-        status = subprocess.run(
-            [sys.executable, "-P", "-m", __name__, output.name, "" if job.cython else job.path, *run_arguments],
-            env=os.environ | {"CFLAGS": f"{os.environ.get('CFLAGS', '')} -g1".strip()}).returncode
+        status = subprocess.call(
+            [sys.executable, "-P", "-m", __name__, output.name, "" if job.cython else job.path, *run_arguments])
         if status or not (text := output.read()):
             raise ValueError(f"the script ended with status {status}" if status else "the script left no samples")
-    record = json.loads(text)
+    record, annotation = json.loads(text), analyse(job, title)  # with what this run has observed
     # A script and its import share a build, which has the name of whichever came first.
     names = (name_under(job.root, job.path), *[name_under(job.folder, job.path)] * (not job.cython))
     line_at = {(library, offset): line for library, offsets in record["libraries"].items()
@@ -48,6 +49,7 @@ def add_times(annotation: Annotation, job: Job, run_arguments: list[str]) -> Non
             number = interpreted
         if number in lines:
             lines[number].share += count / annotation.samples
+    return annotation
 
 
 def _lines_at(library: str, offsets: list[int], names: tuple[str, ...]) -> dict[int, int]:
