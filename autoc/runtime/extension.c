@@ -103,7 +103,26 @@ static int run_cinits(AcClass *cls, PyObject *self, const Arguments *given) {
                                      : call_on(*cls->cinit, self, given->vector, given->nargsf, given->keywords));
 }
 
+static void destruct_members(AcClass *cls, PyObject *self) {
+    for (; cls; cls = cls->parent)
+        if (cls->destruct) cls->destruct(self);
+}
+
+/* C++ members, the bases' first: all or none. */
+static int construct_members(AcClass *cls, PyObject *self) {
+    if (cls->parent && construct_members(cls->parent, self) < 0) return -1;
+    if (!cls->construct || cls->construct(self) == 0) return 0;
+    return destruct_members(cls->parent, self), -1;
+}
+
+static PyObject *unconstructed; /* an instance that is being freed without its C++ members */
+
 AC_INLINE PyObject *set_up(AcClass *cls, PyObject *self, const Arguments *given) {
+    if (ac_unlikely(cls->has_members) && construct_members(cls, self) < 0) {
+        unconstructed = self;
+        Py_DECREF(self);
+        return unconstructed = NULL;
+    }
     if (ac_unlikely(cls->has_dict)) {
         PyObject **dict = field_at(self, cls->type->tp_dictoffset);
         if (!*dict && !(*dict = PyDict_New())) return Py_DECREF(self), NULL;
@@ -159,7 +178,18 @@ static void report_unraisable(PyObject *result, PyObject *where) {
     if (ac_status_of(result) < 0) PyErr_WriteUnraisable(where);
 }
 
+/* Not if one of them threw, or if a foreign base failed first and left our part zero. */
+static int members_exist(AcClass *cls, PyObject *self) {
+    if (self == unconstructed) return unconstructed = NULL, 0;
+    if (cls->root == &PyBaseObject_Type) return 1;
+    for (size_t offset = cls->root->tp_basicsize; offset < cls->size; offset++)
+        if (((char *)self)[offset]) return 1;
+    return 0;
+}
+
 AC_NOINLINE static void run_deallocs(AcClass *cls, PyObject *self) {
+    AcClass *own = cls;
+    if (cls->has_members && !members_exist(cls, self)) return;
     /* If a foreign base failed to construct it, our part was never filled. */
     for (int i = 0; i < cls->object_count; i++)
         if (!*field_at(self, cls->objects[i])) *field_at(self, cls->objects[i]) = Py_NewRef(Py_None);
@@ -171,6 +201,7 @@ AC_NOINLINE static void run_deallocs(AcClass *cls, PyObject *self) {
         for (int i = first_own_object(cls); i < cls->object_count; i++)
             ac_replace(field_at(self, cls->objects[i]), Py_None);
     }
+    if (own->has_members) destruct_members(own, self);
     Py_SET_REFCNT(self, 0);
     if (pending) ac_give_exception(pending);
 }
@@ -264,8 +295,9 @@ AC_COLD static int inherit(AcClass *cls, PyTypeObject *base) {
         PyErr_Format(PyExc_TypeError, "the extension type '%s' cannot inherit from '%s'", cls->name, base->tp_name);
         return -1;
     }
-    cls->has_cinit = cls->cinit || (parent && parent->has_cinit);
-    cls->has_dealloc = cls->dealloc || (parent && parent->has_dealloc);
+    cls->has_members = cls->construct || (parent && parent->has_members);
+    cls->has_cinit = cls->cinit || cls->construct || (parent && parent->has_cinit);
+    cls->has_dealloc = cls->dealloc || cls->destruct || (parent && parent->has_dealloc);
     cls->has_dict = cls->dict_offset || (parent && parent->has_dict);
     if (!(cls->objects = PyMem_New(size_t, cls->size / sizeof(PyObject *)))) return PyErr_NoMemory(), -1;
     for (int i = 0; i < first_own_object(cls); i++) cls->objects[cls->object_count++] = parent->objects[i];

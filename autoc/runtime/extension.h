@@ -73,6 +73,8 @@ typedef struct AcClass {
     AcBody bare_cinit;        /* if it ignores the arguments */
     PyObject **dealloc;
     AcBody dealloc_body;
+    int (*construct)(PyObject *self); /* makes its own C++ members, all or none */
+    void (*destruct)(PyObject *self);
 
     /* Filled by the runtime. The lineage is this class and its bases down to `root`, the first that is not ours. */
     PyMethodDef anchor; /* tp_methods points here, which leads from a type to its class */
@@ -80,7 +82,7 @@ typedef struct AcClass {
     struct AcClass *parent;
     size_t *objects; /* offsets of the lineage's object fields, the parent's first */
     int object_count;
-    char has_cinit, has_dealloc, has_dict, is_ready;
+    char has_cinit, has_dealloc, has_members, has_dict, is_ready;
     char is_inert; /* an instance dies with nothing to release or run */
     PyObject *init;
     PyObject *spare; /* dead instances, linked through their type fields */

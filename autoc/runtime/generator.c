@@ -50,6 +50,7 @@ static void finish(AcGenerator *G) {
     G->state = AC_FINISHED;
     Py_CLEAR(G->delegate);
     Py_CLEAR(G->handled.exc_value);
+    if (ac_unlikely(G->dispose != NULL)) G->dispose(G->storage);
     if (G->frame.frame) ac_frame_clear(&G->frame);
     else ac_module_clear(G->slots, G->slot_count);
     Py_CLEAR(G->empty_frame);

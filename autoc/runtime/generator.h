@@ -19,6 +19,7 @@ struct AcGenerator {
     char unguarded; /* may be set while no `try` or `with` is open: closing then need not run the body */
     AcSlot *slots;  /* visited by the collector, and cleared on finishing */
     PyObject *function;
+    void (*dispose)(void *storage); /* may be set to what destroys C++ objects there, on finishing */
     AcFrame frame; /* Python only; current while the body runs, with its numbers at the start of `storage` */
 
     AcGeneratorBody body;

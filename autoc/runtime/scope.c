@@ -10,6 +10,18 @@ PyObject *ac_scope_cell(size_t size) {
     return cell;
 }
 
+static void free_box(PyObject *box) {
+    if (((AcBox *)box)->dispose) ((AcBox *)box)->dispose(ac_box_storage(box));
+    PyObject_Free(box);
+}
+
+PyObject *ac_scope_box(size_t size) {
+    _Static_assert(offsetof(AcBox, storage) == offsetof(PyBytesObject, ob_sval), "ac_cell_storage reads both");
+    static PyTypeObject type = {PyVarObject_HEAD_INIT(NULL, 0).tp_name = "autoc.box", .tp_itemsize = 1,
+                                .tp_basicsize = offsetof(AcBox, storage), .tp_dealloc = free_box};
+    return PyType_Ready(&type) < 0 ? NULL : PyType_GenericAlloc(&type, size);
+}
+
 int ac_scope_annotate(PyObject *names, PyObject *name, PyObject *annotation) {
     PyObject *annotations = PyMapping_GetItemString(names, "__annotations__");
     if (!annotations) {

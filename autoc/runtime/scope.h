@@ -6,6 +6,16 @@
 AC_API PyObject *ac_scope_cell(size_t size);
 AC_INLINE void *ac_cell_storage(PyObject *cell) { return ((PyBytesObject *)((PyCellObject *)cell)->ob_ref)->ob_sval; }
 
+/* An object that owns `size` bytes and calls `dispose`, once that is set, as it dies. A cell may hold one instead of
+ * bytes, since its storage is where theirs is. */
+typedef struct {
+    PyObject_VAR_HEAD
+    void (*dispose)(void *storage);
+    char storage[1];
+} AcBox;
+AC_API PyObject *ac_scope_box(size_t size);
+AC_INLINE void *ac_box_storage(PyObject *box) { return ((AcBox *)box)->storage; }
+
 /* names["__annotations__"][name] = annotation; `names` is any mapping. */
 AC_API int ac_scope_annotate(PyObject *names, PyObject *name, PyObject *annotation);
 

@@ -54,6 +54,14 @@ def box(b: Builder, chars: Value, size: Value, wanted: Type = OBJECT) -> Value:
     return decode(b, chars, size, str(b.directives["c_string_encoding"]))
 
 
+def allowed_str(b: Builder, value: Value) -> int:
+    """How the runtime is to take a str for a C string: not at all (0), as ASCII (1) or as UTF-8 (2)."""
+    allowed = {"ASCII": 1, "UTF8": 2}.get(codec(b.directives["c_string_encoding"]) or "", 0)
+    if value.type is STR and not allowed and not isinstance(value, Inferred):
+        raise Problem(None, "cannot convert str to a C string; call .encode() or set c_string_encoding")
+    return allowed
+
+
 def unbox(b: Builder, value: Value, kind: Pointer) -> Value:
     c_type = primitives.escaped(kind.declare())
     if types.is_wide_chars(kind):
@@ -62,9 +70,7 @@ def unbox(b: Builder, value: Value, kind: Pointer) -> Value:
         if sys.version_info >= (3, 12):
             raise Problem(None, f"since Python 3.12 a str has no '{kind}'; use PyUnicode_AsWideCharString()")
         return b.call(Primitive("to chars", f"({c_type})ac_wide_chars({{0}})", kind, NULL), value)
-    allow_str = {"ASCII": 1, "UTF8": 2}.get(codec(b.directives["c_string_encoding"]) or "", 0)
-    if value.type is STR and not allow_str and not isinstance(value, Inferred):
-        raise Problem(None, "cannot convert str to a C string; call .encode() or set c_string_encoding")
+    allow_str = allowed_str(b, value)
     return b.call(Primitive("to chars", f"({c_type})ac_to_chars({{0}}, {allow_str})", kind, NULL,
                             cold=f"({c_type})ac_convert_chars({{0}}, {allow_str}, NULL)"), value)
 
@@ -75,10 +81,14 @@ def from_literal(b: Builder, literal: str | bytes, kind: Pointer) -> Value:
             raise Problem(None, f"cannot convert bytes to '{kind}'")
         codes = "".join(f"\\x{ord(character):x}" for character in literal)
         return Const(f'(({kind.declare()})L"{codes}")', kind)
+    return Const(f"(({kind.declare()}){c_string(encoded(b, literal))})", kind)
+
+
+def encoded(b: Builder, literal: str | bytes) -> bytes:
     encoding = str(b.directives["c_string_encoding"])
-    if isinstance(literal, str) and encoding not in ("", "default"):
-        try:
-            literal = literal.encode(encoding)
-        except (UnicodeError, LookupError):
-            raise Problem(None, f"this string cannot be encoded as {encoding}") from None
-    return Const(f"(({kind.declare()}){c_string(literal)})", kind)
+    if isinstance(literal, bytes):
+        return literal
+    try:
+        return literal.encode(errors="surrogatepass") if encoding in ("", "default") else literal.encode(encoding)
+    except (UnicodeError, LookupError):
+        raise Problem(None, f"this string cannot be encoded as {encoding}") from None

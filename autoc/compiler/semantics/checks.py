@@ -39,6 +39,11 @@ def header_name(node: ast.AST, name: str) -> None:
         raise Problem(node, "a header's name that starts with '<' must end with '>'")
 
 
+def namespace_name(node: ast.AST, name: str) -> None:
+    if not re.fullmatch(r"[\w:<>, *]+", name):
+        raise Problem(node, f"{name!r} cannot be the name of a C++ namespace")
+
+
 def verbatim_c(node: ast.AST, text: str) -> None:
     if re.search("[\ud800-\udfff]", text):
         raise Problem(node, "C code cannot contain a lone surrogate")

@@ -5,10 +5,13 @@ from __future__ import annotations
 import ast
 from typing import TYPE_CHECKING
 
-from autoc.compiler.semantics.types import PYTHON_TYPES, Extension, Function, Type
+from autoc.compiler.semantics.types import PYTHON_TYPES, CppType, Extension, Function, Type
 from autoc.compiler.semantics.view_array import ARRAY
 
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from autoc.compiler.semantics.cpp_classes import Candidate
     from autoc.compiler.syntax.nodes import CFunctionDef
 
 _CYTHON_CLASSES = frozenset({"list", "tuple", "dict", "set", "frozenset", "str", "bytes", "bytearray"})
@@ -45,6 +48,7 @@ class CFunction(Symbol):
     static = False  # a method with no `self`
     final = False
     inline = False
+    heading: tuple[str, str, str] | None = None  # of a C++ method: what precedes it, its name, and what follows it
     fused_prefix = ""  # of a copy of a fused function: what other modules put before the plain name
 
     def __init__(self, name: str, type: Function, c_name: str, namespace: Namespace, node: ast.AST) -> None:
@@ -52,6 +56,16 @@ class CFunction(Symbol):
         self.namespace = namespace  # where the names in its body are looked up
         self.node = node
         self.directives = namespace.directives
+
+
+class Overloads(Symbol):
+    """C++ functions or methods of one name, or a function template."""
+
+    def __init__(self, name: str, candidates: list[Candidate], qualifier: str = "",
+                 arguments: Sequence[Type] = ()) -> None:
+        self.name, self.candidates = name, candidates
+        self.qualifier = qualifier  # the C++ before its name, such as "Shape::"
+        self.arguments = arguments  # the template arguments that were written
 
 
 class Special(Symbol):
@@ -63,6 +77,8 @@ class Special(Symbol):
 
 class Namespace(Symbol):
     """The compile-time names of a module or .pxd file."""
+
+    in_template = False  # a name may stand for any type, so `const T &` must bear a Python object
 
     def __init__(self, name: str, directives: dict[str, object], is_package: bool = False) -> None:
         self.name = name
@@ -105,4 +121,6 @@ def member(symbol: Symbol | None, name: str) -> Symbol | None:
         if path == "view.array":
             return TypeSymbol(ARRAY)
         return TypeSymbol(PYTHON_TYPES[path]) if path in _CYTHON_CLASSES else Special(path)
+    if isinstance(symbol, TypeSymbol) and isinstance(symbol.type, CppType):
+        return symbol.type.member(name)
     return symbol.items.get(name) if isinstance(symbol, TypeSymbol) else None

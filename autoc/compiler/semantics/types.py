@@ -14,7 +14,8 @@ if TYPE_CHECKING:
     import ast
     from collections.abc import Sequence
 
-    from autoc.compiler.semantics.symbols import CFunction
+    from autoc.compiler.semantics.resolve import Resolver
+    from autoc.compiler.semantics.symbols import CFunction, Namespace, Symbol
 
 
 class Type:
@@ -104,6 +105,8 @@ _UNDECLARED: dict[tuple[Int, int, bool], Int] = {}
 
 
 class Enum(Int):
+    scoped = False  # an `enum class`, which is no integer unless it is cast
+
     def __init__(self, name: str, c_name: str) -> None:
         super().__init__(name, 2, 32, True, c_name)
         self.items: dict[str, str] = {}  # name -> C name
@@ -153,6 +156,54 @@ class Array(Type):
         return isinstance(other, Array) and self.target.same(other.target) and self.size == other.size
 
 
+class Reference(Type):
+    """Of a parameter or a result. No value has this type."""
+
+    def __init__(self, target: Type, rvalue: bool = False) -> None:
+        self.target, self.rvalue, self.sign = target, rvalue, "&&" if rvalue else "&"
+        super().__init__(f"{target} {self.sign}")
+
+    def _declare(self, declarator: str) -> str:
+        wrap = isinstance(self.target, Array | Function) and not self.target.alias
+        return self.target.declare(f"({self.sign}{declarator})" if wrap else self.sign + declarator)
+
+    def same(self, other: Type) -> bool:
+        return isinstance(other, Reference) and self.target.same(other.target) and self.rvalue == other.rvalue
+
+
+class CppType(Type):
+    """What code that knows no C++ needs of a C++ class. `cpp_classes` has the rest."""
+
+    complete = True  # otherwise it is a template without its arguments
+    python_form = ""  # the name of the Python class that it converts to
+    items: tuple[Type, ...] = ()  # the types that are converted with it
+
+    @property
+    def is_default_constructible(self) -> bool:
+        return True
+
+    def extends(self, other: Type) -> bool:
+        return self.same(other)
+
+    def member(self, name: str) -> Symbol | None:
+        return None
+
+    def indexed(self, resolver: Resolver, node: ast.AST, written: list[ast.expr]) -> Type | None:
+        """The instance of this template; None if the brackets make an array."""
+        return None
+
+
+class Held(CppType):
+    """Room for a C++ object, which may not be there."""
+
+    unbound: tuple[str, str] | None = None  # the exception and message of reading it empty, if that can happen
+    set_once = False
+
+    def __init__(self, target: Type) -> None:
+        super().__init__(str(target), f"autoc::Held<{target.qualified(False).declare()}>")
+        self.target = target
+
+
 class Field(NamedTuple):
     name: str
     type: Type
@@ -186,12 +237,21 @@ class Parameter(NamedTuple):
     not_none: bool = False
 
 
+class Throws(NamedTuple):
+    """`except +`, with the exception class or handler that it names."""
+
+    handler: ast.expr | None
+    namespace: Namespace | None
+
+
 class Function(Type):
     """A C function. A failure shows as `error_value`, as a pending exception (`checked`), or as both.
 
     As in Cython's binary interface, a cpdef function takes a flag that skips the search for a Python override, and
     optional arguments come last, in a struct that starts with their count.
     """
+
+    throws: Throws | None = None
 
     def __init__(self, returns: Type, parameters: list[Parameter], varargs: bool = False) -> None:
         super().__init__("function")
@@ -222,7 +282,9 @@ class Function(Type):
 
     def describe(self, declarator: str) -> str:
         parameters = ", ".join([str(p.type) for p in self.parameters] + ["..."] * self.varargs)
-        if self.error_value is not None:
+        if self.throws:
+            failure = " except +"
+        elif self.error_value is not None:
             value = self.error_value[1:-1] if self.error_value.startswith("(-") else self.error_value
             failure = f" except{'?' * self.checked} {value}"
         else:
@@ -458,6 +520,25 @@ def is_chars(kind: Type) -> bool:
 
 def is_wide_chars(kind: Type) -> bool:
     return isinstance(kind, Pointer | Array) and kind.target.origin is UNICODE
+
+
+def is_null(kind: Type) -> bool:
+    return kind is NULL_POINTER or (kind.alias or "").endswith("nullptr_t")
+
+
+def referent(kind: Type) -> Type:
+    return kind.target if isinstance(kind, Reference) else kind
+
+
+def unheld(kind: Type) -> Type:
+    return kind.target if isinstance(kind, Held) else kind
+
+
+def needs_construction(kind: Type) -> bool:
+    """Whether it is or contains a C++ object, so that zeroed memory is not one."""
+    if isinstance(kind, Struct):
+        return any(needs_construction(field.type) for field in kind.origin.fields.values())
+    return needs_construction(kind.target) if isinstance(kind, Array) else isinstance(kind, CppType)
 
 
 def is_soft(kind: Type) -> bool:
