@@ -106,7 +106,7 @@ static PyObject *allocate_exception(PyTypeObject *type, PyObject **args, Py_ssiz
     return error;
 }
 
-AC_NOINLINE static PyObject *instantiate(PyTypeObject *type, PyObject **args, Py_ssize_t count, PyObject *kwnames) {
+AC_NOINLINE static PyObject *make_instance(PyTypeObject *type, PyObject **args, Py_ssize_t count, PyObject *kwnames) {
     PyTypeObject *base_exception = (PyTypeObject *)PyExc_BaseException;
     int is_exception = type->tp_new == base_exception->tp_new;
     if (is_exception && type->tp_init == base_exception->tp_init && !kwnames)
@@ -152,7 +152,7 @@ PyObject *ac_call_vector(PyObject *callable, PyObject **args, Py_ssize_t count, 
         result = !AC_HOOK(record_new) ? NULL
                  : kwnames            ? AC_HOOK(record_new_with_keywords)(callable, args, count, kwnames)
                                       : AC_HOOK(record_new)(callable, args, count);
-        return result ? result : instantiate((PyTypeObject *)callable, args, count, kwnames);
+        return result ? result : make_instance((PyTypeObject *)callable, args, count, kwnames);
     } else if (Py_IS_TYPE(callable, &PyWrapperDescr_Type)) {
         if (count && !kwnames && (result = initialize_base(callable, args, count)) != AC_DECLINED) return result;
     } else if (PyMethod_Check(callable) && ac_is_function(PyMethod_GET_FUNCTION(callable))) {

@@ -226,7 +226,7 @@ PyObject *ac_lookup_item(PyObject *dict, PyObject *key) {
 /* What ac_claim_dict needs to know of an object. */
 AC_INLINE PyObject *if_may_cycle(PyObject *o) { return ac_may_cycle(o) ? o : Py_None; }
 
-AC_INLINE int store_by(PyObject *dict, Key key, PyObject *value) {
+AC_INLINE int insert_by(PyObject *dict, Key key, PyObject *value) {
     AcKeys *keys = ac_keys(dict);
     Probe hit = probe(keys, key);
     int general = keys->kind == AC_KEYS_GENERAL;
@@ -248,9 +248,9 @@ AC_INLINE int store_by(PyObject *dict, Key key, PyObject *value) {
     return 0;
 }
 
-DEFINE_SEARCH(int, store)
+DEFINE_SEARCH(int, insert)
 
-int ac_lookup_store(PyObject *dict, PyObject *key, PyObject *value) { return store(dict, key, value); }
+int ac_lookup_store(PyObject *dict, PyObject *key, PyObject *value) { return insert(dict, key, value); }
 
 /* ---- Sets ---- */
 
@@ -272,18 +272,20 @@ AC_INLINE setentry *probe_set(PyObject *o, Key key) {
 
 typedef struct { setentry *entry; Py_hash_t hash; } Member;
 
-AC_INLINE Member locate_by(PyObject *set, Key key, PyObject *unused) { return (Member){probe_set(set, key), key.hash}; }
+AC_INLINE Member find_member_by(PyObject *set, Key key, PyObject *unused) {
+    return (Member){probe_set(set, key), key.hash};
+}
 
-DEFINE_SEARCH(Member, locate)
+DEFINE_SEARCH(Member, find_member)
 
 int ac_lookup_set(PyObject *set, PyObject *key) {
-    setentry *entry = locate(set, key, NULL).entry;
+    setentry *entry = find_member(set, key, NULL).entry;
     return entry ? entry->key != NULL : AC_UNSURE;
 }
 
 int ac_lookup_add(PyObject *o, PyObject *key) {
     PySetObject *set = (PySetObject *)o;
-    Member member = locate(o, key, NULL);
+    Member member = find_member(o, key, NULL);
     setentry *entry = member.entry;
     if (entry && entry->key) return 0;
     /* Which deleted entry gets reused decides the order of iteration, so that is CPython's choice too. */
