@@ -139,6 +139,8 @@ def signature(kind: Type, declarator: str = "", options: str = "") -> str:
         if isinstance(kind, Pointer):
             wrap = isinstance(kind.target, Array | Function) and not (kind.target.alias or kind.target.home)
             return signature(kind.target, f"(*{declarator})" if wrap else f"*{declarator}")
+        if isinstance(kind, types.Reference):
+            return signature(kind.target, kind.sign + declarator)
         if isinstance(kind, Array):
             return signature(kind.target, f"{declarator}[{kind.size if isinstance(kind.size, int) else ''}]")
         if isinstance(kind, Function):
@@ -146,7 +148,7 @@ def signature(kind: Type, declarator: str = "", options: str = "") -> str:
             parameters += ["int __pyx_skip_dispatch"] * kind.overridable + ["..."] * kind.varargs
             parameters += [f"struct {options} *__pyx_optional_args"] * bool(kind.optional)
             return signature(kind.returns, f"{declarator}({', '.join(parameters) or 'void'})")
-    return f"{_base_name(kind)} {'*' * isinstance(kind, Object)}{declarator}".rstrip()
+    return _base_name(kind) + f" {'*' * isinstance(kind, Object)}{declarator}".rstrip()
 
 
 def _base_name(kind: Type) -> str:
@@ -155,6 +157,11 @@ def _base_name(kind: Type) -> str:
         return f"struct {_mangled('obj', kind.module, kind.name)}" if generated else kind.struct_name
     if isinstance(kind, Object):
         return "PyTypeObject" if kind is types.TYPE else "PyObject"
+    if isinstance(kind, types.CppType | types.Enum) and not kind.alias and kind.name == kind.origin.name and (
+            getattr(kind, "scoped", True)):
+        from autoc.compiler.emit.cpp import link_name  # only C++ needs it
+
+        return link_name(kind, _mangled("t", kind.home, kind.name.partition("[")[0]) if kind.home else "", signature)
     if kind.home and not isinstance(kind, types.Complex):
         tagged = isinstance(kind, types.Struct | types.Enum) and kind.name == kind.origin.name and not kind.typedef
         return f"{kind.c_name.split()[0]} " * tagged + _mangled("t", kind.home, kind.name)

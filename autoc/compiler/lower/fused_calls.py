@@ -161,7 +161,7 @@ def _converts(b: Builder, value: Value, wanted: Type) -> bool:
 
 def _cost(b: Builder, value: Value, wanted: Type) -> float | None:
     """None if the value cannot be passed."""
-    source, constant = types.decayed(value.type), literal_of(value)
+    source, constant, wanted = types.decayed(value.type), literal_of(value), types.referent(wanted)
     if isinstance(constant, complex):
         source = types.COMPLEX[types.DOUBLE]
     elif source is types.INT and constant is not NOT_LITERAL:

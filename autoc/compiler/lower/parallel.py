@@ -241,7 +241,7 @@ class _SharedLoop:
         for name, written in assigned_names(body).items():
             storage = c_variable(b, name)
             if storage and name not in self.section.private:
-                own, home = storage.place(b), self.section.home(name, storage.type)
+                own, home = storage.place(b), self.section.home(name, storage.place(b).type)
                 reductions.append((updates[name], own, home)) if name in updates else others.append((own, home))
             elif storage and name in updates:
                 b.program.report(written, f"the reduction variable '{name}' is also assigned in the parallel block")
@@ -256,13 +256,13 @@ class _SharedLoop:
             write(b, home, b.compute(combined, own.type, worker, b.read(own), home))
         b.only_if(is_last, done)
         for own, home in others:
-            write(b, home, b.read(own))
+            write(b, home, own)
         b.enter(done)
         self._runtime("ac_prange_end_turn({0})")
         if self.waits:
             self._runtime("ac_prange_wait({0})")
             for own, home in (*(parts[1:] for parts in reductions), *others):
-                write(b, own, b.read(home))
+                write(b, own, home)
 
 
 def _else_clause(b: Builder, node: ast.For, completed: Value) -> None:

@@ -129,8 +129,8 @@ class Section:
             binding, storage = names.binding_of(b, name), c_variable(b, name)
             if binding and storage and not (isinstance(storage, CLocal) and isinstance(storage.local, Local)):
                 replaced[name] = storage
-                b.storage[binding] = CLocal(b.local(name, storage.type))
-                b.storage[binding].store(b, storage.load(b))
+                b.storage[binding] = CLocal(b.local(name, storage.place(b).type))
+                write(b, b.storage[binding].place(b), storage.place(b))
         return replaced
 
     def _describe(self, fork: Fork) -> None:
@@ -173,12 +173,12 @@ class Section:
         b.storage.update({binding: replaced[name] for name in replaced if (binding := names.binding_of(b, name))})
         homes = [(storage, home) for name, (home, _) in self._homes.items() if (storage := c_variable(b, name))]
         for storage, home in homes:
-            write(b, home, storage.load(b))
+            write(b, home, storage.place(b))
         for home, pointer in (*self._homes.values(), *self._results):
             b.add(ops.Assign(pointer, b.compute("&{0}", pointer.type, home)))
         b.goto(forking, self._join)
         b.perform(JOIN, outcome)
         for storage, home in homes:
-            storage.store(b, b.read(home))
+            write(b, storage.place(b), home)
         for code, target in [("AC_SECTION_FAILED", outer.propagate), *enumerate(self._jumps, _FIRST_JUMP)]:
             b.only_if(b.compute(f"{{0}} != {code}", BINT, outcome), target)
