@@ -22,7 +22,10 @@ from autoc.compiler.semantics.types import Struct
 
 _STRING_PIECE = 4096
 _ACCELERATORS = ("AC_WANT_LIBRARY", "AC_WANT_RECORDS", "AC_WANT_FORMAT")
-_START = ('#include "autoc.h"', 'extern __attribute__((visibility("hidden"))) AcModule _M;')
+# Dropping what is not used is left to the C compiler. `va_start` gets a copy of its parameter, which it ignores.
+_EXPECTED_WARNINGS = "unused-variable unused-but-set-variable unused-label unused-function unused-value varargs"
+_START = ('#include "autoc.h"', *(f'#pragma GCC diagnostic ignored "-W{name}"' for name in _EXPECTED_WARNINGS.split()),
+          'extern __attribute__((visibility("hidden"))) AcModule _M;')
 
 
 def _structs(program: Program) -> list[str]:
