@@ -32,22 +32,30 @@ def _structs(program: Program) -> list[str]:
     """Each after those that it holds by value."""
     lines = [f"{struct.c_name};" for struct in program.structs]
     pending = dict.fromkeys(program.structs)
+    classes = None
+    if program.knows_cpp:
+        from autoc.compiler.emit.cpp import Classes  # only C++ needs it
 
-    def define(struct: Struct) -> None:
-        if struct not in pending or not struct.complete:
+        classes = Classes(program, lines)
+
+    def define(kind: types.Type) -> None:
+        while isinstance(kind, types.Array):
+            kind = kind.target
+        if classes and isinstance(kind, types.CppType):
+            classes.define(kind, define)
+        struct = kind.origin
+        if not isinstance(struct, Struct) or struct not in pending or not struct.complete:
             return
         del pending[struct]
         for field in struct.fields.values():
-            kind = field.type
-            while isinstance(kind, types.Array):
-                kind = kind.target
-            if isinstance(kind, Struct):
-                define(kind.origin)
+            define(field.type)
         members = " ".join(f"{field.type.qualified(False).declare(field.c_name)};" for field in struct.fields.values())
         lines.append(f"{struct.c_name} {{ {members} }}{' __attribute__((packed))' * struct.packed};")
 
     for struct in program.structs:
         define(struct)
+    if classes:
+        classes.finish(define)
     return lines
 
 
@@ -94,7 +102,8 @@ def _text(program: Program, function: Function, entry: str | None = None) -> str
 def _piece(program: Program, symbols: Symbols, function: Function, has_entry: bool) -> Piece:
     declarations = functions.declarations(function)
     role = "frameless" if function.is_twin else "body" * (has_entry or function.generator)
-    declarations[0] = symbols.labelled(declarations[0], function, role)
+    if not function.heading:  # its class declares a C++ method
+        declarations[0] = symbols.labelled(declarations[0], function, role)
     if function.quick:
         declarations[-1] = symbols.labelled(declarations[-1], function)
     return Piece(function.c_name, declarations, _text(program, function),
@@ -132,7 +141,8 @@ def _cython_layout(module: Module) -> Layout:
     declared = [*links.declarations, *own_types.declarations]
     late = [text for text in program.preamble if links.named and text in program.typeless_c]
     early = [text for text in program.preamble if text not in late]
-    head = [*_START, *symbols.renamings, *early, *program.enums, *_structs(program), *extensions.structs(program),
+    head = [*_START, *['#include "cpp.h"'] * bool(program.cpp_uses), *symbols.renamings, *early, *program.enums,
+            *_structs(program), *extensions.structs(program),
             *(f"{name} {{ int count;{members} }};" for members, name in module.option_structs.items()),
             *(line for line in declared if not line.startswith("static ")), *links.named, *late]
     variables = [

@@ -18,6 +18,8 @@ from autoc.compiler.syntax.source import decode
 if TYPE_CHECKING:
     from types import TracebackType
 
+    from autoc.compiler.semantics.cpp_classes import ClassDeclaration
+    from autoc.compiler.semantics.cpp_declare import DefinedClass
     from autoc.compiler.semantics.fused import Family
 
 LINES_PER_FILE = 1 << 22
@@ -73,6 +75,10 @@ class Program:
         self.foreign_globals: list[tuple[str, str, CGlobal]] = []  # module, pointer's C name, variable
         self.exported_globals: list[CGlobal] = []
         self.python_enums: dict[ast.AST, list[CGlobal]] = {}  # the items of each `cpdef enum`
+        self.cpp_uses: dict[ast.AST, None] = {}  # what cannot be compiled as C
+        self.own_classes: list[ClassDeclaration] = []
+        self.defined_classes: list[DefinedClass] = []
+        self.knows_cpp = False  # a class or an overload has been declared, so expressions may be C++
         self._names: dict[tuple[str, str], int] = {}
 
     def c_name(self, kind: str, name: str = "") -> str:
@@ -82,6 +88,14 @@ class Program:
         key = kind, identifier.lstrip("_").partition("_")[0]
         self._names[key] = self._names.get(key, 0) + 1
         return f"_{kind}{self._names[key]}_{identifier}".rstrip("_")
+
+    def need_cpp(self, node: ast.AST | None) -> None:
+        if node is not None and hasattr(node, "lineno"):
+            self.cpp_uses[node] = None
+
+    def need_header(self, name: str) -> None:
+        if (line := f"#include {name}") not in self.preamble:
+            self.preamble.append(line)
 
     def ctuple(self, items: list[Type]) -> CTuple:
         for known in self.structs:
@@ -108,6 +122,8 @@ class Program:
         return suffix == "pxd" and stem != self.request.source.path.rpartition(".")[0]
 
     def raise_problems(self) -> None:
+        if self.cpp_uses and not self.problems and not self.request.is_cpp():
+            self.report(min(self.cpp_uses, key=position), "this needs '# distutils: language = c++' at the top")
         if not self.problems:
             return
         lines = {file: decode(self.files[file]).split("\n") for file in {problem[0] for problem in self.problems}}
