@@ -8,13 +8,14 @@ from __future__ import annotations
 
 import ast
 
+from autoc.compiler.ir.ops import Call, Op
 from autoc.compiler.ir.values import NOT_LITERAL, Const, Value, literal_of
 from autoc.compiler.lower import primitives
 from autoc.compiler.lower.builder import Builder, number
 from autoc.compiler.lower.coerce import coerce, spelled
 from autoc.compiler.semantics import types
 from autoc.compiler.semantics.constants import C_OPERATORS
-from autoc.compiler.semantics.program import Problem
+from autoc.compiler.semantics.program import Problem, Program
 from autoc.compiler.semantics.types import BINT, DOUBLE, LONG, Complex, Float, Int, Number, Pointer, Type
 
 _LOGICAL = (ast.BitAnd, ast.BitOr, ast.BitXor)
@@ -22,6 +23,8 @@ _CHECKED: dict[type[ast.AST], str] = {
     ast.Add: "__builtin_add_overflow", ast.Sub: "__builtin_sub_overflow", ast.Mult: "__builtin_mul_overflow",
     ast.LShift: "AC_SHIFT_OVERFLOWS"}
 _WIDEST_SPAN = 62
+_QUICK_ARITHMETIC = '#include "quick_arithmetic.h"'
+_SMALL_POWERS = range(3, 9)
 
 
 def is_plain_literal(value: Value) -> bool:
@@ -171,6 +174,19 @@ def _divide(b: Builder, op: ast.operator, left: Value, right: Value, kind: Numbe
     return b.compute(f"AC_FLOOR_{'MOD' if modulo else 'DIV'}({c_type}, {{0}}, {{1}})", kind, left, right)
 
 
+def division_of(op: Op) -> str:
+    """For a division of C integers: "DIV" or "MOD" by C's rules, or "FLOOR_DIV" or "FLOOR_MOD". Otherwise ""."""
+    if not isinstance(op, Call) or op.primitive.name != "c" or not isinstance(op.primitive.result, Int):
+        return ""
+    code = op.primitive.code
+    return code[3:12] if code.startswith("AC_FLOOR_") else {"{0} / {1}": "DIV", "{0} % {1}": "MOD"}.get(code, "")
+
+
+def need_quick_arithmetic(program: Program) -> None:
+    if _QUICK_ARITHMETIC not in program.preamble:
+        program.preamble.append(_QUICK_ARITHMETIC)
+
+
 def suffix(kind: Number) -> str:
     """Of the names of math.h's functions."""
     return {types.FLOAT.rank: "f", types.LONG_DOUBLE.rank: "l"}.get(kind.rank, "")
@@ -194,6 +210,9 @@ def _power(b: Builder, base: Value, exponent: Value, kind: Number) -> Value:
         kind = DOUBLE
     if literal == 2:
         return b.compute(f"({spelled(kind)}){{0}} * {{0}}", kind, base)
+    if literal in _SMALL_POWERS and not suffix(kind) and b.cython:
+        need_quick_arithmetic(b.program)
+        return b.compute("ac_small_power({0}, (int){1})", kind, base, exponent)
     whole = isinstance(exponent.type, Int) or (isinstance(literal, float) and literal.is_integer())
     if not (c_rules or whole or _cannot_be_negative(base)):
         return b.compute("ac_soft_power({0}, {1})", types.SOFT_COMPLEX, base, exponent)

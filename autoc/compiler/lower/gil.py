@@ -34,7 +34,7 @@ def holding_gil(b: Builder, body: Callable[[], None]) -> None:
 
 
 def without_gil(b: Builder, body: Callable[[], None]) -> None:
-    if b.function.parallel and not b.gil and b.section:
+    if b.section and not b.gil:
         body()
         return
     # A nogil function does not know whether its caller holds the GIL.

@@ -28,6 +28,14 @@ _COLLECTIONS = {ast.ListComp: (primitives.NEW_LIST, primitives.APPEND),
                 ast.DictComp: (primitives.NEW_DICT, primitives.PUT)}
 
 
+class CountedHead(Block):
+    """The head of a loop over a range, for the passes that go round it."""
+
+    start: Block  # where the loop is entered
+    exhausted: Block  # where it goes on after its last trip
+    stop: Value
+
+
 def loop(b: Builder, enter: Callable[[Block], None], body: Callable[[], None], orelse: Callable[[], None],
          counting: Counting | None = None, step: Callable[[], None] | None = None,
          pause: Callable[[], None] | None = None) -> None:
@@ -42,6 +50,9 @@ def loop(b: Builder, enter: Callable[[Block], None], body: Callable[[], None], o
     b.goto(strip)
     b.depth += 1
     head, latch = b.new_block(), b.new_block()
+    if counting:
+        head = CountedHead(b.depth, b.cold)
+        head.start, head.exhausted, head.stop = strip, exhausted, counting.stop
     head.loop, b.block = True, head
     enter(paused)
     outer, b.regions = b.regions, [*b.regions, Region(b.handler, None, (done, latch))]

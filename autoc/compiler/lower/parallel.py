@@ -195,7 +195,7 @@ class _SharedLoop:
         counting.visible = visible
 
         def pause() -> None:
-            b.only_if(b.compute("ac_likely(!ac_loop_is_stopped({0}))", BINT, worker), finished)
+            b.only_if(b.call(c_operation("ac_likely(!ac_loop_is_stopped({0}))", BINT, "poll"), worker), finished)
 
         loops.loop(b, lambda exhausted: counting.advance(b, self.node.target, exhausted),
                    lambda: b.statements(self.node.body), lambda: b.goto(head), counting, pause=pause)
@@ -237,7 +237,8 @@ class _SharedLoop:
         if not c_variable(b, self.node.target.id):
             b.program.report(self.node.target, "the variable of a prange loop must be a C integer; declare it as one")
         updates = _Uses(body).reductions(b, {self.node.target.id})
-        reductions, others = [], []
+        reductions: list[tuple[ast.AugAssign, Value, Value]] = []
+        others: list[tuple[Value, Value]] = []
         for name, written in assigned_names(body).items():
             storage = c_variable(b, name)
             if storage and name not in self.section.private:

@@ -62,7 +62,8 @@ def _position(b: Builder, parts: Parts, axis: int, index: Value, slicing: bool =
                       text(message), text(if_none))
     if b.directives["nonecheck"] and not axis:
         _refuse_none(b, parts, "TypeError", if_none)
-    return b.compute("{0} < 0 ? {0} + {1} : {0}" if wraps else "{0}", SSIZE, index, parts.shape[axis])
+    unchecked = primitives.c_operation("{0} < 0 ? {0} + {1} : {0}" if wraps else "{0}", SSIZE, windows.WRAP)
+    return b.call(unchecked, index, parts.shape[axis])
 
 
 class _ObjectItem(Memory):
@@ -81,7 +82,9 @@ def _element(parts: Parts, positions: list[Value]) -> Memory:
             operands.append(parts.suboffsets[axis])
     item = parts.type.item
     pointer = "PyObject **" if isinstance(item, Object) else spelled(Pointer(item))
-    place = (Place if parts.suboffsets else windows.Element)(f"(*({pointer})({address}))", tuple(operands), item)
+    template = f"(*({pointer})({address}))"
+    place = Place(template, tuple(operands), item) if parts.suboffsets else windows.Element(
+        template, tuple(operands), item, parts.shape)
     return _ObjectItem(place) if isinstance(item, Object) else Memory(place)
 
 

@@ -30,7 +30,7 @@ from autoc.compiler.semantics.view_array import ARRAY
 LEASE = Pointer(Type("AcLease"))
 _SLICE = Type("AcSlice")
 _HELD_SLICE = types.VOID_POINTER.renamed("held slice", "AC_HELD_SLICE")
-MAKE, LEND, INDEX = "make view", "lend view", "view index"  # the primitives that passes look for
+MAKE, LEND, INDEX, WRAP = "make view", "lend view", "view index", "wrap index"  # the primitives that passes look for
 _MODE_FLAGS = {"full": "PyBUF_INDIRECT", "strided": "PyBUF_STRIDES", "c": "PyBUF_C_CONTIGUOUS",
                "fortran": "PyBUF_F_CONTIGUOUS"}
 
@@ -63,6 +63,10 @@ class Window(Temp):
 
 class Element(Place):
     """An item of a view with no indirect axes. The operands are the data, then each axis's position and stride."""
+
+    def __init__(self, template: str, operands: tuple[Value, ...], type: Type, shape: Sequence[Value]) -> None:
+        super().__init__(template, operands, type)
+        self.shape = shape
 
     @property
     def item_size(self) -> Const:

@@ -16,20 +16,13 @@ from autoc.compiler.lower.coerce import spelled
 from autoc.compiler.lower.module import Module
 from autoc.compiler.lower.primitives import APPEND_TO, c_operation
 from autoc.compiler.lower.sections import JOIN, Fork
+from autoc.compiler.passes.loops.structure import leaves
 from autoc.compiler.semantics import types
 from autoc.compiler.semantics.types import VOID_POINTER, Array, Number, Object, Pointer
 
 
-def _leaves(value: Value) -> Iterator[Value]:
-    if isinstance(value, Place):
-        for operand in value.operands:
-            yield from _leaves(operand)
-    else:
-        yield value
-
-
 def _operands(some: Iterable[Op]) -> dict[Value, None]:
-    return dict.fromkeys(leaf for op in some for value in op.arguments for leaf in _leaves(value))
+    return dict.fromkeys(leaf for op in some for value in op.arguments for leaf in leaves(value))
 
 
 class _Extent:

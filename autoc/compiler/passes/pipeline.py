@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from autoc.compiler.ir import flow
+from typing import TYPE_CHECKING
+
+from autoc.compiler.ir import flow, ops
 from autoc.compiler.lower.module import Module
 from autoc.compiler.passes.failures import remove_needless_checks
 from autoc.compiler.passes.generators import save_across_yields
@@ -10,8 +12,19 @@ from autoc.compiler.passes.probes import add_probes
 from autoc.compiler.passes.refcounts import count_references
 from autoc.compiler.passes.speculation.modules import speculate
 from autoc.compiler.passes.unbound import remove_unbound_checks
-from autoc.compiler.passes.view_loops import version_view_loops
 from autoc.compiler.passes.windows import simplify_windows
+
+if TYPE_CHECKING:
+    from autoc.compiler.passes.escapes import Escapes
+
+
+def _escapes(module: Module) -> Escapes | None:
+    if not module.classes or not any(isinstance(op, ops.Call) and op.primitive.name == "new instance"
+                                     for function in module.functions for op in function.ops()):
+        return None
+    from autoc.compiler.passes.escapes import Escapes  # few modules need it
+
+    return Escapes(module)
 
 
 def run_passes(module: Module) -> None:
@@ -24,9 +37,17 @@ def run_passes(module: Module) -> None:
         simplify_windows(function)
         remove_unbound_checks(function)
     if module.cython:
+        escapes = _escapes(module)
+        if escapes:
+            escapes.call_directly()
         remove_needless_checks(module.functions)
+        if escapes:
+            escapes.use_the_stack()
         for function in module.functions:
-            version_view_loops(function)
+            if any(block.loop for block in function.blocks):
+                from autoc.compiler.passes.loops.order import optimise_loops
+
+                optimise_loops(module.program, function)
     speculate(module)
     add_probes(module)
     for function in module.functions:

@@ -1,0 +1,121 @@
+"""Reads the attributes of `self`, and memoryviews among the module's variables, once before a loop that calls nothing.
+
+Otherwise any store in the loop makes the C compiler read them again, and the other passes cannot see that they stay
+the same.
+"""
+
+from __future__ import annotations
+
+from autoc.compiler.ir import ops
+from autoc.compiler.ir.ops import Function, Op
+from autoc.compiler.ir.values import Const, Local, Place, Value
+from autoc.compiler.lower.coerce import instance_test
+from autoc.compiler.lower.windows import Element
+from autoc.compiler.passes.loops.structure import Loop, append, is_call
+from autoc.compiler.passes.loops.terms import is_real
+from autoc.compiler.semantics.memoryviews import MemoryView
+from autoc.compiler.semantics.program import Program
+from autoc.compiler.semantics.types import Array, Extension
+
+
+def read_lengths_directly(function: Function) -> None:
+    """`view.shape[0]` makes an array of all the lengths, and takes one of them."""
+    for block in function.blocks:
+        for index in reversed(range(len(block.ops) - 1)):
+            match block.ops[index:index + 2]:
+                case [ops.Call(results=[axes]) as made, ops.Assign(arguments=[Place(operands=[
+                        Place(template="{0}.at", operands=[source]), Const(literal=int(axis))])]) as read] if (
+                        source is axes and 0 <= axis < len(made.arguments)):
+                    read.arguments = made.arguments[axis:axis + 1]
+                    del block.ops[index]
+
+
+def _is_attribute(place: Value) -> bool:
+    return isinstance(place, Place) and place.template.startswith("((struct _o") and len(place.operands) == 1
+
+
+def _sure_parameters(program: Program, function: Function) -> dict[Value, Extension]:
+    """Those that are instances of an extension type, and never None."""
+    sure: dict[Value, Extension] = {temp: temp.type for temp in function.parameters
+                                    if isinstance(temp.type, Extension) and temp.never_none}
+    checks = [op for op in function.blocks[0].ops if isinstance(op, ops.Call) and is_call(op, "check type")]
+    return sure | {op.arguments[0]: kind for op in checks for kind in program.extensions
+                   if op.arguments[0] in function.parameters and op.primitive.code == f"!{instance_test(kind, False)}"}
+
+
+def _is_array_item(place: Value) -> bool:
+    return isinstance(place, Place) and place.template == "{0}[{1}]" and isinstance(place.operands[0].type, Array)
+
+
+def _runs_nothing(op: Op) -> bool:
+    """Releasing an object could run a finaliser."""
+    if isinstance(op, ops.Call):
+        return op.primitive.pure and not any(result.is_object for result in op.results)
+    if isinstance(op, ops.Write):
+        return not op.arguments[0].is_object
+    return isinstance(op, ops.Assign | ops.Load | ops.Terminator)
+
+
+class _Hoister:
+    def __init__(self, program: Program, loop: Loop) -> None:
+        self.loop, self.function = loop, loop.function
+        self.owners = _sure_parameters(program, self.function)
+        places = [place for place in loop.changes if isinstance(place, Place)]
+        self.written = {place.template for place in places}
+        # A pointer may lead to a number among the attributes, and without the GIL another thread may be setting one.
+        self.numbers_stay = (
+            not self.function.nogil and not any(is_call(op, "drop GIL") for op in self.function.ops())
+            and all(isinstance(place, Element) or _is_attribute(place) or _is_array_item(place) for place in places)
+            and all(is_real(value.type) and not isinstance(value, Place) for op in loop.ops
+                    if is_call(op, "c", "call C") for value in op.arguments[is_call(op, "call C"):]))
+        self.views: dict[Value, Place] = {}
+        self.copies: dict[tuple[object, ...], Local] = {}
+
+    def _stays(self, place: Value) -> bool:
+        if not isinstance(place, Place) or place.template in self.written:
+            return False
+        if not place.operands:
+            return isinstance(place.type, MemoryView) and place.template.startswith("_g")
+        owner = self.owners.get(place.operands[0])
+        return owner is not None and _is_attribute(place) and any(
+            place.template.startswith(f"(({base.struct_name} *)") for base in owner.lineage())
+
+    def _copy(self, place: Place, *key: object) -> Local:
+        if key not in self.copies:
+            self.copies[key] = Local("steady", place.type.qualified(False), len(self.function.locals))
+            self.function.locals.append(self.copies[key])
+            append(self.loop.opening, ops.Write(self.copies[key], place))
+        return self.copies[key]
+
+    def _replaced(self, value: Value) -> Value:
+        if not isinstance(value, Place):
+            return value
+        if view := next((self.views[operand] for operand in value.operands if operand in self.views), None):
+            return self._copy(Place(value.template, (view,), value.type), value.template, view.template, *view.operands)
+        operands = tuple(map(self._replaced, value.operands))
+        if isinstance(value, Element):
+            return Element(value.template, operands, value.type, tuple(map(self._replaced, value.shape)))
+        return value if operands == value.operands else Place(value.template, operands, value.type)
+
+    def run(self) -> bool:
+        loop = self.loop
+        reads = [op for op in loop.ops if isinstance(op, ops.Assign) and self._stays(op.arguments[0])]
+        for read in reads:
+            place, result = read.arguments[0], read.results[0]
+            assert isinstance(place, Place)
+            if isinstance(place.type, MemoryView) and loop.changes[result] == 1:
+                self.views[result] = place
+            elif is_real(place.type) and self.numbers_stay:
+                read.arguments = (self._copy(place, place.template, *place.operands),)
+        for op in loop.ops if self.views else ():
+            op.arguments = tuple(map(self._replaced, op.arguments))
+        unused = self.views.keys() - {temp for op in self.function.ops() if self.views for temp in op.uses()}
+        for block in loop.blocks:
+            block.ops = [op for op in block.ops if unused.isdisjoint(op.results)]
+        return bool(self.copies)
+
+
+def hoist_attributes(program: Program, loop: Loop) -> bool:
+    """Whether the loop was changed."""
+    reads = any(isinstance(op, ops.Assign) and type(op.arguments[0]) is Place for op in loop.ops)
+    return reads and all(map(_runs_nothing, loop.ops)) and _Hoister(program, loop).run()

@@ -1,0 +1,52 @@
+"""The order of the loop optimisations. Each looks at the loops afresh if one before it has changed them."""
+
+from __future__ import annotations
+
+from autoc.compiler.ir import flow
+from autoc.compiler.ir.ops import Block, Function
+from autoc.compiler.lower.arithmetic import need_quick_arithmetic
+from autoc.compiler.passes.loops.divisors import use_reciprocals
+from autoc.compiler.passes.loops.hoisting import hoist_attributes, read_lengths_directly
+from autoc.compiler.passes.loops.interleaving import interleave
+from autoc.compiler.passes.loops.skimming import skim
+from autoc.compiler.passes.loops.structure import Nest
+from autoc.compiler.passes.loops.versions import add_quick_version
+from autoc.compiler.semantics.program import Program
+
+
+def _hoist(program: Program, nest: Nest) -> bool:
+    done: set[Block] = set()
+    for loop in nest.loops:
+        if loop.head not in done and hoist_attributes(program, loop):
+            done |= loop.inside
+    return bool(done)
+
+
+def _interleave(nest: Nest) -> bool:
+    changed = set()
+    for inner in nest.loops:
+        around = nest.around(inner.head) if inner.is_innermost and inner.head.depth > 1 else []
+        if len(around) > 1 and around[-2] not in changed and interleave(around[-2], inner):
+            changed.add(around[-2])
+    return bool(changed)
+
+
+def _skim(nest: Nest) -> bool:
+    return sum(map(skim, nest.loops)) > 0
+
+
+def optimise_loops(program: Program, function: Function) -> None:
+    def afresh() -> Nest:
+        flow.prune(function)
+        return Nest(function)
+
+    read_lengths_directly(function)
+    nest = Nest(function)
+    if _hoist(program, nest):
+        nest = afresh()
+    for step in _interleave, _skim, use_reciprocals:
+        if step(nest):
+            need_quick_arithmetic(program)
+            nest = afresh()
+    if sum(map(add_quick_version, nest.loops)):
+        flow.prune(function)

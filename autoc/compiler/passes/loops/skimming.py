@@ -1,0 +1,138 @@
+"""Lets a loop skim over the trips on which it only counts, as a search does until it finds something.
+
+Now and then a kernel tests whole blocks of coming trips with vector instructions. The counters jump to the last trip of
+those that would do nothing, and the loop itself goes on from there. If that gains little, it is tried less often.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from autoc.compiler.ir import ops
+from autoc.compiler.ir.ops import Block
+from autoc.compiler.ir.values import Const, Local, Temp
+from autoc.compiler.lower.coerce import spelled
+from autoc.compiler.passes.loops.kernels import Kernel, Sweep
+from autoc.compiler.passes.loops.structure import Loop, append, compute, redirect
+from autoc.compiler.passes.loops.terms import INPUT, LOAD, PLAIN, Opaque, Term, Terms, Walk, step_of
+from autoc.compiler.semantics.types import BINT, INT, Float
+
+_MOST_OPS, _MOST_PATHS, _LONGEST_PATH = 300, 8, 60
+_LANES_WITH_DIVISION, _LANES = 16, 32
+_MOST_TRIPS = 65536  # in one go, so that the loop still polls
+_MOST_PATIENCE = 4096
+
+
+def _paths(loop: Loop, path: list[Block]) -> Iterator[list[Block]]:
+    for target in dict.fromkeys(path[-1].terminator.targets):
+        if target is loop.head:
+            yield path
+        elif target in loop.inside and target not in path:
+            yield from _paths(loop, [*path, target])
+
+
+class _IdleTrip:
+    """A way round the loop that changes nothing but counters, and variables that the next trip sets anew."""
+
+    def __init__(self, loop: Loop, terms: Terms, path: list[Block]) -> None:
+        walk = Walk(terms)
+        if sum(len(block.ops) for block in path) > _LONGEST_PATH:
+            raise Opaque
+        for block, following in zip(path, [*path[1:], loop.head], strict=True):
+            walk.follow(block.ops)
+            last = block.terminator
+            if isinstance(last, ops.Branch) and not (block is loop.head and loop.counted()):
+                walk.require("{0} != 0" if following is last.targets[0] else "{0} == 0", *last.arguments)
+        self.conditions, self.loads = walk.conditions, walk.loads
+        self.sets = {variable for variable in walk.values if isinstance(variable, Local)}
+        used = [*walk.conditions, *walk.loads, *walk.values.values()]
+        self.reads = {source for term in used for source in term.inputs}
+        self.divisions = {inner: None for term in used for inner in term.within
+                          if inner.kind not in (INPUT, PLAIN, LOAD)}
+        self.steps = {variable: step_of(term, variable) or 0 for variable, term in walk.values.items()
+                      if variable in self.reads}
+        if walk.items or not self.steps or not all(self.steps.values()):
+            raise Opaque
+
+
+def _idle_trips(loop: Loop) -> list[_IdleTrip]:
+    terms, trips = Terms(), []
+    for _, path in zip(range(_MOST_PATHS), _paths(loop, [loop.head]), strict=False):
+        try:
+            trips.append(_IdleTrip(loop, terms, path))
+        except Opaque:
+            continue
+    if not trips:
+        return []
+    least = min(trips, key=lambda trip: len(trip.sets))
+    # Running only the last trip again must leave every variable as all of them would.
+    return [trip for trip in trips if trip.steps == least.steps and trip.sets == least.sets]
+
+
+def _is_worthwhile(loop: Loop, trips: list[_IdleTrip]) -> bool:
+    """Not where the C compiler can vectorise the whole loop, or where there is little to test."""
+    tested = {inner for trip in trips for condition in trip.conditions for inner in condition.within}
+    moving = frozenset(trips[0].steps)
+    divides = any(term.kind not in (INPUT, PLAIN, LOAD) and term.parts[1].literal is None for term in tested)
+    if not divides and not any(term.kind == LOAD and term.inputs & moving for term in tested):
+        return False
+    leaves_early = not loop.counted() or any(
+        target not in loop.inside and not isinstance(target.terminator, ops.Unreachable)
+        for block in loop.blocks[1:] for target in block.terminator.targets)
+    calls = any(isinstance(op, ops.Call) and not op.primitive.pure for op in loop.ops)
+    keeps_extreme = any(isinstance(term.type, Float) and term.source and loop.changes[term.source] for term in tested)
+    return divides or leaves_early or calls or keeps_extreme
+
+
+def _kernel(loop: Loop, trips: list[_IdleTrip], lanes: int) -> Kernel:
+    kernel = Kernel(Sweep("_skimmed", str(lanes), trips[0].steps))
+    lines = kernel.lines
+    lines.append(f"int _skimmed = 0; for (; _skimmed < {_MOST_TRIPS}; _skimmed += {lanes}) {{")
+    conditions = kernel.locate({load: None for trip in trips for load in trip.loads})
+    if counted := loop.counted():
+        counter, limit = map(kernel.argument, counted)
+        conditions.append(f"{counter} < {limit} && (uint64_t){limit} - {counter} >= _skimmed + {lanes}")
+    lines.append(f"if (!({' && '.join(conditions) or 1})) break;")
+    lines.append(f"int _fails = 0; for (int _lane = 0; _lane < {lanes}; _lane++) {{")
+    lane = kernel.at("_lane")
+
+    def all_of(terms: list[Term]) -> str:
+        return f"({' & '.join(map(lane.text, terms)) or 1})"
+
+    for division in (division for trip in trips for division in trip.divisions):
+        lane.text(division)
+    lines.append(f"_fails |= !({' | '.join([all_of(trip.conditions) for trip in trips])}); }} if (_fails) break; }}")
+    return kernel
+
+
+def skim(loop: Loop) -> bool:
+    """Whether the loop was changed."""
+    tests = sum(isinstance(op, ops.Branch) for op in loop.ops) - bool(loop.counted())
+    if not loop.is_innermost or not tests or len(loop.ops) > _MOST_OPS:
+        return False
+    trips = _idle_trips(loop)
+    if not trips or not _is_worthwhile(loop, trips):
+        return False
+    lanes = _LANES_WITH_DIVISION if any(trip.divisions for trip in trips) else _LANES
+    try:
+        kernel = _kernel(loop, trips, lanes)
+    except Opaque:
+        return False
+
+    function, head = loop.function, loop.head
+    credit, patience, skimmed = (function.temp(INT) for _ in range(3))
+    for temp in credit, patience:
+        append(loop.opening, ops.Assign(temp, Const(str(2 * lanes), INT)))
+    counting, skimming = Block(head.depth, head.cold), Block(head.depth, head.cold)
+    redirect(loop.latches, head, counting)
+    counting.ops.append(ops.Assign(credit, compute(function, counting, "{0} - 1", INT, credit)))
+    counting.ops.append(ops.Branch(compute(function, counting, "ac_likely({0})", BINT, credit), head, skimming))
+    skimming.ops.append(kernel.call(skimmed, "_skimmed"))
+    for variable, step in trips[0].steps.items():
+        code = f"{{0}} + ({spelled(variable.type)}){step} * ({{1}} - !!{{1}})"
+        moved = compute(function, skimming, code, variable.type, variable, skimmed)
+        append(skimming, ops.Assign(variable, moved) if isinstance(variable, Temp) else ops.Write(variable, moved))
+    code = f"{{0}} > {lanes} ? {lanes + 1} : Py_MIN(2 * {{1}}, {_MOST_PATIENCE})"
+    waiting = compute(function, skimming, code, INT, skimmed, patience)
+    skimming.ops += [ops.Assign(patience, waiting), ops.Assign(credit, waiting), ops.Goto(head)]
+    return True

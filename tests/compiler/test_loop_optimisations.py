@@ -1,0 +1,276 @@
+"""Optimised loops against the interpreter running the same text: results to the last bit, and errors on the same trip.
+
+Each kernel names the optimisation that it is there for, and must get it.
+"""
+# ruff: noqa: B023 (each lambda is called at once)
+
+import math
+import random
+import re
+from array import array
+
+import pytest
+from data_files import verified_ir
+
+np = pytest.importorskip("numpy")
+
+MARKS = {"skims": "_skimmed", "interleaves": "_behind", "multiplies": "_BY_RECIPROCAL", "hoists": "steady"}
+KERNELS = """
+def find(int[:] a, int wanted, long start, long stop):  # skims
+    cdef long i = -7
+    for i in range(start, stop):
+        if a[i] == wanted and i % 3 != 1:
+            return i, True
+    return i, False
+def find_back(unsigned char[:] a, int i):  # skims
+    cdef int steps = 0
+    while a[i] != 0:
+        i -= 1
+        steps += 2
+    return i, steps
+def peak(double[:] a):  # skims
+    cdef Py_ssize_t i, at = -1
+    cdef double best = 0
+    for i in range(len(a)):
+        if a[i] > best:
+            best = a[i]
+            at = i
+    return best, at
+def divisors(long n, long low, long high):  # skims
+    found = []
+    while low < high:
+        if n % low == 0 or n // low == 77:
+            found.append(low)
+        low += 1
+    return found
+def first_factor(int n, int[:] a):  # skims
+    cdef int k = -1
+    for k in range(len(a)):
+        if n % a[k] == 0:
+            break
+    return k
+def product(double[:, :] a, double[:, :] b, double[:, :] out, int width):  # interleaves
+    cdef int i, j, k = -1
+    cdef double total = 0
+    for i in range(a.shape[0]):
+        for j in range(width):
+            total = a[i, 0]
+            for k in range(a.shape[1]):
+                total += a[i, k] * b[k, j]
+            out[i, j] = total
+    return k, total
+def product_in_place(double[:, :] a, double[:, :] b, double[:, :] out, int width):  # interleaves
+    cdef int i, j, k
+    for i in range(a.shape[0]):
+        for j in range(width):
+            for k in range(a.shape[1]):
+                out[i, j] += a[i, k] * b[k, j]
+def resumed(double[:, :] a, double[:] x, double[:] out):  # interleaves
+    cdef int i, k
+    cdef double total
+    for i in range(a.shape[0]):
+        total = out[i]
+        for k in range(len(x)):
+            total += a[i, k] * x[k]
+        out[i + 1 - i % 2] = total
+def flat_product(double[:] a, double[:] x, double[:] out, int n):  # interleaves
+    cdef int i, k
+    for i in range(len(out)):
+        out[i] = 1
+        for k in range(n):
+            out[i] -= a[i * n + k] * x[n - 1 - k]
+def forces(double[:] x, double[:] y, double[:] out):  # interleaves
+    cdef Py_ssize_t i, j
+    cdef double own, pull, push, gap = 0
+    for i in range(len(x)):
+        own = x[i] * 2
+        pull = push = 0
+        for j in range(len(y)):
+            gap = y[j] - own
+            pull += 1 / gap
+            push += pull * gap
+        if pull > 1e6:
+            break
+        out[i] = pull + push
+    return gap
+def running(double[:, :] a, double[:] out):
+    cdef Py_ssize_t i, j
+    cdef double total = 0
+    for i in range(a.shape[0]):
+        for j in range(a.shape[1]):
+            total += a[i, j]
+        out[i] = total
+def divide_ints(int[:] a, int d, int[:, :] out):  # multiplies
+    cdef Py_ssize_t i
+    for i in range(len(a)):
+        out[i, 0] = a[i] // d
+        out[i, 1] = a[i] % d
+def divide_longs(long[:] a, long d, long[:, :] out):  # multiplies
+    cdef Py_ssize_t i
+    for i in range(len(a)):
+        out[i, 0] = a[i] // d
+        out[i, 1] = a[i] % d
+def divide_unsigned(unsigned long[:] a, unsigned long d, unsigned long[:, :] out):  # multiplies
+    cdef Py_ssize_t i
+    for i in range(len(a)):
+        out[i, 0] = a[i] // d
+        out[i, 1] = a[i] % d
+def powers(double[:] a, double[:, :] out):
+    cdef Py_ssize_t i
+    for i in range(len(a)):
+        out[i, 0] = a[i] ** 3
+        out[i, 1] = a[i] ** 4
+        out[i, 2] = a[i] ** 8
+"""
+ONLY_COMPILED = """
+cimport cython
+@cython.cdivision(True)
+def truncate(int[:] a, int d, int[:, :] out):  # multiplies
+    for i in range(len(a)):
+        out[i, 0] = a[i] // d
+        out[i, 1] = a[i] % d
+cdef class Scaler:
+    cdef public double[:] values
+    cdef public double factor, total
+    def scale(self, int n, Scaler other):  # hoists
+        cdef int i
+        for i in range(n):
+            self.values[i] *= self.factor
+            other.total += self.total
+"""
+
+
+class View:
+    """An array whose items are Python numbers."""
+
+    def __init__(self, items):
+        self.items, self.shape = items, items.shape
+
+    def __len__(self):
+        return len(self.items)
+
+    def __getitem__(self, key):
+        return self.items[key].item()
+
+    def __setitem__(self, key, value):
+        self.items[key] = value
+
+
+def as_python(source):
+    source = re.sub(r"(?<=[(,]) ?(unsigned )?(int|long|double|char)(\[[:, ]*\])? ", "", source)
+    return re.sub(r"cdef \w+ (.*)", lambda line: "; ".join(
+        part for part in line[1].split(", ") if "=" in part) or "pass", source)
+
+
+@pytest.fixture
+def module(compiled):
+    return compiled(KERNELS + ONLY_COMPILED, name="loops")
+
+
+@pytest.fixture
+def agree(module):
+    """agree(name, make) calls both versions, each with its own result of make()."""
+    interpreted = {}
+    exec(as_python(KERNELS), interpreted)
+
+    def outcome(function, make, wrap):
+        arguments = make(np.random.default_rng(1))
+        try:
+            result = function(*(wrap(value) if isinstance(value, np.ndarray) else value for value in arguments))
+        except (IndexError, ZeroDivisionError) as error:
+            result = type(error)
+        return result, [value.tobytes() for value in arguments if isinstance(value, np.ndarray)]
+
+    def check(name, make):
+        assert outcome(getattr(module, name), make, lambda value: value) == outcome(interpreted[name], make, View)
+
+    return check
+
+
+def test_each_kernel_gets_its_optimisation():
+    source = KERNELS + ONLY_COMPILED
+    functions = {function.name.rpartition(".")[2]: function for function in verified_ir(source, True)[0]}
+    for name, wanted in re.findall(r"def (\w+)\(.*\):(?:  # (\w+))?", source):
+        function = functions[name]
+        text = " ".join([*(op.primitive.code for op in function.ops() if hasattr(op, "primitive")),
+                         *(local.name for local in function.locals)])
+        assert [word for word, mark in MARKS.items() if mark in text] == [wanted] * bool(wanted), name
+
+
+def test_searches(agree):
+    for wanted in (*range(60, 200, 7), 299, 300):
+        for start, stop in (0, 300), (0, 310), (-150, 250), (5, 5):
+            agree("find", lambda _: (np.arange(300, dtype="i"), wanted, start, stop))
+        agree("find", lambda _: (np.arange(600, dtype="i")[::2], wanted, 0, 300))
+        agree("find_back", lambda _: (np.arange(300).astype("B") ^ np.uint8(wanted % 256), 299))
+    agree("find", lambda _: (np.arange(200_000, dtype="i"), 150_000, 0, 200_000))
+    agree("find_back", lambda _: (np.ones(300, "B"), 299))
+    agree("peak", lambda draw: (draw.random(5000),))
+    agree("peak", lambda draw: (np.where(draw.random(900) < 0.1, math.nan, draw.random(900)),))
+
+
+def test_searches_that_divide(agree):
+    for n in 720720, -720720, 2**51 - 1, 2**51, 3 * 2**60, 1009 * 77:
+        for low, high in (1, 3000), (-300, -1), (-300, 300), (n // 77 - 200, n // 77 + 200):
+            agree("divisors", lambda _: (n, low, high))
+    for n in 2**31 - 1, 1009 * 1013, -1009 * 1013:
+        for planted in 0, -1009, 2**31 - 1, 5:
+            agree("first_factor", lambda _: (n, np.array([*range(2, 150), planted, *range(150, 2000)], "i")))
+
+
+@pytest.mark.parametrize("name", ["product", "product_in_place"])
+def test_matrix_products(agree, name):
+    for depth in 1, 8, 19:
+        for width in 0, 5, 8, 10, 19, 22:
+            agree(name, lambda draw: (draw.random((2, depth)), draw.random((depth, 21)), draw.random((2, 21)), width))
+    agree(name, lambda draw: (draw.random((2, 12)), draw.random((11, 16)), np.zeros((2, 16)), 16))
+    agree(name, lambda draw: (draw.random((2, 12)), draw.random((12, 16)), np.zeros((2, 13)), 16))
+    agree(name, lambda draw: (draw.random((12, 2)).T, draw.random((12, 16))[::-1], np.zeros((16, 2)).T, 16))
+    agree(name, lambda draw: (draw.random((2, 12)), draw.random((16, 12)).T, np.zeros((2, 16)), 16))
+    agree(name, lambda draw: (same := draw.random((9, 9)) / 9, draw.random((9, 9)), same, 9))
+    agree(name, lambda draw: (draw.random((9, 9)), same := draw.random((9, 9)) / 9, same[::-1, ::-1], 9))
+    agree(name, lambda draw: (draw.random((9, 9)), draw.random((9, 9)),
+                              np.lib.stride_tricks.as_strided(np.zeros(9), (9, 9), (8, 0)), 9))
+
+
+def test_other_reductions(agree):
+    for rows in 9, 20, 21:
+        agree("flat_product", lambda draw: (draw.random(200), draw.random(10), np.zeros(rows), 10))
+    for planted in 0.3, 1.0, 1.0 - 1e-9:
+        agree("forces", lambda draw: (np.array([*draw.random(12), planted / 2, *draw.random(9)]),
+                                      np.array([*draw.random(15), 1.0]), np.zeros(22)))
+    agree("resumed", lambda draw: (draw.random((20, 9)), draw.random(9), draw.random(20)))
+    agree("running", lambda draw: (draw.random((16, 16)), np.zeros(16)))
+
+
+@pytest.mark.parametrize("name, code", [("divide_ints", "i"), ("divide_longs", "l"), ("divide_unsigned", "L")])
+def test_division_by_an_invariant(agree, name, code):
+    least, most = np.iinfo(code).min, np.iinfo(code).max
+    pick = random.Random(2)
+    for d in 0, 1, 2, 3, 7, 64, 641, most // 2, most // 2 + 2, most - 1, most, least, *[-5] * bool(least):
+        edges = [n * d + off for n in (0, 1, -1, most // (d or 1), least // (d or 1)) for off in (-1, 0, 1)]
+        values = [n for n in (least, most, *edges) if least <= n <= most]
+        values += [pick.randint(least, most) for _ in range(50)]
+        agree(name, lambda _: (np.array(values, code), d, np.zeros((len(values), 2), code)))
+
+
+def test_division_by_the_rules_of_c(module):
+    values = np.array([-2**31, -15, -14, -1, 0, 13, 14, 2**31 - 1], "i")
+    module.truncate(values, 7, out := np.zeros((8, 2), "i"))
+    assert out.tolist() == [[int(n / 7), int(math.fmod(n, 7))] for n in values.tolist()]
+
+
+def test_small_powers(agree):
+    special = [0.0, -0.0, 1.0, -2.0, 1e-120, 1e30, math.inf, -math.inf]
+    agree("powers", lambda draw: (np.array([*special, *draw.normal(0, 9, 30_000)]), np.zeros((30_008, 3))))
+
+
+def test_attributes(module):
+    scaler = module.Scaler()
+    scaler.scale(0, scaler)
+    with pytest.raises(TypeError, match="None"):
+        scaler.scale(1, scaler)
+    scaler.values, scaler.factor, scaler.total = (values := array("d", [1, 2, 3])), 2, 1
+    with pytest.raises(IndexError):
+        scaler.scale(4, scaler)
+    assert (values, scaler.total) == (array("d", [2, 4, 6]), 8)
