@@ -66,8 +66,12 @@ def _parser() -> argparse.ArgumentParser:
     annotate.add_argument("--text", action="store_true", help="print it instead of writing a page")
     annotate.add_argument("--run", metavar="SCRIPT", help="run this script, and add the time that each line takes")
     annotate.add_argument("--args", nargs=argparse.REMAINDER, default=[], help="the rest are the script's arguments")
-    stubs = command("stubs", _stubs, "write a .pyi beside each .pyx")
+    stubs = command("stubs", _stubs, "write a .pyi beside each .pyx, or a .pxd for each C header")
     stubs.add_argument("files", nargs="+", metavar="FILE")
+    stubs.add_argument("--api", action="store_true", help="write the C header of `api` declarations instead of a .pyi")
+    for option, name, meaning in (("-I", "FOLDER", "to search"), ("-D", "MACRO", "to define"),
+                                  ("--pkg-config", "NAME", "whose flags to use")):
+        stubs.add_argument(option, action="append", default=[], metavar=name, help=f"for a C header: one {meaning}")
     for subparser, suffix in ((annotate, ".html"), (stubs, ".pyi")):
         subparser.add_argument("-o", "--output", metavar="PATH", help=f"instead of the source's path with {suffix}")
         add_directives(subparser)
@@ -177,8 +181,38 @@ def _stubs(arguments: argparse.Namespace) -> int:
     if arguments.output and arguments.files[1:]:
         raise ValueError("-o needs a single FILE")
     for path in arguments.files:
-        _write(stub_of(_job(path, arguments)), arguments.output, path, ".pyi", MARK)
+        if path.endswith(".h"):
+            _header_stub(path, arguments)
+        elif arguments.api:
+            _api_header(path, arguments)
+        else:
+            _write(stub_of(_job(path, arguments)), arguments.output, path, ".pyi", MARK)
     return 0
+
+
+def _header_stub(name: str, arguments: argparse.Namespace) -> None:
+    from autoc.build.headers.stubs import stub_of
+    from autoc_cache import writable
+
+    path = os.path.basename(name).removesuffix(".h") + ".pxd"
+    if os.path.exists(path) and not arguments.output:
+        raise ValueError(f"{path} exists, and may have been edited; name it with -o to replace it")
+    text = stub_of(writable(_options().store), name, arguments.I, arguments.D, arguments.pkg_config)
+    _write(text, arguments.output, path, ".pxd", "")
+
+
+def _api_header(path: str, arguments: argparse.Namespace) -> None:
+    from autoc.compiler import driver
+    from autoc.compiler.emit.c_headers import MARK
+    from autoc.tools.sources import compiling
+
+    job = _job(path, arguments)
+    with compiling(job) as request:
+        headers = driver.translate(request).headers
+    name = f"{job.module.rpartition('.')[2]}_api.h"
+    if name not in headers:
+        raise ValueError(f"{path} has no `api` declarations")
+    _write(headers[name], arguments.output, os.path.join(os.path.dirname(path), name), ".h", MARK)
 
 
 def _doctor(arguments: argparse.Namespace) -> int:
