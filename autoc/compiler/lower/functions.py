@@ -10,6 +10,7 @@ from autoc.compiler.ir.ops import Function, Primitive
 from autoc.compiler.ir.values import Const, Place, Temp, Value
 from autoc.compiler.lower import (
     c_calls,
+    cpp,
     inferred,
     iteration,
     loops,
@@ -92,7 +93,12 @@ def _bind_starred(b: Builder, binding: Binding, value: Value, kind: Type, borrow
 
 
 def _bind_parameter(b: Builder, binding: Binding, value: Value, kind: Type, borrowed: bool) -> None:
-    if isinstance(kind, types.Struct) and value in b.function.parameters and not binding.captured:
+    if isinstance(kind, types.Reference):
+        if binding.captured:
+            raise Problem(None, f"an inner function cannot use the C++ reference '{binding.name}'; use a pointer")
+        b.storage[binding] = CLocal(Place("{0}", (value,), kind.target))
+        b.inference.thorough = True
+    elif isinstance(kind, types.Struct | types.CppType) and value in b.function.parameters and not binding.captured:
         # It is a copy already, and what a header calls a struct, such as jmp_buf, may be an array that C cannot assign.
         b.storage[binding] = CLocal(Place("{0}", (value,), kind))
     elif has_buffer(kind):
@@ -140,7 +146,9 @@ def _lower_body(b: Builder) -> None:
         iterator = b.copy(storage_of(b, b.scope.bindings[".0"]).load(b))
         b.at(node)
         steps: iteration.Iteration = iteration.Asynchronous(iterator)
-        if b.scope.element_type:
+        if isinstance(b.scope.element_type, types.Held):
+            steps = cpp.containers.unpacked(b, iterator, b.scope.element_type.target)
+        elif b.scope.element_type:
             steps = iteration.Elements.unpacked(b, iterator, b.scope.element_type)
         elif not node.generators[0].is_async:
             steps = iteration.Objects(b.call(Primitive("own iterator", "ac_as_iterator({0})"), iterator),
@@ -195,6 +203,7 @@ def lower_def(context: Context, c_name: str, parameters: list[Parameter], conver
         generator = b.call(Primitive("generator", code, pure=True), b.callable)
         for index, (raw, checked) in enumerate(values):
             value = checked if isinstance(checked.type, MemoryView) else raw  # so that it is acquired only once
+            value = cpp.variables.boxed(b, checked) if isinstance(checked.type, types.CppType) else value
             put = Primitive("pass", f"ac_put(&((AcGenerator *){{0}})->slots[{index}], {{1}})", None, None, steals=(1,))
             b.perform(put, generator, value)
         b.end(ops.Return(generator))
@@ -207,6 +216,8 @@ def lower_def(context: Context, c_name: str, parameters: list[Parameter], conver
         for binding, parameter, slot in zip(bindings, parameters, passed, strict=True):
             if binding in starred:
                 _bind_starred(b, binding, slot.load(b), starred[binding], False)
+            elif isinstance(parameter.type, types.CppType):
+                _bind_parameter(b, binding, cpp.variables.unboxed(slot.load(b), parameter.type), parameter.type, False)
             elif has_buffer(parameter.type):
                 _bind_parameter(b, binding, slot.load(b), parameter.type, False)
                 slot.unbind(b)
@@ -284,7 +295,7 @@ def lower_c_function(module: Module, symbol: CFunction) -> None:
         function = Function(scope.qualified_name, symbol.c_name, kind.returns)
         function.nogil, function.with_gil, function.raises = kind.nogil, kind.with_gil, kind.raises
         function.inline, function.public = symbol.inline, symbol.public
-        function.varargs = kind.varargs
+        function.varargs, function.heading = kind.varargs, symbol.heading
         function.checked = kind.checked or isinstance(kind.returns, Object)
         function.error_value = "NULL" if isinstance(kind.returns, Object) else kind.error_value
         return function

@@ -77,6 +77,7 @@ class Module:
         self.captured_types: dict[Binding, Type] = {}
         self.storage: dict[Binding, Storage] = {}  # where the variables of the Cython language ended up
         self.made: dict[ast.AST, Entry] = {}  # a node is lowered again on each way out of a `finally`
+        self.helpers: dict[object, str] = {}  # the C names of functions that lowering makes for itself
         self.pending: list[Callable[[], None]] = []
         self.required: set[CFunction] = set()
         self.option_structs: dict[str, str] = {}  # members -> struct name
