@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from autoc.build.inputs import Inputs, in_folder
 from autoc.build.runtime import Disturbed, Runtime
-from autoc.build.toolchain import RUNTIME_FOLDER, Toolchain
+from autoc.build.toolchain import RUNTIME_FOLDER, Toolchain, thrift
 from autoc.job import Job
 from autoc_cache import Store, digest, key_of, read_file
 
@@ -76,7 +76,7 @@ class ObjectCompiler:
         for manifest in self.store.manifests(key):
             if self.job.replay(manifest)[1] is None and self.store.get(manifest["files"][0]) is not None:
                 return Object(manifest["files"][0], manifest["parts"], manifest["inputs"])
-        inputs = self._compile(source, stem, language, [*header_flags, *flags])
+        inputs = self._compile(source, stem, language, [*header_flags, *flags, *thrift(flags)])
         self.before_storing()
         code = read_file(f"{stem}.o")
         result = Object(self.store.add(code, ".o"), sorted(self.runtime.parts_named_in(code)), inputs)
@@ -118,7 +118,7 @@ class ObjectCompiler:
             text = read_file(path) if in_scratch else inputs.read(path) or b""
             for bracket, name in dict.fromkeys(INCLUDE.findall(text)):
                 folders = search_path if bracket == b"<" or in_scratch else [os.path.dirname(path), *search_path]
-                if name != b"autoc.h":
+                if name not in (b"autoc.h", b"autoc_effort.h"):
                     any(inputs.note(os.path.join(folder, os.fsdecode(name))) for folder in folders)
         return inputs
 

@@ -10,21 +10,24 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
 
-from autoc.build.targets import core_count
-from autoc.build.toolchain import RUNTIME_FOLDER, Toolchain
-from autoc.job import state_of
+from autoc.build.toolchain import RUNTIME_FOLDER, Toolchain, thrift
+from autoc.job import stamps_of, state_of
 from autoc_cache import Store, key_of, read_file
 from autoc_cache.locks import lock
 
 HEADER = "autoc.h"
-# Each library costs every later import time to check and load, so parts that are nearly always used together share one.
-# Any other part is a group by itself.
+# Parts that are nearly always used together are one C unit and one library: each unit costs a start of the compiler,
+# and each library a check and a load at every import. So their static names must differ. Any other part
+# is a group by itself.
 GROUPS = {
     "core": ("call", "convert", "error", "function", "globals", "linkage", "module", "operator", "poll"),
     "objects": ("attribute", "compare", "import", "item", "lookup", "text"),
+    "builtins": ("builtins", "dicts", "known", "lists", "unicode"),
+    "extension": ("extension", "fields"),
+    "frame": ("frame", "number"),
 }
+FULLY_OPTIMISED = ("memview", "prange", "quick", "sort")  # see autoc_effort.h
 
 
 def group_of(part: str) -> str:
@@ -44,6 +47,8 @@ class Runtime:
         self.store = store
         self.toolchain = toolchain
         self.scratch = scratch
+        self.sources = [f"{RUNTIME_FOLDER}/{name}" for name in _source_names()]
+        self.stamps = stamps_of(self.sources)
         self.headers, self.parts = _read_sources()
         self.variant = key_of(toolchain.flags("c", for_runtime=True), toolchain.target(), os.environ.get("LDFLAGS"))
         self.precompiled: dict[str, str] = {}  # language -> name in the store
@@ -83,7 +88,7 @@ class Runtime:
                 raise Disturbed("the precompiled header is damaged")
 
     def check_sources(self) -> None:
-        if _read_sources() != (self.headers, self.parts):
+        if stamps_of(self.sources) != self.stamps and _read_sources() != (self.headers, self.parts):
             raise Disturbed("autoc's runtime is being edited")
 
     def parts_named_in(self, object_code: bytes) -> set[str]:
@@ -114,25 +119,27 @@ class Runtime:
         with lock(self.store, key_of(name)):
             if (needs := self.stored(group)) is not None:
                 return needs
-            with ThreadPoolExecutor(core_count()) as pool:  # the slowest starts first
-                objects = list(pool.map(self._compile, sorted(parts_of(group), key=self.source_size, reverse=True)))
-            output = f"{self.scratch}/part-{group}.so"
-            self.toolchain.link("c", [*objects, f"-Wl,-Bsymbolic,-soname,{os.path.basename(name)}"], output)
+            stem = f"{self.scratch}/part-{group}"
+            with open(f"{stem}.c", "wb") as file:
+                file.write(os.fsencode(_unit_of(group)))
+            flags = [*self.header_flags("c"), *self.toolchain.flags("c", for_runtime=True)]
+            flags += [*thrift(flags), "-fno-semantic-interposition"]
+            self.toolchain.compile("c", flags, f"{stem}.c", f"{stem}.o")
+            self.toolchain.link("c", [f"{stem}.o", f"-Wl,-Bsymbolic,-soname,{os.path.basename(name)}"], f"{stem}.so")
             before_storing()
             self.check_sources()
-            self.store.put(name, read_file(output))
-            needs = sorted(self.parts_named_in(b"".join(map(read_file, objects))))
+            self.store.put(name, read_file(f"{stem}.so"))
+            needs = sorted(self.parts_named_in(read_file(f"{stem}.o")))
             self.store.replace(key_of(name), [{"files": [name], "runtime": group, "needs": needs}])
             return needs
 
-    def _compile(self, part: str) -> str:
-        stem = f"{self.scratch}/part-{part}"
-        # Through a stub, or the compiler would take the plain autoc.h that lies beside the part.
-        with open(f"{stem}.c", "wb") as stub:
-            stub.write(os.fsencode(f'#include "{HEADER}"\n#include "{RUNTIME_FOLDER}/{part}.c"\n'))
-        flags = [*self.header_flags("c"), *self.toolchain.flags("c", for_runtime=True)]
-        self.toolchain.compile("c", [*flags, "-fno-semantic-interposition"], f"{stem}.c", f"{stem}.o")
-        return f"{stem}.o"
+
+def _unit_of(group: str) -> str:
+    """It lies apart from the sources, or the compiler would take the plain autoc.h that lies beside them."""
+    lines = [f'#include "{RUNTIME_FOLDER}/{part}.c"' for part in parts_of(group)]
+    if group not in FULLY_OPTIMISED:
+        lines = ['#include "autoc_effort.h"', "AC_THRIFT_BEGIN", *lines, "AC_THRIFT_END"]
+    return "\n".join([f'#include "{HEADER}"', *lines, ""])
 
 
 def _source_names() -> list[str]:

@@ -118,6 +118,11 @@ class Toolchain:
             raise ToolFailed(command, done.returncode, os.fsdecode(done.stdout))
 
 
+def thrift(flags: Sequence[str]) -> list[str]:
+    """Lets the code that asks for it have less effort than -O2, unless the user has named a level too."""
+    return ["-DAC_THRIFT"] * (sum(flag.startswith("-O") for flag in flags) == 1)
+
+
 def _programs(command: list[str]) -> list[str]:
     """The compiler, after the wrappers such as ccache that run it."""
     return command[: next((index for index, word in enumerate(command) if word.startswith("-")), len(command))]

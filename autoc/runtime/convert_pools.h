@@ -14,7 +14,7 @@ static AcPool ints[POOLED_DIGITS], tuples[POOLED_ITEMS], strs[AC_POOLED_LENGTH];
 static AcPool lists[AC_POOLED_LENGTH + 1];                                       /* by capacity */
 static PyASCIIObject ascii_header;
 
-__attribute__((constructor)) static void set_up(void) {
+__attribute__((constructor)) static void set_up_pools(void) {
     ac_convert_zero = (PyLongObject *)PyLong_FromLong(0);
     for (int code = 0; code < 256; code++) ac_convert_latin1[code] = PyUnicode_FromOrdinal(code);
     PyObject *sample = PyUnicode_New(2, 127), *newest = PyList_New(0);

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -10,7 +11,10 @@ from filelock import BaseFileLock, FileLock, Timeout
 
 from autoc_cache import Store, key_of
 
-POLL_SECONDS = 0.01
+POLL_SECONDS = 0.02
+
+_slot_freed = threading.Event()  # by this process, which need not poll for that
+_next_in_line = threading.Lock()
 
 
 def _file_lock(store: Store, key: str) -> BaseFileLock:
@@ -41,13 +45,24 @@ def try_lock(store: Store, key: str) -> Iterator[bool]:
 @contextmanager
 def slot(store: Store, pool: str, size: int) -> Iterator[None]:
     """Hold one of the `size` places that this machine's processes share under the name `pool`."""
-    while True:
-        for place in range(size):
-            with try_lock(store, key_of(os.uname().nodename, pool, place)) as taken:
-                if taken:
-                    yield
-                    return
-        time.sleep(POLL_SECONDS)
+    with _next_in_line:
+        while not (taken := _take_slot(store, pool, size)):
+            _slot_freed.wait(POLL_SECONDS)
+            _slot_freed.clear()
+    try:
+        yield
+    finally:
+        taken.release()
+        _slot_freed.set()
+
+
+def _take_slot(store: Store, pool: str, size: int) -> BaseFileLock | None:
+    for place in range(size):
+        file_lock = _file_lock(store, key_of(os.uname().nodename, pool, place))
+        with suppress(Timeout):
+            file_lock.acquire(blocking=False)
+            return file_lock
+    return None
 
 
 @contextmanager

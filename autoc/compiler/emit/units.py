@@ -11,9 +11,10 @@ import zlib
 from collections.abc import Iterable
 from typing import NamedTuple
 
-_SMALLEST_SPLIT = 40_000  # characters of functions; below it, starting more compilers costs more than it saves
-_SMALLEST_UNIT, _LARGEST_UNIT = 12_000, 60_000
+_SMALLEST_SPLIT = 80_000  # characters of functions; below it, starting more compilers costs more than it saves
+_SMALLEST_UNIT, _LARGEST_UNIT = 40_000, 120_000
 _LARGEST_COPIED = 3_000
+_EFFORT = '#include "autoc_effort.h"'
 _STRING = r'"(?:[^"\\\n]|\\.)*"'  # matched first, so that nothing inside one is taken for code
 _NAME = r"\b_(?:[a-zA-Z]+\d+\w*|module_body)"
 _VARIABLE = r"static [^={]*?\b(_(?![some]\d)[a-zA-Z]+\d+\w*)(?:[^={]*;$|(?:\[\w*\])* = )"  # the name is no type's
@@ -27,6 +28,7 @@ class Piece(NamedTuple):
     text: str
     in_line: bool = False  # C code calls it, and may gain from having it in the same unit
     follows: bool = False  # it belongs with the one before
+    thrifty: bool = False  # see `effort`
 
 
 class Layout(NamedTuple):
@@ -48,10 +50,17 @@ def is_worth_splitting(layout: Layout) -> bool:
 
 
 def whole(layout: Layout) -> list[str]:
-    return [*layout.head, "#define _line _at", *layout.variables,
+    return [*layout.head, _EFFORT, "#define _line _at", *layout.variables,
             *(f"static {cache};" for cache in layout.caches.values()),
             *(line for piece in layout.pieces for line in piece.declarations),
-            *layout.rest, *(piece.text for piece in layout.pieces)]
+            *_definitions(layout.rest, layout.pieces)]
+
+
+def _definitions(rest: list[str], pieces: list[Piece]) -> list[str]:
+    if pieces and not any(piece.thrifty for piece in pieces):
+        return [*rest, *(piece.text for piece in pieces)]
+    return ["AC_THRIFT_BEGIN", *rest, *(piece.text for piece in pieces if piece.thrifty), "AC_THRIFT_END",
+            *(piece.text for piece in pieces if not piece.thrifty)]
 
 
 def _names_in(text: str) -> dict[str, None]:
@@ -83,7 +92,8 @@ class _Splitter:
         self.mentions = {piece.name: _names_in(piece.text) for piece in layout.pieces}
         addressed = set(re.findall(rf"({_NAME})\b(?!\()", "".join(piece.text for piece in layout.pieces)))
         self.copied = {piece.name: piece for piece in layout.pieces
-                       if piece.in_line and len(piece.text) <= _LARGEST_COPIED and piece.name not in addressed}
+                       if piece.in_line and not piece.thrifty and len(piece.text) <= _LARGEST_COPIED
+                       and piece.name not in addressed}
         self.declarations = {piece.name: _shared("\n".join(piece.declarations)) for piece in layout.pieces}
         for line in (*layout.variables, *layout.rest):
             if name := re.match(_VARIABLE, line):
@@ -100,7 +110,7 @@ class _Splitter:
         return found
 
     def add_unit(self, label: str, pieces: list[Piece], before: list[str], after: list[str]) -> None:
-        body = _shared("\n".join([*(piece.text for piece in pieces), *after]))
+        body = _shared("\n".join(_definitions(after, pieces)))
         used = self._with_copies(_names_in("\n".join([*before, body])))
         copies = [self.copied[name] for name in used if name in self.copied]
         lines = [*(self.declarations[name] for name in used if name in self.declarations and name not in self.copied),
@@ -124,7 +134,7 @@ class _Splitter:
 
         text = re.sub(rf"{_STRING}|\b_K\[(\d+)\]|\b_at = (\d+);|\b(_c\d+)\b", replace, text)
         tables = f"extern PyObject *_K{label}[]; extern const int _lines{label}[];"
-        self.result.units.append("\n".join([*self.layout.head, "#pragma GCC visibility push(hidden)", tables,
+        self.result.units.append("\n".join([*self.layout.head, _EFFORT, "#pragma GCC visibility push(hidden)", tables,
                                             f"#define _line _lines{label}[_at]", text, ""]))
         self.result.tables.append(f"{tables} PyObject *_K{label}[{len(constants) or 1}]; "
                                   f"const int _lines{label}[] = {{{', '.join(lines) or 0}}}; "

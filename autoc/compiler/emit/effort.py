@@ -1,0 +1,60 @@
+"""Which functions of a module that is waited for repay the C compiler's full effort. See autoc_effort.h.
+
+They are those whose time can go to their own instructions: plain C functions, and those with a loop that can go round
+without calling on the runtime. The small functions that they call join them, or they could not be inlined.
+"""
+
+from __future__ import annotations
+
+from autoc.compiler.emit.units import Piece
+from autoc.compiler.ir.ops import Block, Call, Function, Op
+
+_LARGEST_INLINED = 100  # ops
+
+
+def marked(pieces: list[Piece], functions: list[Function]) -> list[Piece]:
+    thrifty = _thrifty_names(functions)
+    return [piece._replace(thrifty=(before if piece.follows else piece).name in thrifty)
+            for before, piece in zip(pieces[:1] + pieces, pieces)]
+
+
+def _thrifty_names(functions: list[Function]) -> set[str]:
+    thrifty = {function.c_name: function for function in functions}
+    pending = [thrifty.pop(function.c_name) for function in functions if _computes(function)]
+    while pending:
+        for op in pending.pop().ops():
+            callee = thrifty.get(op.callee or "") if isinstance(op, Call) else None
+            if callee and (callee.inline or sum(len(block.ops) for block in _warm(callee)) <= _LARGEST_INLINED):
+                pending.append(thrifty.pop(callee.c_name))
+    return set(thrifty)
+
+
+def _warm(function: Function) -> list[Block]:
+    return [block for block in function.blocks if not block.cold]
+
+
+def _works_on_objects(op: Op) -> bool:
+    return isinstance(op, Call) and not op.primitive.pure and not op.callee and any(
+        value.is_object for value in (*op.arguments, *op.results))
+
+
+def _computes(function: Function) -> bool:
+    warm = _warm(function)
+    if function.parallel or not (function.from_python or function.run_once or any(
+            value.is_object for block in warm for op in block.ops for value in (*op.arguments, *op.results))):
+        return True
+    return _has_cycle({block for block in warm if block.depth and not any(map(_works_on_objects, block.ops))})
+
+
+def _has_cycle(blocks: set[Block]) -> bool:
+    """Take away those that none of the rest leads to; a cycle is what remains."""
+    entries = dict.fromkeys(blocks, 0)
+    for block in blocks:
+        for target in blocks.intersection(block.terminator.targets):
+            entries[target] += 1
+    free = [block for block in blocks if not entries[block]]
+    for block in free:
+        for target in blocks.intersection(block.terminator.targets):
+            entries[target] -= 1
+            free += [target] * (not entries[target])
+    return len(free) < len(blocks)
