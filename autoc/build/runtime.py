@@ -121,7 +121,7 @@ class Runtime:
                 return needs
             stem = f"{self.scratch}/part-{group}"
             with open(f"{stem}.c", "wb") as file:
-                file.write(os.fsencode(_unit_of(group)))
+                file.write(os.fsencode(unit_of(group)))
             flags = [*self.header_flags("c"), *self.toolchain.flags("c", for_runtime=True)]
             flags += [*thrift(flags), "-fno-semantic-interposition"]
             self.toolchain.compile("c", flags, f"{stem}.c", f"{stem}.o")
@@ -134,7 +134,7 @@ class Runtime:
             return needs
 
 
-def _unit_of(group: str) -> str:
+def unit_of(group: str) -> str:
     """It lies apart from the sources, or the compiler would take the plain autoc.h that lies beside them."""
     lines = [f'#include "{RUNTIME_FOLDER}/{part}.c"' for part in parts_of(group)]
     if group not in FULLY_OPTIMISED:

@@ -5,8 +5,6 @@ import shutil
 
 import pytest
 
-from autoc.build.runtime import GROUPS
-
 USES_HEADER = 'cdef extern from "limit.h":\n    int LIMIT\n'
 USES_ANSWER = "cdef extern int answer()\n"
 WAIT = "import autoc; autoc.install(wait=True)"
@@ -221,7 +219,7 @@ def test_edit_of_autoc_itself(project):
     project.returns("m.pyx", 1)
     project.env["PYTHONPATH"] = os.pathsep.join([str(own.parent), project.env.get("PYTHONPATH", "")])
     assert project.value() == "1"
-    for name, remark, steps in [("compiler/driver.py", "#", 1), ("runtime/module.c", "//", len(GROUPS["core"]) + 2)]:
+    for name, remark, steps in [("compiler/driver.py", "#", 1), ("runtime/module.c", "//", 3)]:
         before = project.builds()
         with open(own / name, "a") as file:
             file.write(f"{remark} edited\n")
