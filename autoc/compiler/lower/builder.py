@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import Block, Function, Op, Primitive, Site
 from autoc.compiler.ir.values import Const, Local, Temp, Value, Variable, View, plain
-from autoc.compiler.lower import primitives
+from autoc.compiler.lower import cpp, primitives
 from autoc.compiler.lower.module import Module
 from autoc.compiler.semantics import types
 from autoc.compiler.semantics.constants import c_number, c_string
@@ -65,6 +65,7 @@ class Builder:
     inference: Inference
     code: Code | None = None  # the bytecode twin of a function of a .py module
     callable: Value | None = None  # the function object, when there is one
+    within: tuple[ast.stmt, ...] = ()  # the statements that are being lowered, the outermost first
     owner: Extension | None = None  # the class whose method this is
     section: Section | None = None  # the parallel section that is being lowered
 
@@ -119,7 +120,9 @@ class Builder:
         return value
 
     def statements(self, body: Iterable[ast.stmt]) -> None:
+        outer = self.within
         for node in body:
+            self.within = (*outer, node)
             state = self.handler, self.regions, self.scope, self.gil, self.directives, self.depth, self.cold
             self.at(node)
             try:
@@ -132,6 +135,7 @@ class Builder:
                     raise
                 self.program.report(problem.node or node, problem.message)
                 self.handler, self.regions, self.scope, self.gil, self.directives, self.depth, self.cold = state
+        self.within = outer
 
     # Values
 
@@ -154,6 +158,10 @@ class Builder:
         self.function.variables.append(made)
         return made
 
+    def snapshot(self, value: Value) -> Value:
+        """A value that later assignments leave alone."""
+        return cpp.values.settled(self, value) if isinstance(value.type, types.CppType) else self.copy(value)
+
     def copy(self, value: Value, kind: Type | None = None) -> Temp:
         """A temporary with the value as it is now. It owns an object, unless the GIL is released."""
         temp = self.temp(kind or value.type)
@@ -166,7 +174,11 @@ class Builder:
 
     def read(self, place: Value) -> Value:
         """The value of an lvalue. Arrays and structs stay where they are, so that parts of them can be assigned."""
-        return place if isinstance(place.type, types.Array | types.Struct | types.Function) else self.copy(place)
+        if isinstance(place.type, types.Array | types.Struct | types.Function | types.CppType):
+            return cpp.values.held_value(self, place) if isinstance(place.type, types.Held) else place
+        value = self.copy(place)
+        value.source = place
+        return value
 
     def viewed(self, value: Value, kind: Type, never_none: bool = False) -> Value:
         return value if value.type is kind and not never_none else View(value, kind, never_none)
@@ -174,7 +186,7 @@ class Builder:
     # Ops
 
     def add(self, op: Op, fails: bool = False) -> None:
-        op.site = self.site
+        op.site, op.statements = self.site, self.within
         if fails:
             op.handler = self.handler.raised
         self.block.ops.append(op)

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import Primitive
 from autoc.compiler.ir.values import Const, Value
-from autoc.compiler.lower import bytecode, calls, functions, iterables, iteration, names, primitives
+from autoc.compiler.lower import bytecode, calls, cpp, functions, iterables, iteration, names, primitives
 from autoc.compiler.lower.builder import Builder, lowers
 from autoc.compiler.lower.bytecode import Code
 from autoc.compiler.lower.coerce import box, build_dict, build_tuple, write
@@ -208,6 +208,9 @@ def generator_expression(b: Builder, node: ast.GeneratorExp) -> Value:
     if isinstance(source, iteration.Elements):
         b.module.scopes.of[node].element_type = source.element.qualified(False)
         return calls.call_objects(b, function, [source.packed(b)])
+    if isinstance(source.type, types.CppType):
+        copies, b.module.scopes.of[node].element_type = cpp.containers.packed(b, source)
+        return calls.call_objects(b, function, [copies])
     b.module.scopes.of[node].element_type, iterable = None, box(b, source)
     if first.is_async:
         return calls.call_objects(b, function, [iteration.Asynchronous.over(b, iterable).iterator])

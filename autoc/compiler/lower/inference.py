@@ -163,7 +163,7 @@ class Inference:
         """Note a store, and give the variable's type as things stand."""
         old = self.known.get(binding)
         first = old is None or binding in self._provisional
-        if not self.enabled or (binding.captured and not self.thorough):
+        if not self.enabled or (binding.captured and not self.thorough and not _is_cpp(value.type)):
             return self.known.setdefault(binding, OBJECT)
         if literal_of(value) is None:
             self._nullable.add(binding)
@@ -182,7 +182,7 @@ class Inference:
 
     def _first(self, binding: Binding, value: Value) -> Type:
         kind = self.natural(binding, value)
-        if binding in self._nullable and (isinstance(kind, Number) or types.is_chars(kind)):
+        if binding in self._nullable and (isinstance(kind, Number | types.CppType) or types.is_chars(kind)):
             return OBJECT
         if kind is PY_INT and not value.is_object:
             self._boxed.add(binding)
@@ -236,6 +236,10 @@ class Inference:
                 self.changed = True
 
 
+def _is_cpp(kind: Type) -> bool:
+    return isinstance(kind.target if isinstance(kind, types.Pointer) else kind, types.CppType)
+
+
 def _is_integer(kind: Type) -> bool:
     return isinstance(kind, Int) and not types.is_bool(kind) and not types.is_character(kind)
 
@@ -260,6 +264,8 @@ def _spanning(old: Type, new: Type, mixing: bool) -> Type:
             return floats[0]
     if isinstance(old, Number | Object) or (types.is_chars(old) and isinstance(new, Object)):
         return results.common(results.boxed(old), results.boxed(new))
+    if isinstance(old, types.CppType) and old.python_form and isinstance(new, Object):
+        return OBJECT
     if isinstance(old, types.CTuple) and not old.same(new):
         return results.common(types.TUPLE, results.boxed(new))
     return new if old is types.NULL_POINTER and isinstance(new, types.Pointer) else old

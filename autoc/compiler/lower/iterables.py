@@ -6,7 +6,7 @@ import ast
 
 from autoc.compiler.ir.ops import Primitive
 from autoc.compiler.ir.values import NOT_LITERAL, Value, literal_of
-from autoc.compiler.lower import access, calls, known, names, shortcuts, view_access
+from autoc.compiler.lower import access, calls, cpp, known, names, shortcuts, view_access
 from autoc.compiler.lower.builder import Builder, number
 from autoc.compiler.lower.coerce import box, c_cast, coerce, size_of
 from autoc.compiler.lower.iteration import (
@@ -114,7 +114,7 @@ def _c_elements(b: Builder, node: ast.expr) -> Elements | Value:
     return value
 
 
-def _evaluated(b: Builder, node: ast.expr, target: ast.expr | None) -> Iteration | Value:
+def _evaluated(b: Builder, node: ast.expr, target: ast.expr | None, backwards: bool = False) -> Iteration | Value:
     """An iteration where C types allow one; otherwise the iterable, as an object."""
     if not b.cython:
         return b.expression(node)
@@ -122,6 +122,8 @@ def _evaluated(b: Builder, node: ast.expr, target: ast.expr | None) -> Iteration
     if isinstance(iterable, Elements):
         iterable.by_address = isinstance(wanted, Pointer) and wanted.target.same(iterable.element)
         return iterable
+    if isinstance(iterable.type, types.CppType):
+        return cpp.containers.loop(b, iterable, backwards)
     if iterable.type is types.STR and isinstance(target, ast.Name) and not isinstance(wanted, types.Object):
         return Characters(b, iterable)
     if isinstance(iterable.type, MemoryView):
@@ -144,10 +146,10 @@ def _reversed(b: Builder, node: ast.Call, target: ast.expr | None) -> Iteration:
     call = BuiltinCall(b, node, "reversed")
     if inner := _call_of(b, node.args[0], "range", (1, 2, 3)):
         return _range(b, inner, target, call)
-    iterable = _evaluated(b, node.args[0], target)
+    iterable = _evaluated(b, node.args[0], target, backwards=True)
     if isinstance(iterable, Iteration):
-        assert isinstance(iterable, Counting)
-        iterable.reverse(b)
+        if isinstance(iterable, Counting):  # a C++ container has been started from its end
+            iterable.reverse(b)
         return iterable
     expected = _class_name(b, node.args[0], iterable)
     if expected in ("", "list"):

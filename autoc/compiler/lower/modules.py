@@ -70,7 +70,7 @@ def lower_cython(module: Module, body: list[ast.stmt]) -> None:
         while module.pending:
             module.pending.pop(0)()
         due = [f for f in program.functions if f.definition and f not in lowered and (
-            f in module.required or (f.owner and f.owner in module.classes))]
+            f in module.required or f.heading or (f.owner and f.owner in module.classes))]
         if not due:
             return
         for function in due:
