@@ -90,7 +90,10 @@ def _compile_time_call(b: Builder, node: ast.Call) -> Value | None:
     if isinstance(symbol, TypeSymbol) and isinstance(symbol.type, types.Struct):
         return typed.struct(b, node, symbol.type, node.args, {key.arg or "": key.value for key in node.keywords})
     if isinstance(symbol, TypeSymbol) and isinstance(symbol.type, Extension):
-        return b.viewed(call_value(b, names.type_object(symbol.type), node), symbol.type, never_none=True)
+        from autoc.compiler.lower.constructions import in_line  # few modules need it
+
+        return in_line(b, symbol.type, node) or b.viewed(call_value(b, names.type_object(symbol.type), node),
+                                                         symbol.type, never_none=True)
     if isinstance(symbol, TypeSymbol) and isinstance(symbol.type, types.Object):
         made = call_value(b, names.type_object(symbol.type), node)
         return inferred(made, symbol.type.renamed(symbol.type.name, None), never_none=True)
