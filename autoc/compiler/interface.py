@@ -30,6 +30,7 @@ class Request(NamedTuple):
     read_header: Callable[[str, str, list[str]], Header] | None = None
     probes: bool = False  # generic code samples the classes that it meets
     observed: Mapping[str, str] = {}  # what the probes of earlier builds saw; see `observations`
+    is_cpp: Callable[[], bool] = bool  # whether the files that were read so far ask for C++
 
 
 class Translation(NamedTuple):
