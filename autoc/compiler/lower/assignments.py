@@ -82,8 +82,8 @@ def _evaluate_for(b: Builder, target: ast.expr, node: ast.expr) -> Value:
     if not b.cython:
         return b.expression(node)
     kind = _expected_type(b, target)
-    if (isinstance(target, ast.Attribute | ast.Subscript) and isinstance(
-            node, ast.List | ast.Tuple | ast.Dict | ast.IfExp)) or (_is_slice(target) and _is_slice(node)):
+    if isinstance(target, ast.Attribute | ast.Subscript) and (
+            isinstance(node, ast.List | ast.Tuple | ast.Dict | ast.IfExp) or (_is_slice(target) and _is_slice(node))):
         resume, b.block = b.block, b.new_block()
         kind = access.locate(b, target).type
         if _is_slice(node) and not isinstance(kind, types.Array):
