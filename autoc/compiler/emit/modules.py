@@ -7,7 +7,7 @@ import marshal
 import re
 from itertools import compress
 
-from autoc.compiler.emit import extensions, functions, linkage, units
+from autoc.compiler.emit import effort, extensions, functions, linkage, units
 from autoc.compiler.emit.symbols import Symbols
 from autoc.compiler.emit.units import Layout, Piece
 from autoc.compiler.ir.ops import Call, Function
@@ -136,6 +136,7 @@ def _cython_layout(module: Module) -> Layout:
             prototype = symbols.labelled(f"static PyObject *{entry.c_name}{functions.VECTORCALL};", function)
             text = _text(program, function, functions.entry(entry, shown_to_profilers=not module.traced))
             pieces.append(Piece(entry.c_name, [prototype], text, follows=True))
+    pieces = effort.marked(pieces, module.functions)
     own_types = extensions.type_code(module)
     links = linkage.link_code(module, set(re.findall(r"\b_[a-zA-Z]\d+_\w+", "".join(p.text for p in pieces))))
     declared = [*links.declarations, *own_types.declarations]
