@@ -21,7 +21,7 @@ from _weakref import ref
 from stat import S_ISREG
 
 from autoc.job import Build, Job, is_installed_folder, look_up
-from autoc_cache import Store, key_of, open_store, read_file, size_cap, writable
+from autoc_cache import Store, digest, open_store, read_file, size_cap, writable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -40,6 +40,7 @@ INSTALLED_ORDER = (*USERS_ORDER[1:], ".pyx")  # an installed package keeps what 
 NEED_ADAPTING = ("pkgutil", "multiprocessing.spawn")  # see adapters.py
 
 active: "Options | None" = None  # None while the hook is not installed
+_kinds: "dict[str, dict[str, tuple[float, int]]]" = {}  # folder -> file -> (when it changed, its kind)
 _installed_in: "dict[str, frozenset[str]]" = {}
 # id(module) -> (a reference that removes the item when the module dies, the upgrade of a .py module's latest execution)
 _executions: "dict[int, tuple[ref[ModuleType], Upgrade | None]]" = {}
@@ -291,7 +292,6 @@ class Finder(FileFinder):
         self.listing: set[str] = set()
         self.listed_at: float | None = None
         self.bytecode_paths: dict[str, str] = {}  # ending -> where its .pyc lies, with NUL for the module's name
-        self.kinds: dict[str, tuple[float, int]] | None = None  # file -> (when it changed, its kind)
 
     def invalidate_caches(self) -> None:
         self.listed_at = None
@@ -365,7 +365,7 @@ class Finder(FileFinder):
 
             return loader_without_builds(module, path)
         if is_users or included:
-            kind = self.kind_of(path, status)
+            kind = self.kind_of(module, path, status)
             if kind == PURE_MODE:
                 return CythonLoader(module, path, options)
             if kind == TYPED or included or options.every_module:
@@ -374,21 +374,27 @@ class Finder(FileFinder):
                 return PythonLoader(module, path, options)
         return SourceFileLoader(module, path)
 
-    def kind_of(self, path: str, status: os.stat_result) -> int:
-        """What a .py file holds. The answers are remembered per folder."""
+    def kind_of(self, module: str, path: str, status: os.stat_result) -> int:
+        """What a .py file holds. One memo has the answers for two levels of folders: few to read, and none is large."""
         name = path.removeprefix(self.prefix)
         if name[:-2] + "pxd" in self.listing if name in self.listing else os.access(path[:-2] + "pxd", os.F_OK):
             return PURE_MODE
-        if self.kinds is None:
-            self.kinds = self.options.store.recall(key_of("kinds", self.path)) or {}
-        changed, kind = self.kinds.get(name, (None, UNTYPED))
+        folder = self.path.rpartition("/")[0] if module.count(".") % 2 else self.path
+        if (kinds := _kinds.get(folder)) is None:
+            kinds = _kinds[folder] = self.options.store.recall(kinds_key(folder)) or {}
+        name = path.removeprefix(folder)
+        changed, kind = kinds.get(name, (None, UNTYPED))
         if changed != status.st_ctime:
             from autoc.hook.classify import classify_file
 
             kind = classify_file(self.options.store, path)
-            self.kinds[name] = status.st_ctime, kind
-            self.options.store.remember(key_of("kinds", self.path), self.kinds)
+            kinds[name] = status.st_ctime, kind
+            self.options.store.remember(kinds_key(folder), kinds)
         return kind
+
+
+def kinds_key(subject: str) -> str:
+    return digest(os.fsencode(f"kinds 2 {subject}"))  # the number counts the changes in `classify`
 
 
 def loader_for_file(module: str, path: str, options: Options) -> "Any":
@@ -424,10 +430,10 @@ def _activate(options: Options) -> None:
     global active
     active = options
     if _path_hook not in sys.path_hooks:
-        # Just ahead of the standard hook, which takes every folder. Other tools' hooks keep their places.
-        standard = [index for index, hook in enumerate(sys.path_hooks)
-                    if getattr(hook, "__name__", None) == "path_hook_for_FileFinder"]
-        sys.path_hooks.insert(standard[-1] if standard else 0, _path_hook)
+        # Ahead of the standard hooks: zipimport takes long to refuse a folder. Other tools' hooks keep their places.
+        names = [getattr(hook, "__name__", None) for hook in sys.path_hooks]
+        place = names.index("path_hook_for_FileFinder") if "path_hook_for_FileFinder" in names else 0
+        sys.path_hooks.insert(place - (names[place - 1 : place] == ["zipimporter"]), _path_hook)
         _forget_finders(FileFinder)
         if any(name in sys.modules for name in NEED_ADAPTING):
             from autoc.hook.adapters import adapt_loaded

@@ -4,8 +4,8 @@ import _ast  # the node classes, without the 4 ms that `ast` takes to import
 import sys
 
 from autoc.compiler.tasks import uses_tasks
-from autoc.hook import PURE_MODE, TYPED, UNTYPED
-from autoc_cache import Store, digest, key_of, read_file
+from autoc.hook import PURE_MODE, TYPED, UNTYPED, kinds_key
+from autoc_cache import Store, digest, read_file
 
 
 def classify_file(store: Store, path: str) -> int:
@@ -14,7 +14,7 @@ def classify_file(store: Store, path: str) -> int:
         source = read_file(path)
     except OSError:
         return UNTYPED  # the standard loader says what is wrong
-    key = key_of("kind", digest(source), sys.version_info[:2])
+    key = kinds_key(f"{digest(source)} {sys.version_info[:2]}")
     kind: int | None = store.recall(key)
     if kind is None:
         kind = classify(source)
