@@ -1,0 +1,61 @@
+"""Which code gets the C compiler's full effort, and that a group of parts is sound as one unit."""
+
+import re
+import shlex
+import subprocess
+import sysconfig
+
+import pytest
+
+from autoc.build import runtime
+from autoc.compiler import driver
+from autoc.compiler.interface import Request, SourceFile
+
+SOURCE = b"""
+cdef double helper(list weights, double x):
+    return x * len(weights)
+
+cdef long plain(long n):
+    return n * n
+
+def numeric(list weights, int n):
+    cdef double total = 0
+    cdef int i
+    for i in range(n):
+        total += helper(weights, i)
+        if total < 0:
+            print(total)
+    return total
+
+def calling(items):
+    for item in items:
+        print(item.name)
+
+def straight(a, b):
+    return a.get(b)
+"""
+
+
+def test_only_code_that_computes_gets_full_effort():
+    request = Request("m", SourceFile("/m.pyx", SOURCE), True, False, {}, lambda name, beside: None)
+    (unit,) = driver.translate(request).units
+    thrifty, full = (set(re.findall(r"(?m)^static .* \*?_[df]\d+_([a-z]+)\(.*\{$", text))
+                     for text in unit.partition("AC_THRIFT_BEGIN")[2].split("AC_THRIFT_END"))
+    assert (thrifty, full) == ({"calling", "straight"}, {"helper", "plain", "numeric"})
+
+
+def test_thrifty_code_keeps_the_options_that_give_c_its_meaning(compiled):
+    module = compiled("""
+        def f(int n, double a, double b, double c):
+            return [n + 1 > n, a * b + c]
+        """)
+    assert module.f(2**31 - 1, 0.1, 10.0, -1.0) == [False, 0.1 * 10.0 - 1.0]
+
+
+@pytest.mark.parametrize("group", runtime.GROUPS)
+def test_parts_of_a_group_share_no_static_name(group):
+    """C would silently make one variable of two, and only warn of a macro that is defined twice."""
+    command = [*shlex.split(sysconfig.get_config_var("CC")), "-fsyntax-only", "-Wredundant-decls", "-xc", "-",
+               "-isystem", sysconfig.get_path("include"), "-iquote", runtime.RUNTIME_FOLDER]
+    done = subprocess.run(command, input=runtime.unit_of(group), capture_output=True, text=True, errors="replace")
+    assert done.returncode == 0 and not re.search(r"\.c:\d+:\d+: warning", done.stderr), done.stderr
