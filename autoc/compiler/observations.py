@@ -3,11 +3,12 @@
 A probe's label is "FUNCTION KEY EXPECTED". The key is "LINE:COLUMN:NAME" for a variable, with the place of its scope,
 and "LINE:COLUMN:END_LINE:END_COLUMN" for another expression. A class is named as C names it, but that an int is "int",
 "word" (64 bits, unsigned) or "bigint". "instance" is a mixture of the module's own classes, and "object" any other.
+An array is "ndarray:FORMAT,DIMENSIONS" or "array:TYPECODE,1", and is expected without its dimensions.
 """
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Iterable
+    from collections.abc import Collection
 
     # key -> (class, hits a second, function)
     Profile = dict[str, tuple[str, float, str]]
@@ -15,6 +16,10 @@ if TYPE_CHECKING:
 CONTAINERS = {name: name.removeprefix("collections.") for name in (
     "list", "tuple", "dict", "set", "frozenset", "collections.deque", "collections.defaultdict",
     "collections.OrderedDict", "Counter")}
+ARRAYS = ("ndarray:", "array:")
+_NUMPY_SCALARS = {f"numpy.{name}": kind for kind, names in {
+    "float": "float64 float32", "int": "int64 int32 int16 int8 uint32 uint16 uint8", "bool": "bool bool_",
+}.items() for name in names.split()}
 _INTS = ("int", "word", "bigint")
 _GAINFUL = ("int", "word", "float", "bool", "list")  # learning of one is worth a build
 _DOMINANT = 0.9
@@ -23,8 +28,8 @@ _HOT_FUNCTION = 0.05  # of the module's hits
 _HOT_PROBE = 0.02  # of its function's
 
 
-def revise(profile: "Profile", samples: "Iterable[tuple[str, str, int]]", rate: float,
-           classes: "Collection[str]") -> "Profile | None":
+def revise(profile: "Profile", samples: list[tuple[str, str, int]], rate: float, classes: "Collection[str]",
+           cython: bool = False) -> "Profile | None":
     """The profile with what hot functions saw; None unless that would change a guess that matters.
 
     `samples` are (label, class, hits), which came at `rate` hits a second in all. `classes` are the module's own.
@@ -32,8 +37,11 @@ def revise(profile: "Profile", samples: "Iterable[tuple[str, str, int]]", rate: 
     probes: dict[tuple[str, str], dict[str, int]] = {}
     expectations: dict[tuple[str, str], str] = {}
     heat: dict[str, int] = {}
+    # Exact Python keeps the items of NumPy's arrays unboxed, as it does Python's numbers.
+    numeric = {label.rsplit(" ", 2)[0] for label, name, _ in samples if name.startswith("ndarray:") and not cython}
     for label, name, hits in samples:
         function, key, expected = label.rsplit(" ", 2)
+        name = _NUMPY_SCALARS.get(name, name) if function in numeric else name
         counts = probes.setdefault((function, key), {})
         counts[name] = counts.get(name, 0) + hits
         expectations[function, key] = expected
@@ -48,9 +56,10 @@ def revise(profile: "Profile", samples: "Iterable[tuple[str, str, int]]", rate: 
             continue
         revised[key] = seen, rate * hits / total, function
         if expected in ("", "bigint"):
-            matters |= seen in _GAINFUL and hits >= _HOT_PROBE * heat[function]
+            is_gainful = seen in _GAINFUL or (seen.startswith(ARRAYS) and ":-" not in seen and not cython)
+            matters |= is_gainful and hits >= _HOT_PROBE * heat[function]
         else:  # even one miss in a call can keep its loops generic
-            matters |= not (seen == expected or (seen, expected) == ("int", "word") or (
+            matters |= not (seen.partition(",")[0] == expected or (seen, expected) == ("int", "word") or (
                 seen in classes and expected == "instance"))
     return revised if matters else None
 

@@ -40,7 +40,7 @@ def hear(namespace: "dict[str, Any]", samples: list[tuple[str, str, int]], rate:
     if not revisions.may_revise(stored):
         return False
     classes = marshal.loads(stored.manifest["report"])["classes"]
-    profile = revise(revisions.profile_of(stored.manifest), samples, rate, classes)
+    profile = revise(revisions.profile_of(stored.manifest), samples, rate, classes, running.job.cython)
     if profile is not None:
         _submit(revisions.want(stored, marshal.dumps(profile)), stored)
     return upgrade is not None and profile is not None

@@ -74,10 +74,29 @@ static void look_at_clock(AcProfile *profile) {
 
 /* ---- Sampling ---- */
 
+/* Says what an array holds, where "-" is anything but plain numbers. */
+static const char *array_name(PyObject *array, const char *kind, const char *formats) {
+    static char name[32];
+    Py_buffer view;
+    if (PyObject_GetBuffer(array, &view, PyBUF_RECORDS_RO) < 0) {
+        PyErr_Clear();
+        return Py_TYPE(array)->tp_name;
+    }
+    int is_plain = view.format[0] && !view.format[1] && strchr(formats, view.format[0]);
+    snprintf(name, sizeof name, "%s:%c,%d", kind, is_plain ? view.format[0] : '-', view.ndim);
+    PyBuffer_Release(&view);
+    return name;
+}
+
 static const char *class_name(PyObject *value) {
     int64_t small;
     unsigned long long word;
-    if (!PyLong_CheckExact(value)) return Py_TYPE(value)->tp_name;
+    const char *name = Py_TYPE(value)->tp_name;
+    if (PyType_HasFeature(Py_TYPE(value), Py_TPFLAGS_IMMUTABLETYPE) && Py_TYPE(value)->tp_as_buffer) {
+        if (strcmp(name, "numpy.ndarray") == 0) return array_name(value, "ndarray", "dflihbIHB?");
+        if (strcmp(name, "array.array") == 0) return array_name(value, "array", "dfbBhHiIlLqQ");
+    }
+    if (!PyLong_CheckExact(value)) return name;
     return ac_is_int64(value, &small) ? "int" : ac_is_uint64(value, &word) ? "word" : "bigint";
 }
 

@@ -108,11 +108,11 @@ PYTHON = {
             is_float(product)
         """,
     "foreign_values": """
-        import numpy
+        import torch
         def f(count):
             range(count)
             is_int(count)
-        vector = numpy.zeros(3)
+        vector = torch.zeros(3)
         f(vector.size)
         unknown(vector * 2.0, vector[0] + 1)
         """,

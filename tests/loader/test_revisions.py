@@ -163,3 +163,16 @@ assert work()
 sys.setprofile(None)
 assert called <= {"work", "total", "<module>"} and threading.get_ident() not in reports
 """, FIRST)
+
+
+def test_arrays_are_observed_with_their_formats(project):
+    pytest.importorskip("numpy")
+    start(project, source="def f(a, b, c):\n    for _ in range(10**6):\n        a[0, 0], b[0], c[0]\n")
+    assert project.run("""
+        import array, m, numpy
+        from autoc.hook import profiles
+        seen = set()
+        profiles.hear = lambda namespace, samples, rate: seen.update(name for _, name, _ in samples)
+        m.f(numpy.zeros((2, 2), "int32"), array.array("f", [0]), numpy.zeros(1, "datetime64[s]"))
+        print(*sorted(seen))
+        """, FIRST) == "array:f,1 ndarray:i,2 numpy.ndarray"

@@ -90,6 +90,8 @@ def _label(module: Module, op: Op, node: ast.AST, after_miss: bool) -> str:
         wanted = False
     elif name in _LOOK_UPS:  # the attribute of an unknown receiver is taken to be one of the module's own
         wanted, expected = after_miss and guesses.is_unknown(node), "instance"
+    elif known in ("array", "ndarray"):
+        wanted, expected = after_miss and name in _SUBSCRIPTS, f"{known}:{guesses.item_format(node) or '-'}"
     elif number or known == "list":
         wanted = after_miss
     else:

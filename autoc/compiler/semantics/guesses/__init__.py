@@ -10,6 +10,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Mapping
 
+from autoc.compiler.semantics.guesses.arrays import item_format
 from autoc.compiler.semantics.guesses.graph import Cell
 from autoc.compiler.semantics.guesses.objects import MAX_RELATIVES
 from autoc.compiler.semantics.guesses.observed import Observed, key_of_name, key_of_node
@@ -32,12 +33,14 @@ class Guesses:
                  observed: Mapping[str, str] | None = None) -> None:
         """`observed` has the classes that earlier runs saw, by `key`."""
         wiring = Statements(scopes, observed or {})
+        wiring.graph.knows_numpy = not cython
         wiring.wire(body)
         graph = self._graph = wiring.graph
         self._cells, self._calls, self._looping = wiring.cells, wiring.calls, wiring.looping
         self._own = scopes.of
         graph.index_attributes()
         graph.solve()
+        graph.fall_back()
         graph.guess_receivers()
         graph.guess_from_use()
         self.class_names = list(wiring.annotations.classes)
@@ -51,6 +54,10 @@ class Guesses:
         """A builtin class, "instance" for the module's own classes, or "bigint" for ints beyond 64 bits."""
         kind = self._cells[node].kind() if node in self._cells else ""
         return "" if kind in _NOT_CLASSES else kind
+
+    def item_format(self, node: ast.AST | Binding) -> str:
+        """For an "ndarray", the struct character of its items; for an "array", its typecode."""
+        return item_format(self._cells[node].shapes) if self.class_name(node) in ("array", "ndarray") else ""
 
     def is_unknown(self, node: ast.AST) -> bool:
         return node in self._cells and not self._cells[node].shapes

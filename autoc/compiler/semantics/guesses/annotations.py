@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 
+from autoc.compiler.semantics.guesses.arrays import format_named
 from autoc.compiler.semantics.guesses.graph import FLOAT, INT, MAPPINGS, NONE, NUMBERS, Cell, Shape
 from autoc.compiler.semantics.guesses.objects import Objects
 from autoc.compiler.semantics.scopes import Scope
@@ -97,6 +98,8 @@ class Annotations:
             if kind == "Counter":
                 made.parts[1].add(INT)
             return [made]
+        if name in ("ndarray", "NDArray", "array"):
+            return [self.graph.array(name.lower(), format_named(arguments[-1]) if arguments else "")]
         if name in ("Optional", "Union"):
             return [shape for argument in arguments for shape in self._shapes(argument)] + [NONE] * (name != "Union")
         if name in ("Final", "ClassVar", "Annotated"):

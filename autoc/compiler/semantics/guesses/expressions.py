@@ -150,7 +150,10 @@ class Expressions:
 
     def _subscript(self, node: ast.Subscript) -> Cell:
         container, index = self.value(node.value), self.value(node.slice)
-        return self.graph.slice(container) if isinstance(node.slice, ast.Slice) else self.graph.item(container, index)
+        if isinstance(node.slice, ast.Slice):
+            return self.graph.slice(container)
+        axes = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
+        return self.graph.item(container, index, len(axes), sum(isinstance(axis, ast.Slice) for axis in axes))
 
     def _call(self, node: ast.Call) -> Cell:
         graph, function = self.graph, node.func
@@ -163,6 +166,7 @@ class Expressions:
                 del arguments[position:]
         keywords = {keyword.arg or "": self.value(keyword.value) for keyword in node.keywords}
         call = self.calls[node] = Call(arguments, keywords, graph.cell())
+        call.node = node
         if isinstance(function, ast.Attribute):
             receiver, method = self.cells[function.value], partial(library.call_method, graph, call, function.attr)
             receiver.watch(method)

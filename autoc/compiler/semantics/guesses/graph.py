@@ -12,8 +12,9 @@ from autoc.compiler.semantics.scopes import Scope
 
 MAX_SHAPES = 12
 MAPPINGS = ("dict", "defaultdict", "Counter", "OrderedDict", "mapping")
-SEQUENCES = ("list", "tuple", "deque", "array", "str", "bytes", "bytearray", "range")
+SEQUENCES = ("list", "tuple", "deque", "array", "ndarray", "str", "bytes", "bytearray", "range")
 NUMBERS = ("bool", "int", "word", "bigint", "float", "complex")
+NO_FORMAT = "-"  # of an array whose items are not plain numbers
 
 
 class Shape:
@@ -25,13 +26,19 @@ class Shape:
     "function", "method" (bound), "static", "property": of the function `scope`.
 
     `parts` are the items, a mapping's keys and values, or each item of a `fixed` tuple.
+    An "array" or "ndarray" may know the struct `format` of its items, and its `dimensions`, which are else "" and 0.
     """
 
-    __slots__ = ("fixed", "kind", "name", "parts", "scope")
+    __slots__ = ("dimensions", "fixed", "format", "kind", "name", "parts", "scope")
 
     def __init__(self, kind: str, parts: tuple[Cell, ...] = (), scope: Scope | None = None, name: str = "",
-                 fixed: bool = False) -> None:
+                 fixed: bool = False, format: str = "", dimensions: int = 0) -> None:
         self.kind, self.parts, self.scope, self.name, self.fixed = kind, parts, scope, name, fixed
+        self.format, self.dimensions = format, dimensions
+
+    @property
+    def is_array(self) -> bool:
+        return self.kind in ("array", "ndarray")
 
 
 BOOL, INT, WORD, BIGINT, FLOAT, COMPLEX = map(Shape, NUMBERS)
@@ -45,6 +52,7 @@ Watcher = Callable[[Shape], object]
 class Cell:
     pinned = False  # declared, so what flows in changes nothing
     integral = False  # used as only an int can be
+    subscripted = False
     constant: int | None = None
     name: tuple[str, Scope | None] | None = None  # of a variable, with the scope that it belongs to
     operands: tuple[Cell, ...] = ()  # what this value is computed from, and likely of one type with
@@ -90,6 +98,8 @@ class Cell:
 
 
 class Graph:
+    knows_numpy = True  # only exact Python has fast paths for its arrays and scalars
+
     def __init__(self) -> None:
         self.work: list[tuple[Watcher, Shape]] = []
         self.scalars = {shape.kind: shape for shape in (BOOL, INT, WORD, BIGINT, FLOAT, COMPLEX, NONE, OPAQUE)}
@@ -98,6 +108,8 @@ class Graph:
         text.parts = (self.only(text),)
         self.exactly = {kind: self.only(shape) for kind, shape in self.scalars.items()}
         self._named: dict[tuple[str, Scope | str], Shape] = {}
+        self._arrays: dict[tuple[str, str | Cell, int], Shape] = {}
+        self.fallbacks: list[tuple[Cell, Shape]] = []  # for the cells that stay empty
         # Evidence from use, for the cells that nothing flows into.
         self.indices: list[Cell] = []
         self.peers: list[tuple[Cell, Cell]] = []
@@ -124,6 +136,19 @@ class Graph:
     def external(self, name: str) -> Shape:
         return self._named.get(("", name)) or self._named.setdefault(("", name), Shape("external", name=name))
 
+    def array(self, kind: str, format: str, dimensions: int = 0) -> Shape:
+        if kind == "ndarray" and not self.knows_numpy:
+            return OPAQUE
+        item = self.cell()
+        if format:
+            item = self.exactly["float" if format in "df" else "bool" if format == "?" else
+                                "int" if format in "bBhHiIlLqQ" else "opaque"]
+        return self.with_dimensions(Shape(kind, (item,), format=format), dimensions)
+
+    def with_dimensions(self, array: Shape, dimensions: int) -> Shape:
+        made = Shape(array.kind, array.parts, format=array.format, dimensions=dimensions)
+        return self._arrays.setdefault((array.kind, array.format or array.parts[0], dimensions), made)
+
     def record(self, *items: Cell) -> Cell:
         return self.only(Shape("tuple", items, fixed=True))
 
@@ -132,10 +157,16 @@ class Graph:
             watcher(shape)
         self.work.clear()
 
+    def fall_back(self) -> None:
+        for cell, shape in self.fallbacks:  # grows meanwhile
+            self._assume(cell, shape)
+
     def guess_from_use(self) -> None:
         """The surest evidence goes first: `n * 0.5` says little about an `n` that is also an index."""
         for cell in self.indices:
             self._assume(cell, INT)
+        for array in list(self._arrays.values()):
+            self._assume(array.parts[0], FLOAT)
         self._assume_like_peers(FLOAT)
         for dividend, divisor, quotient in self.divisions:
             if FLOAT in divisor.shapes:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 
+from autoc.compiler.semantics.guesses import arrays
 from autoc.compiler.semantics.guesses.graph import BOOL, COMPLEX, FLOAT, INT, MAPPINGS, OPAQUE, Cell, Shape
 from autoc.compiler.semantics.guesses.objects import Call, Objects
 from autoc.compiler.semantics.guesses.operators import binary, unary
@@ -56,6 +57,8 @@ def call_external(graph: Objects, call: Call, name: str) -> None:
         result.add(Shape(_COLLECTORS[name], (graph.items(arguments[0]) if arguments else graph.cell(),)))
     elif name.removeprefix("collections.") in MAPPINGS:
         result.add(_mapping(graph, call, name.removeprefix("collections.")))
+    elif arrays.call_maker(graph, call, name):
+        return
     elif arguments:
         _generic_function(graph, call, name).into(result)
     else:
@@ -160,6 +163,8 @@ def call_method(graph: Objects, call: Call, name: str, receiver: Shape) -> None:
         receiver = graph.scalars["str"]
     if name in _METHODS:
         result.add(graph.scalars[_METHODS[name]])
+    elif receiver.is_array:
+        arrays.call_method(graph, call, name, receiver)
     elif name in _TEXT_METHODS or name in _SAME_CLASS:
         result.add(receiver)
     elif name in _SPLITTERS:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Sequence
 
 from autoc.compiler.semantics.guesses.graph import (
+    INT,
     MAPPINGS,
     OPAQUE,
     SEQUENCES,
@@ -59,6 +61,8 @@ class Class:
 
 
 class Call:
+    node: ast.Call | None = None
+
     def __init__(self, arguments: Sequence[Cell], keywords: dict[str, Cell], result: Cell) -> None:
         self.arguments, self.keywords, self.result = arguments, keywords, result
         self.callees: list[Scope] = []
@@ -71,9 +75,14 @@ class Objects(Graph):
         self.classes: dict[Scope, Class] = {}
         self.owners: dict[str, list[Class]] = {}  # the classes that have each attribute
         self.receivers: list[tuple[Cell, Watcher]] = []
+        self.containers: list[Cell] = []  # what is subscripted
+        self._extents = Shape("tuple", (self.exactly["int"],))
         self._by_name: dict[str, Cell] = {}
 
     def index_attributes(self) -> None:
+        for container in self.containers:  # as in `row = a[i]; row[j]`
+            for cell in (container, *container.operands):
+                cell.subscripted = True
         for owner in self.classes.values():
             for name in owner.shared | owner.fields:
                 self.owners.setdefault(name, []).append(owner)
@@ -148,6 +157,8 @@ class Objects(Graph):
                 result.add(OPAQUE)
             elif kind == "complex" and name in ("real", "imag"):
                 result.add(self.scalars["float"])
+            elif shape.is_array and name in ("size", "ndim", "itemsize", "shape", "T"):
+                result.add(shape if name == "T" else self._extents if name == "shape" else INT)
 
         receiver.watch(load)
         self.receivers.append((receiver, load))
@@ -206,6 +217,8 @@ class Objects(Graph):
             elif shape.fixed:
                 for part in shape.parts:
                     part.into(result)
+            elif shape.is_array:
+                self._array_item(shape, 1, 0, result)
             elif shape.parts:
                 shape.parts[0].into(result)
             elif shape.kind == "instance":
@@ -232,12 +245,24 @@ class Objects(Graph):
             return Shape("tuple", tuple(known.fields[name] for name in known.annotated), fixed=True)
         return None
 
-    def item(self, container: Cell, index: Cell) -> Cell:
+    def _array_item(self, array: Shape, indexes: int, slices: int, result: Cell) -> None:
+        if array.kind == "ndarray" and (slices or (array.dimensions > indexes if array.dimensions
+                                                   else result.subscripted)):
+            result.add(self.with_dimensions(array, max(array.dimensions - indexes, 0)))
+        else:
+            result.operands = array.parts
+            array.parts[0].into(result)
+
+    def item(self, container: Cell, index: Cell, axes: int = 1, slices: int = 0) -> Cell:
+        """An index that is written as a tuple has several `axes`, of which some may be `slices`."""
         result = self.cell()
+        self.containers.append(container)
 
         def load(shape: Shape) -> None:
             if shape.kind == "instance" and not self._as_tuple(shape):
                 self.special(shape, "__getitem__", Call((index,), {}, result))
+            elif shape.is_array:
+                self._array_item(shape, axes - slices, slices, result)
             elif shape.kind in MAPPINGS:
                 shape.parts[1].into(result)
                 if shape.kind in ("defaultdict", "Counter"):
@@ -247,12 +272,17 @@ class Objects(Graph):
             else:
                 self.items(self.only(shape), index.constant).into(result)
             if shape.kind in SEQUENCES:
-                self.indices.append(index)
+                self._note_index(index)
 
         container.watch(load)
         return result
 
+    def _note_index(self, index: Cell) -> None:
+        self.indices += index.shapes[0].parts if index.shapes and index.shapes[0].fixed else [index]
+
     def store_item(self, container: Cell, index: Cell, value: Cell) -> None:
+        self.containers.append(container)
+
         def store(shape: Shape) -> None:
             if shape.kind in MAPPINGS:
                 index.into(shape.parts[0])
@@ -260,13 +290,15 @@ class Objects(Graph):
             elif shape.kind == "instance":
                 self.special(shape, "__setitem__", Call((index, value), {}, self.cell()))
             elif shape.parts and not shape.fixed:
-                value.into(shape.parts[0])
-                self.indices.append(index)
+                if not shape.is_array:
+                    value.into(shape.parts[0])
+                self._note_index(index)
 
         container.watch(store)
 
     def insert(self, container: Cell, value: Cell) -> None:
-        container.watch(lambda shape: value.into(shape.parts[0]) if shape.parts and not shape.fixed else None)
+        container.watch(lambda shape: value.into(shape.parts[0]) if shape.parts and not (
+            shape.fixed or shape.is_array) else None)
 
     def slice(self, container: Cell) -> Cell:
         result = self.cell()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Mapping
 
-from autoc.compiler.observations import CONTAINERS
+from autoc.compiler.observations import ARRAYS, CONTAINERS
 from autoc.compiler.semantics.guesses.graph import MAPPINGS, NONE, OPAQUE, SOME_INSTANCE, Cell, Graph, Shape
 from autoc.compiler.semantics.scopes import Scope
 
@@ -30,6 +30,9 @@ class Observed(Cell):
         kind = CONTAINERS.get(name)
         if name in classes:
             shape = graph.of("instance", classes[name])
+        elif name.startswith(ARRAYS):
+            array, format, dimensions = name.replace(",", ":").split(":")
+            shape = graph.array(array, format, int(dimensions))
         elif kind:
             shape = Shape(kind, (graph.cell(), graph.cell()) if kind in MAPPINGS else (graph.cell(),))
         else:
@@ -38,6 +41,8 @@ class Observed(Cell):
 
     def add(self, shape: Shape) -> None:
         seen = self.shapes[0]
+        if seen.is_array and shape is not NONE:
+            return
         # Probes sit at operations, where a variable that is None at other times never is.
         if (shape is NONE and self.is_variable) or shape.kind in (seen.kind, *_WIDER.get(seen.kind, ())) or (
                 seen is OPAQUE and shape.kind == "instance") or (seen.parts and shape.kind in ("iterable", "mapping")):

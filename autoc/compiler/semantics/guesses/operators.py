@@ -45,8 +45,14 @@ def binary(graph: Objects, op: ast.operator, left: Cell, right: Cell) -> Cell:
     result = graph.cell()
     _note_use(graph, name, left, right, result)
 
+    def broadcast(array: Shape, other: Cell) -> None:
+        is_widened = array.format not in ("d", "f") and (name == "truediv" or FLOAT in other.shapes)
+        result.add(graph.array("ndarray", "d", array.dimensions) if is_widened else array)
+
     def from_left(shape: Shape) -> None:
-        if shape.kind in NUMBERS:
+        if shape.kind == "ndarray":
+            broadcast(shape, right)
+        elif shape.kind in NUMBERS:
             for other in right.shapes:
                 if other.kind in NUMBERS:
                     result.add(_arithmetic(name, shape, other, a, b))
@@ -55,13 +61,15 @@ def binary(graph: Objects, op: ast.operator, left: Cell, right: Cell) -> Cell:
         elif shape.parts:
             shape = graph.loosened(shape)
             result.add(shape)
-            if name in ("add", "or", "xor") and not shape.parts[0].pinned:
+            if name in ("add", "or", "xor") and not (shape.parts[0].pinned or shape.is_array):
                 graph.items(right).into(shape.parts[0])
         elif shape is OPAQUE or shape.kind == "external":
             result.add(OPAQUE)
 
     def from_right(shape: Shape) -> None:
-        if shape.kind in NUMBERS:
+        if shape.kind == "ndarray":
+            broadcast(shape, left)
+        elif shape.kind in NUMBERS:
             for other in left.shapes:
                 if other.kind in NUMBERS:
                     result.add(_arithmetic(name, other, shape, a, b))
