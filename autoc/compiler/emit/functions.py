@@ -24,7 +24,9 @@ def signature(function: Function) -> str:
         return f"PyObject *{function.c_name}{VECTORCALL}"
     parameters = ", ".join([temp.type.declare(f"_t{temp.number}") for temp in function.parameters]
                            + ["..."] * function.varargs)
-    return function.returns.declare(f"{function.c_name}({parameters or 'void'})")
+    before, name, after = function.heading or ("", function.c_name, "")
+    head = f"{name}({parameters or 'void'}){after}"
+    return before + (head if name.endswith("operator bool") else function.returns.declare(head))
 
 
 def _body_name(function: Function) -> str:
@@ -33,7 +35,7 @@ def _body_name(function: Function) -> str:
 
 def declarations(function: Function) -> list[str]:
     """What other functions need to know of this one."""
-    lines = [f"{'static ' * (not function.public)}{signature(function)};"]
+    lines = [f"{'static ' * (not function.public)}{signature(function)};"] * (not function.heading)
     if function.generator:
         saved = {temp: None for op in function.ops() if isinstance(op, ops.Yield)
                  for temp in op.saved if not temp.owned}
@@ -77,7 +79,8 @@ def definition(function: Function, writer: type[Body] = Body) -> list[str]:
         lines += [f"{local.type.qualified(False).declare(local_name(local))}{_initialiser(local.type)};"
                   for local in function.locals]
     if returns:
-        lines.append(f"{returns.declare('_r')};")
+        lines.append(f"autoc::Result<{returns.target.declare()}> _r;" if isinstance(returns, types.Reference) else
+                     f"{returns.declare('_r')};")
     opening, closing = (_generator if function.generator else _framed if function.frame else _frameless)(function, body)
     if function.numbers:
         opening[:0] = [f"#define _layout {function.c_name}_layout", *[f"  {_layout(function)}"] * (not function.frame)]
@@ -87,7 +90,7 @@ def definition(function: Function, writer: type[Body] = Body) -> list[str]:
         lines.append("_fail:;")
         if not function.raises:
             lines.append(f"ac_error_unraisable({c_string(function.name)});")
-        if returns:
+        if returns and not isinstance(returns, types.Reference) and not types.needs_construction(returns):
             value = function.error_value if function.raises else None
             lines.append(f"_r = ({returns.declare()}){value};" if value else "memset(&_r, 0, sizeof _r);")
     lines += ["_leave:;", *closing, "return _r;" if returns else "return;", "}"]
@@ -106,7 +109,7 @@ def _initialiser(kind: types.Type) -> str:
 
 
 def _attributes(function: Function) -> str:
-    if function.public:
+    if function.public or function.heading:
         return ""
     if function.run_once and not any(block.loop for block in function.blocks):
         return "static AC_UNOPTIMISED "
@@ -183,6 +186,9 @@ def _generator(function: Function, body: Body) -> tuple[list[str], list[str]]:
     opening = [f"{storage}_S = ({storage})_G->storage; AcNumber *_N = _S->_N;",
                "AcSlot *_V = _G->slots; int _at = 0;"]
     closing = ["_G->resume = -1;"]
+    if any(types.needs_construction(local.type) for local in function.locals):
+        kind = storage.removesuffix(" *")
+        opening.append(f"if (!_G->dispose) {{ ::new (_S) {kind}(); _G->dispose = autoc::destroy_at<{kind}>; }}")
     if function.frame:
         opening += ["#define _F (_G->frame)", "_PyInterpreterFrame *_P = AC_FRAME_OF(_V); uint16_t *_U = _F.units;"]
         closing.append("#undef _F")

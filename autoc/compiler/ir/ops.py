@@ -58,6 +58,7 @@ class Op:
     quiet = False  # it goes to its handler without raising
     site = Site()
     cleanup: tuple[Temp, ...] = ()  # released on the way to the handler
+    statements: tuple[ast.stmt, ...] = ()  # those that it is a part of, the outermost first
     results: tuple[Temp, ...] = ()
     arguments: tuple[Value, ...] = ()
 
@@ -74,6 +75,7 @@ class Op:
 
 
 class Call(Op):
+    makes: Local | None = None  # where it constructs a C++ temporary
     callee: str | None = None  # the name of the C function that it calls directly
     builtin = ""  # the well-known function that its first argument is expected to be, such as "math.sqrt"
 
@@ -243,6 +245,7 @@ class Function:
     records = 0  # how many numbers a twin also keeps in memory
     is_twin = False  # it is some function's `quick`
     varargs = False
+    heading: tuple[str, str, str] | None = None  # of a C++ method; see CFunction
     public = False  # other C files may call it
     error_value: str | None = "NULL"  # what it returns on failure
     checked = True  # the caller also asks whether an exception is pending
