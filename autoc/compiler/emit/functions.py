@@ -73,7 +73,9 @@ def definition(function: Function, writer: type[Body] = Body) -> list[str]:
     by_type: dict[str, list[str]] = {}
     for temp in body.temps:
         if temp not in function.parameters:
-            by_type.setdefault(temp.type.declare(), []).append(f"_t{temp.number}")
+            # A twin that suspends hands over temporaries that only some paths have set.
+            zero = " = 0" * (function.is_twin and isinstance(temp.type, types.Number))
+            by_type.setdefault(temp.type.declare(), []).append(f"_t{temp.number}{zero}")
     lines += [f"__typeof__({spelling}) {', '.join(names)};" for spelling, names in by_type.items()]
     if not function.generator:
         lines += [f"{local.type.qualified(False).declare(local_name(local))}{_initialiser(local.type)};"
