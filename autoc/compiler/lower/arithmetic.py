@@ -87,7 +87,8 @@ def _result_type(b: Builder, op: ast.operator, left: Value, right: Value, x: Num
         return BINT
     if span_of(left) and span_of(right):
         base = types.SSIZE if types.SSIZE in (x.origin, y.origin) else LONG
-        return base.undeclared(fitting_span(op, left, right) or 63, stands_in(left, right))
+        exact = base.undeclared(fitting_span(op, left, right) or 63, stands_in(left, right))
+        return exact.known_as(types.INT) if types.is_bool(x) and types.is_bool(y) else exact
     kind = types.declared(types.wider(types.promoted(x), types.promoted(y)))
     nominal = types.declared(types.wider(_nominal(left, x), _nominal(right, y)))
     if not isinstance(kind, Int) or not isinstance(nominal, Int):

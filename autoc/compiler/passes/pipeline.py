@@ -34,6 +34,10 @@ def run_passes(module: Module) -> None:
     for function in parallel:
         outlining.guard_shared_objects(function)
     for function in module.functions:
+        if module.program.cpp_uses:
+            from autoc.compiler.passes.temporaries import destroy_temporaries  # only C++ needs it
+
+            destroy_temporaries(function)
         simplify_windows(function)
         remove_unbound_checks(function)
     if module.cython:
