@@ -47,7 +47,27 @@ static int sigint_has_default_handler(void) {
     return is_default;
 }
 
+static int (*feigned)(void);
+
+#ifdef AC_PORTABLE
+const volatile int *ac_poll_signals(void) { return is_main_thread() ? ac_poll_view.interrupted : NULL; }
+
+void ac_poll_feign_interrupt(int (*applies)(void)) {} /* it would write to private state */
+#else
+const volatile int *ac_poll_signals(void) { return is_main_thread() ? (void *)&AC_ANY_SIGNAL : NULL; }
+
+void ac_poll_feign_interrupt(int (*applies)(void)) {
+    __atomic_store_n(&feigned, applies, __ATOMIC_SEQ_CST);
+    /* Where one flag stands for all signals, it is the interpreter's to clear. */
+    if (applies || ac_poll_view.interrupted != (void *)&AC_ANY_SIGNAL)
+        __atomic_store_n((int *)ac_poll_view.interrupted, applies != NULL, __ATOMIC_SEQ_CST);
+}
+#endif
+
 int ac_poll_interrupt(void) {
+    int (*applies)(void) = __atomic_load_n(&feigned, __ATOMIC_SEQ_CST);
+    if (applies) return applies() ? (ac_error_set(PyExc_KeyboardInterrupt, ""), -1) : 0;
+
     /* A signal that is not ours to handle stays pending until the loop ends, so looking must be rationed. */
     static int64_t next_look;
     if (milliseconds() < next_look || !is_main_thread()) return 0;

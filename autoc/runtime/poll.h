@@ -26,6 +26,12 @@ AC_INLINE int ac_interrupt_due(void) { return ac_unlikely(*ac_poll_view.interrup
  * the GIL, never drops it, and runs no Python code. */
 AC_API int ac_poll_interrupt(void);
 
+/* A flag that is set while a signal's handler is yet to run; NULL in the threads that run no handlers. */
+AC_API const volatile int *ac_poll_signals(void);
+
+/* Until it is called with NULL, loops poll as after Ctrl-C, and raise in each thread for which `applies` says so. */
+AC_API void ac_poll_feign_interrupt(int (*applies)(void));
+
 /* Whether a tracer, profiler or sys.monitoring tool would see `code` run. */
 AC_API int ac_poll_is_watched(PyThreadState *ts, PyCodeObject *code);
 
