@@ -150,6 +150,10 @@ typedef struct { PyObject_HEAD PyObject *getter; } Property; /* the start of CPy
 static PyObject *bind(PyObject *found, PyObject *instance, PyObject *owner) {
     descrgetfunc get = Py_TYPE(found)->tp_descr_get;
     if (!get) return Py_NewRef(found);
+    if (instance && Py_TYPE(found)->tp_flags & Py_TPFLAGS_HEAPTYPE && AC_HOOK(callables_enum_field)) {
+        PyObject *field = AC_HOOK(callables_enum_field)(found, instance);
+        if (field) return Py_NewRef(field);
+    }
     PyObject *getter = instance && Py_IS_TYPE(found, &PyProperty_Type) ? ((Property *)found)->getter : NULL;
     int direct = getter && ac_is_function(getter);
     PyObject *held = Py_NewRef(direct ? getter : found);

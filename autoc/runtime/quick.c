@@ -4,7 +4,8 @@
 int ac_quick_is_plain(PyObject *o) {
     PyTypeObject *type = Py_TYPE(o);
     return type == &PyFloat_Type || type == &PyBool_Type || o == Py_None || PyAnySet_CheckExact(o) ||
-           type == &PyByteArray_Type || type == &PyRange_Type || type == &PySlice_Type;
+           type == &PyByteArray_Type || type == &PyRange_Type || type == &PySlice_Type ||
+           ac_is_known_deque(o) || type == &PyDictValues_Type || type == &PyDictItems_Type || type == &PyDictKeys_Type;
 }
 
 int ac_quick_check_builtin(AcModule *module, PyObject *name, AcGlobalCache *cache, PyObject **remembered) {

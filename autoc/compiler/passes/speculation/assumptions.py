@@ -16,7 +16,7 @@ from autoc.compiler.lower.primitives import SCOPE
 from autoc.compiler.passes.speculation.survey import Survey, callee_of, operation
 from autoc.compiler.semantics.constants import c_string
 
-_MAY_CHANGE_A_NAMESPACE = ("set global", "set key", "setdefault()", "delete item", "pop()", "or")
+_MAY_CHANGE_A_NAMESPACE = ("set global", "set key", "setdefault()", "delete item", "pop()", "clear()", "or")
 
 
 class Assumption(NamedTuple):
