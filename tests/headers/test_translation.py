@@ -44,6 +44,8 @@ HEADER = r"""
         bool *seen;
     } shape;
     #define last_y corners[1].y
+    #define CHAIN_END ((struct node){0, 12, 0})
+    #define BEGIN {
     struct opaque;
     typedef int operation(int);
     typedef int row[3];
@@ -74,7 +76,7 @@ def test_every_kind_of_declaration(compiled, language):
         def macros():
             cdef Real half = RATIO
             cdef char room[COUNT]
-            return SMALL, HUGE_ONE, half, LETTER, TEXT, sizeof(room), scaled(1.5), old_scale(2, by=4), "OPENS_TOO"
+            return SMALL, HUGE_ONE, half, LETTER, TEXT, sizeof(room), scaled(1.5), old_scale(2, by=4), "OPENS_TOO BEGIN"
 
         def enums():
             cdef colour chosen = GREEN
@@ -88,7 +90,7 @@ def test_every_kind_of_declaration(compiled, language):
             s.whole = 0x01010101
             s.corners[1].x, s.last_y = 3, 4
             corner = s.corners[1]
-            return head.next.from_, last.flag, s.bytes[2], corner
+            return head.next.from_, last.flag, s.bytes[2], corner, CHAIN_END.from_
 
         cdef int double_it(int n) noexcept nogil:
             return 2 * n
@@ -107,9 +109,9 @@ def test_every_kind_of_declaration(compiled, language):
             return counter, negate(in_=2), pick()(3), apply(double_it, primes, NULL), odd(3), first(1, 8), abs(-1.5), (
                 forwarded(1, 9))
     """, files={"kinds.h": HEADER})
-    assert module.macros() == (-3, 1 << 63, -1.5, 97, b"two parts", 5, 15.0, 8.0, "OPENS_TOO")
+    assert module.macros() == (-3, 1 << 63, -1.5, 97, b"two parts", 5, 15.0, 8.0, "OPENS_TOO BEGIN")
     assert module.enums() == (0, 5, 6, 7, 1 << 31, 1 << 40)
-    assert module.records() == (9, 1, 1, {"x": 3, "y": 4})
+    assert module.records() == (9, 1, 1, {"x": 3, "y": 4}, 12)
     assert module.functions() == (42, -2, -3, 6, True, 8, 1.5, 9) and module.functions()[4] is True
 
 
@@ -152,6 +154,7 @@ def test_a_pxd_passes_on_its_header_and_settings(compiled):
     ('cimport "kinds.h" as k\ncdef k.LINKAGE x', "neither a value nor a type"),
     ('\nfrom "kinds.h" cimport BLOCK', "neither a value nor a type"),
     ('\nfrom "kinds.h" cimport LIST', "neither a value nor a type"),
+    ('from "kinds.h" cimport operation\ncdef operation *p = f\ncdef int f(int n) noexcept: return n', "nogil"),
     ('\nfrom "kinds.h" cimport NOTHING', "neither a value nor a type"),
     ('\nfrom "kinds.h" cimport negat', "kinds.h declares no 'negat'; did you mean 'negate'"),
     ('cimport "kinds.h" as k\nk.SMALL = 1', "const"),

@@ -23,7 +23,7 @@ _SEE_THROUGH = (CursorKind.PAREN_EXPR, CursorKind.UNEXPOSED_EXPR)
 
 def probes(name: str, macro: Macro) -> dict[str, str]:
     """Lines of C, by the name that each declares."""
-    if not macro.body or set(_LITERALS.sub("", macro.body)) & set("{};") or any(
+    if not macro.body or ";" in _LITERALS.sub("", macro.body) or any(
             "." in parameter for parameter in macro.parameters or ()):
         return {}
     function, kind = f"{PREFIX}value_{name}", f"{PREFIX}type_{name}"

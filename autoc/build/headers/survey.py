@@ -21,7 +21,8 @@ from autoc_cache import digest
 _STANDARD = re.compile(
     r"(alloca|assert|complex|ctype|dirent|dlfcn|endian|errno|fcntl|features|fenv|float|grp|inttypes|iso646|limits|"
     r"locale|math|netdb|poll|pthread|pwd|sched|semaphore|setjmp|signal|std(align|arg|atomic|bool|def|int|io|lib)|"
-    r"strings?|termios|tgmath|threads|time|[uw]char|unistd|wctype|Python|(sys|arpa|netinet)/\w+)\.h").fullmatch
+    r"strings?|termios|tgmath|threads|time|[uw]char|unistd|wctype|\w*intrin|arm_neon|Python|"
+    r"(sys|arpa|netinet)/\w+)\.h").fullmatch
 _LINE = re.compile(r'^#(?: \d+ "(?P<path>.*)"(?P<flags>[ \d]*)|(?P<verb>define|undef) (?P<name>\w+)'
                    r'(?:\((?P<parameters>[^)]*)\))? ?(?P<body>.*))$', re.M)
 

@@ -23,15 +23,15 @@ _COMMENT_OR_WORD = re.compile(rb"^[ \t]*#.*|(\.[ \t]*)?([A-Za-z_]\w*)", re.M).fi
 
 def bind_header(program: Program, namespace: Namespace, alias: ast.alias) -> None:
     """cimport "header.h" as name"""
-    header = _Header(program, alias.name, alias)
-    namespace.symbols[alias.asname or ""] = header.namespace
+    header = _open(program, alias.name, alias)
+    namespace.symbols[alias.asname or ""] = header
     header.follow(header.declare, dotted=True)
 
 
 def bind_names(program: Program, namespace: Namespace, node: nodes.CImportFrom) -> None:
     """from "header.h" cimport names"""
-    header = _Header(program, node.module or "", node)
-    symbols = header.namespace.symbols
+    header = _open(program, node.module or "", node)
+    symbols = header.symbols
     if node.names[0].name == "*":
         own = set(header.source.own)
 
@@ -57,10 +57,17 @@ def bind_names(program: Program, namespace: Namespace, node: nodes.CImportFrom) 
             program.report(alias, f"{header.name} declares no '{alias.name}'{hint}")
 
 
-class _Header:
-    def __init__(self, program: Program, quoted: str, node: ast.AST) -> None:
+def _open(program: Program, quoted: str, node: ast.AST) -> _Header:
+    header = program.pxds.get(quoted)
+    if not isinstance(header, _Header):
+        header = program.pxds[quoted] = _Header(program, quoted[1:-1], node)
+    return header
+
+
+class _Header(Namespace):
+    def __init__(self, program: Program, name: str, node: ast.AST) -> None:
+        super().__init__(name, program.namespace.directives)
         self.program = program
-        self.name = quoted[1:-1]
         checks.header_name(node, self.name)
         if program.request.read_header is None:
             raise Problem(node, "a C header cannot be read here")
@@ -70,10 +77,9 @@ class _Header:
         except HeaderError as error:
             raise Problem(node, str(error)) from None
         self.node = node
-        self.namespace = Namespace(self.name, program.namespace.directives)
         self.declared: set[str] = set()
         self.faults: dict[str, str] = {}
-        declarer = Declarer(program, self.namespace, pxd=True, exports=True)
+        declarer = Declarer(program, self, pxd=True, exports=True)
         declarer.declare([ast.copy_location(_block(self.name, "pass"), node)])
         # The C compiler does not report the system's headers, so its input must show that one has changed.
         declarer.add_c(node, f"/* {self.source.version} */")
@@ -108,7 +114,7 @@ class _Header:
             if item.fault:
                 self.faults[item.name] = f"'{item.name}' of {self.name} cannot be used: {item.fault}"
             elif not item.text and item.name in types.NAMED_TYPES:
-                self.namespace.symbols[item.name] = TypeSymbol(types.NAMED_TYPES[item.name])
+                self.symbols[item.name] = TypeSymbol(types.NAMED_TYPES[item.name])
         program.unusable |= self.faults
         found = [item for item in found if item.text]
         if not found:
@@ -117,12 +123,12 @@ class _Header:
         for item, statement in zip(found, block.body, strict=True):
             for part in ast.walk(statement):
                 ast.copy_location(part, mentions.get(item.name, self.node))
-        Declarer(program, self.namespace, pxd=True, exports=True).declare([block])
+        Declarer(program, self, pxd=True, exports=True).declare([block])
         for item in found:
             self._note(item, mentions.get(item.name, self.node))
 
     def _note(self, item: Declaration, place: ast.AST) -> None:
-        symbol = self.namespace.symbols.get(item.name)
+        symbol = self.symbols.get(item.name)
         if item.spellings and isinstance(symbol, TypeSymbol) and isinstance(symbol.type, types.Struct):
             symbol.type.spellings = item.spellings
         if item.symbol not in ("", item.name):
