@@ -23,7 +23,7 @@ from autoc.compiler.lower import (
     view_access,
 )
 from autoc.compiler.lower.builder import Builder, lowers, number
-from autoc.compiler.lower.coerce import box, build_dict, c_cast, function_of, instance_test, none_check
+from autoc.compiler.lower.coerce import box, build_dict, c_cast, function_of, none_check
 from autoc.compiler.lower.conditions import Join
 from autoc.compiler.lower.displays import build_list
 from autoc.compiler.lower.fast_paths import Row
@@ -39,17 +39,12 @@ from autoc.compiler.semantics.program import Problem
 from autoc.compiler.semantics.symbols import CFunction, CGlobal, Special, TypeSymbol
 from autoc.compiler.semantics.types import BINT, INT, OBJECT, Extension
 
-_FUNCTION_ROWS = {(row.name, len(row.params)): row for row in fast_paths.FUNCTIONS}
 _CYTHON_ROWS = {(row.name, len(row.params)): row for row in (
     Row("issubclass", "oo", "b", "PyObject_IsSubclass({0}, {1})"),
     Row("setattr", "ooo", "v", "PyObject_SetAttr({0}, {1}, {2})"),
     Row("delattr", "oo", "v", "PyObject_SetAttr({0}, {1}, NULL)"),
     Row("pow", "oo", "o", "ac_operator_pow({0}, {1})"),
     Row("pow", "ooo", "o", "PyNumber_Power({0}, {1}, {2})"))}
-_METHOD_ROWS: dict[tuple[str, int], dict[str, Row]] = {}
-for _receiver, _rows in fast_paths.METHODS.items():
-    for _row in _rows:
-        _METHOD_ROWS.setdefault((_row.name, len(_row.params) - 1), {})[_receiver] = _row
 _NEED_A_FRAME = frozenset({"locals", "vars", "dir", "eval", "exec"})
 
 
@@ -128,7 +123,8 @@ def call_value(b: Builder, callee: Value, node: ast.Call, first: list[Value] | N
         return _call_with_stars(b, callee, node, first or [])
     values, keywords = _arguments(b, node)
     values[:0] = first or []
-    op = b.perform(primitives.call(len(values), len(node.keywords)), callee, keywords, *values)
+    primitive = fast_paths.routed(primitives.call(len(values), len(node.keywords)), node.func, b.cython)
+    op = b.perform(primitive, callee, keywords, *values)
     op.builtin = b.module.guesses.known_function(node.func)
     return op.results[0]
 
@@ -198,7 +194,7 @@ def _builtin_call(b: Builder, name: str, node: ast.Call) -> Value | None:
         raise Problem(node, f"it calls {name}()")
     if b.cython:
         return _cython_builtin_call(b, name, node)
-    row = _FUNCTION_ROWS.get((name, len(node.args))) if is_positional(node) else None
+    row = fast_paths.function_row(name, len(node.args), b.cython) if is_positional(node) else None
     if row is None:
         return None
     real, other = builtin_or_other(b, node.func, name)
@@ -211,7 +207,7 @@ def _cython_builtin_call(b: Builder, name: str, node: ast.Call) -> Value | None:
         c_builtins.check_count(name, node)
     if result := c_builtins.frameless(b, name, node):
         return result
-    row = _FUNCTION_ROWS.get((name, len(node.args))) or _CYTHON_ROWS.get((name, len(node.args)))
+    row = fast_paths.function_row(name, len(node.args), b.cython) or _CYTHON_ROWS.get((name, len(node.args)))
     if not is_positional(node) or (row is None and name not in c_builtins.WITH_C_VALUES):
         return _construct(b, name, node)
     if name == "isinstance" and (result := c_builtins.static_isinstance(b, node)):
@@ -251,7 +247,7 @@ def _aimed(b: Builder, node: ast.Call, kind: types.Type) -> Value | None:
     if isinstance(value.type, types.Int | types.Float) and not types.is_character(value.type):
         return c_cast(b, value, kind)
     b.at(node)
-    result = _run_row(b, _FUNCTION_ROWS["int", 1], [box(b, value)])
+    result = _run_row(b, fast_paths.INT, [box(b, value)])
     b.site = outer
     return result
 
@@ -315,7 +311,7 @@ def call_method_of(b: Builder, node: ast.Call, function: ast.Attribute, receiver
     expected, row = _method_row(b, node, function, receiver)
     if row is None:
         return _look_up_and_call(b, node, target)[0]
-    exact = b.compute(instance_test(types.PYTHON_TYPES[expected], True), BINT, receiver)
+    exact = b.compute(fast_paths.exact_test(expected), BINT, receiver)
     primitive = Primitive("method unless", "{3} ? NULL : ac_attribute_get_method({0}, {1}, {2}, &{r1})",
                           fails="!{3} && !{r}")
     method = b.perform(primitive, *_lookup(b, target), exact, results=[unbound]).results[0]
@@ -354,7 +350,7 @@ def _builtin_method_call(b: Builder, node: ast.Call, function: ast.Attribute, ta
 
 
 def _method_row(b: Builder, node: ast.Call, function: ast.Attribute, receiver: Value) -> tuple[str, Row | None]:
-    rows = _METHOD_ROWS.get((function.attr, len(node.args))) if is_positional(node) else None
+    rows = fast_paths.method_rows(function.attr, len(node.args), b.cython) if is_positional(node) else None
     if not rows or (b.function.run_once and not b.depth):
         return "", None
     known = receiver.type.name if receiver.type is not OBJECT else b.module.guesses.class_name(function.value)
@@ -366,4 +362,5 @@ def _method_row(b: Builder, node: ast.Call, function: ast.Attribute, receiver: V
 def _call_method(b: Builder, method: Value, unbound: Value, receiver: Value, values: list[Value], keywords: Value,
                  node: ast.Call) -> Value:
     assert isinstance(keywords, Const)
-    return b.call(primitives.call_method(len(values), len(node.keywords)), method, keywords, unbound, receiver, *values)
+    primitive = fast_paths.routed(primitives.call_method(len(values), len(node.keywords)), node.func, b.cython)
+    return b.call(primitive, method, keywords, unbound, receiver, *values)
