@@ -164,7 +164,8 @@ PyObject *ac_extension_new(PyTypeObject *own, PyTypeObject *type, PyObject *args
 static PyObject *construct(PyObject *type, PyObject *const *args, size_t nargsf, PyObject *kwnames) {
     AcClass *cls = own_class((PyTypeObject *)type);
     PyObject *self = allocate(cls);
-    if (self && (cls->has_cinit | cls->has_dict)) self = set_up(cls, self, &(Arguments){NULL, kwnames, args, nargsf});
+    if (self && (cls->has_cinit | cls->has_dict | cls->has_members))
+        self = set_up(cls, self, &(Arguments){NULL, kwnames, args, nargsf});
     if (!self || !cls->init) return self;
     PyObject *result = call_on(cls->init, self, args, nargsf, kwnames);
     if (ac_likely(result == Py_None)) ac_drop(result);
@@ -296,7 +297,7 @@ AC_COLD static int inherit(AcClass *cls, PyTypeObject *base) {
         return -1;
     }
     cls->has_members = cls->construct || (parent && parent->has_members);
-    cls->has_cinit = cls->cinit || cls->construct || (parent && parent->has_cinit);
+    cls->has_cinit = cls->cinit || (parent && parent->has_cinit);
     cls->has_dealloc = cls->dealloc || cls->destruct || (parent && parent->has_dealloc);
     cls->has_dict = cls->dict_offset || (parent && parent->has_dict);
     if (!(cls->objects = PyMem_New(size_t, cls->size / sizeof(PyObject *)))) return PyErr_NoMemory(), -1;

@@ -10,7 +10,7 @@ from autoc.compiler.semantics.constants import c_string
 from autoc.compiler.semantics.extension_types import SPECIAL_FIELDS, builtin_struct
 from autoc.compiler.semantics.program import Program
 from autoc.compiler.semantics.symbols import CFunction
-from autoc.compiler.semantics.types import Extension, Field, Object
+from autoc.compiler.semantics.types import Extension, Field, Object, needs_construction
 
 # Instances of these hold no references, so a field of such a type cannot be part of a cycle.
 _ACYCLIC = frozenset({"str", "bytes", "bytearray", "int", "float", "bool", "complex", "range"})
@@ -44,6 +44,10 @@ def type_code(module: Module) -> Parts:
         settings["fields"] = _table(parts, "AcField", f"{name}_fields", _field_rows(kind, module))
         settings["slots"] = _table(parts, "PyType_Slot", f"{name}_fixed", thunks.fixed_slots(kind))
         settings["thunks"] = _table(parts, "AcThunk", f"{name}_thunks", thunks.rows(kind))
+        if members := [field for field in kind.fields.values() if needs_construction(field.type)]:
+            from autoc.compiler.emit.cpp import member_hooks  # only C++ needs it
+
+            settings |= member_hooks(kind, members, parts.definitions)
         if holder := kind.vtable_holder:
             _fill_vtable(kind, parts)
             settings |= {"vtable_offset": f"offsetof({holder.struct_name}, vtable)", "vtable": f"{name}_vtable",
@@ -57,7 +61,8 @@ def type_code(module: Module) -> Parts:
 
 # C++ wants an initialiser's members in the order of their struct.
 _CLASS_MEMBERS = ("name", "size", "create", "flags", "fields", "dict_offset", "weak_offset", "vtable_offset", "vtable",
-                  "vtable_name", "slots", "thunks", "cinit", "bare_cinit", "dealloc", "dealloc_body")
+                  "vtable_name", "slots", "thunks", "cinit", "bare_cinit", "dealloc", "dealloc_body", "construct",
+                  "destruct")
 
 
 def _table(parts: Parts, c_type: str, name: str, rows: list[str]) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from autoc.compiler.ir.ops import NEGATIVE, Primitive
 from autoc.compiler.ir.values import NOT_LITERAL, Const, Local, Place, Value, literal_of
-from autoc.compiler.lower import c_strings, fused_calls, known, names, primitives, sequences, windows
+from autoc.compiler.lower import c_strings, cpp, fused_calls, known, names, primitives, sequences, windows
 from autoc.compiler.lower.builder import Builder, lowers, number
 from autoc.compiler.lower.c_calls import call_c, dispatched, method_value
 from autoc.compiler.lower.coerce import (
@@ -61,7 +61,7 @@ class Computed(Target):
 
 class Memory(Target):
     def __init__(self, place: Value) -> None:
-        self.place, self.type = place, place.type
+        self.place, self.type = place, types.unheld(place.type)
 
     def load(self, b: Builder) -> Value:
         return b.read(self.place)
@@ -331,6 +331,8 @@ def attribute_of(b: Builder, owner: Value, name: str) -> Target:
             bound.receiver = owner
             return Computed(bound)
     struct = kind.target if isinstance(kind, Pointer | Array) else kind
+    if isinstance(struct, types.CppType) and (target := cpp.members.attribute(owner, name)):
+        return target
     if isinstance(struct, Struct) and (name in struct.origin.fields or not (
             struct is kind and can_box(kind) and hasattr(tuple if isinstance(kind, types.CTuple) else dict, name))):
         if name not in struct.origin.fields:
@@ -347,6 +349,8 @@ def attribute_of(b: Builder, owner: Value, name: str) -> Target:
 
 
 def locate_item(b: Builder, node: ast.Subscript) -> Target:
+    if b.program.knows_cpp and (symbol := names.symbol_of(b, node)):
+        return Computed(names.symbol_value(b, symbol, "this template"))
     container = b.expression(node.value)
     kind, index = container.type, node.slice
     if isinstance(kind, MemoryView) or windows.known_parts(container):
@@ -354,6 +358,8 @@ def locate_item(b: Builder, node: ast.Subscript) -> Target:
 
         if target := view_access.item(b, container, node):
             return target
+    if isinstance(kind, types.CppType) and (target := cpp.members.item(b, container, index)):
+        return target
     if isinstance(kind, Pointer | Array):
         if isinstance(kind.target, types.Void):
             raise Problem(node, "cannot index a pointer to void")
@@ -427,10 +433,14 @@ def place_of(b: Builder, node: ast.expr) -> Value:
     if isinstance(node, ast.Name):
         if names.declared_storage(b, node.id) is None:
             b.inference.observe()
-        return names.place_of_name(b, node)
-    target = locate(b, node) if isinstance(node, ast.Attribute | ast.Subscript) else None
-    if not isinstance(target, Memory) or not isinstance(target.place, Place | Local):
+        place: Value | None = names.place_of_name(b, node)
+    else:
+        target = locate(b, node) if isinstance(node, ast.Attribute | ast.Subscript) else None
+        place = target.place if isinstance(target, Memory) else None
+        if place is None and (b.program.knows_cpp or isinstance(node, ast.Call)):  # it may give a reference
+            place = cpp.values.lvalue_of(target.load(b) if target else b.expression(node))
+    if not isinstance(place, Place | Local):
         raise Problem(node, "cannot take the address of this expression")
-    if target.place.is_object:
+    if place.is_object:
         raise Problem(node, "cannot take the address of a Python object")
-    return target.place
+    return b.read(place) if isinstance(place.type, types.Held) else place

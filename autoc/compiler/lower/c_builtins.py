@@ -69,7 +69,7 @@ def _on_one(b: Builder, name: str, value: Value) -> Value | None:
         if isinstance(literal, str | bytes) and len(literal) == 1:
             return number(ord(literal))
         return b.compute("{0}", types.ORDINAL, value) if types.is_character(kind) else b.call(_ORD, box(b, value))
-    if name == "bool":
+    if name == "bool" and not (isinstance(kind, types.CppType) and kind.python_form):
         return b.compute("{0}[0] != 0", BINT, value) if c_strings.is_string(kind) else truth(b, value)
     if name == "hash":
         return b.call(_HASH, box(b, value))
@@ -91,6 +91,8 @@ def _length(b: Builder, value: Value) -> Value | None:
     kind = value.type
     if isinstance(kind, MemoryView):
         return view_access.length(b, value)
+    if isinstance(kind, types.CppType) and kind.python_form not in ("", "tuple", "complex"):
+        return b.compute("{0}.size()", types.LENGTH, value)
     if c_strings.is_string(kind):
         return c_strings.length(b, value)
     if isinstance(kind, Array) and kind.size is not None:

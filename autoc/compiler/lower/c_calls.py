@@ -7,7 +7,7 @@ import ast
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import NULL, Primitive
 from autoc.compiler.ir.values import Const, Local, Place, Temp, Value, literal_of
-from autoc.compiler.lower import names, primitives, windows
+from autoc.compiler.lower import cpp, names, primitives, windows
 from autoc.compiler.lower.builder import Builder, number
 from autoc.compiler.lower.coerce import coerce, function_of, none_check, spelled
 from autoc.compiler.lower.storage import CLocal
@@ -66,7 +66,7 @@ def call_node(b: Builder, callee: Value, node: ast.Call, known: CFunction | None
         if index in values:
             raise Problem(argument, f"the argument '{parameter_names[index]}' is given twice")
         if index < len(kind.parameters):
-            values[index] = typed(b, argument, kind.parameters[index].type)
+            values[index] = _argument(b, argument, kind.parameters[index].type, not known or known.external)
         elif kind.varargs:
             values[index] = _variadic(b, argument)
         else:
@@ -83,6 +83,12 @@ def call_node(b: Builder, callee: Value, node: ast.Call, known: CFunction | None
                 value.keeps = ()
     b.at(node)
     return call_c(b, callee, [values[index] for index in range(len(values))], known, skip_override)
+
+
+def _argument(b: Builder, node: ast.expr, kind: types.Type, external: bool) -> Value:
+    if isinstance(kind, types.Reference):
+        return cpp.conversions.bound(b, cpp.conversions.argument(b, node, kind.target), kind, external)
+    return typed(b, node, kind)
 
 
 def _pointer_variable(b: Builder, node: ast.expr, value: Value) -> Value | None:
@@ -105,7 +111,7 @@ def _variadic(b: Builder, node: ast.expr) -> Value:
         case [ops.Assign(arguments=[Place(operands=[Local(type=types.Array()), _]) as item]) as read] if (
                 value in read.results and isinstance(value.type, Pointer)):
             return item
-    return value
+    return cpp.calls.forwarded(b, value) if b.program.knows_cpp else value
 
 
 def _for_a_macro(b: Builder, kind: Function, arguments: list[Value], texts: list[str]) -> tuple[list[Value], list[str]]:
@@ -142,12 +148,15 @@ def call_c(b: Builder, callee: Value, arguments: list[Value], known: CFunction |
     if given:  # C++ cannot take the address of a compound literal
         members = ", ".join([str(len(given)), *given])
         code = f"({{{{ {b.module.option_struct(kind)} _options = {{{{{members}}}}}; {code}; }}}})"
+    if kind.throws or isinstance(returns, types.CppType | types.Reference):
+        return cpp.values.evaluate(b, code, [callee, *arguments], kind.returns, kind.throws, failure(b, kind),
+                                   bool(known and known.external))
     if known and known.external and isinstance(returns, Object | Pointer):
         code = f"({spelled(returns)}){code}"
     if not returns:
         code = f"({code}, 0)" if kind.raises else code
     adopted = isinstance(returns, MemoryView) and not b.gil
-    primitive = Primitive("call C", code, returns, _failure(b, kind), gil=isinstance(returns, Object) and not adopted,
+    primitive = Primitive("call C", code, returns, failure(b, kind), gil=isinstance(returns, Object) and not adopted,
                           pure=bool(known and known.namespace.name == "libc.math"))
     op = b.perform(primitive, callee, *arguments)
     if known:
@@ -161,7 +170,7 @@ def call_c(b: Builder, callee: Value, arguments: list[Value], known: CFunction |
     return op.results[0]
 
 
-def _failure(b: Builder, kind: Function) -> str | None:
+def failure(b: Builder, kind: Function) -> str | None:
     if isinstance(kind.returns, Object):
         return NULL
     pending = "ac_error_is_pending()" if b.gil else "ac_error_pending_nogil()"

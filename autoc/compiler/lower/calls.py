@@ -13,6 +13,7 @@ from autoc.compiler.lower import (
     c_builtins,
     c_calls,
     casts,
+    cpp,
     fast_paths,
     fused_calls,
     known,
@@ -38,6 +39,7 @@ from autoc.compiler.semantics.memoryviews import MemoryView
 from autoc.compiler.semantics.program import Problem
 from autoc.compiler.semantics.symbols import CFunction, CGlobal, Special, TypeSymbol
 from autoc.compiler.semantics.types import BINT, INT, OBJECT, Extension
+from autoc.compiler.syntax import nodes
 
 _CYTHON_ROWS = {(row.name, len(row.params)): row for row in (
     Row("issubclass", "oo", "b", "PyObject_IsSubclass({0}, {1})"),
@@ -76,6 +78,9 @@ def call(b: Builder, node: ast.Call) -> Value:
 def _compile_time_call(b: Builder, node: ast.Call) -> Value | None:
     function = node.func
     symbol = names.symbol_of(b, function)
+    if b.program.knows_cpp or isinstance(function, nodes.CNew) or getattr(symbol, "path", "") == "operator.typeid":
+        if result := cpp.calls.call(b, node):
+            return result
     if isinstance(symbol, CFunction):
         if symbol.type.overridable and _has_stars(node) and isinstance(function, ast.Name):
             return call_value(b, names.load_global(b, function.id), node)
@@ -117,6 +122,8 @@ def call_value(b: Builder, callee: Value, node: ast.Call, first: list[Value] | N
     """Evaluate the arguments of `node`, and call. Those in `first` go before them."""
     if function_of(callee.type):
         return c_calls.call_node(b, callee, node)
+    if isinstance(callee.type, types.CppType) and (result := cpp.calls.call_method(b, callee, "operator()", node)):
+        return result
     if not callee.is_object:
         raise Problem(node, f"a value of type '{callee.type}' cannot be called")
     if _has_stars(node):
@@ -297,6 +304,8 @@ def call_method_of(b: Builder, node: ast.Call, function: ast.Attribute, receiver
     if isinstance(kind, Extension) and (c_method := kind.method(name)) and not (
             c_method.type.overridable and _has_stars(node)):
         return c_calls.call_method(b, receiver, c_method, node)
+    if b.program.knows_cpp and not receiver.is_object and (result := cpp.calls.call_method(b, receiver, name, node)):
+        return result
     if isinstance(kind, MemoryView) and (result := view_access.method(b, receiver, name, node)):
         return result
     if b.cython and (result := methods.special(b, receiver, name, node)):

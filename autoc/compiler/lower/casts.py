@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 
 from autoc.compiler.ir.values import NOT_LITERAL, Const, Value, literal_of
-from autoc.compiler.lower import access, known, names, operators, view_access
+from autoc.compiler.lower import access, cpp, known, names, operators, view_access
 from autoc.compiler.lower.builder import Builder, lowers
 from autoc.compiler.lower.c_strings import is_string
 from autoc.compiler.lower.coerce import (
@@ -26,7 +26,7 @@ from autoc.compiler.lower.views import Ephemeral
 from autoc.compiler.semantics import results, types
 from autoc.compiler.semantics.program import Problem, unsupported
 from autoc.compiler.semantics.resolve import check_storable
-from autoc.compiler.semantics.symbols import CFunction
+from autoc.compiler.semantics.symbols import CFunction, Overloads
 from autoc.compiler.semantics.types import Array, Function, Number, Object, Pointer, Struct, Type
 from autoc.compiler.syntax import nodes
 
@@ -75,6 +75,8 @@ def cast(b: Builder, kind: Type, operand: ast.expr, checked: bool) -> Value:
         return check_type(b, value, kind, False) if checked and kind.type_object else b.viewed(value, kind)
     if isinstance(kind, types.Void):
         return value
+    if isinstance(kind, types.CppType | types.Reference) or isinstance(source, types.CppType):
+        return cpp.conversions.cast(b, value, kind)
     if isinstance(source, Object):
         if isinstance(kind, Pointer) and not is_string(kind) and not isinstance(literal_of(value), bytes):
             if not isinstance(kind.target, types.Void | Struct):
@@ -107,14 +109,15 @@ def address_node(b: Builder, node: nodes.CAddress) -> Value:
 
 
 def address(b: Builder, operand: ast.expr) -> Value:
-    if isinstance(names.symbol_of(b, operand), CFunction):
+    if isinstance(names.symbol_of(b, operand), CFunction | Overloads):
         place = b.expression(operand)
     else:
         place = access.place_of(b, operand)
-    return b.compute("&{0}", Pointer(place.type), place)
+    code = "__builtin_addressof({0})" if isinstance(place.type, types.CppType) else "&{0}"
+    return b.compute(code, Pointer(place.type), place)
 
 
-def _type_named(b: Builder, node: ast.expr) -> Type | None:
+def type_named(b: Builder, node: ast.expr) -> Type | None:
     root = node
     while isinstance(root, ast.Attribute | ast.Subscript):
         root = root.value
@@ -129,11 +132,11 @@ def sizeof_node(b: Builder, node: nodes.CSizeof) -> Value:
 
 
 def sizeof(b: Builder, operand: ast.expr) -> Value:
-    kind = _type_named(b, operand)
+    kind = type_named(b, operand)
     if isinstance(kind, types.Extension):
         return Const(f"sizeof({kind.struct_name})", types.SIZE)
     if kind is None and isinstance(operand, ast.Attribute):
-        owner = _type_named(b, operand.value)
+        owner = type_named(b, operand.value)
         if isinstance(owner, Struct | types.Extension) and operand.attr in owner.origin.fields:
             kind = owner.origin.fields[operand.attr].type
     kind = check_storable(kind or known.unevaluated(b, operand).type, operand, "the operand of sizeof")
@@ -162,10 +165,14 @@ def call_special(b: Builder, path: str, node: ast.Call) -> Value:
             return address(b, operand)
         case "operator.dereference", [operand]:
             pointer = b.expression(operand)
+            if isinstance(pointer.type, types.CppType):
+                return cpp.operators.unary(b, "*", pointer)
             if not isinstance(pointer.type, Pointer | Array):
                 raise Problem(operand, f"cannot dereference '{pointer.type}'")
             return b.read(element_of(pointer, Const("0", types.INT)))
         case _, [operand] if path in _STEPS:
+            if b.program.knows_cpp and isinstance(known.unevaluated(b, operand).type, types.CppType):
+                return cpp.operators.step(b, _STEPS[path] * 2, b.expression(operand), "post" in path)
             place = access.place_of(b, operand)
             if not isinstance(place.type, Number | Pointer) or place.type.const:
                 raise Problem(operand, f"cannot step a value of type '{place.type}'")
@@ -173,7 +180,10 @@ def call_special(b: Builder, path: str, node: ast.Call) -> Value:
             write(b, place, after := b.compute(f"{{0}} {_STEPS[path]} 1", place.type, before))
             return before if "post" in path else after
         case "operator.comma", [_, _, *_]:
-            return [b.expression(operand) for operand in node.args][-1]
+            result, *rest = map(b.expression, node.args)
+            for following in rest:
+                result = cpp.operators.comma(b, result, following) if b.program.knows_cpp else following
+            return result
         case "likely" | "unlikely", [operand]:
             return b.expression(operand)
         case "cdiv" | "cmod", [left, right]:

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import NEGATIVE, TRUE, Primitive
 from autoc.compiler.ir.values import NOT_LITERAL, Const, Place, Value, literal_of, plain
-from autoc.compiler.lower import c_strings, primitives, windows
+from autoc.compiler.lower import c_strings, cpp, primitives, windows
 from autoc.compiler.lower.builder import Builder, number, text
 from autoc.compiler.lower.module import NONE
 from autoc.compiler.lower.module import NULL as NULL_VALUE
@@ -24,6 +24,7 @@ from autoc.compiler.semantics.types import (
     OBJECT,
     Array,
     Complex,
+    CppType,
     CTuple,
     Float,
     Function,
@@ -57,6 +58,8 @@ def coerce(b: Builder, value: Value, kind: Type, argument: str | None = None) ->
         if boxed is not value and boxed.type is OBJECT and literal_of(boxed) is NOT_LITERAL and b.cython:
             boxed = inferred(boxed, class_of(value), never_none=True)
         return _checked(b, boxed, kind, argument)
+    if isinstance(kind, CppType | types.Reference) or isinstance(source, CppType):
+        return cpp.conversions.converted(b, value, kind)
     if isinstance(source, Object):
         return _from_literal(b, literal_of(value), kind) or _unbox(b, value, kind)
     if types.is_soft(source) and isinstance(kind, Float):
@@ -89,10 +92,16 @@ def c_cast(b: Builder, value: Value, kind: Type) -> Value:
         exact = literal in (0, 1) or not types.is_bool(kind)
         return Const(f"(({kind.declare()}){value.code})", kind, int(literal) if exact else NOT_LITERAL)
     code = "{0} != 0" if types.is_bool(kind) and not types.is_bool(value.type) else f"({spelled(kind)}){{0}}"
+    if is_scoped(value.type) and types.is_bool(kind):
+        code = "(bool){0}"
     if isinstance(value.type, Complex) and isinstance(kind, Int | Float) and not types.is_bool(kind):
         code = f"({spelled(kind)})__real__ {{0}}"  # C++ does not drop the imaginary part by itself
     result = b.compute(code, kind, value)
     return Ephemeral(result, kind) if isinstance(value, Ephemeral) and isinstance(kind, Pointer) else result
+
+
+def is_scoped(kind: Type) -> bool:
+    return isinstance(kind, types.Enum) and kind.origin.scoped
 
 
 def spelled(kind: Type) -> str:
@@ -114,7 +123,7 @@ def assignable(source: Type, kind: Type) -> bool:
     if isinstance(kind, Number):
         if not isinstance(source, Number):
             return types.is_bool(kind) and isinstance(source, Pointer | Array)
-        if isinstance(source, types.Enum) and isinstance(kind, types.Enum):
+        if (isinstance(source, types.Enum) and isinstance(kind, types.Enum)) or is_scoped(source) or is_scoped(kind):
             return source.same(kind)
         return (isinstance(kind, Complex) or isinstance(source, Int) or types.is_bool(kind)
                 or (isinstance(kind, Float) and isinstance(source, Float)))
@@ -122,7 +131,7 @@ def assignable(source: Type, kind: Type) -> bool:
         return isinstance(source, Array | Pointer) and source.target.same(kind.target)
     if not isinstance(kind, Pointer):
         return source.same(kind)
-    if source is types.NULL_POINTER:
+    if types.is_null(source):
         return True
     pointer = types.decayed(source)
     if not isinstance(pointer, Pointer):
@@ -130,7 +139,7 @@ def assignable(source: Type, kind: Type) -> bool:
     a, b = pointer.target, kind.target
     if isinstance(a, Function) and isinstance(b, Function):
         return a.same(b) and a.fails_like(b) and a.nogil >= b.nogil and a.overridable == b.overridable
-    return isinstance(b, types.Void) or a.same(b) or (
+    return isinstance(b, types.Void) or a.same(b) or (isinstance(a, CppType) and a.extends(b)) or (
         isinstance(a, Int) and isinstance(b, Int) and (a.rank, a.signed) == (b.rank, b.signed))
 
 
@@ -145,12 +154,21 @@ def truth(b: Builder, value: Value) -> Value:
         return b.call(primitives.TRUTH, value)
     if isinstance(value.type, CTuple) or value.type is types.CHARACTER:
         return number(not isinstance(value.type, CTuple) or bool(value.type.items), BINT)
+    if isinstance(value.type, CppType):
+        return cpp.operators.truth(b, value)
+    if is_scoped(value.type):
+        return c_cast(b, value, BINT)
     if not isinstance(value.type, Number | Pointer | Array | Function):
         raise Problem(None, f"a value of type '{value.type}' is neither true nor false")
     return value if types.is_bool(value.type) else b.compute("{0} != 0", BINT, value)
 
 
 def can_box(kind: Type) -> bool:
+    if isinstance(kind, CppType):
+        return can_box(kind.target) if isinstance(kind, types.Held) else (
+            bool(kind.python_form) and all(map(can_box, kind.items)))
+    if isinstance(kind, types.Reference):
+        return can_box(kind.target)
     if isinstance(kind, Struct):
         members = [field.type for field in kind.origin.fields.values()]
         if kind.kind == "union" and len(members) > 1 and any(isinstance(member, Pointer) for member in members):
@@ -165,6 +183,8 @@ def box(b: Builder, value: Value, wanted: Type = OBJECT) -> Value:
     kind = value.type
     if isinstance(kind, Object):
         return value
+    if isinstance(kind, types.Reference):  # a parameter that has not been bound yet
+        return box(b, b.read(Place("{0}", (value,), kind.target)), wanted)
     if function_of(kind):
         from autoc.compiler.lower.callables import function_object  # which calls C, and so converts
 
@@ -173,6 +193,10 @@ def box(b: Builder, value: Value, wanted: Type = OBJECT) -> Value:
         return b.call(bind, function, value.receiver) if isinstance(value, BoundMethod) else function
     if not can_box(kind):
         raise Problem(None, f"cannot convert '{kind}' to a Python object")
+    if isinstance(kind, CppType):
+        return cpp.containers.to_object(b, value, wanted)
+    if is_scoped(kind):
+        value = c_cast(b, value, types.INT64 if getattr(kind, "signed", True) else types.ULONG_LONG)
     literal = literal_of(value)
     if types.is_character(kind) and wanted is not types.PY_INT:
         return b.call(Primitive("box character", "ac_convert_character({0})", types.STR, pure=True), value)
@@ -327,7 +351,7 @@ def _from_literal(b: Builder, literal: object, kind: Type) -> Value | None:
     return None
 
 
-def _maker(b: Builder, value: Value) -> ast.AST | None:
+def maker_of(b: Builder, value: Value) -> ast.AST | None:
     """The expression that has just made this value."""
     made = plain(value)
     return next((op.site.node for op in reversed(b.block.ops) if isinstance(op, ops.Call) and made in op.results), None)
@@ -343,7 +367,11 @@ def is_temporary(node: ast.AST | None) -> bool:
 
 def _to_integer(kind: Int, failed: str) -> Primitive:
     c_type, name = spelled(kind), primitives.escaped(c_string(kind.name))
-    if isinstance(kind, types.Enum):
+    if isinstance(kind, types.Enum) and kind.origin.scoped:
+        base = f"{'u' * (not kind.origin.signed)}int{kind.origin.bits}_t"
+        tail = f"signed({{0}}, AC_MIN({base}), AC_MAX({base}), {name})" if kind.origin.signed else (
+            f"unsigned({{0}}, ({base})-1, {name})")
+    elif isinstance(kind, types.Enum):
         tail = f"signed({{0}}, INT32_MIN, UINT32_MAX, {name})"
     elif not has_known_width(kind):
         return Primitive("to int", f"AC_TO_INTEGER({c_type}, {{0}}, {name})", kind, failed)
@@ -361,7 +389,7 @@ def _unbox(b: Builder, value: Value, kind: Type) -> Value:
     failed = _FAILED_NUMBER.format(spelled(kind))
     if types.is_bool(kind):
         return truth(b, value)
-    if isinstance(kind, Number) and value.type is types.LIST and isinstance(_maker(b, value), ast.List):
+    if isinstance(kind, Number) and value.type is types.LIST and isinstance(maker_of(b, value), ast.List):
         raise Problem(None, f"cannot convert a list to '{kind}'")
     if types.is_character(kind):
         return b.call(Primitive("to character", "ac_convert_ucs4({0})", kind, failed), value)
@@ -375,7 +403,7 @@ def _unbox(b: Builder, value: Value, kind: Type) -> Value:
         return result if kind is wide else c_cast(b, result, kind)
     if isinstance(kind, Pointer) and c_strings.is_string(kind):
         pointer = c_strings.unbox(b, value, kind)
-        return Ephemeral(pointer, kind) if is_temporary(_maker(b, value)) else pointer
+        return Ephemeral(pointer, kind) if is_temporary(maker_of(b, value)) else pointer
     if isinstance(kind, Array | Struct) and can_box(kind):
         made = b.local("converted", kind)
         _fill(b, made, value)
@@ -412,6 +440,11 @@ def write(b: Builder, place: Value, value: Value) -> None:
     literal = literal_of(value)
     if isinstance(kind, Array) and types.is_chars(kind) and isinstance(literal, str | bytes):
         b.perform(primitives.c_operation("strncpy((char *){0}, {1}, sizeof {0})", None), place, text(literal))
+    elif isinstance(kind, CppType):
+        cpp.conversions.assign(b, place, value)
+    elif isinstance(kind, Array) and kind.size is not None and types.needs_construction(kind):
+        source = coerce(b, value, kind)
+        b.count(size_of(kind), lambda index: write(b, element_of(place, index), element_of(source, index)))
     elif isinstance(kind, Array):
         if kind.size is None:
             raise Problem(None, "cannot assign to an array of unknown size")

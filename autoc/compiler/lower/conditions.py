@@ -8,7 +8,7 @@ from collections.abc import Callable
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import Block
 from autoc.compiler.ir.values import Temp, Value
-from autoc.compiler.lower import access, c_builtins
+from autoc.compiler.lower import access, c_builtins, cpp
 from autoc.compiler.lower.builder import Builder, lowers, number
 from autoc.compiler.lower.coerce import coerce, truth
 from autoc.compiler.lower.module import NULL
@@ -36,7 +36,10 @@ class Join:
     def finish(self, kind: Type | None = None) -> Value:
         b = self.b
         values = [value for _, value in self.arms]
-        result = b.temp(kind or (spanning_type(values) if b.cython else OBJECT))
+        kind_of_result = kind or (spanning_type(values) if b.cython else OBJECT)
+        if isinstance(kind_of_result, types.CppType):
+            return cpp.values.joined(b, self.arms, kind_of_result)
+        result = b.temp(kind_of_result)
         result.borrowed = not b.gil
         done, keepers = b.new_block(), self._keepers(result)
         ephemeral = False
@@ -183,7 +186,7 @@ def conditional(b: Builder, node: ast.IfExp, evaluate: Evaluate | None = None, k
 
 
 def _aimed(b: Builder, node: ast.BoolOp | ast.IfExp, kind: Type) -> Value | None:
-    if isinstance(kind, types.Array):
+    if isinstance(kind, types.Array | types.Reference):
         return None
     if isinstance(node, ast.BoolOp):
         return boolean(b, node, kind)

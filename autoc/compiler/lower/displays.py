@@ -6,7 +6,7 @@ import ast
 
 from autoc.compiler.ir.ops import Primitive
 from autoc.compiler.ir.values import Const, Value
-from autoc.compiler.lower import names, primitives
+from autoc.compiler.lower import cpp, names, primitives
 from autoc.compiler.lower.builder import Builder, lowers
 from autoc.compiler.lower.coerce import (
     box,
@@ -106,7 +106,7 @@ def tuple_of(b: Builder, values: list[Value]) -> Value:
 
 def _settled(b: Builder, value: Value) -> Value:
     """A value that later items cannot change."""
-    if isinstance(value.type, types.Array | types.Pointer) and b.gil and can_box(value.type):
+    if isinstance(value.type, types.Array | types.Pointer | types.CppType) and b.gil and can_box(value.type):
         return box(b, value)
     return b.copy(value) if isinstance(value.type, types.Struct) else value
 
@@ -154,6 +154,7 @@ def dict_display(b: Builder, node: ast.Dict) -> Value:
 @lowers(ast.NamedExpr)
 def named(b: Builder, node: ast.NamedExpr) -> Value:
     value = b.expression(node.value)
+    value = cpp.values.kept(value) if isinstance(value.type, types.CppType) else value
     names.store(b, node.target.id, value)
     return value
 

@@ -73,6 +73,9 @@ def field_kind(kind: Type) -> tuple[str, str]:
 
 def is_picklable(owner: Extension, kind: Type) -> bool:
     """A struct may hold what only makes sense in this process, so its class must ask."""
+    if isinstance(kind, types.CppType):
+        return bool(kind.python_form) and "view" not in kind.c_name and all(
+            is_picklable(owner, item) for item in kind.items)
     if isinstance(kind, types.Array):
         return can_box(kind) and is_picklable(owner, kind.target)
     if isinstance(kind, types.Struct):

@@ -7,7 +7,7 @@ import sys
 
 from autoc.compiler.ir.ops import NEGATIVE, NULL, Primitive
 from autoc.compiler.ir.values import Value, literal_of
-from autoc.compiler.lower import access, c_strings, known, locks, sequences
+from autoc.compiler.lower import access, c_strings, cpp, known, locks, sequences
 from autoc.compiler.lower.builder import Builder, number, text
 from autoc.compiler.lower.coerce import c_cast, coerce, none_check
 from autoc.compiler.lower.fast_paths import Row
@@ -83,6 +83,8 @@ def decode(b: Builder, node: ast.Call, source: ast.expr) -> tuple[Value, bool]:
             target.load(b) if target else b.expression(source))
         if types.is_chars(receiver.type):
             first, size = receiver, c_strings.length(b, receiver)
+        elif isinstance(receiver.type, types.CppType) and receiver.type.python_form == "bytes":
+            first, size = cpp.containers.chars_of(b, receiver)
         elif receiver.type is BYTES:
             first, size = _part_of_bytes(b, receiver, bounds)
         else:

@@ -6,14 +6,14 @@ import ast
 import builtins
 
 from autoc.compiler.ir.values import Const, Place, Value
-from autoc.compiler.lower import inferred, primitives
+from autoc.compiler.lower import cpp, inferred, primitives
 from autoc.compiler.lower.builder import Builder, lowers, number
 from autoc.compiler.lower.coerce import box, can_box, write
 from autoc.compiler.lower.storage import Argument, CLocal, Storage, storage_of
 from autoc.compiler.semantics import hints, types
 from autoc.compiler.semantics.program import Problem
 from autoc.compiler.semantics.scopes import Binding
-from autoc.compiler.semantics.symbols import CFunction, CGlobal, Special, Symbol, TypeSymbol, member
+from autoc.compiler.semantics.symbols import CFunction, CGlobal, Overloads, Special, Symbol, TypeSymbol, member
 from autoc.compiler.semantics.types import Object
 from autoc.compiler.syntax import nodes
 
@@ -38,6 +38,9 @@ def symbol_of(b: Builder, node: ast.AST) -> Symbol | None:
     if isinstance(node, ast.Name):
         symbol = b.namespace.symbols.get(node.id)
         return symbol if symbol and binding_of(b, node.id) is None else None
+    if b.program.knows_cpp and isinstance(node, ast.Subscript) and isinstance(
+            template := symbol_of(b, node.value), TypeSymbol | Overloads):
+        return cpp.calls.with_arguments(b.resolver, template, node)
     return member(symbol_of(b, node.value), node.attr) if isinstance(node, ast.Attribute) else None
 
 
@@ -68,6 +71,8 @@ def symbol_value(b: Builder, symbol: Symbol, name: str) -> Value:
         return b.read(global_place(symbol))
     if isinstance(symbol, CFunction):
         return function_value(b, symbol)
+    if isinstance(symbol, Overloads):
+        return cpp.calls.function_value(b, symbol)
     if isinstance(symbol, TypeSymbol) and isinstance(symbol.type, Object):
         return type_object(symbol.type)
     if isinstance(symbol, Special) and symbol.path in ("compiled", "NULL"):

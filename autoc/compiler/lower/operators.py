@@ -7,10 +7,20 @@ from collections.abc import Callable
 
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.values import NOT_LITERAL, Const, Value, literal_of
-from autoc.compiler.lower import arithmetic, c_strings, formatting, primitives, sequences
+from autoc.compiler.lower import arithmetic, c_strings, cpp, formatting, primitives, sequences
 from autoc.compiler.lower.arithmetic import is_plain_literal, is_undeclared, span_of, stands_in
 from autoc.compiler.lower.builder import Builder, lowers, number
-from autoc.compiler.lower.coerce import assignable, box, check_has_items, coerce, element_of, field_of, size_of, truth
+from autoc.compiler.lower.coerce import (
+    assignable,
+    box,
+    check_has_items,
+    coerce,
+    element_of,
+    field_of,
+    is_scoped,
+    size_of,
+    truth,
+)
 from autoc.compiler.lower.views import class_of, inferred
 from autoc.compiler.semantics import results, types
 from autoc.compiler.semantics.constants import C_OPERATORS, UNKNOWN, c_number, fold
@@ -78,6 +88,12 @@ def binary_node(b: Builder, node: ast.BinOp) -> Value:
 
 
 def binary(b: Builder, op: ast.operator, left: Value, right: Value, in_place: bool = False) -> Value:
+    if isinstance(left.type, types.CppType) or isinstance(right.type, types.CppType):
+        if result := cpp.operators.binary(b, op, left, right, in_place):
+            return result
+        left, right = box(b, left), box(b, right)
+    elif is_scoped(left.type) or is_scoped(right.type):
+        return cpp.operators.of_enums(b, op, left, right)
     old_division = isinstance(op, ast.Div) and not b.module.true_division
     literals = is_plain_literal(left) and is_plain_literal(right)
     # In place, the result must fit a declared C variable.
@@ -140,6 +156,8 @@ def _needs_python(b: Builder, op: ast.operator, left: Value, right: Value) -> bo
 @lowers(ast.UnaryOp)
 def unary(b: Builder, node: ast.UnaryOp) -> Value:
     value = b.expression(node.operand)
+    if (isinstance(value.type, types.CppType) or is_scoped(value.type)) and not isinstance(node.op, ast.Not):
+        return cpp.operators.unary(b, C_OPERATORS[type(node.op)], value)
     if isinstance(node.op, ast.Not):
         return flag(b, negated(b, truth(b, value)))
     if is_plain_literal(value) and (folded := fold(node.op, literal_of(value))) is not UNKNOWN:
@@ -168,6 +186,10 @@ def compare(b: Builder, op: ast.cmpop, left: Value, right: Value, as_truth: bool
         return negated(b, compare(b, ast.Is(), left, right, True))
     if isinstance(op, ast.In):
         return _contains(b, left, right)
+    if isinstance(left.type, types.CppType) or isinstance(right.type, types.CppType):
+        if result := cpp.operators.binary(b, op, left, right):
+            return truth(b, result) if as_truth else result
+        left, right = box(b, left), box(b, right)
     left, right = _as_comparable(b, left, right), _as_comparable(b, right, left)
     text_and_number = types.CHARACTER in (left.type, right.type) and class_of(left) is not class_of(right) and (
         is_undeclared(left) and is_undeclared(right))
@@ -202,7 +224,10 @@ def _c_compare(b: Builder, op: ast.cmpop, left: Value, right: Value) -> Value:
     x, y = types.decayed(left.type), types.decayed(right.type)
     symbol = C_OPERATORS[type(op)]
     if isinstance(x, Pointer) and isinstance(y, Pointer) and (assignable(x, y) or assignable(y, x)):
-        return b.compute(f"(const void *){{0}} {symbol} (const void *){{1}}", BINT, left, right)
+        cast = "(const void *)" * (not isinstance(x.target, types.CppType))  # a base may lie at an offset
+        return b.compute(f"{cast}{{0}} {symbol} {cast}{{1}}", BINT, left, right)
+    if is_scoped(x) != is_scoped(y) or (is_scoped(x) and not x.same(y)):
+        raise Problem(None, f"cannot compare '{left.type}' and '{right.type}' without a cast")
     if isinstance(x, CTuple) and isinstance(y, CTuple):
         return _compare_ctuples(b, op, left, right)
     if not (isinstance(x, Number) and isinstance(y, Number)) or (ordered and Complex in (type(x), type(y))):
@@ -272,4 +297,6 @@ def _spanning(first: Type, second: Type, undeclared: bool) -> Type:
         if assignable(first, second) and second is not types.NULL_POINTER and not first.same(second):
             return second
         return first if assignable(second, first) or not c_strings.is_string(first) else OBJECT
+    if isinstance(first, types.CppType) and isinstance(second, types.CppType) and not first.same(second):
+        return second if first.extends(second) else first if second.extends(first) else OBJECT
     return first if first.same(second) and not isinstance(first, Object) else OBJECT

@@ -26,7 +26,7 @@ def _parameter(resolver: Resolver, node: ast.arg, default: ast.expr | None) -> P
         if node.annotation:
             return resolver.annotated_parameter(node.arg, node.annotation, default)
         return Parameter(node.arg, OBJECT, default)
-    declared = resolver.type(node.type)
+    declared = types.referent(resolver.type(node.type))
     if isinstance(declared, types.Array) and declared.size is None:
         declared = types.decayed(declared)
     if (node.not_none or node.or_none) and not isinstance(declared, Object):

@@ -7,7 +7,7 @@ import ast
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import NEGATIVE, Primitive
 from autoc.compiler.ir.values import Const, Value
-from autoc.compiler.lower import c_builtins, names, primitives, windows
+from autoc.compiler.lower import c_builtins, cpp, names, primitives, windows
 from autoc.compiler.lower.builder import Builder, lowers, number
 from autoc.compiler.lower.coerce import box, can_box, write
 from autoc.compiler.lower.conditions import condition
@@ -40,7 +40,7 @@ def declaration(b: Builder, node: ast.stmt) -> None:
 def _python_enum(b: Builder, node: nodes.CEnum) -> None:
     items = b.call(primitives.NEW_DICT) if "cpdef" in node.modifiers else names.GLOBALS
     for item in b.program.python_enums[node]:
-        b.perform(primitives.PUT, items, b.constant(item.name), box(b, Const(item.c_name, types.INT64)))
+        b.perform(primitives.PUT, items, b.constant(item.name), box(b, Const(f"((int64_t){item.c_name})", types.INT64)))
     primitive = Primitive("define enum", "ac_compound_define_enum(_M.globals, {0}, {1}, {2})", None, NEGATIVE)
     if "cpdef" in node.modifiers:
         b.perform(primitive, b.constant(node.name), items, b.constant(node.doc))
@@ -73,10 +73,11 @@ def default_result(b: Builder) -> Value | None:
     returns = b.function.returns
     if isinstance(returns, types.Object):
         return NONE
-    if isinstance(returns, types.Void):
+    if isinstance(returns, types.Void | types.CppType | types.Reference):
         return None
     zero = f"(({returns.declare()})0)" if isinstance(returns, types.Enum) else "0"
-    return Const(f"(({returns.declare()}){{0}})" if isinstance(returns, types.Struct) else zero, returns)
+    return Const(f"(({returns.declare()}){{{'0' * (not types.needs_construction(returns))}}})" if
+                 isinstance(returns, types.Struct) else zero, returns)
 
 
 def _annotated_result(b: Builder) -> types.Type | None:
@@ -103,6 +104,8 @@ def return_statement(b: Builder, node: ast.Return) -> None:
         if not isinstance(b.expression(node.value).type, types.Void):
             raise Problem(node.value, "a void function cannot return a value")
         value = None
+    elif isinstance(returns, types.CppType | types.Reference):
+        value = cpp.variables.returned(b, node.value, returns)
     elif isinstance(returns, MemoryView) and not b.gil:
         value = windows.lasting_view(b, typed(b, node.value, returns))
     else:

@@ -7,7 +7,7 @@ import ast
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import Primitive
 from autoc.compiler.ir.values import Place, Value, Variable
-from autoc.compiler.lower import primitives
+from autoc.compiler.lower import cpp, primitives
 from autoc.compiler.lower.builder import Builder, number
 from autoc.compiler.lower.coerce import coerce, spelled, write
 from autoc.compiler.lower.module import NULL
@@ -16,7 +16,18 @@ from autoc.compiler.semantics.program import Problem
 from autoc.compiler.semantics.resolve import check_storable
 from autoc.compiler.semantics.scopes import Binding, Scope
 from autoc.compiler.semantics.symbols import CGlobal
-from autoc.compiler.semantics.types import DICT, OBJECT, TUPLE, Object, Pointer, Struct, Type
+from autoc.compiler.semantics.types import (
+    DICT,
+    OBJECT,
+    TUPLE,
+    CppType,
+    Object,
+    Pointer,
+    Struct,
+    Type,
+    needs_construction,
+    unheld,
+)
 from autoc.compiler.syntax import nodes
 
 _START_AS_ZEROS = ("Py_tss_t", "cython.pymutex")  # the language has no syntax for their initialisers
@@ -72,7 +83,7 @@ class Argument(Storage):
 
 class CLocal(Storage):
     def __init__(self, local: Value) -> None:
-        self.local, self.type = local, local.type
+        self.local, self.type = local, unheld(local.type)
 
     def place(self, b: Builder) -> Value:
         return self.local
@@ -86,16 +97,20 @@ class CLocal(Storage):
 
 class Cell(Storage):
     def __init__(self, holder: Storage, name: str, kind: Type, free: bool) -> None:
-        self.holder, self.name, self.type, self.free = holder, name, kind, free
+        self.holder, self.name, self.held, self.type, self.free = holder, name, kind, unheld(kind), free
 
     def place(self, b: Builder) -> Value:
         if isinstance(self.type, Object):
             return super().place(b)
-        return Place(f"(*({spelled(Pointer(self.type))})ac_cell_storage({{0}}))", (self.holder.load(b),), self.type)
+        return Place(f"(*({spelled(Pointer(self.held))})ac_cell_storage({{0}}))", (self.holder.load(b),), self.held)
 
     def load(self, b: Builder) -> Value:
         if not isinstance(self.type, Object):
             return b.read(self.place(b))
+        if not b.gil:  # borrowed, as any variable is there
+            content = self._content(b)
+            b.check("!{0}", "NameError", "a captured variable is read before it is assigned", content)
+            return b.copy(content)
         primitive = primitives.GET_CELL._replace(result=self.type)
         return b.call(primitive, self.holder.load(b), b.constant(self.name), number(self.free))
 
@@ -106,7 +121,7 @@ class Cell(Storage):
         return Place("((PyCellObject *){0})->ob_ref", (self.holder.load(b),), self.type)
 
     def store(self, b: Builder, value: Value) -> None:
-        value = coerce(b, value, self.type)
+        value = coerce(b, value, self.held)
         write(b, self._content(b) if isinstance(self.type, Object) else self.place(b), value)
 
     def unbind(self, b: Builder) -> None:
@@ -124,7 +139,9 @@ def new_slot(b: Builder, binding: Binding, kind: Type = OBJECT) -> Slot:
 def allocate(b: Builder, binding: Binding, kind: Type) -> Storage:
     """Give a variable its storage. A cell is made here, so this must run before any use."""
     storage: Storage
-    if binding.captured:
+    if isinstance(kind, CppType) or (binding.captured and needs_construction(kind)):
+        storage = cpp.variables.allocate(b, binding, kind)
+    elif binding.captured:
         holder = new_slot(b, binding)
         b.module.captured_types[binding] = kind
         if isinstance(kind, Object):
@@ -161,7 +178,7 @@ def _inherited_type(b: Builder, binding: Binding) -> Type | None:
     outer = binding.scope.parent.lookup(binding.name) if binding.scope.parent else None
     if outer is None:
         symbol = b.namespace.symbols.get(binding.name)
-        return symbol.type.qualified(False) if isinstance(symbol, CGlobal) and not symbol.constant else None
+        return unheld(symbol.type).qualified(False) if isinstance(symbol, CGlobal) and not symbol.constant else None
     if outer.scope.kind == "comprehension":
         return _inherited_type(b, outer)
     kind = b.storage[outer].type if outer.parameter and outer in b.storage else declared_type(b, outer)

@@ -7,10 +7,10 @@ from collections.abc import Callable
 from typing import Any
 
 from autoc.compiler.ir.values import NOT_LITERAL, Value, literal_of
-from autoc.compiler.lower import c_strings, names, primitives
+from autoc.compiler.lower import c_strings, cpp, names, primitives
 from autoc.compiler.lower.arithmetic import is_undeclared, power_for
 from autoc.compiler.lower.builder import Builder, number
-from autoc.compiler.lower.coerce import coerce, element_of, field_of, has_known_width, is_temporary, write
+from autoc.compiler.lower.coerce import coerce, element_of, field_of, function_of, has_known_width, is_temporary, write
 from autoc.compiler.lower.module import NONE
 from autoc.compiler.lower.operators import binary
 from autoc.compiler.lower.views import Ephemeral
@@ -18,8 +18,9 @@ from autoc.compiler.semantics import types
 from autoc.compiler.semantics.constants import c_number, literal
 from autoc.compiler.semantics.program import Problem
 from autoc.compiler.semantics.resolve import check_storable
-from autoc.compiler.semantics.symbols import CFunction
+from autoc.compiler.semantics.symbols import CFunction, Overloads
 from autoc.compiler.semantics.types import OBJECT, Array, CTuple, Object, Pointer, Struct, Type
+from autoc.compiler.syntax import nodes
 
 _SHORTEST_TABLE = 16  # gcc is slow on one statement for each item
 _MOST_REPEATED = 1 << 20
@@ -60,6 +61,8 @@ def aiming_at(b: Builder, node: ast.expr, kind: Type) -> Value:
         case ast.List(items) | ast.Tuple(items) if not any(isinstance(item, ast.Starred) for item in items):
             if isinstance(kind, Array) or (isinstance(kind, Pointer) and isinstance(node, ast.List)):
                 return _array(b, node, items, kind)
+            if isinstance(kind, types.CppType) and (made_here := cpp.conversions.display(b, node, kind)):
+                return made_here
             if isinstance(kind, CTuple) or (isinstance(kind, Struct) and isinstance(node, ast.List)):
                 return struct(b, node, kind, items, {})
         case ast.Dict(keys, values) if isinstance(kind, Struct):
@@ -71,6 +74,9 @@ def aiming_at(b: Builder, node: ast.expr, kind: Type) -> Value:
             if isinstance(symbol, CFunction) and symbol.namespace is b.program.namespace and (
                     name in b.module.scopes.module.bindings):
                 return names.load_global(b, name)
+        case ast.Name() | ast.Attribute() | nodes.CAddress() if b.program.knows_cpp and function_of(kind) and (
+                isinstance(overloads := names.symbol_of(b, getattr(node, "operand", node)), Overloads)):
+            return cpp.calls.function_value(b, overloads, function_of(kind))
         case ast.BinOp(left, ast.Pow(), right) if isinstance(kind, types.Int | types.Float):
             return _real_power(b, node, b.expression(left), b.expression(right), kind)
     aimed = AIMED.get(type(node))
@@ -128,7 +134,8 @@ def struct(b: Builder, node: ast.expr, kind: Struct, items: list[ast.expr], name
     if kind.kind == "union" and len(items) + len(named) > 1:
         raise Problem(node, f"the union '{kind}' takes one member")
     made = b.local("members", kind.qualified(False))
-    b.perform(primitives.c_operation("memset(&{0}, 0, sizeof {0})", None), made)
+    clear = "{0} = {{}}" if types.needs_construction(kind) else "memset(&{0}, 0, sizeof {0})"
+    b.perform(primitives.c_operation(clear, None), made)
     for name, item in (dict(zip(fields, items, strict=False)) | named).items():
         if name not in fields:
             raise Problem(item, f"'{kind}' has no member '{name}'")

@@ -9,7 +9,7 @@ from autoc.compiler.semantics import directives, types
 from autoc.compiler.semantics.constants import literal
 from autoc.compiler.semantics.extension_types import check_override
 from autoc.compiler.semantics.program import Problem
-from autoc.compiler.semantics.resolve import Resolver, check_storable, default_error_value
+from autoc.compiler.semantics.resolve import Resolver, check_default_constructible, check_storable, default_error_value
 from autoc.compiler.semantics.symbols import CFunction
 from autoc.compiler.semantics.types import Extension, Function, Object
 from autoc.compiler.syntax import nodes
@@ -112,9 +112,9 @@ def check_sizes(function: CFunction) -> None:
     node, kind = function.definition, function.type
     if node:
         for source, parameter in zip(node.type.params, kind.parameters, strict=True):
-            check_storable(parameter.type, source, f"the parameter '{parameter.name}'")
-        if not isinstance(kind.returns, types.Void):
-            check_storable(kind.returns, node, "the result")
+            check_storable(types.referent(parameter.type), source, f"the parameter '{parameter.name}'")
+        if not isinstance(kind.returns, types.Void | types.Reference):
+            check_default_constructible(check_storable(kind.returns, node, "the result"), node)
 
 
 def _signature(node: Declaration, resolver: Resolver, self_type: Extension | None) -> Function:
@@ -123,8 +123,12 @@ def _signature(node: Declaration, resolver: Resolver, self_type: Extension | Non
     definition = node if isinstance(node, nodes.CFunctionDef) else None
     if written.exception == "cpp" and written.exception_value and not resolver.extern:
         raise Problem(node, "only an external function can throw C++ exceptions")
+    if written.templates:
+        raise Problem(node, "only an external function can be a template; use a fused type")
     kind = resolver.function(written, prototype=not definition, named=True,
                              annotation=definition.returns if definition else None)
+    if definition and kind.throws:  # it is called like any other, and may also let a C++ exception through
+        kind.checked = True
     kind.overridable = "cpdef" in node.modifiers and not resolver.extern
     if kind.overridable and kind.varargs:
         raise Problem(node, "a cpdef function cannot take '...'")

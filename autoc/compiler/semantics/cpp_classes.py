@@ -252,6 +252,10 @@ class CppClass(CppType):
         self.bases = found = []  # for a class that is its own base
         for written in self.declaration.node.bases:
             base = Resolver(self.declaration.program, self._parameters).type(written)
+            if isinstance(base, CppClass) and not base.complete:  # a bare template takes this one's arguments
+                if len(self.arguments) < base.declaration.node.required_templates:
+                    raise Problem(written, f"the template '{base}' needs its arguments")
+                base = base.declaration.instance(self.arguments[:len(base.declaration.node.templates)])
             if isinstance(base, CppClass) and any(each.declaration is self.declaration for each in base.lineage()):
                 raise Problem(written, f"'{self}' cannot be its own base")
             if not isinstance(base, CppType | types.Struct):

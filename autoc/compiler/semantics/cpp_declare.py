@@ -137,6 +137,9 @@ def _define_method(owner: CppClass, method: Candidate) -> CFunction | None:
         if declaration.home.name == program.namespace.name and (node.name != CONSTRUCTOR or kind.parameters):
             raise Problem(node, f"the method '{node.name}' is declared but not defined")
         return None
+    for part in ast.walk(node) if declaration.node.templates else ():
+        if isinstance(part, ast.Lambda | ast.GeneratorExp | ast.FunctionDef | ast.AsyncFunctionDef):
+            raise unsupported(part, "an inner function in a method of a template is")
     settings, others = directives.split_decorators(node.decorator_list, owner.scope)
     if len(others) > method.static:
         raise Problem(others[-1], "a C++ method takes no decorators but directives and @staticmethod")

@@ -13,9 +13,15 @@ from autoc.compiler.semantics.cimports import Cimporter, absolute_name
 from autoc.compiler.semantics.constants import c_text
 from autoc.compiler.semantics.extension_types import ClassDeclarer
 from autoc.compiler.semantics.fused import Fusion
-from autoc.compiler.semantics.program import Problem, Program, position, unsupported
-from autoc.compiler.semantics.resolve import BUILTIN_STRUCTS, Resolver, check_storable
-from autoc.compiler.semantics.symbols import CFunction, CGlobal, Namespace, Symbol, TypeSymbol
+from autoc.compiler.semantics.program import Problem, Program, position
+from autoc.compiler.semantics.resolve import (
+    BUILTIN_STRUCTS,
+    Resolver,
+    check_default_constructible,
+    check_storable,
+    lasting_type,
+)
+from autoc.compiler.semantics.symbols import CFunction, CGlobal, Namespace, Overloads, Symbol, TypeSymbol
 from autoc.compiler.semantics.types import Extension, Field, Function, Object, Struct, Type
 from autoc.compiler.syntax import nodes
 
@@ -38,6 +44,10 @@ def declare_module(program: Program) -> list[ast.stmt]:
     bindings = pure.rewrite(program, namespace, body, augmented=program.pure and own is not None)
     declarer = Declarer(program, namespace, pxd=False, exports=own is None)
     declarer.declare(body)
+    if program.own_classes:
+        from autoc.compiler.semantics.cpp_declare import define_classes  # only C++ needs it
+
+        define_classes(program)
     for function in program.functions:
         with program.reporting(function.node):
             check_sizes(function)
@@ -113,6 +123,7 @@ class Declarer:
         self.fusion = Fusion(self)
         self.function = self.fusion.declare_function
         self.declared: set[str] = set()
+        self.prefix = ""  # of the C++ namespace or class that is being declared, such as "std::"
         self.enums: dict[nodes.CEnum, TypeSymbol] = {}
 
     def declare(self, body: list[ast.stmt]) -> None:
@@ -123,7 +134,7 @@ class Declarer:
                 self._announce(node)
         for node in statements:
             with self.program.reporting(node):
-                self._statement(node)
+                self.statement(node)
         self.fusion.expand(body)
         self.namespace.complete = True
         self.program.dormant.wake(self._wake)
@@ -135,7 +146,7 @@ class Declarer:
 
     def _wake(self, namespace: Namespace, source: SourceFile, text: bytes, line: int) -> None:
         block = files.read_part(self.program, source, text, line).body[0]
-        Declarer(self.program, namespace, pxd=True, exports=True)._statement(block)
+        Declarer(self.program, namespace, pxd=True, exports=True).statement(block)
 
     def _announce(self, node: ast.stmt) -> None:
         """Structs, enums and classes can be named before their definitions."""
@@ -146,10 +157,14 @@ class Declarer:
         elif isinstance(node, nodes.CClassDef):
             checks.class_header(node, self.is_external(node.modifiers))
             self.classes.announce(node)
+        elif isinstance(node, nodes.CppClass):
+            from autoc.compiler.semantics.cpp_declare import announce_class  # only C++ needs it
+
+            announce_class(self, node)
         elif isinstance(node, nodes.CExtern):
             self._inside_extern(node, self._announce)
 
-    def _statement(self, node: ast.stmt) -> None:
+    def statement(self, node: ast.stmt) -> None:
         match node:
             case nodes.CImport(names):
                 for alias in names:
@@ -158,6 +173,10 @@ class Declarer:
                 self.cimporter.bind_names(node)
             case nodes.CExtern():
                 self._extern(node)
+            case nodes.CVariable(name, nodes.CFunctionType() as written) if self._is_overload(node, written):
+                from autoc.compiler.semantics.cpp_declare import declare_overload  # only C++ needs it
+
+                declare_overload(self, node, self.namespace.symbols.get(name))
             case nodes.CVariable(_, nodes.CFunctionType()) | nodes.CFunctionDef():
                 self.function(node, None)
             case nodes.CVariable():
@@ -173,14 +192,25 @@ class Declarer:
                 self.classes.define(node)
             case nodes.CFusedType():
                 self.fusion.declare_type(node)
-            case nodes.CppClass():
-                raise unsupported(node, "C++ classes are")
-            case ast.Pass() | ast.Expr(ast.Constant()):
+            case nodes.CppClass() | ast.Pass() | ast.Expr(ast.Constant()):
                 pass
             case ast.Expr() | ast.Assign() if self.pxd and not self.resolver.extern:
                 pass  # as in Cython, they never run
             case _ if self.pxd or self.resolver.extern:
                 raise Problem(node, "only C declarations are allowed here")
+
+    def _is_overload(self, node: nodes.CVariable, written: nodes.CFunctionType) -> bool:
+        """Whether a prototype is one that only C++ can have."""
+        if not self.resolver.extern or "cpdef" in node.modifiers:
+            return False
+        if written.templates or not node.name.isidentifier() or (
+                any(parameter.default for parameter in written.params) and self.program.request.is_cpp()):
+            return True
+        known = self.namespace.symbols.get(node.name)
+        if isinstance(known, CFunction) and known.external and self.program.request.is_cpp() and (
+                known.namespace is self.namespace or self.prefix):
+            return not known.type.same(self.resolver.function(written))
+        return isinstance(known, Overloads)
 
     def bind(self, node: ast.AST, name: str, symbol: Symbol) -> None:
         if name in self.declared and not self.resolver.extern:
@@ -199,7 +229,8 @@ class Declarer:
             return self.program.c_name(kind, name)
         else:
             checks.own_c_name(node, given or name)
-        return given or name
+        # A C name is complete, except within a class.
+        return self.prefix + (given or name) if not given or self.namespace.in_template else given
 
     def _note_extern(self, name: str, node: ast.AST) -> None:
         file, line = position(node)
@@ -214,7 +245,8 @@ class Declarer:
 
     def _extern(self, node: nodes.CExtern) -> None:
         if node.namespace:
-            raise unsupported(node, "C++ namespaces are")
+            checks.namespace_name(node, node.namespace)
+            self.program.need_cpp(node)
         if node.header:
             checks.header_name(node, node.header)
             self._note_extern(node.header.strip("<>"), node)
@@ -224,16 +256,17 @@ class Declarer:
         if node.verbatim:
             checks.verbatim_c(node, node.verbatim)
             self.add_c(node, node.verbatim)
-        self._inside_extern(node, self._statement)
+        self._inside_extern(node, self.statement)
 
     def _inside_extern(self, node: nodes.CExtern, visit: Callable[[ast.stmt], None]) -> None:
         resolver = self.resolver
-        outer = resolver.extern, resolver.nogil
+        outer = resolver.extern, resolver.nogil, self.prefix
+        self.prefix = f"{node.namespace}::" if node.namespace else ""
         resolver.extern, resolver.nogil = True, node.nogil or resolver.nogil
         for inner in node.body:
             with self.program.reporting(inner):
                 visit(inner)
-        resolver.extern, resolver.nogil = outer
+        resolver.extern, resolver.nogil, self.prefix = outer
 
     def _variable(self, node: nodes.CVariable) -> None:
         kind = self.resolver.type(node.type)
@@ -244,6 +277,7 @@ class Declarer:
             raise Problem(node, "only an attribute of an extension type can be readonly")
         if external:
             node.value = None  # the C code has its own
+            kind = types.referent(kind)
         elif node.value and self.pxd and kind.const and isinstance(kind, types.Number):
             self._constant(node, node.value, kind)
             return
@@ -251,7 +285,7 @@ class Declarer:
             self.program.prelude.append(node)
         known = self.namespace.symbols.get(node.name)
         if known in self.program.exported_globals and isinstance(known, CGlobal) and node.name not in self.declared:
-            if not known.type.same(kind):
+            if not types.unheld(known.type).same(kind):
                 raise Problem(node, f"'{node.name}' has the type '{known.type}' in the .pxd")
             return
         variable = CGlobal(node.name, kind, self.c_name("g", node.name, node.c_name, node.modifiers, node))
@@ -261,6 +295,7 @@ class Declarer:
             return
         if not external or isinstance(kind, types.Void):
             check_storable(kind, node, f"the variable '{node.name}'")
+            variable.type = lasting_type(kind, node, node.name, self.namespace.directives, is_global=True)
         elif isinstance(kind, Object) and not self.resolver.extern:
             raise Problem(node, "a Python object cannot be extern")
         if self.foreign and not (self.pxd or external or "api" in node.modifiers):
@@ -301,7 +336,7 @@ class Declarer:
             raise Problem(node, f"'{node.name}' is declared twice")
         name = self.c_name("s", node.name, node.c_name, node.modifiers, node)
         external = self.is_external(node.modifiers)
-        c_name = name if node.typedef and external else f"{node.kind} {name}"
+        c_name = name if external and (node.typedef or self.namespace.in_template) else f"{node.kind} {name}"
         made = (_ExternalStruct if external else Struct)(node.name, c_name, node.kind)
         if not external:
             made.home, made.typedef = self.namespace.name, node.typedef
@@ -335,20 +370,22 @@ class Declarer:
                 if member.name in struct.fields and not external:
                     raise Problem(member, f"'{member.name}' is declared twice")
                 if kind.same(struct) or isinstance(kind, types.Void) or not external:
-                    check_storable(kind, member, f"the member '{member.name}'")
+                    check_default_constructible(check_storable(kind, member, f"the member '{member.name}'"), member)
                 plain = external or checks.suits_a_member(member.name)
                 if member.c_name and not external:
                     checks.own_c_name(member, member.c_name)
                 c_name = member.c_name or (member.name if plain else self.program.c_name("m", member.name))
-                struct.fields[member.name] = Field(member.name, kind, c_name)
+                struct.fields[member.name] = Field(member.name, types.referent(kind), c_name)
         struct.complete, struct.packed = True, node.packed
 
     def _enum_symbol(self, node: nodes.CEnum) -> TypeSymbol:
         if node.name and node not in self.enums:
             external = self.is_external(node.modifiers)
             tag = self.c_name("e", node.name, node.c_name, node.modifiers, node)
-            spelling = tag if node.typedef and external else f"enum {tag}"
+            is_bare = node.scoped or (external and (node.typedef or self.namespace.in_template))
+            spelling = tag if is_bare else f"enum {tag}"
             kind = (_ExternalEnum if external else types.Enum)(node.name, spelling)
+            kind.scoped = node.scoped
             kind.home, kind.typedef = None if external else self.namespace.name, node.typedef
             if "cpdef" in node.modifiers:
                 kind.python_module = self.namespace.name
@@ -357,16 +394,17 @@ class Declarer:
 
     def _enum(self, node: nodes.CEnum) -> None:
         external = self.is_external(node.modifiers)
-        if node.scoped:
-            raise unsupported(node, "scoped enums are")
         named = self._enum_symbol(node)
         kind = named.type
         if node.name:
             self.bind(node, node.name, named)
+        underlying = self._underlying(node, kind) if isinstance(kind, types.Enum) and node.scoped else None
         lines, items = [], []
         value: int | str = -1
         for item in node.items:
             symbol = CGlobal(item.name, kind, self.c_name("e", item.name, item.c_name, node.modifiers, item))
+            if node.scoped:
+                symbol.c_name = f"{kind.c_name}::{item.c_name or (item.name if external else symbol.c_name)}"
             symbol.constant = True
             if not external:
                 following = value + 1 if isinstance(value, int) else f"({value} + 1)"
@@ -375,19 +413,30 @@ class Declarer:
                 if isinstance(value, str) and "sizeof(" in value and self.program.structs:
                     symbol.c_name = f"(({kind.declare()}){value})"  # the C file has its enums before its structs
                 else:
-                    lines.append(f"{symbol.c_name} = {c_text(value)}")
+                    lines.append(f"{symbol.c_name.rpartition(':')[2]} = {c_text(value)}")
             if isinstance(kind, types.Enum):
                 kind.items[item.name] = symbol.c_name
-            self.bind(item, item.name, symbol)
+            if not node.scoped:
+                self.bind(item, item.name, symbol)
             items.append(symbol)
             named.items[item.name] = symbol
         if not external:
             if not items:
                 raise Problem(node, "an enum needs at least one item")
             listed = ", ".join(lines) or self.program.c_name("e")
-            self.program.enums.append(f"{kind.c_name if node.name else 'enum'} {{ {listed} }};")
+            head = f"enum class {kind.c_name} : {underlying.declare()}" if underlying else (
+                kind.c_name if node.name else "enum")
+            self.program.enums.append(f"{head} {{ {listed} }};")
         if node.modifiers & {"cpdef", "public"} and not self.foreign:
             self.program.python_enums[node] = items
+
+    def _underlying(self, node: nodes.CEnum, kind: types.Enum) -> Type:
+        self.program.need_cpp(node)
+        base = self.resolver.type(node.base_type) if node.base_type else types.INT
+        if not isinstance(base, types.Int) or isinstance(base, types.Enum):
+            raise Problem(node, f"the underlying type of an enum must be an integer, not '{base}'")
+        kind.bits, kind.signed = base.bits, base.signed
+        return base
 
     def _typedef(self, node: nodes.CTypedef) -> None:
         kind = self.resolver.type(node.type)
@@ -395,6 +444,6 @@ class Declarer:
         if external and (node.c_name or node.name) == "va_list":
             kind = _VA_LIST
         elif not isinstance(kind, Object):
-            kind = kind.renamed(node.name, (node.c_name or node.name) if external else None)
+            kind = kind.renamed(node.name, (node.c_name or self.prefix + node.name) if external else None)
             kind.home = None if external else self.namespace.name
         self.bind(node, node.name, TypeSymbol(kind))

@@ -9,7 +9,7 @@ from autoc.compiler.semantics import directives, memoryviews, types
 from autoc.compiler.semantics.data_classes import Dataclass, library_name, options_of, statements_of
 from autoc.compiler.semantics.orderings import missing_comparisons
 from autoc.compiler.semantics.program import Problem, c_identifier, unsupported
-from autoc.compiler.semantics.resolve import Resolver, check_storable
+from autoc.compiler.semantics.resolve import Resolver, check_storable, lasting_type
 from autoc.compiler.semantics.symbols import CFunction, TypeSymbol
 from autoc.compiler.semantics.types import Extension, Field, Object, Type
 from autoc.compiler.syntax import nodes
@@ -234,6 +234,10 @@ class ClassDeclarer:
         check_storable(kind, node, f"the attribute '{name}'")
         if kind.const and not extension.external:
             raise Problem(node, f"the attribute '{name}' cannot be const, since nothing could set it")
+        if not extension.external:
+            kind = lasting_type(kind, node, name, self.namespace.directives | extension.options, is_global=False)
+        if types.needs_construction(kind):
+            self.program.need_cpp(node)
         known_to_c = extension.external or extension.options.get("public")
         default = name if known_to_c else f"m{len(extension.fields)}_{c_identifier(name)}"
         extension.fields[name] = Field(name, kind, c_name or default, access)

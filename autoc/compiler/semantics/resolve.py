@@ -73,13 +73,33 @@ def check_storable(kind: Type, node: ast.AST, what: str) -> Type:
     """A variable, member or parameter must have a size."""
     if isinstance(kind, types.Void):
         raise Problem(node, f"{what} cannot be void")
+    if isinstance(kind, types.Reference):
+        raise Problem(node, f"{what} cannot be a C++ reference; use a pointer")
+    if isinstance(kind, types.CppType) and not kind.complete:
+        raise Problem(node, f"the template '{kind}' needs its arguments")
     if isinstance(kind, Struct) and not kind.origin.complete:
         raise Problem(node, f"{what} has the incomplete type '{kind}'")
     if isinstance(kind, Array):
         if kind.size is None:
             raise Problem(node, f"{what} is an array that needs a size")
-        check_storable(kind.target, node, what)
+        check_default_constructible(check_storable(kind.target, node, what), node)
     return kind
+
+
+def check_default_constructible(kind: Type, node: ast.AST, hint: str = "") -> Type:
+    if isinstance(kind, types.CppType) and not kind.is_default_constructible:
+        raise Problem(node, f"'{kind}' has no constructor without arguments; use a pointer{hint}")
+    return kind
+
+
+def lasting_type(kind: Type, node: ast.AST, name: str, directives: dict[str, object], is_global: bool) -> Type:
+    """The type of a global or an attribute. With cpp_locals, a C++ object is not there until it is assigned."""
+    if not isinstance(kind, types.CppType) or not directives["cpp_locals"]:
+        return check_default_constructible(kind, node, " or the directive cpp_locals")
+    held = types.Held(kind)
+    exception, what = ("NameError", "global") if is_global else ("AttributeError", "attribute")
+    held.unbound = exception, f"C++ {what} '{name}' is not initialized"
+    return held
 
 
 def default_error_value(returns: Type) -> str | None:
@@ -115,7 +135,7 @@ class Resolver:
             return OBJECT
         if kind := self.maybe_type(node):
             return kind
-        name = node.name if isinstance(node, nodes.CTypeName) else getattr(node, "id", getattr(node, "attr", None))
+        name = getattr(node, "name", getattr(node, "id", getattr(node, "attr", None)))
         symbol = self._symbol_named(node.name) if isinstance(node, nodes.CTypeName) else self.namespace.lookup(node)
         if self._special(node) in _FUSED_TYPES or (symbol and symbol.fused):
             raise Problem(node, f"the fused type '{name}' can be used only in a function with a parameter of that type")
@@ -128,6 +148,8 @@ class Resolver:
         match node:
             case nodes.CTypeName(name) | ast.Name(name):
                 return self._typing_alias(node) or self.named(name)
+            case ast.Attribute(ast.Subscript() as base, name):
+                return (outer := self.maybe_type(base)) and type_of_symbol(member(TypeSymbol(outer), name))
             case ast.Attribute():
                 return type_of_symbol(self.namespace.lookup(node)) or self._typing_alias(node)
             case nodes.CConst(base):
@@ -136,6 +158,9 @@ class Resolver:
                 return self._qualified(node, "volatile", self.type(base))
             case nodes.CPointer(base):
                 return self._pointer(node, self.type(base))
+            case nodes.CArray(base, ast.expr() as size) if isinstance(template := self.type(base), types.CppType) and (
+                    not template.complete):
+                return self._indexed(node, template, [size])
             case nodes.CArray(base, size):
                 return self._array(node, self.type(base), size)
             case nodes.CIndexed(base, arguments) if self._typing_name(base) in ("Optional", "Union"):
@@ -161,17 +186,28 @@ class Resolver:
                 return self.function(node)
             case ast.Constant(str(text)):
                 return self._spelled(node, text)
-            case nodes.CReference(base) | nodes.CRvalueReference(base) if isinstance(self.type(base), Object):
-                raise Problem(node, "a reference cannot refer to a Python object")
-            case nodes.CReference() | nodes.CRvalueReference() | nodes.CMemberType():
-                raise unsupported(node, "C++ types are")
+            case nodes.CReference(base) | nodes.CRvalueReference(base):
+                return self._reference(node, self.type(base), isinstance(node, nodes.CRvalueReference))
+            case nodes.CMemberType(base, name):
+                return type_of_symbol(member(TypeSymbol(self.type(base)), name))
             case nodes.CTypeof(operand):
                 return self._type_of(operand)
             case ast.Call(function, [operand]) if self._special(function) == "typeof":
                 return self._type_of(operand)
         return None
 
+    def _reference(self, node: ast.AST, target: Type, rvalue: bool) -> Type:
+        if isinstance(target, types.Reference) or (isinstance(target, Object) and self.namespace.in_template):
+            return target
+        if isinstance(target, Object | types.Void):
+            what = "a Python object" if isinstance(target, Object) else "void"
+            raise Problem(node, f"a reference cannot refer to {what}")
+        self.program.need_cpp(node)
+        return types.Reference(target, rvalue)
+
     def _type_of(self, operand: ast.expr) -> Type:
+        if isinstance(operand, nodes.CAddress):
+            return self._pointer(operand, self._type_of(operand.operand))
         if isinstance(symbol := self.namespace.lookup(operand), CGlobal | CFunction):
             return symbol.type
         raise unsupported(operand, "as a type, typeof() of anything but a C global or function is")
@@ -196,6 +232,8 @@ class Resolver:
     def _qualified(self, node: ast.AST, word: str, kind: Type) -> Type:
         if word == "pointer":
             return self._pointer(node, kind)
+        if isinstance(kind, Object) and self.namespace.in_template:
+            return kind
         if isinstance(kind, Object):
             raise Problem(node, f"a Python object cannot be {word}")
         if word == "const":
@@ -208,11 +246,15 @@ class Resolver:
     def _pointer(self, node: ast.AST, target: Type) -> Type:
         if isinstance(target, Object):
             raise Problem(node, "a pointer cannot point to a Python object; use 'PyObject *'")
+        if isinstance(target, types.Reference) or (isinstance(target, types.CppType) and not target.complete):
+            check_storable(target, node, "what a pointer points to")
         return Pointer(target)
 
     def _indexed(self, node: ast.AST, base: Type, arguments: list[ast.expr]) -> Type:
         if any(isinstance(argument, ast.Slice) for argument in arguments):
             return memoryviews.memoryview_type(self, node, base, arguments)
+        if isinstance(base, types.CppType) and arguments and (instance := base.indexed(self, node, arguments)):
+            return instance
         if isinstance(base, types.Extension) or base is OBJECT:
             return memoryviews.buffer_type(self, node, base, arguments)
         if isinstance(base, Object):
@@ -254,6 +296,10 @@ class Resolver:
             _, kind, _, not_none = self.annotated_parameter(name, node.annotation, node.default)
         if isinstance(kind, Array | Function):
             kind = types.decayed(kind)
+        if node.default and isinstance(kind, types.Reference) and not self.extern:
+            if not kind.target.const:
+                raise Problem(node, "a reference with a default must be const")
+            kind = kind.target  # optional arguments are passed in a struct
         return Parameter(name, kind, node.default, not_none)
 
     def function(self, node: nodes.CFunctionType, prototype: bool = True, named: bool = False,
@@ -279,8 +325,10 @@ class Resolver:
     def _set_failure(self, function: Function, node: nodes.CFunctionType, named: bool) -> None:
         returns = function.returns
         if node.exception == "cpp":
-            raise unsupported(node, "C++ exceptions are")
-        if isinstance(returns, Object):
+            self.program.need_cpp(node)
+            function.checked = isinstance(node.exception_value, ast.Constant)  # `except +*`
+            function.throws = types.Throws(None if function.checked else node.exception_value, self.namespace)
+        elif isinstance(returns, Object):
             if node.exception in ("value", "maybe"):
                 raise Problem(node, "a function that returns a Python object takes no exception value")
         elif node.exception_value is not None:

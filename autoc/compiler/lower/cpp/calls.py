@@ -11,7 +11,7 @@ from autoc.compiler.lower.builder import Builder
 from autoc.compiler.lower.coerce import coerce, spelled
 from autoc.compiler.lower.cpp import conversions, overloads, values
 from autoc.compiler.lower.cpp.overloads import Choice
-from autoc.compiler.lower.typed import aiming_at, typed
+from autoc.compiler.lower.typed import typed
 from autoc.compiler.semantics import types
 from autoc.compiler.semantics.constants import UNKNOWN, literal
 from autoc.compiler.semantics.cpp_classes import (
@@ -43,7 +43,7 @@ def argument(b: Builder, candidates: Sequence[Candidate], index: int, node: ast.
     except (IndexError, Problem):
         kinds = []
     agree = kinds and not is_dependent(kinds[0]) and all(map(kinds[0].same, kinds))
-    return aiming_at(b, node, kinds[0]) if agree and not isinstance(kinds[0], Opaque) else b.expression(node)
+    return conversions.argument(b, node, kinds[0]) if agree and not isinstance(kinds[0], Opaque) else b.expression(node)
 
 
 def _arguments(b: Builder, candidates: Sequence[Candidate], node: ast.Call) -> tuple[list[Value], list[str]]:
@@ -117,8 +117,11 @@ def run(b: Builder, choice: Choice, code: str, operands: Sequence[Value], receiv
     kind, candidate = choice.type, choice.candidate
     if isinstance(kind.returns, Object) and isinstance(types.referent(candidate.pattern.returns), Placeholder):
         code = f"Py_XNewRef({code})"  # a template knows nothing of references
-    return values.evaluate(b, code, operands, _result_type(choice, receiver), kind.throws, c_calls.failure(b, kind),
-                           candidate.external)
+    returns, statement = _result_type(choice, receiver), b.within[-1] if b.within else None
+    if isinstance(returns, CppType | Reference) and isinstance(statement, ast.Expr) and (
+            statement.value is b.site.node and isinstance(statement.value, ast.Call)):
+        returns = types.VOID  # nobody wants it, and an older standard may not have it
+    return values.evaluate(b, code, operands, returns, kind.throws, c_calls.failure(b, kind), candidate.external)
 
 
 def _name(candidate: Candidate, explicit: Sequence[Type]) -> str:

@@ -5,16 +5,16 @@ from __future__ import annotations
 import ast
 
 from autoc.compiler.ir.values import Const, Place, Value, literal_of, plain
-from autoc.compiler.lower import c_strings, cpp
+from autoc.compiler.lower import c_strings, conditions, cpp, known
 from autoc.compiler.lower.builder import Builder, number
 from autoc.compiler.lower.coerce import box, can_box, coerce, field_of, lasting, spelled
 from autoc.compiler.lower.cpp import overloads, values
-from autoc.compiler.lower.typed import typed
+from autoc.compiler.lower.typed import aiming_at, typed
 from autoc.compiler.lower.views import Ephemeral
 from autoc.compiler.semantics import types
 from autoc.compiler.semantics.cpp_classes import CONSTRUCTOR, CppClass
 from autoc.compiler.semantics.program import Problem
-from autoc.compiler.semantics.types import CppType, Held, Reference, Type
+from autoc.compiler.semantics.types import CppType, Held, Pointer, Reference, Type
 
 
 def _built_in(b: Builder, value: Value, kind: CppType) -> Value | None:
@@ -88,7 +88,7 @@ def bound(b: Builder, value: Value, reference: Reference, external: bool = True)
     """What a reference refers to. Declarations often leave out `const`, so the C++ compiler judges external ones."""
     kind, place = reference.target, values.lvalue_of(value)
     source = place.type if place else value.type
-    fits = source.same(kind) or (isinstance(source, CppType) and source.extends(kind))
+    fits = overloads.can_refer(reference, source)
     if isinstance(plain(value), values.Moved) and fits:
         return value
     if place and fits and not reference.rvalue:
@@ -104,6 +104,27 @@ def bound(b: Builder, value: Value, reference: Reference, external: bool = True)
     elif not isinstance(kind, CppType | types.Struct) or isinstance(result, Const):
         result = b.copy(result, kind)  # it lives longer than the call, whose result may refer to it
     return result if changes and not place else values.moved(result)
+
+
+def argument(b: Builder, node: ast.expr, kind: Type) -> Value:
+    """The value for a reference to this type. A choice between two lvalues is one too."""
+    if not isinstance(node, ast.IfExp) or not _is_lvalue(b, node, kind):
+        return aiming_at(b, node, kind)
+    pointer = Pointer(kind)
+
+    def address(arm: ast.expr) -> Value:
+        place = values.lvalue_of(argument(b, arm, kind))
+        assert place
+        return b.compute(f"({spelled(pointer)})__builtin_addressof({{0}})", pointer, place)
+
+    return b.read(values.target_of(conditions.conditional(b, node, address, pointer)))
+
+
+def _is_lvalue(b: Builder, node: ast.expr, kind: Type) -> bool:
+    if isinstance(node, ast.IfExp):
+        return _is_lvalue(b, node.body, kind) and _is_lvalue(b, node.orelse, kind)
+    place = values.lvalue_of(known.unevaluated(b, node))
+    return place is not None and place.type.same(kind) and place.type.const <= kind.const
 
 
 def assign(b: Builder, place: Value, value: Value) -> None:

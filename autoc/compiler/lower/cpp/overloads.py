@@ -87,6 +87,10 @@ def is_view_of(kind: Type, source: Type) -> bool:
     return (kind.origin.c_name, source.origin.c_name) == ("std::string_view", "std::string")
 
 
+def can_refer(reference: Reference, kind: Type) -> bool:
+    return kind.same(reference.target) or (isinstance(kind, CppType) and kind.extends(reference.target))
+
+
 def _standard_cost(value: Value, kind: Type) -> float | None:
     source = value.type
     if isinstance(source, types.Void):
@@ -220,8 +224,10 @@ def viable(candidates: Sequence[Candidate], values: Sequence[Value], keywords: S
         costs = [cost_of(value, parameter.type, constructing)
                  for value, parameter in zip(ordered, kind.parameters, strict=False)]
         costs += [_ELLIPSIS] * (len(ordered) - len(costs))
+        forwarding = sum(isinstance(each.type, Reference) and each.type.rvalue and is_dependent(each.type)
+                         for each in candidate.pattern.parameters)  # these take anything, so they say least
         if None not in costs and not (candidate.templates and _is_unsettled(kind.returns, candidate)):
-            extra = 0.02 * bool(candidate.templates) + 0.01 * (candidate.written.const != const)
+            extra = 0.1 * forwarding + 0.02 * bool(candidate.templates) + 0.01 * (candidate.written.const != const)
             found.append(Choice(candidate, kind, ordered, sum(filter(None, costs)) + extra))
     if fault and not found:
         raise fault

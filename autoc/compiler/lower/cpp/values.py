@@ -16,7 +16,7 @@ from autoc.compiler.lower.builder import Builder, number
 from autoc.compiler.lower.coerce import spelled
 from autoc.compiler.semantics import types
 from autoc.compiler.semantics.constants import c_string
-from autoc.compiler.semantics.cpp_classes import Opaque
+from autoc.compiler.semantics.cpp_classes import CppClass, Opaque
 from autoc.compiler.semantics.program import Problem
 from autoc.compiler.semantics.symbols import CFunction, CGlobal, TypeSymbol
 from autoc.compiler.semantics.types import CppType, Held, Object, Pointer, Reference, Throws, Type
@@ -141,10 +141,23 @@ def referred_to(b: Builder, kind: Type, code: str, operands: Sequence[Value], th
     return target_of(pointer), perform(b, statement, [*operands, spare], throws, failure, [pointer])
 
 
+def _spare_temporaries(b: Builder, returns: Type) -> None:
+    """As in `p = make().c_str()`: what is stored may point into them, so they last until the function ends."""
+    statement = b.within[-1] if b.within else None
+    stored = getattr(statement, "value", None) if not isinstance(statement, ast.Expr | ast.Return) else None
+    points = isinstance(returns, Pointer) or (isinstance(returns, CppClass) and (
+        returns.declaration.outer is not None or returns.declaration.c_name in ("std::string_view", "std::span")))
+    if points and b.site.node in (stored, getattr(stored, "operand", None)):
+        for op in b.block.ops:
+            if isinstance(op, ops.Call) and op.statements == b.within:
+                op.makes = None
+
+
 def evaluate(b: Builder, code: str, operands: Sequence[Value], returns: Type, throws: Throws | None = None,
              failure: str | None = None, external: bool = True) -> Value:
     """The value of a C++ expression. In `failure`, {r} is that value."""
     result: Value
+    _spare_temporaries(b, returns)
     if isinstance(returns, Reference) and not returns.rvalue:
         place, op = referred_to(b, returns.target, code, operands, throws, failure)
         result = b.read(place)

@@ -5,14 +5,16 @@ from __future__ import annotations
 import ast
 
 from autoc.compiler.ir.ops import Primitive
-from autoc.compiler.ir.values import Local, Place, Value, plain
+from autoc.compiler.ir.values import Local, Place, Value
 from autoc.compiler.lower import primitives
 from autoc.compiler.lower.builder import Builder
 from autoc.compiler.lower.coerce import coerce, spelled
-from autoc.compiler.lower.cpp import values
+from autoc.compiler.lower.cpp import conversions, overloads, values
 from autoc.compiler.lower.storage import Cell, CLocal, Storage, new_slot
+from autoc.compiler.lower.typed import aiming_at
 from autoc.compiler.semantics import types
 from autoc.compiler.semantics.cpp_classes import CONSTRUCTOR, CppClass
+from autoc.compiler.semantics.program import Problem
 from autoc.compiler.semantics.scopes import Binding
 from autoc.compiler.semantics.types import CppType, Held, Pointer, Type
 
@@ -66,12 +68,20 @@ def allocate(b: Builder, binding: Binding, kind: Type) -> Storage:
     return storage
 
 
-def returned(b: Builder, node: ast.expr, value: Value, kind: Type) -> Value:
+def _is_own_variable(place: Value) -> bool:
+    return isinstance(place, Local) or (
+        isinstance(place, Place) and place.template == "{0}.value" and isinstance(place.operands[0], Local))
+
+
+def returned(b: Builder, node: ast.expr, kind: Type) -> Value:
     """A result. A local variable that nothing can see afterwards is moved."""
-    place = plain(value)
-    ends_here = isinstance(node, ast.Name) and isinstance(place, Place) and place.template == "{0}.value" and (
-        isinstance(place.operands[0], Local) and not place.type.const)
+    if isinstance(kind, types.Reference):
+        place = values.lvalue_of(conversions.argument(b, node, kind.target))
+        if not place or _is_own_variable(place) or not overloads.can_refer(kind, place.type):
+            raise Problem(node, f"a result of type '{kind}' must refer to something that outlives the call")
+        return values.referred_to(b, kind.target, "{0}", [place])[0]
+    value = aiming_at(b, node, kind)
     if any(region.leave for region in b.regions):
-        value = coerce(b, value, kind)
-        return value if isinstance(kind, types.Reference) else values.moved(values.copied(b, value))
-    return coerce(b, values.moved(value) if ends_here and isinstance(kind, CppType) else value, kind)
+        return values.moved(values.copied(b, coerce(b, value, kind)))
+    ends_here = isinstance(node, ast.Name) and _is_own_variable(value) and not value.type.const
+    return coerce(b, values.moved(value) if ends_here and value.type.same(kind) else value, kind)
