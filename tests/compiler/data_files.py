@@ -33,7 +33,8 @@ def verified_ir(source, cython, files=None):
         return SourceFile(relative, files[relative].encode()) if relative in (files or {}) else None
 
     main = SourceFile("m.pyx" if cython else "m.py", source.encode())
-    module, bytecode = build_ir(Request("m", main, cython, False, {}, find, is_cpp=lambda: source.startswith("# distutils: language = c++")))
+    is_cpp = source.startswith("# distutils: language = c++")
+    module, bytecode = build_ir(Request("m", main, cython, False, {}, find, is_cpp=lambda: is_cpp))
     for function in module.functions:
         verify(function)
     return module.functions, bytecode
