@@ -97,14 +97,34 @@ PyObject *ac_builtins_int(PyObject *o) {
     return PyLong_CheckExact(o) ? Py_NewRef(o) : PyNumber_Long(o);
 }
 
+/* Only up to 15 digits with one point among them, so that one division of exact doubles rounds correctly. */
+static int parse_fraction(PyObject *text, double *value) {
+    if (!ac_is_ascii(text) || AC_SIZE(text) > 15) return 0;
+    int negative = AC_ASCII(text)[0] == '-', figures = 0;
+    int64_t units = 0, scale = 0;
+    for (Py_ssize_t i = negative; i < AC_SIZE(text); i++) {
+        unsigned figure = AC_ASCII(text)[i] - '0';
+        if (figure <= 9) units = units * 10 + figure, scale *= 10, figures++;
+        else if (AC_ASCII(text)[i] == '.' && !scale) scale = 1;
+        else return 0;
+    }
+    *value = (negative ? -(double)units : (double)units) / (double)(scale ? scale : 1);
+    return figures;
+}
+
 PyObject *ac_builtins_float(PyObject *o) {
+    double value;
+    if (PyUnicode_CheckExact(o) && parse_fraction(o, &value)) return ac_box_float(value);
     if (PyLong_CheckExact(o) && ac_is_compact(o)) return ac_box_float((double)ac_compact_value(o));
     return PyUnicode_CheckExact(o) ? PyFloat_FromString(o) : PyNumber_Float(o);
 }
 
 PyObject *ac_builtins_str(PyObject *o) {
-    int64_t value;
-    return ac_is_int64(o, &value) ? ac_text_format_int(value) : PyObject_Str(o);
+    return PyLong_CheckExact(o) || PyFloat_CheckExact(o) ? ac_text_format(o, 's', NULL) : PyObject_Str(o);
+}
+
+PyObject *ac_builtins_repr(PyObject *o) {
+    return PyLong_CheckExact(o) || PyFloat_CheckExact(o) ? ac_text_format(o, 'r', NULL) : PyObject_Repr(o);
 }
 
 PyObject *ac_builtins_round(PyObject *o) {
@@ -188,29 +208,23 @@ PyObject *ac_builtins_next(PyObject *iterator, PyObject *fallback) {
     return Py_NewRef(fallback);
 }
 
-/* From 3.12 the sum is compensated, by Neumaier's method. False for anything but floats with a finite sum. */
-static int sum_floats(PyObject **item, PyObject **end, double *result) {
-    double total = 0, lost = 0;
-    for (; item < end; item++) {
-        if (!PyFloat_CheckExact(*item)) return 0;
-        double value = PyFloat_AS_DOUBLE(*item), next = total + value;
-        if (AC_SINCE(12)) lost += fabs(total) >= fabs(value) ? (total - next) + value : (value - next) + total;
-        total = next;
+PyObject *ac_builtins_sum(PyObject *iterable, PyObject *first) {
+    Py_ssize_t position;
+    PyObject *source = ac_iterate(iterable, &position), *item;
+    if (!source) return NULL;
+    AcSum sum = first ? ac_sums_start(first) : ac_sum_zero();
+    PyObject *total = sum.phase == AC_SUM_REFUSED ? NULL : Py_NewRef(first ? first : Py_None);
+    if (is_array(source))
+        for (PyObject **items = PySequence_Fast_ITEMS(source); position < AC_SIZE(source); position++)
+            if (!ac_sum_number(&sum, items[position])) break;
+    while (total && (item = ac_next(source, &position))) {
+        if (!ac_sum_number(&sum, item)) Py_SETREF(total, ac_sum_object(&sum, total, item));
+        ac_release(item);
     }
-    *result = total + lost;
-    return isfinite(*result);
-}
-
-PyObject *ac_builtins_sum(PyObject *iterable) {
-    if (is_array(iterable)) {
-        PyObject **item = PySequence_Fast_ITEMS(iterable), **end = item + AC_SIZE(iterable);
-        int64_t total = 0, value;
-        while (item < end && ac_is_int64(*item, &value) && ac_int_add(total, value, &total)) item++;
-        if (item == end) return ac_box_int(total);
-        double sum;
-        if (sum_floats(PySequence_Fast_ITEMS(iterable), end, &sum)) return ac_box_float(sum);
-    }
-    return CALL_ORIGINAL("sum", 1, iterable);
+    PyObject *result = total && (is_array(source) || !PyErr_Occurred()) ? ac_sums_result(sum, total) : NULL;
+    ac_release_optional(total);
+    ac_release(source);
+    return result;
 }
 
 /* Whether `candidate` displaces `best`. */
@@ -249,31 +263,34 @@ AC_INLINE PyObject *extreme_number(PyObject **items, Py_ssize_t count, int op) {
 }
 
 PyObject *ac_builtins_extreme(PyObject *iterable, int op) {
-    if (!is_array(iterable) || !AC_SIZE(iterable))
-        return op == Py_LT ? CALL_ORIGINAL("min", 1, iterable) : CALL_ORIGINAL("max", 1, iterable);
-    PyObject **items = PySequence_Fast_ITEMS(iterable);
-    PyObject *number = op == Py_LT ? extreme_number(items, AC_SIZE(iterable), Py_LT)
-                                   : extreme_number(items, AC_SIZE(iterable), Py_GT);
-    if (number) return Py_NewRef(number);
-    PyObject *best = Py_NewRef(PySequence_Fast_ITEMS(iterable)[0]);
-    for (Py_ssize_t i = 1; best && i < AC_SIZE(iterable); i++) {
-        PyObject *item = Py_NewRef(PySequence_Fast_ITEMS(iterable)[i]);
-        int better = beats(item, best, op);
-        if (better > 0) Py_SETREF(best, item);
-        else Py_DECREF(item);
-        if (better < 0) Py_CLEAR(best);
+    if (is_array(iterable) && AC_SIZE(iterable)) {
+        PyObject **items = PySequence_Fast_ITEMS(iterable);
+        PyObject *number = op == Py_LT ? extreme_number(items, AC_SIZE(iterable), Py_LT)
+                                       : extreme_number(items, AC_SIZE(iterable), Py_GT);
+        if (number) return Py_NewRef(number);
     }
+    Py_ssize_t position;
+    PyObject *source = ac_item_iterate(iterable, &position), *best = NULL, *item;
+    int better = 0;
+    while (source && better >= 0 && (item = ac_next(source, &position))) {
+        better = best ? beats(item, best, op) : 1;
+        ac_release_optional(better > 0 ? best : item);
+        if (better > 0) best = item;
+    }
+    if (PyErr_Occurred()) Py_CLEAR(best);
+    else if (!best) PyErr_Format(PyExc_ValueError, AC_EMPTY_EXTREME, op == Py_LT ? "min" : "max");
+    ac_release_optional(source);
     return best;
 }
 
 int ac_builtins_quantify(PyObject *iterable, int wanted) {
-    if (!is_array(iterable))
-        return ac_answer_of(wanted ? CALL_ORIGINAL("any", 1, iterable) : CALL_ORIGINAL("all", 1, iterable));
-    for (Py_ssize_t i = 0; i < AC_SIZE(iterable); i++) {
-        PyObject *item = Py_NewRef(PySequence_Fast_ITEMS(iterable)[i]);
-        int truth = ac_truth(item);
-        Py_DECREF(item);
-        if (truth < 0 || truth == wanted) return truth;
+    Py_ssize_t position;
+    PyObject *source = ac_item_iterate(iterable, &position), *item;
+    int truth = !wanted;
+    while (source && truth == !wanted && (item = ac_next(source, &position))) {
+        truth = ac_truth(item);
+        ac_release(item);
     }
-    return !wanted;
+    ac_release_optional(source);
+    return truth == !wanted && PyErr_Occurred() ? -1 : truth;
 }

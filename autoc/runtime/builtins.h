@@ -5,10 +5,11 @@
 /* Each is the builtin of its name. An optional argument that was left out is NULL. */
 AC_API int ac_builtins_isinstance(PyObject *o, PyObject *classes);
 AC_API PyObject *ac_builtins_abs(PyObject *o);
-AC_API PyObject *ac_builtins_sum(PyObject *iterable);
+AC_API PyObject *ac_builtins_sum(PyObject *iterable, PyObject *first);
 AC_API PyObject *ac_builtins_int(PyObject *o);
 AC_API PyObject *ac_builtins_float(PyObject *o);
 AC_API PyObject *ac_builtins_str(PyObject *o);
+AC_API PyObject *ac_builtins_repr(PyObject *o);
 AC_API PyObject *ac_builtins_round(PyObject *o);
 AC_API PyObject *ac_builtins_round_to(PyObject *o, PyObject *places);
 AC_API PyObject *ac_builtins_divmod(PyObject *a, PyObject *b);
@@ -18,6 +19,7 @@ AC_API PyObject *ac_builtins_hash(PyObject *o);
 AC_API PyObject *ac_builtins_next(PyObject *iterator, PyObject *fallback);
 AC_API PyObject *ac_builtins_getattr(PyObject *o, PyObject *name, PyObject *fallback);
 AC_API int ac_builtins_hasattr(PyObject *o, PyObject *name);
+#define AC_EMPTY_EXTREME (AC_SINCE(12) ? "%s() iterable argument is empty" : "%s() arg is an empty sequence")
 /* min with Py_LT and max with Py_GT: of an iterable, and of two or three arguments. */
 AC_API PyObject *ac_builtins_extreme(PyObject *iterable, int op);
 AC_API PyObject *ac_builtins_pick(PyObject *a, PyObject *b, PyObject *c, int op);

@@ -76,11 +76,6 @@ PyObject *ac_call_initializer(PyObject *callable) {
     return is_plain ? python_initializer(type) : NULL;
 }
 
-static PyObject *tuple_of(PyObject **args, Py_ssize_t count) {
-    for (Py_ssize_t i = 0; i < count; i++) Py_INCREF(args[i]);
-    return ac_tuple(count, args);
-}
-
 /* super().__init__(...), when that is the initialiser of object or of a plain exception. */
 static PyObject *initialize_base(PyObject *wrapper, PyObject **args, Py_ssize_t count) {
     void *slot = ((PyWrapperDescrObject *)wrapper)->d_wrapped;
@@ -89,7 +84,7 @@ static PyObject *initialize_base(PyObject *wrapper, PyObject **args, Py_ssize_t 
     if (slot != (void *)((PyTypeObject *)PyExc_BaseException)->tp_init ||
         !PyObject_TypeCheck(args[0], PyDescr_TYPE(wrapper)))
         return AC_DECLINED;
-    PyObject **field = &((PyBaseExceptionObject *)args[0])->args, *tuple = tuple_of(args + 1, count - 1);
+    PyObject **field = &((PyBaseExceptionObject *)args[0])->args, *tuple = ac_tuple_of(count - 1, args + 1);
     if (!tuple) return NULL;
     PyObject *old = *field;
     *field = tuple;
@@ -99,7 +94,7 @@ static PyObject *initialize_base(PyObject *wrapper, PyObject **args, Py_ssize_t 
 
 /* BaseException.__new__ keeps the positional arguments and ignores the rest. */
 static PyObject *allocate_exception(PyTypeObject *type, PyObject **args, Py_ssize_t count) {
-    PyObject *tuple = tuple_of(args, count);
+    PyObject *tuple = ac_tuple_of(count, args);
     if (!tuple) return NULL;
     PyObject *error = type->tp_new(type, tuple, NULL);
     ac_release(tuple);
@@ -129,6 +124,10 @@ AC_NOINLINE static PyObject *make_instance(PyTypeObject *type, PyObject **args, 
 
 /* ---- Entry points ---- */
 
+AC_INLINE int is_plain_class(PyObject *o) {
+    return PyType_CheckExact(o) && ((PyTypeObject *)o)->tp_flags & Py_TPFLAGS_HEAPTYPE;
+}
+
 PyObject *ac_call_vector(PyObject *callable, PyObject **args, Py_ssize_t count, PyObject *kwnames) {
     PyObject *result;
     if (PyCFunction_CheckExact(callable)) {
@@ -146,6 +145,11 @@ PyObject *ac_call_vector(PyObject *callable, PyObject **args, Py_ssize_t count, 
     } else if (ac_is_function(callable)) {
         return ((PyFunctionObject *)callable)
             ->vectorcall(callable, args, count | PY_VECTORCALL_ARGUMENTS_OFFSET, kwnames);
+    } else if (PyMethod_Check(callable) && ac_is_function(PyMethod_GET_FUNCTION(callable))) {
+        return call_with_first(PyMethod_GET_FUNCTION(callable), PyMethod_GET_SELF(callable), args, count, kwnames);
+    } else if (!is_plain_class(callable) && AC_HOOK(callables_call) &&
+               (result = AC_HOOK(callables_call)(callable, args, count, kwnames)) != AC_DECLINED) {
+        return result;
     } else if (PyType_CheckExact(callable) && ((PyTypeObject *)callable)->tp_vectorcall) {
         return ((PyTypeObject *)callable)->tp_vectorcall(callable, args, count, kwnames);
     } else if (ac_is_ordinary_class(callable)) {
@@ -155,8 +159,6 @@ PyObject *ac_call_vector(PyObject *callable, PyObject **args, Py_ssize_t count, 
         return result ? result : make_instance((PyTypeObject *)callable, args, count, kwnames);
     } else if (Py_IS_TYPE(callable, &PyWrapperDescr_Type)) {
         if (count && !kwnames && (result = initialize_base(callable, args, count)) != AC_DECLINED) return result;
-    } else if (PyMethod_Check(callable) && ac_is_function(PyMethod_GET_FUNCTION(callable))) {
-        return call_with_first(PyMethod_GET_FUNCTION(callable), PyMethod_GET_SELF(callable), args, count, kwnames);
     }
     return call_generally(callable, args, count, kwnames);
 }

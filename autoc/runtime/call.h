@@ -2,6 +2,8 @@
 #ifndef AC_CALL_H
 #define AC_CALL_H
 
+typedef PyObject *AcCall(PyObject *callable, PyObject **args, Py_ssize_t count, PyObject *kwnames);
+
 AC_API PyObject *ac_call_vector(PyObject *callable, PyObject **args, Py_ssize_t count, PyObject *kwnames);
 AC_API PyObject *ac_call_star(PyObject *callable, PyObject *iterable, PyObject *keywords); /* a dict, or NULL */
 

@@ -1,5 +1,7 @@
-/* Comparisons and `in` try exact numbers, strs and tuples of those, and otherwise call CPython. */
+/* Comparisons and `in` try exact numbers, strs, and tuples, lists and records of those, and otherwise call CPython. */
 #include "autoc.h"
+
+enum { DEEPEST_COMPARED = 3 };
 
 static int order_ints(PyObject *a, PyObject *b) {
     int sign = (int)ac_sign(a);
@@ -27,6 +29,11 @@ enum {
 
 AC_INLINE int holds(int order, int op) { return (order < 0 ? WHEN_LESS : order ? WHEN_GREATER : WHEN_EQUAL) >> op & 1; }
 
+/* Also a bool, or a member of an IntEnum. */
+AC_INLINE int compares_as_int(PyObject *o) {
+    return PyLong_Check(o) && Py_TYPE(o)->tp_richcompare == PyLong_Type.tp_richcompare;
+}
+
 /* 1, 0 or AC_UNSURE. */
 AC_INLINE int test_scalars(PyObject *a, PyObject *b, int op) {
     double x, y;
@@ -34,37 +41,57 @@ AC_INLINE int test_scalars(PyObject *a, PyObject *b, int op) {
         return (isunordered(x, y) ? WHEN_UNORDERED >> op & 1 : holds((x > y) - (x < y), op));
     if (ac_is_text(a) && ac_is_text(b))
         return holds(a == b ? 0 : op == Py_EQ || op == Py_NE ? !ac_same_text(a, b) : order_texts(a, b), op);
-    return PyLong_CheckExact(a) && PyLong_CheckExact(b) ? holds(order_ints(a, b), op) : AC_UNSURE;
+    return compares_as_int(a) && compares_as_int(b) ? holds(order_ints(a, b), op) : AC_UNSURE;
 }
 
-AC_NOINLINE static int test_tuples(PyObject *a, PyObject *b, int op) {
-    for (Py_ssize_t i = 0; i < AC_SIZE(a) && i < AC_SIZE(b); i++) {
-        PyObject *x = AC_TUPLE_ITEMS(a)[i], *y = AC_TUPLE_ITEMS(b)[i];
-        int same = x == y ? 1 : test_scalars(x, y, Py_EQ);
-        if (same != 1) return same == AC_UNSURE ? AC_UNSURE : test_scalars(x, y, op);
+static int test_plainly(PyObject *a, PyObject *b, int op, int depth);
+
+AC_NOINLINE static int test_items(PyObject *const *a, PyObject *const *b, Py_ssize_t count, int longer, int op,
+                                  int depth) {
+    for (Py_ssize_t i = 0; i < count; i++) {
+        if (a[i] == b[i]) continue;
+        int same = test_scalars(a[i], b[i], Py_EQ);
+        if (same == AC_UNSURE && depth < DEEPEST_COMPARED) same = test_plainly(a[i], b[i], Py_EQ, depth + 1);
+        if (same == AC_UNSURE) return AC_UNSURE;
+        if (!same) return op == Py_EQ || op == Py_NE ? op == Py_NE : test_plainly(a[i], b[i], op, depth + 1);
     }
-    return holds((AC_SIZE(a) > AC_SIZE(b)) - (AC_SIZE(a) < AC_SIZE(b)), op);
+    return holds(longer, op);
 }
 
-static int test_plainly(PyObject *a, PyObject *b, int op) {
+AC_INLINE int is_scalar(PyObject *o) {
+    return o == Py_None || PyUnicode_CheckExact(o) || PyLong_CheckExact(o) || PyFloat_CheckExact(o);
+}
+
+static int test_plainly(PyObject *a, PyObject *b, int op, int depth) {
     int answer = test_scalars(a, b, op);
     if (ac_likely(answer != AC_UNSURE)) return answer;
-    if (PyTuple_CheckExact(a) && PyTuple_CheckExact(b)) return test_tuples(a, b, op);
+    PyTypeObject *type = Py_TYPE(a), *other = Py_TYPE(b);
+    int are_lists = type == other && PyList_CheckExact(a);
+    if (are_lists && AC_SIZE(a) != AC_SIZE(b) && (op == Py_EQ || op == Py_NE)) return op == Py_NE;
+    if (are_lists || (type == other && PyTuple_Check(a) && type->tp_richcompare == PyTuple_Type.tp_richcompare))
+        return test_items(PySequence_Fast_ITEMS(a), PySequence_Fast_ITEMS(b), Py_MIN(AC_SIZE(a), AC_SIZE(b)),
+                          (AC_SIZE(a) > AC_SIZE(b)) - (AC_SIZE(a) < AC_SIZE(b)), op, depth);
+    int are_instances = type == other && type->tp_flags & Py_TPFLAGS_HEAPTYPE && AC_HOOK(equality_test);
+    if (op != Py_EQ && op != Py_NE) return are_instances ? AC_HOOK(equality_order)(a, b, op) : AC_UNSURE;
     richcmpfunc by_identity = PyBaseObject_Type.tp_richcompare;
-    if ((op == Py_EQ || op == Py_NE) && Py_TYPE(a)->tp_richcompare == by_identity &&
-        Py_TYPE(b)->tp_richcompare == by_identity)
-        return (a == b) == (op == Py_EQ);
-    int are_instances = op == Py_EQ && Py_TYPE(a) == Py_TYPE(b) && Py_TYPE(a)->tp_flags & Py_TPFLAGS_HEAPTYPE;
-    return are_instances && AC_HOOK(equality_test) ? AC_HOOK(equality_test)(a, b) : AC_UNSURE;
+    if (type->tp_richcompare == by_identity && other->tp_richcompare == by_identity) return (a == b) == (op == Py_EQ);
+    if (type != other && is_scalar(a) && is_scalar(b) && !(PyNumber_Check(a) && PyNumber_Check(b))) return op == Py_NE;
+    return are_instances && op == Py_EQ ? AC_HOOK(equality_test)(a, b) : AC_UNSURE;
+}
+
+int ac_compare_plainly(PyObject *a, PyObject *b, int op) { return test_plainly(a, b, op, 0); }
+
+int ac_compare_fields(PyObject *const *a, PyObject *const *b, int count, int op) {
+    return test_items(a, b, count, 0, op, DEEPEST_COMPARED);
 }
 
 PyObject *ac_compare_objects(PyObject *a, PyObject *b, int op) {
-    int answer = test_plainly(a, b, op);
+    int answer = test_plainly(a, b, op, 0);
     return answer == AC_UNSURE ? PyObject_RichCompare(a, b, op) : ac_box_bool(answer);
 }
 
 AC_NOINLINE static int test_generally(PyObject *a, PyObject *b, int op) {
-    int answer = test_plainly(a, b, op);
+    int answer = test_plainly(a, b, op, 0);
     if (ac_likely(answer != AC_UNSURE)) return answer;
     PyObject *result = PyObject_RichCompare(a, b, op);
     if (!result) return -1;
@@ -95,7 +122,7 @@ AC_NOINLINE static int sequence_contains(PyObject *container, PyObject *item) {
     for (Py_ssize_t i = 0; i < AC_SIZE(container); i++) {
         if (items[i] == item) return 1;
         int are_texts = ac_is_text(item) && ac_is_text(items[i]);
-        int same = are_texts ? ac_same_text(items[i], item) : test_plainly(items[i], item, Py_EQ);
+        int same = are_texts ? ac_same_text(items[i], item) : test_plainly(items[i], item, Py_EQ, 0);
         if (same) return same;
     }
     return 0;

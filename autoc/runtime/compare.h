@@ -1,5 +1,9 @@
 /* Python's comparisons on objects, with short cuts for exact ints, floats and strs. */
 #ifndef AC_COMPARE_H
+/* A test that runs no code: 1, 0 or AC_UNSURE. The second compares as tuples of these would. */
+AC_API int ac_compare_plainly(PyObject *a, PyObject *b, int op);
+AC_API int ac_compare_fields(PyObject *const *a, PyObject *const *b, int count, int op);
+
 #define AC_COMPARE_H
 
 /* `op` is Py_LT, Py_EQ and so on. A test is a comparison and then its truth. */

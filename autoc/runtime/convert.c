@@ -3,6 +3,8 @@
 
 #include "convert_pools.h"
 
+PyTypeObject *ac_convert_deque_type;
+
 /* ---- Object to C ---- */
 
 /* False when the int's magnitude needs more than 64 bits. */
@@ -93,6 +95,7 @@ int ac_convert_truth(PyObject *o) {
     if (PyList_CheckExact(o) || PyTuple_CheckExact(o) || (PyUnicode_CheckExact(o) && ac_is_ascii(o)))
         return AC_SIZE(o) != 0;
     if (PyDict_CheckExact(o)) return PyDict_GET_SIZE(o) != 0;
+    if (ac_is_known_deque(o)) return AC_SIZE(o) != 0;
     return PyObject_IsTrue(o);
 }
 

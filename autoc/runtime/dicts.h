@@ -4,7 +4,12 @@
 
 AC_API PyObject *ac_dicts_get(PyObject *self, PyObject *key, PyObject *fallback);
 AC_API PyObject *ac_dicts_setdefault(PyObject *self, PyObject *key, PyObject *fallback);
+AC_API PyObject *ac_dicts_pop(PyObject *self, PyObject *key, PyObject *fallback);
 AC_API int ac_dicts_discard(PyObject *set, PyObject *key);
+AC_API int ac_dicts_remove(PyObject *set, PyObject *key);
+
+/* A display whose keys are a tuple of distinct strs, as a copy of *model, a zeroed static. Steals the values. */
+AC_API PyObject *ac_dicts_record(PyObject **model, PyObject *keys, PyObject *const *values);
 
 /* A loop over an exact dict, or its keys, values or items, with no view, iterator or pair. */
 typedef struct { Py_ssize_t position, size, remaining; } AcDictLoop;

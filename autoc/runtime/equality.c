@@ -8,6 +8,7 @@ enum { PLAN_COUNT = 64, DEEPEST_STACK = AC_MOST_COMPARED + 4, ALL_EQUAL = AC_MOS
 typedef struct {
     uint32_t type_key;
     int count, is_tuple;
+    int op, is_reflected;       /* the comparison that the method makes, or HASHING */
     PyFunctionObject *function; /* borrowed from the class; NULL if the method must be run */
     PyObject *code;             /* owned, so that no other code gets its address */
     PyObject *hash_name;        /* like `names`, borrowed from the code */
@@ -16,11 +17,12 @@ typedef struct {
     AcAttributeCache caches[AC_MOST_COMPARED];
 } Plan;
 
-static Plan hash_plans[PLAN_COUNT], equality_plans[PLAN_COUNT];
+enum { HASHING = Py_GE + 1 };
+static Plan method_plans[HASHING + 1][PLAN_COUNT];
 
 /* ---- Running on symbols ---- */
 
-typedef enum { UNKNOWN, OPERAND, CLASS, FIELD, FIELDS, TRUTH, HASH_FUNCTION, HASH } Kind;
+typedef enum { UNKNOWN, OPERAND, CLASS, FIELD, FIELDS, TRUTH, HASH_FUNCTION, HASH, ORDER } Kind;
 
 /* `side` is 0 for self and 1 for the other. `value` is a field's index, a number of leading fields, or a truth. */
 typedef struct { Kind kind; int side, value; } Symbol;
@@ -46,6 +48,13 @@ static Symbol compare(Symbol a, Symbol b, int first_unequal) {
     if (a.kind != b.kind || a.side == b.side || a.value != b.value) return (Symbol){UNKNOWN};
     if (a.kind == FIELDS) return (Symbol){TRUTH, 0, first_unequal >= a.value};
     return (Symbol){a.kind == FIELD && a.value <= first_unequal ? TRUTH : UNKNOWN, 0, a.value < first_unequal};
+}
+
+static Symbol ordered(Plan *plan, Symbol a, Symbol b) {
+    plan->is_tuple = a.kind == FIELDS;
+    int is_all = plan->is_tuple ? a.value == plan->count : a.kind == FIELD && plan->count == 1;
+    int are_alike = a.kind == b.kind && a.value == b.value && !a.side && b.side;
+    return (Symbol){is_all && are_alike ? ORDER : UNKNOWN, 0, plan->count};
 }
 
 static Symbol identical(Symbol a, Symbol b, int negated) {
@@ -89,7 +98,8 @@ static Symbol run(Plan *plan, AcBytecode b, int first_unequal) {
         case BUILD_TUPLE: made = pack(top -= next.argument, next.argument); break;
         case IS_OP: top -= 2, made = identical(top[0], top[1], next.argument); break;
         case COMPARE_OP:
-            if (next.argument == Py_EQ) top -= 2, made = compare(top[0], top[1], first_unequal);
+            if (next.argument != plan->op) break;
+            top -= 2, made = plan->op == Py_EQ ? compare(top[0], top[1], first_unequal) : ordered(plan, top[0], top[1]);
             break;
         case LOAD_GLOBAL:
             if (b.code->co_argcount == 1 && next.argument && !PyUnicode_CompareWithASCIIString(next.object, "hash"))
@@ -107,7 +117,8 @@ static Symbol run(Plan *plan, AcBytecode b, int first_unequal) {
 
 static int is_proven(Plan *plan, AcBytecode b) {
     Symbol result = run(plan, b, ALL_EQUAL);
-    if (b.code->co_argcount == 1) return result.kind == HASH;
+    if (plan->op == HASHING) return result.kind == HASH;
+    if (plan->op != Py_EQ) return result.kind == ORDER && result.value == plan->count;
     int count = plan->count, holds = result.kind == TRUTH && result.value;
     for (int i = 0; holds && i < count; i++) holds = (result = run(plan, b, i)).kind == TRUTH && !result.value;
     return holds && plan->count == count;
@@ -115,15 +126,25 @@ static int is_proven(Plan *plan, AcBytecode b) {
 
 /* ---- Plans ---- */
 
-AC_NOINLINE static void make_plan(Plan *plan, PyTypeObject *type, int operands) {
-    static PyObject *method_names[2], *class_name;
+/* Borrowed; NULL if the class leaves it to `object`. */
+static PyObject *own_method(PyTypeObject *type, int op) {
+    static const char *const texts[] = {"__lt__", "__le__", "__eq__", "__ne__", "__gt__", "__ge__", "__hash__"};
+    static PyObject *names[HASHING + 1];
+    if (!ac_interned(&names[op], texts[op])) return PyErr_Clear(), Py_None;
+    PyObject *method = _PyType_Lookup(type, names[op]);
+    return method == _PyType_Lookup(&PyBaseObject_Type, names[op]) ? NULL : method;
+}
+
+AC_NOINLINE static void make_plan(Plan *plan, PyTypeObject *type, int op) {
+    static PyObject *class_name;
     static unsigned evictions;
     if (plan->type_key && plan->type_key != ac_type_key(type) && evictions++ % 16) return;
-    PyObject *name = ac_interned(&method_names[operands - 1], operands == 1 ? "__hash__" : "__eq__");
-    if (!name || !ac_interned(&class_name, "__class__")) return PyErr_Clear();
-    PyObject *function = _PyType_Lookup(type, name);
+    if (!ac_interned(&class_name, "__class__")) return PyErr_Clear();
+    PyObject *function = own_method(type, op);
+    int is_reflected = !function && op == Py_GT, operands = op == HASHING ? 1 : 2;
+    if (is_reflected) function = own_method(type, op = Py_LT);
     ac_release_code(plan->code);
-    *plan = (Plan){ac_cacheable_key(type)};
+    *plan = (Plan){ac_cacheable_key(type), .op = op, .is_reflected = is_reflected};
     if (!function || !ac_is_function(function) || type->tp_getattro != PyObject_GenericGetAttr ||
         _PyType_Lookup(type, class_name) != _PyType_Lookup(&PyBaseObject_Type, class_name))
         return;
@@ -139,10 +160,10 @@ AC_NOINLINE static void make_plan(Plan *plan, PyTypeObject *type, int operands) 
 }
 
 /* NULL if the method must be run. */
-AC_INLINE Plan *plan_for(Plan *plans, PyTypeObject *type, int operands) {
+AC_INLINE Plan *plan_for(PyTypeObject *type, int op) {
     static uintptr_t quiet_version;
-    Plan *plan = &plans[ac_type_key(type) % PLAN_COUNT];
-    if (ac_unlikely(plan->type_key != ac_type_key(type))) make_plan(plan, type, operands);
+    Plan *plan = &method_plans[op][ac_type_key(type) % PLAN_COUNT];
+    if (ac_unlikely(plan->type_key != ac_type_key(type))) make_plan(plan, type, op);
     if (plan->type_key != ac_type_key(type) || !plan->function || plan->function->func_code != plan->code) return NULL;
     return ac_may_skip_frame((PyCodeObject *)plan->code, &quiet_version) ? plan : NULL;
 }
@@ -165,7 +186,7 @@ static int means_hash(Plan *plan) {
 }
 
 int ac_equality_hashed_fields(PyObject *o, PyObject **fields, int *is_tuple) {
-    Plan *plan = plan_for(hash_plans, Py_TYPE(o), 1);
+    Plan *plan = plan_for(Py_TYPE(o), HASHING);
     if (!plan || !means_hash(plan) || !read_fields(plan, o, fields)) return 0;
     *is_tuple = plan->is_tuple;
     return plan->count;
@@ -182,14 +203,32 @@ AC_INLINE int fields_equal(PyObject *a, PyObject *b) {
 
 int ac_equality_test(PyObject *a, PyObject *b) {
     PyObject *own[AC_MOST_COMPARED], *others[AC_MOST_COMPARED];
-    Plan *plan = a == b ? NULL : plan_for(equality_plans, Py_TYPE(a), 2);
+    Plan *plan = a == b ? NULL : plan_for(Py_TYPE(a), Py_EQ);
     if (!plan || !read_fields(plan, a, own) || !read_fields(plan, b, others)) return AC_UNSURE;
     int answer = 1;
     for (int i = 0; answer == 1 && i < plan->count; i++) answer = fields_equal(own[i], others[i]);
     return answer;
 }
 
+int ac_equality_order(PyObject *a, PyObject *b, int op) {
+    PyObject *own[AC_MOST_COMPARED], *others[AC_MOST_COMPARED];
+    Plan *plan = a == b ? NULL : plan_for(Py_TYPE(a), op);
+    if (!plan || !read_fields(plan, plan->is_reflected ? b : a, own) ||
+        !read_fields(plan, plan->is_reflected ? a : b, others))
+        return AC_UNSURE;
+    /* Tuples take an object to equal itself, even NaN or None. */
+    if (!plan->is_tuple && *own == *others && !PyLong_CheckExact(*own) && !PyUnicode_CheckExact(*own)) return AC_UNSURE;
+    return ac_compare_fields(own, others, plan->count, plan->op);
+}
+
+int ac_equality_ordered_fields(PyObject *o, PyObject **fields) {
+    Plan *plan = plan_for(Py_TYPE(o), Py_LT);
+    return plan && read_fields(plan, o, fields) ? plan->count : 0;
+}
+
 __attribute__((constructor)) static void install(void) {
     AC_INSTALL(equality_hashed_fields);
     AC_INSTALL(equality_test);
+    AC_INSTALL(equality_order);
+    AC_INSTALL(equality_ordered_fields);
 }

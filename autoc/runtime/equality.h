@@ -11,5 +11,9 @@ AC_API int ac_equality_hashed_fields(PyObject *o, PyObject **fields, int *is_tup
 
 /* a == b, for two instances of one class: 1, 0 or AC_UNSURE. */
 AC_API int ac_equality_test(PyObject *a, PyObject *b);
+/* The same for <, <=, > and >=. */
+AC_API int ac_equality_order(PyObject *a, PyObject *b, int op);
+/* The borrowed fields that __lt__ would compare, and their number; 0 when unsure. */
+AC_API int ac_equality_ordered_fields(PyObject *o, PyObject **fields);
 
 #endif

@@ -6,7 +6,7 @@ enum { ROOM = 512, WIDEST = 200, NO_PRECISION = -1 };
 typedef const unsigned char *Cursor; /* into an ASCII str, which ends with a zero */
 typedef struct { size_t size; unsigned char text[ROOM]; } Output;
 typedef struct {
-    unsigned char fill, align, sign, type; /* 0 if not given */
+    unsigned char fill, align, sign, commas, type; /* 0 if not given */
     int width, precision;
 } Field;
 
@@ -36,6 +36,7 @@ static int write_number(Output *out, Field field, int negative, uint64_t magnitu
     unsigned char digits[66], *end = digits + sizeof digits, *start = end;
     if (field.type == 'd' || field.type == 'f') {
         for (int count = 0; magnitude || count <= decimals; magnitude /= 10) {
+            if (field.commas && count > decimals && (count - decimals) % 3 == 0) *--start = ',';
             *--start = (unsigned char)('0' + magnitude % 10);
             if (++count == decimals) *--start = '.';
         }
@@ -57,6 +58,8 @@ static int write_fixed(Output *out, Field field, double value) {
 
 static int write_field(Output *out, Field field, PyObject *value) {
     int64_t whole;
+    if (field.commas && (field.fill == '0' || PyUnicode_Check(value) || (field.type && !strchr("df", field.type))))
+        return 0;
     if (PyFloat_CheckExact(value)) return field.type == 'f' && write_fixed(out, field, PyFloat_AS_DOUBLE(value));
     if (ac_is_int64(value, &whole)) {
         if (field.type == 'f') return write_fixed(out, field, (double)whole);
@@ -83,9 +86,10 @@ AC_INLINE int read_count(Cursor *at) {
     return count;
 }
 
-/* width [. precision] [type] */
+/* width [,] [. precision] [type] */
 static Cursor read_sizes(Cursor at, Field *field) {
     field->width = read_count(&at);
+    if (*at == ',') field->commas = *at++;
     field->precision = *at == '.' && is_digit(at[1]) ? (at++, read_count(&at)) : NO_PRECISION;
     if (*at == 'd' || *at == 'f' || *at == 's' || *at == 'x' || *at == 'X' || *at == 'b') field->type = *at++;
     return at;
@@ -124,7 +128,7 @@ static int write_percent(Output *out, PyObject *text, PyObject *const *values, P
         else if (*at == '0') at++, field.fill = '0', field.align = '=';
         if (*at == '0') return 0;
         at = read_sizes(at, &field);
-        if (!field.type || field.type == 'b' || !count--) return 0;
+        if (!field.type || field.type == 'b' || field.commas || !count--) return 0;
         if (field.type == 's' && !field.fill) field.type = 0; /* which also suits an int */
         if (!write_field(out, field, *values++)) return 0;
     }

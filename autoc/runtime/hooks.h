@@ -13,6 +13,14 @@ typedef struct {
     __typeof__(ac_record_new_with_keywords) *record_new_with_keywords;
     __typeof__(ac_equality_hashed_fields) *equality_hashed_fields;
     __typeof__(ac_equality_test) *equality_test;
+    __typeof__(ac_equality_order) *equality_order;
+    __typeof__(ac_equality_ordered_fields) *equality_ordered_fields;
+    __typeof__(ac_walk_iterate) *walk_iterate;
+    __typeof__(ac_walk_next) *walk_next;
+    __typeof__(ac_walk_list) *walk_list;
+    __typeof__(ac_callables_call) *callables_call;
+    __typeof__(ac_callables_enum_field) *callables_enum_field;
+    __typeof__(ac_callables_missing) *callables_missing;
     __typeof__(ac_format_value) *format_value;
     __typeof__(ac_format_percent) *format_percent;
 } AcHooks;
@@ -24,7 +32,7 @@ AC_API AcHooks ac_convert_hooks;
 
 /* How a module asks: at file scope, with or without a semicolon. */
 #define AC_WANT(function) static __typeof__(function) *const wanted_##function __attribute__((used)) = function;
-#define AC_WANT_LIBRARY AC_WANT(ac_library_identify)
+#define AC_WANT_LIBRARY AC_WANT(ac_library_identify) AC_WANT(ac_walk_next) AC_WANT(ac_callables_call)
 #define AC_WANT_RECORDS AC_WANT(ac_record_new) AC_WANT(ac_equality_test)
 #define AC_WANT_FORMAT AC_WANT(ac_format_value)
 

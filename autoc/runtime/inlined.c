@@ -10,8 +10,9 @@ static PyObject *function_for(PyCodeObject *object, PyObject *globals) {
         if ((cell = PyCell_New(NULL))) PyTuple_SET_ITEM(closure, i, cell);
         else Py_CLEAR(closure);
     }
-    PyObject *function = closure ? ac_function_plain((PyObject *)object, globals, NULL, NULL, NULL, NULL, closure) : NULL;
-    Py_XDECREF(closure);
+    if (!closure) return NULL;
+    PyObject *function = ac_function_plain((PyObject *)object, globals, NULL, NULL, NULL, NULL, closure);
+    Py_DECREF(closure);
     return function;
 }
 

@@ -54,9 +54,29 @@ AC_INLINE int is_plain_dict(PyObject *o) {
     return PyDict_CheckExact(o) || (PyDict_Check(o) && subscripts_like_dict(Py_TYPE(o)));
 }
 
+/* o[::-1] of a short str or list, or AC_DECLINED. */
+AC_INLINE PyObject *reversed_copy(PyObject *o, PySliceObject *slice) {
+    int is_text = PyUnicode_CheckExact(o) && ac_is_ascii(o);
+    if (slice->start != Py_None || slice->stop != Py_None || slice->step != (PyObject *)(ac_convert_zero - 1) ||
+        !(is_text || PyList_CheckExact(o)) || AC_SIZE(o) < 2 || AC_SIZE(o) > AC_POOLED_LENGTH)
+        return AC_DECLINED;
+    PyObject *copy = is_text ? ac_convert_new_ascii(AC_SIZE(o)) : ac_item_slice(o, NULL, NULL);
+    if (copy && !is_text) PyList_Reverse(copy);
+    for (Py_ssize_t i = 0; copy && is_text && i < AC_SIZE(o); i++) AC_ASCII(copy)[i] = AC_ASCII(o)[AC_SIZE(o) - 1 - i];
+    return copy;
+}
+
 AC_NOINLINE static PyObject *get_by_key(PyObject *o, PyObject *key) {
-    PyObject *value = is_plain_dict(o) ? ac_lookup_dict(o, key).value : NULL;
-    return value ? Py_NewRef(value) : PyObject_GetItem(o, key);
+    PyObject *value = AC_DECLINED;
+    if (is_plain_dict(o)) {
+        AcFound entry = ac_lookup_dict(o, key);
+        if (entry.value) return Py_NewRef(entry.value);
+        if (!entry.found && !PyDict_CheckExact(o) && AC_HOOK(callables_missing))
+            value = AC_HOOK(callables_missing)(o, key);
+    } else if (PySlice_Check(key)) {
+        value = reversed_copy(o, (PySliceObject *)key);
+    }
+    return value != AC_DECLINED ? value : PyObject_GetItem(o, key);
 }
 
 AC_NOINLINE static int set_by_key(PyObject *o, PyObject *key, PyObject *value) {
@@ -70,7 +90,9 @@ PyObject *ac_item_get(PyObject *o, PyObject *key) {
 }
 
 AC_NOINLINE static PyObject *get_by_boxed_index(PyObject *o, int64_t index) {
-    PyObject *value = PyDict_CheckExact(o) ? ac_lookup_number(o, index).value : NULL;
+    PyObject *value = ac_is_known_deque(o) ? ac_deque_end(o, index)
+                      : is_plain_dict(o)   ? ac_lookup_number(o, index).value
+                                           : NULL;
     if (value) return Py_NewRef(value);
     PyObject *key = ac_box_int(index);
     if (!key) return NULL;
@@ -128,10 +150,15 @@ int ac_item_set_index_float(PyObject *o, int64_t index, double value) {
     return set_index_to_box(o, index, ac_box_float(value));
 }
 
+int ac_item_delete(PyObject *o, PyObject *key) {
+    PyObject *value = PyDict_CheckExact(o) ? ac_lookup_remove(o, key).value : NULL;
+    return value ? (ac_release(value), 0) : PyObject_DelItem(o, key);
+}
+
 Py_ssize_t ac_item_length(PyObject *o) {
     if (PyDict_CheckExact(o)) return PyDict_GET_SIZE(o);
     if (PyAnySet_CheckExact(o)) return PySet_GET_SIZE(o);
-    return PyBytes_CheckExact(o) || PyByteArray_CheckExact(o) ? AC_SIZE(o) : PyObject_Size(o);
+    return PyBytes_CheckExact(o) || PyByteArray_CheckExact(o) || ac_is_known_deque(o) ? AC_SIZE(o) : PyObject_Size(o);
 }
 
 /* ---- Slices ---- */
@@ -159,7 +186,7 @@ static PyObject *slice_sequence(PyObject *o, int64_t start, int64_t stop) {
     if (PyList_CheckExact(o))
         return stop - start > AC_POOLED_LENGTH ? PyList_GetSlice(o, start, stop) : short_slice(o, start, stop);
     if (stop - start == AC_SIZE(o)) return Py_NewRef(o);
-    if (PyTuple_CheckExact(o)) return PyTuple_GetSlice(o, start, stop);
+    if (PyTuple_CheckExact(o)) return ac_tuple_of(stop - start, AC_TUPLE_ITEMS(o) + start);
     if (PyBytes_CheckExact(o)) return PyBytes_FromStringAndSize(PyBytes_AS_STRING(o) + start, stop - start);
     return ac_is_ascii(o) ? ac_convert_ascii(AC_ASCII(o) + start, stop - start) : PyUnicode_Substring(o, start, stop);
 }
@@ -188,8 +215,9 @@ PyObject *ac_item_slice_index(PyObject *o, int64_t start, int64_t stop) {
 /* ---- Loops ---- */
 
 PyObject *ac_item_iterate(PyObject *o, Py_ssize_t *position) {
-    *position = is_plain_sequence(o) ? 0 : -1;
-    return *position ? PyObject_GetIter(o) : Py_NewRef(o);
+    if (is_plain_sequence(o)) return *position = 0, Py_NewRef(o);
+    *position = AC_PLAIN_ITERATOR;
+    return AC_HOOK(walk_iterate) ? AC_HOOK(walk_iterate)(o, position) : PyObject_GetIter(o);
 }
 
 AC_NOINLINE static PyObject *next_of_iterator(PyObject *iterator) {
@@ -200,7 +228,10 @@ AC_NOINLINE static PyObject *next_of_iterator(PyObject *iterator) {
 
 PyObject *ac_item_next(PyObject *source, Py_ssize_t *position) {
     Py_ssize_t index = *position;
-    if (index < 0) return next_of_iterator(source);
+    if (index == AC_PLAIN_ITERATOR) return next_of_iterator(source);
+    if (!PyTuple_CheckExact(source) && !PyUnicode_CheckExact(source) && !PyBytes_CheckExact(source) &&
+        !PyList_CheckExact(source))
+        return AC_HOOK(walk_next)(source, position);
     if (index >= AC_SIZE(source)) return NULL;
     *position = index + 1;
     if (PyUnicode_CheckExact(source)) return character_at(source, index);
@@ -231,15 +262,16 @@ static void raise_too_few(int before, int after, Py_ssize_t got) {
 
 /* `after` is -1 when there is no starred target. */
 static int unpack_iterable(PyObject *o, int before, int after, PyObject **out) {
-    PyObject *iterator = PyObject_GetIter(o);
+    Py_ssize_t position = AC_PLAIN_ITERATOR;
+    PyObject *iterator = after < 0 ? ac_item_iterate(o, &position) : PyObject_GetIter(o);
     if (!iterator) {
         if (PyErr_ExceptionMatches(PyExc_TypeError) && ac_never_iterable(o))
             PyErr_Format(PyExc_TypeError, "cannot unpack non-iterable %.200s object", Py_TYPE(o)->tp_name);
         return -1;
     }
     int taken = 0;
-    while (taken < before && (out[taken] = PyIter_Next(iterator))) taken++;
-    PyObject *rest = taken < before ? NULL : after < 0 ? PyIter_Next(iterator) : PySequence_List(iterator);
+    while (taken < before && (out[taken] = ac_item_next(iterator, &position))) taken++;
+    PyObject *rest = taken < before ? NULL : after < 0 ? ac_item_next(iterator, &position) : PySequence_List(iterator);
     int status = -1;
     if (PyErr_Occurred()) {
     } else if (taken < before) {

@@ -4,6 +4,7 @@
 
 AC_API PyObject *ac_item_get(PyObject *o, PyObject *key);
 AC_API int ac_item_set(PyObject *o, PyObject *key, PyObject *value);
+AC_API int ac_item_delete(PyObject *o, PyObject *key);
 AC_API PyObject *ac_item_get_index(PyObject *o, int64_t index);
 AC_API int ac_item_set_index(PyObject *o, int64_t index, PyObject *value);
 AC_API PyObject *ac_item_slice(PyObject *o, PyObject *start, PyObject *stop); /* a bound left out is NULL */
@@ -14,7 +15,8 @@ AC_API Py_ssize_t ac_item_length(PyObject *o);
 AC_API int ac_item_unpack(PyObject *o, int count, PyObject **out);
 AC_API int ac_item_unpack_star(PyObject *o, int before, int after, PyObject **out);
 
-/* A loop's source: an exact list, tuple, str or bytes itself, at position 0; else its iterator, at position -1. */
+/* A loop's source: an exact list, tuple, str or bytes itself, at position 0; else its iterator, at position -1.
+ * See walk.h for more. */
 AC_API PyObject *ac_item_iterate(PyObject *o, Py_ssize_t *position);
 /* NULL when exhausted or failed: PyErr_Occurred tells which. */
 AC_API PyObject *ac_item_next(PyObject *source, Py_ssize_t *position);
@@ -141,6 +143,12 @@ AC_INLINE PyObject *ac_next(PyObject *source, Py_ssize_t *position) {
 }
 
 AC_INLINE PyObject *ac_tuple(Py_ssize_t count, PyObject *const *items) { return ac_convert_tuple(count, items); }
+/* The same for borrowed items, which must stay where they are if a collection runs. */
+AC_INLINE PyObject *ac_tuple_of(Py_ssize_t count, PyObject *const *items) {
+    for (Py_ssize_t i = 0; i < count; i++) Py_INCREF(items[i]);
+    return ac_tuple(count, items);
+}
+
 AC_INLINE PyObject *ac_list(Py_ssize_t count, PyObject *const *items) { return ac_item_list(count, items); }
 
 AC_INLINE int ac_list_append(PyObject *list, PyObject *item) {

@@ -1,8 +1,6 @@
-/* heapq, bisect and a few builtins. Each twin makes the comparisons that the original makes, in the same order, so that
- * heaps have the same layout and comparison methods see the same calls. */
+/* heapq, bisect, operator and a few more. Each twin makes the comparisons that the original makes, in the same order,
+ * so that heaps have the same layout and comparison methods see the same calls. */
 #include "autoc.h"
-
-#define EMPTY_EXTREME (AC_SINCE(12) ? "%s() iterable argument is empty" : "%s() arg is an empty sequence")
 
 AcTwinEntry ac_library_twins[AC_TWIN_COUNT];
 
@@ -29,9 +27,11 @@ AC_INLINE int less_plainly(PyObject *a, PyObject *b) {
 }
 
 AC_NOINLINE static int less_generally(PyObject *a, PyObject *b) {
+    int answer = ac_compare_plainly(a, b, Py_LT);
+    if (answer != AC_UNSURE) return answer;
     Py_INCREF(a);
     Py_INCREF(b);
-    int answer = PyObject_RichCompareBool(a, b, Py_LT);
+    answer = PyObject_RichCompareBool(a, b, Py_LT);
     Py_DECREF(a);
     Py_DECREF(b);
     return answer;
@@ -98,50 +98,59 @@ static PyObject *heapreplace(PyObject *const *args, Py_ssize_t count, PyObject *
 
 /* ---- bisect ---- */
 
-AC_INLINE PyObject *bisect(PyObject *const *args, Py_ssize_t count, int to_right) {
-    if (count != 2 || !PyList_CheckExact(args[0])) return AC_DECLINED;
+/* The place for args[1] in the list args[0], or -1 if that takes CPython. */
+AC_INLINE int64_t bisect(PyObject *const *args, Py_ssize_t count, PyObject *kwnames, int to_right) {
+    if (kwnames || count != 2 || !PyList_CheckExact(args[0])) return -1;
     size_t low = 0, high = (size_t)AC_SIZE(args[0]);
     while (low < high) {
         size_t middle = (low + high) / 2;
-        PyObject *item = AC_LIST_ITEMS(args[0])[middle];
-        int answer = to_right ? less_plainly(args[1], item) : less_plainly(item, args[1]);
-        if (answer == AC_UNSURE) return AC_DECLINED;
+        PyObject *item = AC_LIST_ITEMS(args[0])[middle], *a = to_right ? args[1] : item, *b = to_right ? item : args[1];
+        int answer = less_plainly(a, b);
+        if (ac_unlikely(answer == AC_UNSURE) && (answer = ac_compare_plainly(a, b, Py_LT)) == AC_UNSURE) return -1;
         size_t goes_up = -(size_t)(answer ^ to_right); /* unpredictable, so no branch depends on it */
         low += (middle + 1 - low) & goes_up;
         high = middle + ((high - middle) & goes_up);
     }
-    return ac_box_int((int64_t)low);
+    return (int64_t)low;
 }
 
 static PyObject *bisect_left(PyObject *const *args, Py_ssize_t count, PyObject *kwnames) {
-    return kwnames ? AC_DECLINED : bisect(args, count, 0);
+    int64_t at = bisect(args, count, kwnames, 0);
+    return at < 0 ? AC_DECLINED : ac_box_int(at);
 }
 
 static PyObject *bisect_right(PyObject *const *args, Py_ssize_t count, PyObject *kwnames) {
-    return kwnames ? AC_DECLINED : bisect(args, count, 1);
+    int64_t at = bisect(args, count, kwnames, 1);
+    return at < 0 ? AC_DECLINED : ac_box_int(at);
+}
+
+static PyObject *insort_right(PyObject *const *args, Py_ssize_t count, PyObject *kwnames) {
+    int64_t at = bisect(args, count, kwnames, 1);
+    return at < 0 ? AC_DECLINED : ac_lists_insert_at(args[0], at, args[1]) < 0 ? NULL : Py_NewRef(Py_None);
 }
 
 /* ---- Builtins ---- */
 
-/* min(iterable, key=key), and max. */
+/* min and max of one iterable, with or without a key. */
 static PyObject *extreme_by_key(PyObject *const *args, Py_ssize_t count, PyObject *kwnames, int op) {
-    if (count != 1 || !kwnames || AC_SIZE(kwnames) != 1 || args[1] == Py_None ||
-        PyUnicode_CompareWithASCIIString(AC_TUPLE_ITEMS(kwnames)[0], "key"))
+    if (count == 1 && !kwnames) return ac_builtins_extreme(args[0], op);
+    if (count != 1 || AC_SIZE(kwnames) != 1 || args[1] == Py_None || !AC_IS_NAMED(AC_TUPLE_ITEMS(kwnames)[0], "key"))
         return AC_DECLINED;
-    PyObject *iterator = PyObject_GetIter(args[0]), *best = NULL, *best_key = NULL, *item[] = {NULL, NULL};
+    Py_ssize_t position;
+    PyObject *iterator = ac_item_iterate(args[0], &position), *best = NULL, *best_key = NULL, *item[] = {NULL, NULL};
     int better = 0;
-    while (iterator && better >= 0 && (item[1] = PyIter_Next(iterator))) {
+    while (iterator && better >= 0 && (item[1] = ac_next(iterator, &position))) {
         PyObject *key = ac_call(args[1], item + 1, 1, NULL);
         if (!key || !best) better = key ? 1 : -1;
         else if ((better = op == Py_LT ? less_plainly(key, best_key) : less_plainly(best_key, key)) == AC_UNSURE)
-            better = PyObject_RichCompareBool(key, best_key, op);
+            better = ac_compare_test(key, best_key, op);
         ac_release_optional(better > 0 ? best_key : key);
         ac_release_optional(better > 0 ? best : item[1]);
         if (better > 0) best = item[1], best_key = key;
     }
     ac_release_optional(best_key);
     if (PyErr_Occurred()) Py_CLEAR(best);
-    else if (!best) PyErr_Format(PyExc_ValueError, EMPTY_EXTREME, op == Py_LT ? "min" : "max");
+    else if (!best) PyErr_Format(PyExc_ValueError, AC_EMPTY_EXTREME, op == Py_LT ? "min" : "max");
     Py_XDECREF(iterator);
     return best;
 }
@@ -152,6 +161,39 @@ static PyObject *min_by_key(PyObject *const *args, Py_ssize_t count, PyObject *k
 
 static PyObject *max_by_key(PyObject *const *args, Py_ssize_t count, PyObject *kwnames) {
     return extreme_by_key(args, count, kwnames, Py_GT);
+}
+
+static PyObject *sum_of(PyObject *const *args, Py_ssize_t count, PyObject *kwnames) {
+    return kwnames || (count != 1 && count != 2) ? AC_DECLINED : ac_builtins_sum(args[0], count == 2 ? args[1] : NULL);
+}
+
+/* ---- operator and functools ---- */
+
+#define DEFINE_OPERATOR(name, result)                                                              \
+    static PyObject *operator_##name(PyObject *const *args, Py_ssize_t count, PyObject *kwnames) { \
+        return kwnames || count != 2 ? AC_DECLINED : result;                                       \
+    }
+#define DEFINE_ARITHMETIC(name) DEFINE_OPERATOR(name, ac_operator_##name(args[0], args[1]))
+#define DEFINE_COMPARISON(name, op) DEFINE_OPERATOR(name, ac_compare_objects(args[0], args[1], op))
+
+DEFINE_ARITHMETIC(add) DEFINE_ARITHMETIC(sub) DEFINE_ARITHMETIC(mul) DEFINE_ARITHMETIC(truediv)
+DEFINE_ARITHMETIC(floordiv) DEFINE_ARITHMETIC(mod) DEFINE_ARITHMETIC(xor)
+DEFINE_COMPARISON(lt, Py_LT) DEFINE_COMPARISON(le, Py_LE) DEFINE_COMPARISON(eq, Py_EQ)
+DEFINE_COMPARISON(ne, Py_NE) DEFINE_COMPARISON(gt, Py_GT) DEFINE_COMPARISON(ge, Py_GE)
+
+static PyObject *reduce_array(PyObject *const *args, Py_ssize_t count, PyObject *kwnames) {
+    if (kwnames || (count != 2 && count != 3) || !(PyList_CheckExact(args[1]) || PyTuple_CheckExact(args[1])) ||
+        !AC_SIZE(args[1]))
+        return AC_DECLINED;
+    Py_ssize_t position = 0;
+    PyObject *total = count == 3 ? Py_NewRef(args[2]) : ac_next(args[1], &position), *item;
+    while (total && (item = ac_next(args[1], &position))) {
+        PyObject *pair[] = {NULL, total, item};
+        total = ac_call(args[0], pair + 1, 2, NULL);
+        ac_release(pair[1]);
+        ac_release(item);
+    }
+    return total;
 }
 
 /* ---- Whole numbers ---- */
@@ -189,13 +231,24 @@ static PyObject *gcd(PyObject *const *args, Py_ssize_t count, PyObject *kwnames)
     return ac_box_int(a << __builtin_ctzll(pair[0] | pair[1]));
 }
 
+/* Below 2 to the 52nd, a square root that is not whole never rounds to a whole one. */
+static PyObject *isqrt(PyObject *const *args, Py_ssize_t count, PyObject *kwnames) {
+    int64_t square;
+    if (!read_naturals(args, count, kwnames, 1, &square) || square >> 52) return AC_DECLINED;
+    return ac_box_int((int64_t)sqrt((double)square));
+}
+
 /* ---- Recognising ---- */
 
 static const struct { const char *module, *name; AcTwin twin; } known[] = {
     {"_heapq", "heappush", heappush}, {"_heapq", "heappop", heappop}, {"_heapq", "heapreplace", heapreplace},
     {"_bisect", "bisect_left", bisect_left}, {"_bisect", "bisect_right", bisect_right},
     {"builtins", "sorted", ac_sort_copy}, {"builtins", "min", min_by_key}, {"builtins", "max", max_by_key},
-    {"builtins", "pow", modular_power}, {"math", "gcd", gcd},
+    {"builtins", "pow", modular_power}, {"builtins", "sum", sum_of}, {"math", "gcd", gcd}, {"math", "isqrt", isqrt},
+    {"_bisect", "insort_right", insort_right}, {"_functools", "reduce", reduce_array},
+#define OPERATOR(name) {"_operator", #name, operator_##name}
+    OPERATOR(add), OPERATOR(sub), OPERATOR(mul), OPERATOR(truediv), OPERATOR(floordiv), OPERATOR(mod), OPERATOR(xor),
+    OPERATOR(lt), OPERATOR(le), OPERATOR(eq), OPERATOR(ne), OPERATOR(gt), OPERATOR(ge),
 };
 
 /* Goes by the module's C definition, which Python code cannot change. */

@@ -6,6 +6,10 @@
 typedef PyObject *(*AcTwin)(PyObject *const *args, Py_ssize_t count, PyObject *kwnames);
 #define AC_DECLINED ((PyObject *)1)
 
+/* Whether a keyword is this literal. */
+#define AC_IS_NAMED(name, text) \
+    (ac_is_ascii(name) && AC_SIZE(name) == sizeof text - 1 && !memcmp(AC_ASCII(name), text, sizeof text - 1))
+
 typedef struct { PyMethodDef *definition; AcTwin twin; } AcTwinEntry;
 enum { AC_TWIN_COUNT = 1024 };
 

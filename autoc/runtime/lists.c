@@ -1,19 +1,26 @@
 /* list's methods when they need no new memory. */
 #include "autoc.h"
 
-PyObject *ac_lists_pop(PyObject *self, PyObject *index) {
-    int64_t at = -1;
-    if ((index && !ac_is_int64(index, &at)) || !ac_keeps_capacity(self) || at < -AC_SIZE(self) || at >= AC_SIZE(self))
-        return AC_CALL_METHOD("pop", self, index, NULL);
-    if (at < 0) at += AC_SIZE(self);
+AC_INLINE PyObject *take_at(PyObject *self, Py_ssize_t at) {
     PyObject **slot = AC_LIST_ITEMS(self) + at, *item = *slot;
     memmove(slot, slot + 1, (--AC_SIZE(self) - at) * sizeof *slot);
     return item;
 }
 
+PyObject *ac_lists_pop(PyObject *self, PyObject *index) {
+    int64_t at = -1;
+    if ((index && !ac_is_int64(index, &at)) || !ac_keeps_capacity(self) || at < -AC_SIZE(self) || at >= AC_SIZE(self))
+        return AC_CALL_METHOD("pop", self, index, NULL);
+    return take_at(self, at < 0 ? at + AC_SIZE(self) : at);
+}
+
 int ac_lists_insert(PyObject *self, PyObject *index, PyObject *item) {
     int64_t at;
     if (!ac_is_int64(index, &at)) return ac_status_of(AC_CALL_METHOD("insert", self, index, item));
+    return ac_lists_insert_at(self, at, item);
+}
+
+int ac_lists_insert_at(PyObject *self, int64_t at, PyObject *item) {
     Py_ssize_t size = AC_SIZE(self);
     at = at < 0 ? Py_MAX(at + size, 0) : Py_MIN(at, size);
     if (ac_list_append(self, item) < 0) return -1;
@@ -48,7 +55,49 @@ int ac_lists_append_byte(PyObject *bytearray, PyObject *value) {
     return 0;
 }
 
+/* The index of the first item from `start` on that equals `item`; the size if there is none; or AC_UNSURE. */
+AC_INLINE Py_ssize_t search(PyObject *array, PyObject *item, Py_ssize_t start) {
+    PyObject **items = PySequence_Fast_ITEMS(array);
+    int is_small = PyLong_CheckExact(item) && ac_is_compact(item);
+    for (; start < AC_SIZE(array) && items[start] != item; start++) {
+        int same = is_small && PyLong_CheckExact(items[start]) && ac_is_compact(items[start])
+                       ? ac_compact_value(items[start]) == ac_compact_value(item)
+                       : ac_compare_plainly(items[start], item, Py_EQ);
+        if (same) return same == 1 ? start : AC_UNSURE;
+    }
+    return start;
+}
+
+PyObject *ac_lists_index(PyObject *self, PyObject *item) {
+    Py_ssize_t at = search(self, item, 0);
+    return (size_t)at < (size_t)AC_SIZE(self) ? ac_box_int(at) : AC_CALL_METHOD("index", self, item, NULL);
+}
+
+PyObject *ac_lists_count(PyObject *self, PyObject *item) {
+    int64_t count = 0;
+    for (Py_ssize_t at = 0; (at = search(self, item, at)) != AC_SIZE(self); at++, count++)
+        if (at == AC_UNSURE) return AC_CALL_METHOD("count", self, item, NULL);
+    return ac_box_int(count);
+}
+
+int ac_lists_remove(PyObject *self, PyObject *item) {
+    Py_ssize_t at = search(self, item, 0);
+    if ((size_t)at >= (size_t)AC_SIZE(self)) return ac_status_of(AC_CALL_METHOD("remove", self, item, NULL));
+    return ac_keeps_capacity(self) ? ac_status_of(take_at(self, at)) : PyList_SetSlice(self, at, at + 1, NULL);
+}
+
+PyObject *ac_lists_tuple(PyObject *iterable) {
+    enum { SHORT = 8 };
+    PyObject *items[SHORT];
+    if (!PyList_CheckExact(iterable) || AC_SIZE(iterable) > SHORT) return PySequence_Tuple(iterable);
+    ac_copy_pointers(items, AC_LIST_ITEMS(iterable), AC_SIZE(iterable));
+    return ac_tuple_of(AC_SIZE(iterable), items);
+}
+
 PyObject *ac_lists_of(PyObject *iterable) {
+    if (PyList_CheckExact(iterable)) return ac_item_slice(iterable, NULL, NULL);
+    PyObject *walked = AC_HOOK(walk_list) && !PyTuple_Check(iterable) ? AC_HOOK(walk_list)(iterable) : AC_DECLINED;
+    if (walked != AC_DECLINED) return walked;
     int is_text = PyUnicode_CheckExact(iterable) && ac_is_ascii(iterable);
     if (!(is_text || PyTuple_CheckExact(iterable)) || AC_SIZE(iterable) > AC_POOLED_LENGTH)
         return PySequence_List(iterable);

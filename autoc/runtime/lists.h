@@ -4,8 +4,13 @@
 
 AC_API PyObject *ac_lists_pop(PyObject *self, PyObject *index);
 AC_API int ac_lists_insert(PyObject *self, PyObject *index, PyObject *item);
+AC_API int ac_lists_insert_at(PyObject *self, int64_t index, PyObject *item);
+AC_API PyObject *ac_lists_index(PyObject *self, PyObject *item);
+AC_API PyObject *ac_lists_count(PyObject *self, PyObject *item);
+AC_API int ac_lists_remove(PyObject *self, PyObject *item);
 AC_API int ac_lists_extend(PyObject *self, PyObject *iterable);
 AC_API PyObject *ac_lists_of(PyObject *iterable); /* list(iterable) */
+AC_API PyObject *ac_lists_tuple(PyObject *iterable);
 AC_API int ac_lists_append_byte(PyObject *bytearray, PyObject *value);
 
 /* Whether a list can lose an item and keep its memory. CPython would shrink a short one too, and so reallocate all the

@@ -82,7 +82,9 @@ AC_INLINE Py_hash_t items_hash(PyObject *const *items, Py_ssize_t count, int dep
 
 AC_NOINLINE static Py_hash_t instance_hash(PyObject *key, int depth) {
     hashfunc hash = Py_TYPE(key)->tp_hash;
-    if (hash == PyBaseObject_Type.tp_hash || PyBool_Check(key) || key == Py_None) return hash(key);
+    if (hash == PyBaseObject_Type.tp_hash || hash == PyLong_Type.tp_hash || key == Py_None || PyFloat_CheckExact(key) ||
+        PyBytes_CheckExact(key) || PyFrozenSet_CheckExact(key))
+        return hash(key);
     PyObject *fields[AC_MOST_COMPARED];
     int is_tuple, count = 0;
     if (depth > DEEPEST_KEY) return NO_HASH;
@@ -127,6 +129,9 @@ AC_INLINE int tuples_equal(PyObject *a, PyObject *b, int depth) {
 static int instances_equal(PyObject *a, PyObject *b, int depth) {
     PyTypeObject *type = Py_TYPE(a);
     if (type != Py_TYPE(b) || depth > DEEPEST_KEY) return AC_UNSURE;
+    if (type == &PyFloat_Type) return PyFloat_AS_DOUBLE(a) == PyFloat_AS_DOUBLE(b);
+    if (type == &PyBytes_Type)
+        return AC_SIZE(a) == AC_SIZE(b) && !memcmp(PyBytes_AS_STRING(a), PyBytes_AS_STRING(b), (size_t)AC_SIZE(a));
     if (type->tp_richcompare == PyTuple_Type.tp_richcompare && PyTuple_Check(a)) return tuples_equal(a, b, depth);
     return type->tp_flags & Py_TPFLAGS_HEAPTYPE && AC_HOOK(equality_test) ? AC_HOOK(equality_test)(a, b) : AC_UNSURE;
 }
@@ -251,6 +256,27 @@ AC_INLINE int insert_by(PyObject *dict, Key key, PyObject *value) {
 DEFINE_SEARCH(int, insert)
 
 int ac_lookup_store(PyObject *dict, PyObject *key, PyObject *value) { return insert(dict, key, value); }
+
+AC_INLINE AcFound take_out(PyObject *dict, Key key) {
+    enum { DELETED = -2 };
+    AcKeys *keys = ac_keys(dict);
+    Probe hit = probe(keys, key);
+    if (hit.index == EMPTY) return (AcFound){NULL, 0};
+    if (hit.index < 0 || keys->kind == AC_KEYS_SPLIT || !ac_claim_dict(dict, Py_None, Py_None))
+        return (AcFound){NULL, AC_UNSURE};
+    AcEntry pair = *hit.entry;
+    *hit.entry = (AcEntry){NULL, NULL};
+    if (keys->kind == AC_KEYS_GENERAL) ((AcHashedEntry *)ac_entries(keys))[hit.index].hash = 0;
+    write_index(keys, hit.slot, DELETED);
+    keys->version = 0;
+    ((PyDictObject *)dict)->ma_used--;
+    ac_release(pair.key);
+    return (AcFound){pair.value, 1};
+}
+
+AcFound ac_lookup_remove(PyObject *dict, PyObject *key) {
+    return take_out(dict, (Key){OTHER, key, 0, plain_hash(key)});
+}
 
 /* ---- Sets ---- */
 

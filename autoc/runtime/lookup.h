@@ -12,6 +12,8 @@ typedef struct { PyObject *value; Py_ssize_t found; } AcFound;
 AC_API AcFound ac_lookup_dict(PyObject *dict, PyObject *key);
 AC_API AcFound ac_lookup_number(PyObject *dict, int64_t key);
 AC_API int ac_lookup_set(PyObject *set, PyObject *key);
+/* The same, having deleted the key, so that the value is owned. */
+AC_API AcFound ac_lookup_remove(PyObject *dict, PyObject *key);
 /* The position of a str among the entries of `keys`, -1 when absent, or -2 when unsure. */
 AC_API Py_ssize_t ac_lookup_name(AcKeys *keys, PyObject *name);
 

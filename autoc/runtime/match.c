@@ -35,7 +35,7 @@ static PyObject *positional_names(PyTypeObject *cls, Py_ssize_t count) {
 
 static PyObject *read_attributes(PyObject *subject, PyTypeObject *cls, PyObject *names, Py_ssize_t positional,
                                  PyObject *keyword_names) {
-    PyObject *values = PyTuple_New(positional + AC_SIZE(keyword_names));
+    PyObject *values = ac_convert_new_tuple(positional + AC_SIZE(keyword_names));
     for (Py_ssize_t i = 0; values && i < AC_SIZE(values); i++) {
         if (i < positional && names == Py_None) {
             AC_TUPLE_ITEMS(values)[i] = Py_NewRef(subject);
@@ -75,12 +75,21 @@ static PyObject *read_key(PyObject *subject, PyObject *key) {
     return value;
 }
 
+/* Whether they are strs that differ, as literal keys are. */
+static int are_distinct_texts(PyObject *keys) {
+    for (Py_ssize_t i = 0; i < AC_SIZE(keys); i++)
+        if (!ac_is_text(AC_TUPLE_ITEMS(keys)[i]) || is_among(AC_TUPLE_ITEMS(keys)[i], keys, i)) return 0;
+    return 1;
+}
+
 PyObject *ac_match_keys(PyObject *subject, PyObject *keys) {
-    PyObject *seen = PySet_New(NULL), *values = seen ? PyTuple_New(AC_SIZE(keys)) : NULL;
+    int may_repeat = !are_distinct_texts(keys);
+    PyObject *seen = may_repeat ? PySet_New(NULL) : NULL;
+    PyObject *values = seen || !may_repeat ? ac_convert_new_tuple(AC_SIZE(keys)) : NULL;
     for (Py_ssize_t i = 0; values && i < AC_SIZE(keys); i++) {
         PyObject *key = AC_TUPLE_ITEMS(keys)[i];
-        if (ac_lookup_add(seen, key) == 0) {
-            if (PySet_GET_SIZE(seen) == i)
+        if (!seen || ac_lookup_add(seen, key) == 0) {
+            if (seen && PySet_GET_SIZE(seen) == i)
                 PyErr_Format(PyExc_ValueError, "mapping pattern checks duplicate key (%R)", key);
             else if ((AC_TUPLE_ITEMS(values)[i] = read_key(subject, key))) continue;
         }

@@ -38,6 +38,13 @@ extern "C" {
 #include "library.h"
 #include "sort.h"
 #include "sums.h"
+#include "walk.h"
+#include "texts.h"
+#include "deques.h"
+#include "standard.h"
+#include "callables.h"
+#include "counter.h"
+#include "random.h"
 #include "inlined.h"
 #include "hooks.h"
 

@@ -139,6 +139,37 @@ AC_NOINLINE static PyObject *repeat(PyObject *single, PyObject *times) {
     return list;
 }
 
+AC_NOINLINE static PyObject *chain_tuples(PyObject *a, PyObject *b) {
+    enum { SHORT = 8 };
+    PyObject *items[SHORT];
+    if (!AC_SIZE(a) || !AC_SIZE(b) || AC_SIZE(a) + AC_SIZE(b) > SHORT) return PyNumber_Add(a, b);
+    ac_copy_pointers(items, AC_TUPLE_ITEMS(a), AC_SIZE(a));
+    ac_copy_pointers(items + AC_SIZE(a), AC_TUPLE_ITEMS(b), AC_SIZE(b));
+    return ac_tuple_of(AC_SIZE(a) + AC_SIZE(b), items);
+}
+
+AC_NOINLINE static PyObject *chain_bytes(PyObject *a, PyObject *b) {
+    Py_ssize_t first = AC_SIZE(a), second = AC_SIZE(b);
+    if (!first || !second || first + second > 256) return PyNumber_Add(a, b);
+    PyObject *both = PyBytes_FromStringAndSize(NULL, first + second);
+    if (!both) return NULL;
+    memcpy(PyBytes_AS_STRING(both), PyBytes_AS_STRING(a), (size_t)first);
+    memcpy(PyBytes_AS_STRING(both) + first, PyBytes_AS_STRING(b), (size_t)second);
+    return both;
+}
+
+AC_NOINLINE static PyObject *repeat_text(PyObject *text, PyObject *times) {
+    int64_t count;
+    if (!ac_is_ascii(text) || !ac_is_int64(times, &count) || (uint64_t)count > AC_POOLED_LENGTH ||
+        AC_SIZE(text) > AC_POOLED_LENGTH)
+        return PyNumber_Multiply(text, times);
+    if (count == 1) return Py_NewRef(text);
+    PyObject *result = ac_convert_new_ascii(count * AC_SIZE(text));
+    for (int64_t i = 0; result && i < count; i++)
+        ac_copy(AC_ASCII(result) + i * AC_SIZE(text), AC_ASCII(text), (size_t)AC_SIZE(text));
+    return result;
+}
+
 AC_INLINE PyObject *binary(Operator op, PyObject *a, PyObject *b, binaryfunc generic) {
     if (op != TRUEDIV && PyLong_CheckExact(a) && (PyLong_CheckExact(b) || (op == ADD && PyBool_Check(b)))) {
         int64_t result;
@@ -152,6 +183,9 @@ AC_INLINE PyObject *binary(Operator op, PyObject *a, PyObject *b, binaryfunc gen
     if (op == ADD && PyList_CheckExact(a) && PyList_CheckExact(b) && generic == PyNumber_Add) return chain(a, b);
     if (op == MOD && PyUnicode_CheckExact(a) && AC_HOOK(format_percent)) return AC_HOOK(format_percent)(a, b);
     if (op == MUL && PyList_CheckExact(a) && AC_SIZE(a) == 1 && generic == PyNumber_Multiply) return repeat(a, b);
+    if (op == ADD && PyTuple_CheckExact(a) && PyTuple_CheckExact(b)) return chain_tuples(a, b);
+    if (op == ADD && PyBytes_CheckExact(a) && PyBytes_CheckExact(b)) return chain_bytes(a, b);
+    if (op == MUL && PyUnicode_CheckExact(a) && PyLong_CheckExact(b)) return repeat_text(a, b);
     return generic(a, b);
 }
 

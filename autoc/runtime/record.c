@@ -6,12 +6,13 @@
 
 #include <structmember.h>
 
-enum { PLAN_COUNT = 256, MOST_FIELDS = 29, MOST_ATTEMPTS = 3 };
+enum { PLAN_COUNT = 256, MOST_FIELDS = 29, MOST_ATTEMPTS = 3, MOST_FACTORIES = 6 };
 
-/* What the bytecode has put on its stack. Only the first four can be stored. */
+/* What the bytecode has put on its stack. Those before SELF can be stored. MADE is the result of a factory, and
+ * OPTIONAL a parameter that is replaced by one if it is a sentinel. */
 typedef enum {
-    PARAMETER, CONSTANT, NEW_LIST, NEW_DICT,
-    SELF, OBJECT_TYPE, OBJECT_SETATTR, TUPLE_NEW, FIELDS, RESULT
+    PARAMETER, CONSTANT, NEW_LIST, NEW_DICT, MADE, OPTIONAL,
+    SELF, CELL, IS_SENTINEL, OBJECT_SETATTR, TUPLE_NEW, FIELDS, RESULT
 } Kind;
 
 typedef struct {
@@ -19,6 +20,7 @@ typedef struct {
     uint8_t parameter; /* counted from the one after self */
     uint8_t is_slot;
     uint8_t index;      /* in pointers, from the start of the object or else of its values */
+    uint8_t cell;       /* that holds the factory */
     PyObject *constant; /* borrowed from the code object */
 } Field;
 
@@ -29,6 +31,7 @@ typedef struct {
     uint16_t values_place;
     int simple_count;           /* the number of arguments that needs no matching and no containers, or -1 */
     int cell;                   /* the cell in which a frozen dataclass finds `object`, or -1 */
+    int sentinel;               /* the cell with the default that stands for a factory, or -1 */
     PyFunctionObject *function; /* borrowed from the class; NULL if this is no record */
     PyObject *code;             /* owned, so that no other code gets its address */
     PyObject *name;             /* the global that a named tuple calls */
@@ -46,7 +49,9 @@ typedef struct {
     PyTypeObject *type;
     PyCodeObject *code;
     Plan *plan;
-    int depth;
+    unsigned left_out; /* a bit for each test for the sentinel, in order: whether it is true */
+    int depth, test_count;
+    uint8_t tested[MOST_FACTORIES];
     Field stack[MOST_FIELDS + 2];
 } Reader;
 
@@ -87,7 +92,7 @@ static int find_place(PyTypeObject *type, PyObject *name, Field *field) {
 
 static int add_field(Reader *r, PyObject *name, Field field) {
     Plan *plan = r->plan;
-    if (plan->is_tuple || plan->field_count == MOST_FIELDS || field.kind > NEW_DICT || !PyUnicode_CheckExact(name) ||
+    if (plan->is_tuple || plan->field_count == MOST_FIELDS || field.kind >= SELF || !PyUnicode_CheckExact(name) ||
         !find_place(r->type, name, &field))
         return 0;
     for (int i = 0; i < plan->field_count; i++)
@@ -120,8 +125,9 @@ static int has_only_python_bases(PyTypeObject *type) {
     return 1;
 }
 
-/* tuple.__new__(cls, fields), or object.__setattr__(self, name, value). */
+/* factory(), tuple.__new__(cls, fields), or object.__setattr__(self, name, value). */
 static int read_call(Reader *r, int count) {
+    if (!count && holds(r, 0, CELL)) return r->stack[r->depth - 1].kind = MADE, 1;
     if (count == 2 && holds(r, 2, TUPLE_NEW) && holds(r, 1, SELF) && holds(r, 0, FIELDS)) {
         r->depth -= 3;
         return push(r, (Field){RESULT});
@@ -134,14 +140,30 @@ static int read_call(Reader *r, int count) {
 
 static int read_cell(Reader *r, int variable) {
     int cell = variable - (r->code->co_nlocalsplus - r->code->co_nfreevars);
-    if (cell < 0 || (r->plan->cell >= 0 && r->plan->cell != cell)) return 0;
-    r->plan->cell = cell;
-    return push(r, (Field){OBJECT_TYPE});
+    return cell >= 0 && push(r, (Field){CELL, .cell = (uint8_t)cell});
+}
+
+/* Gives the cell on top of the stack a role, which only one cell can have. */
+static int cast_cell(Reader *r, int *role) {
+    if (!holds(r, 0, CELL) || (*role >= 0 && *role != r->stack[r->depth - 1].cell)) return 0;
+    *role = r->stack[--r->depth].cell;
+    return 1;
 }
 
 static int read_method(Reader *r, PyObject *name) {
-    if (!holds(r, 0, OBJECT_TYPE) || PyUnicode_CompareWithASCIIString(name, "__setattr__")) return 0;
-    r->stack[r->depth - 1].kind = OBJECT_SETATTR;
+    return !PyUnicode_CompareWithASCIIString(name, "__setattr__") && cast_cell(r, &r->plan->cell) &&
+           push(r, (Field){OBJECT_SETATTR});
+}
+
+static int read_identity(Reader *r) {
+    if (!holds(r, 1, PARAMETER) || !cast_cell(r, &r->plan->sentinel)) return 0;
+    return r->stack[r->depth - 1].kind = IS_SENTINEL, 1;
+}
+
+static int read_branch(Reader *r, AcBytecode *bytecode, int distance) {
+    if (!holds(r, 0, IS_SENTINEL) || r->test_count == MOST_FACTORIES) return 0;
+    if (!(r->left_out >> r->test_count & 1)) bytecode->unit += 2 * distance;
+    r->tested[r->test_count++] = r->stack[--r->depth].parameter;
     return 1;
 }
 
@@ -152,8 +174,12 @@ static int read_global(Reader *r, PyObject *name) {
 }
 
 /* False for an instruction that no record has. */
-static int read_instruction(Reader *r, AcInstruction next) {
+static int read_instruction(Reader *r, AcBytecode *bytecode, AcInstruction next) {
     switch (next.opcode) {
+    case PUSH_NULL: return 1;
+    case IS_OP: return !next.argument && read_identity(r);
+    case POP_JUMP_IF_FALSE: return read_branch(r, bytecode, next.argument);
+    case JUMP_FORWARD: return bytecode->unit += 2 * next.argument, 1;
     case LOAD_FAST: return push_parameter(r, next.argument);
     case LOAD_CONST: return push_constant(r, next.object);
     case LOAD_DEREF: return read_cell(r, next.argument);
@@ -171,8 +197,40 @@ static int read_instruction(Reader *r, AcInstruction next) {
 
 static int read_constructor(Reader *r, AcBytecode bytecode) {
     for (AcInstruction next; (next = ac_next_instruction(&bytecode)).opcode != RETURN_VALUE;)
-        if (!read_instruction(r, next)) return 0;
+        if (!read_instruction(r, &bytecode, next)) return 0;
     return r->depth == 1 && (r->plan->is_tuple ? holds(r, 0, RESULT) : r->stack[0].constant == Py_None);
+}
+
+/* Whether a field differs from the one for given arguments just by a factory, which is then noted in that. */
+static int merge_field(const Reader *r, Field *given, const Field *field) {
+    int is_left_out = 0;
+    for (int i = 0; i < r->test_count && (given->kind == PARAMETER || given->kind == OPTIONAL); i++)
+        is_left_out |= r->left_out >> i & 1 && r->tested[i] == given->parameter;
+    if (field->index != given->index || field->is_slot != given->is_slot) return 0;
+    if (is_left_out && given->kind == PARAMETER) given->kind = OPTIONAL, given->cell = field->cell;
+    if (is_left_out) return field->kind == MADE && field->cell == given->cell;
+    if (given->kind == OPTIONAL) return field->kind == PARAMETER && field->parameter == given->parameter;
+    return field->kind == given->kind && field->parameter == given->parameter && field->cell == given->cell &&
+           field->constant == given->constant;
+}
+
+/* Reads the constructor with all arguments given, and then with each choice of them left out. */
+static int read_all_ways(PyTypeObject *type, Plan *plan, AcBytecode bytecode) {
+    Plan blank = *plan;
+    Reader first = {type, bytecode.code, plan};
+    if (!read_constructor(&first, bytecode)) return 0;
+    for (unsigned left_out = 1; left_out < 1u << first.test_count; left_out++) {
+        Plan other = blank;
+        Reader r = {type, bytecode.code, &other, left_out};
+        if (!read_constructor(&r, bytecode) || r.test_count != first.test_count || other.cell != plan->cell ||
+            memcmp(r.tested, first.tested, sizeof r.tested) || other.sentinel != plan->sentinel ||
+            other.field_count != plan->field_count)
+            return 0;
+        for (int i = 0; i < plan->field_count; i++)
+            if (!merge_field(&r, &plan->fields[i], &other.fields[i])) return 0;
+        plan->has_containers = 1;
+    }
+    return 1;
 }
 
 /* Borrowed: the one Python function that a call of `type` runs, or NULL. Either lookup gives the type a version. */
@@ -202,7 +260,7 @@ static void fill_plan(Plan *plan, PyTypeObject *type, PyObject *function) {
         return;
     plan->is_tuple = type->tp_new != PyBaseObject_Type.tp_new;
     PyObject *bytecode = PyCode_GetCode(code);
-    if (bytecode && read_constructor(&(Reader){type, code, plan}, ac_open_bytecode(code, bytecode))) {
+    if (bytecode && read_all_ways(type, plan, ac_open_bytecode(code, bytecode))) {
         plan->function = (PyFunctionObject *)function;
         plan->code = Py_NewRef(code);
         plan->values_place = (uint16_t)ac_values_place(type);
@@ -228,7 +286,8 @@ AC_NOINLINE static Plan *make_plan(PyTypeObject *type) {
     if (key) {
         plan = entry_of(type);
         ac_release_code(plan->code);
-        *plan = (Plan){key, plan->type_key == key ? plan->attempts + 1 : 1, .simple_count = -1, .cell = -1};
+        *plan = (Plan){key, plan->type_key == key ? plan->attempts + 1 : 1, .simple_count = -1, .cell = -1,
+                       .sentinel = -1};
         if (function && ac_is_function(function)) fill_plan(plan, type, function);
     }
     PyErr_Clear();
@@ -254,22 +313,44 @@ AC_INLINE PyObject **values_of(PyObject *self, const Plan *plan) {
     return plan->values_place ? ac_values(self, plan->values_place) : NULL;
 }
 
+AC_INLINE PyObject *in_cell(const Plan *plan, int cell) {
+    return PyCell_GET(ac_closure_cell((PyObject *)plan->function, cell));
+}
+
 static int finds_its_helpers(Plan *plan) {
-    PyObject *function = (PyObject *)plan->function, *globals = plan->function->func_globals;
-    if (plan->cell >= 0 && PyCell_GET(ac_closure_cell(function, plan->cell)) != (PyObject *)&PyBaseObject_Type)
-        return 0;
+    PyObject *globals = plan->function->func_globals;
+    if (plan->cell >= 0 && in_cell(plan, plan->cell) != (PyObject *)&PyBaseObject_Type) return 0;
+    if (plan->sentinel >= 0 && !in_cell(plan, plan->sentinel)) return 0;
     return !plan->name || (PyDict_CheckExact(globals) && ac_lookup_dict(globals, plan->name).value == tuple_new);
+}
+
+#define GIVEN ((PyObject *)1)
+
+/* The empty container that a field gets, as its type; or GIVEN, if it gets a given value. */
+AC_INLINE PyObject *factory_of(const Plan *plan, const Field *field, PyObject *const *parameters) {
+    if (field->kind <= CONSTANT) return GIVEN;
+    if (field->kind == OPTIONAL && value_of(field, parameters) != in_cell(plan, plan->sentinel)) return GIVEN;
+    if (field->kind >= MADE) return in_cell(plan, field->cell);
+    return (PyObject *)(field->kind == NEW_LIST ? &PyList_Type : &PyDict_Type);
+}
+
+AC_INLINE PyObject *new_container(PyObject *factory) {
+    if (factory == (PyObject *)&PyList_Type) return ac_new_list(0);
+    if (factory == (PyObject *)&PyDict_Type) return PyDict_New();
+    return factory == (PyObject *)&PySet_Type ? PySet_New(NULL) : NULL;
 }
 
 /* Every value is owned before the instance is made, so that a collection can neither free one nor see a gap. */
 static PyObject *assemble(PyTypeObject *type, const Plan *plan, PyObject *const *parameters) {
-    PyObject *made[MOST_FIELDS];
+    PyObject *made[MOST_FIELDS], *factories[MOST_FIELDS];
     int count = plan->field_count, is_whole = 1;
-    for (int i = 0; i < count; i++)
-        made[i] = plan->fields[i].kind <= CONSTANT ? Py_NewRef(value_of(&plan->fields[i], parameters)) : NULL;
+    for (int i = 0; i < count; i++) {
+        factories[i] = factory_of(plan, &plan->fields[i], parameters);
+        made[i] = factories[i] == GIVEN ? Py_NewRef(value_of(&plan->fields[i], parameters)) : NULL;
+    }
     plans_in_use++;
     for (int i = 0; plan->has_containers && is_whole && i < count; i++)
-        if (!made[i]) is_whole = !!(made[i] = plan->fields[i].kind == NEW_LIST ? PyList_New(0) : PyDict_New());
+        if (!made[i]) is_whole = !!(made[i] = new_container(factories[i]));
     PyObject *self = !is_whole ? NULL : plan->is_tuple ? ac_instance_new_tuple(type, count) : ac_instance_new(type);
     plans_in_use--;
     if (ac_unlikely(!self)) {

@@ -3,8 +3,14 @@
  * not touched until the order is known, so any other key still leaves the whole job to CPython. */
 #include "autoc.h"
 
-typedef struct { int64_t rank; union { size_t index; PyObject *item; }; } Entry;
-typedef struct { PyObject **keys; size_t count; int64_t flip; Entry *spare; } Sort; /* `flip` reverses the ranks */
+typedef struct { union { int64_t rank; PyObject *other; }; union { size_t index; PyObject *item; }; } Entry;
+typedef struct {
+    PyObject **keys;
+    size_t count;
+    int64_t flip; /* reverses the ranks */
+    Entry *spare;
+    int width; /* if not 0, each key is this many fields of an instance */
+} Sort;
 typedef struct { Py_ssize_t column, offset; } Place; /* within a tuple, and within a str */
 
 enum { RUN = 8, FEW = 64, WHOLE_KEY = -1, LETTERS_PER_RANK = 7, LAST_COLUMN = 16, LAST_OFFSET = 350 };
@@ -45,7 +51,9 @@ AC_INLINE int is_tuple(PyObject *o) {
 }
 
 /* NULL past the end of a tuple. */
-AC_INLINE PyObject *part_at(PyObject *key, Place place) {
+AC_INLINE PyObject *part_at(const Sort *sort, size_t index, Place place) {
+    if (sort->width) return place.column < sort->width ? sort->keys[index * sort->width + place.column] : NULL;
+    PyObject *key = sort->keys[index];
     return place.column == WHOLE_KEY ? key : place.column < AC_SIZE(key) ? AC_TUPLE_ITEMS(key)[place.column] : NULL;
 }
 
@@ -68,11 +76,11 @@ AC_INLINE int read_rank(PyObject *o, Py_ssize_t offset, int64_t *rank) {
 
 /* Orders entries whose keys are equal before `place`. False if that takes CPython. */
 static int refine(const Sort *sort, Entry *entries, size_t count, Place place) {
-    PyObject *first = part_at(sort->keys[entries->index], place);
+    PyObject *first = part_at(sort, entries->index, place);
     size_t descents = 0;
     if (place.column > LAST_COLUMN || place.offset > LAST_OFFSET) return 0;
     for (size_t i = 0; i < count; i++) {
-        PyObject *part = part_at(sort->keys[entries[i].index], place);
+        PyObject *part = part_at(sort, entries[i].index, place);
         if (!part && !first) continue;
         if (!part || !first || Py_TYPE(part) != Py_TYPE(first) || !read_rank(part, place.offset, &entries[i].rank))
             return 0;
@@ -81,7 +89,8 @@ static int refine(const Sort *sort, Entry *entries, size_t count, Place place) {
     }
     if (!first) return 1;
     /* CPython is quicker on a long list that is nearly in order, or reversed. */
-    if (count == sort->count && count > FEW && descents && (descents < count / 64 || descents == count - 1)) return 0;
+    if (count == sort->count && !sort->width &&
+        count > FEW && descents && (descents < count / 64 || descents == count - 1)) return 0;
     if (descents) merge_sort(entries, count, sort->spare);
     int is_text = PyUnicode_CheckExact(first);
     if (place.column == WHOLE_KEY && !is_text) return 1;
@@ -96,8 +105,21 @@ static int refine(const Sort *sort, Entry *entries, size_t count, Place place) {
     return 1;
 }
 
-/* False, with nothing done, if that takes CPython. */
-static int sort_plainly(PyObject **items, PyObject **keys, size_t count, int reverse) {
+/* For instances of one class that orders them by their fields: makes those the keys. */
+static int sort_by_fields(Sort *sort) {
+    PyObject **instances = sort->keys, *row[AC_MOST_COMPARED];
+    int width = AC_HOOK(equality_ordered_fields) ? AC_HOOK(equality_ordered_fields)(instances[0], row) : 0;
+    if (!width || !(sort->keys = PyMem_New(PyObject *, sort->count * width))) return 0;
+    sort->width = width;
+    for (size_t i = 0; i < sort->count; i++)
+        if (Py_TYPE(instances[i]) != Py_TYPE(instances[0]) ||
+            !AC_HOOK(equality_ordered_fields)(instances[i], sort->keys + i * width))
+            return 0;
+    return 1;
+}
+
+/* Reorders `items`, and `others` unless that is NULL. False, with nothing done, if that takes CPython. */
+static int sort_plainly(PyObject **items, PyObject **others, PyObject **keys, size_t count, int reverse) {
     if (count < 2) return 1;
     Entry few[FEW + FEW / 2], *entries = count <= FEW ? few : PyMem_New(Entry, count + count / 2);
     if (!entries) return 0;
@@ -107,16 +129,27 @@ static int sort_plainly(PyObject **items, PyObject **keys, size_t count, int rev
         if (are_tuples) is_sorted &= is_tuple(keys[i]);
     }
     Sort sort = {keys, count, -(int64_t)reverse, entries + count};
-    if ((is_sorted = is_sorted && refine(&sort, entries, count, (Place){are_tuples ? 0 : WHOLE_KEY}))) {
-        for (size_t i = 0; i < count; i++) entries[i].item = items[entries[i].index];
+    if (!are_tuples && Py_TYPE(keys[0])->tp_flags & Py_TPFLAGS_HEAPTYPE) is_sorted = sort_by_fields(&sort);
+    if ((is_sorted = is_sorted && refine(&sort, entries, count, (Place){are_tuples || sort.width ? 0 : WHOLE_KEY}))) {
+        for (size_t i = 0; i < count; i++) {
+            if (others) entries[i].other = others[entries[i].index];
+            entries[i].item = items[entries[i].index];
+        }
         for (size_t i = 0; i < count; i++) items[i] = entries[i].item;
+        for (size_t i = 0; others && i < count; i++) others[i] = entries[i].other;
     }
+    if (sort.width) PyMem_Free(sort.keys);
     if (entries != few) PyMem_Free(entries);
     return is_sorted;
 }
 
+int ac_sort_both(PyObject *list, PyObject *keys, int reverse) {
+    return sort_plainly(AC_LIST_ITEMS(list), AC_LIST_ITEMS(keys), AC_LIST_ITEMS(keys), (size_t)AC_SIZE(list), reverse);
+}
+
 int ac_sort_list(PyObject *list) {
-    return sort_plainly(AC_LIST_ITEMS(list), AC_LIST_ITEMS(list), (size_t)AC_SIZE(list), 0) ? 0 : PyList_Sort(list);
+    PyObject **items = AC_LIST_ITEMS(list);
+    return sort_plainly(items, NULL, items, (size_t)AC_SIZE(list), 0) ? 0 : PyList_Sort(list);
 }
 
 PyObject *ac_sort_sorted(PyObject *iterable) {
@@ -133,8 +166,8 @@ static int read_options(PyObject *const *values, PyObject *kwnames, Options *opt
     *options = (Options){Py_None, Py_False};
     for (Py_ssize_t i = 0; kwnames && i < AC_SIZE(kwnames); i++) {
         PyObject *name = AC_TUPLE_ITEMS(kwnames)[i];
-        if (!PyUnicode_CompareWithASCIIString(name, "key")) options->key = values[i];
-        else if (!PyUnicode_CompareWithASCIIString(name, "reverse")) options->reverse = values[i];
+        if (AC_IS_NAMED(name, "key")) options->key = values[i];
+        else if (AC_IS_NAMED(name, "reverse")) options->reverse = values[i];
         else return 0;
     }
     return PyBool_Check(options->reverse);
@@ -165,7 +198,8 @@ static int sort_own(PyObject *list, Options options) {
         status = key ? ac_list_append(keys, key) : -1;
         Py_XDECREF(key);
     }
-    if (!status && !sort_plainly(AC_LIST_ITEMS(list), AC_LIST_ITEMS(keys), AC_SIZE(list), options.reverse == Py_True))
+    if (!status &&
+        !sort_plainly(AC_LIST_ITEMS(list), NULL, AC_LIST_ITEMS(keys), AC_SIZE(list), options.reverse == Py_True))
         status = sort_generally(list, keys, options.reverse);
     ac_release_optional(keys);
     return status;
@@ -174,7 +208,7 @@ static int sort_own(PyObject *list, Options options) {
 PyObject *ac_sort_copy(PyObject *const *args, Py_ssize_t count, PyObject *kwnames) {
     Options options;
     if (count != 1 || !read_options(args + 1, kwnames, &options)) return AC_DECLINED;
-    PyObject *list = PySequence_List(args[0]);
+    PyObject *list = ac_lists_of(args[0]);
     if (list && sort_own(list, options) < 0) Py_CLEAR(list);
     return list;
 }

@@ -10,12 +10,31 @@ PyObject *ac_text_format_int(int64_t value) {
     return ac_convert_ascii(start, end - start);
 }
 
+/* No two decimals of 15 digits read as the same double. So if one reads as this, it is the shortest but for zeros. */
+static PyObject *format_float(PyObject *box) {
+    double value = fabs(PyFloat_AS_DOUBLE(box)), scale = 1e14;
+    int decimals = 14;
+    if (!(value >= 1e-3 && value < 1e14)) return PyFloat_Type.tp_repr(box);
+    for (double bound = 10; value >= bound; bound *= 10) scale /= 10, decimals--;
+    uint64_t units = (uint64_t)(value * scale + 0.5);
+    if ((double)units / scale != value) return PyFloat_Type.tp_repr(box);
+    while (decimals > 4 && units % 10000 == 0) units /= 10000, decimals -= 4;
+    while (decimals > 1 && units % 10 == 0) units /= 10, decimals--;
+    char buffer[20], *end = buffer + sizeof buffer, *start = end;
+    for (int count = 0; units || count <= decimals; units /= 10) {
+        *--start = (char)('0' + units % 10);
+        if (++count == decimals) *--start = '.';
+    }
+    if (PyFloat_AS_DOUBLE(box) < 0) *--start = '-';
+    return ac_convert_ascii(start, end - start);
+}
+
 PyObject *ac_text_format(PyObject *value, int conversion, PyObject *spec) {
     if (!spec) {
         int64_t number;
         if (PyUnicode_CheckExact(value) && (!conversion || conversion == 's')) return Py_NewRef(value);
         if (ac_is_int64(value, &number)) return ac_text_format_int(number);
-        if (PyFloat_CheckExact(value)) return PyFloat_Type.tp_repr(value);
+        if (PyFloat_CheckExact(value)) return format_float(value);
     }
     if (!conversion)
         return (spec && PyUnicode_CheckExact(spec) && AC_HOOK(format_value) ? AC_HOOK(format_value)

@@ -186,7 +186,9 @@ int ac_unicode_has_at(PyObject *self, PyObject *part, PyObject *start) {
 }
 
 PyObject *ac_unicode_join(PyObject *self, PyObject *iterable) {
-    PyObject *items = PySequence_Fast(iterable, "can only join an iterable");
+    int is_walked = AC_HOOK(walk_list) && !PyList_Check(iterable) && !PyTuple_Check(iterable);
+    PyObject *items = is_walked ? AC_HOOK(walk_list)(iterable) : AC_DECLINED;
+    if (items == AC_DECLINED) items = PySequence_Fast(iterable, "can only join an iterable");
     if (!items) return NULL;
     PyObject *joined = ac_text_join_with(self, AC_SIZE(items), PySequence_Fast_ITEMS(items));
     ac_release(items);
@@ -195,5 +197,7 @@ PyObject *ac_unicode_join(PyObject *self, PyObject *iterable) {
 
 PyObject *ac_unicode_replace(PyObject *self, PyObject *old, PyObject *replacement) {
     if (!ac_is_text(old) || !ac_is_text(replacement)) return AC_CALL_METHOD("replace", self, old, replacement);
+    if (ac_is_ascii(self) && ac_is_ascii(old) && AC_SIZE(old) && !memchr(AC_ASCII(self), *AC_ASCII(old), AC_SIZE(self)))
+        return Py_NewRef(self);
     return PyUnicode_Replace(self, old, replacement, -1);
 }

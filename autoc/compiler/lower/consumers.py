@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import sys
 from collections.abc import Callable
 
 from autoc.compiler.ir import ops
@@ -24,7 +23,6 @@ _SUM_NUMBER = Primitive("add number to sum", "ac_sum_number(&{0}, {1})", BINT, N
 _SUM_OBJECT = Primitive("add to sum()", "ac_sum_object(&{0}, {1}, {2})")
 _SUM_RESULT = Primitive("sum result", "ac_sums_result({0}, {1})", pure=True)
 _COLLECTIONS = {"set": (primitives.NEW_SET, primitives.ADD), "dict": (primitives.NEW_DICT, primitives.PUT)}
-_EMPTY = "%s() iterable argument is empty" if sys.version_info >= (3, 12) else "%s() arg is an empty sequence"
 
 
 class Consumer:
@@ -72,7 +70,7 @@ class Collect(Consumer):
         if self.receiver:
             return b.call(Primitive("join()", "ac_unicode_join({0}, {1})", types.STR), self.receiver, made)
         if self.name == "tuple":
-            return b.call(primitives.LIST_TO_TUPLE, made)
+            return b.call(primitives.LIST_TO_TUPLE._replace(code="ac_lists_tuple({0})"), made)
         if self.name == "sorted" and self.options:
             method = b.call(primitives.GET_ATTRIBUTE, Const("(PyObject *)&PyList_Type", OBJECT), b.constant("sort"),
                             b.module.cache("AcAttributeCache"))
@@ -189,7 +187,7 @@ class Extreme(Consumer):
         if default:
             b.add(ops.Assign(result, default))
         else:
-            code = f'ac_error_set(PyExc_ValueError, "{_EMPTY % self.name}")'
+            code = f'PyErr_Format(PyExc_ValueError, AC_EMPTY_EXTREME, "{self.name}")'
             b.perform(Primitive("empty", code, None, ops.ALWAYS))
         b.enter(done)
         return result

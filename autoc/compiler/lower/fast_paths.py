@@ -1,6 +1,9 @@
 """Calls of builtins and of builtin types' methods that the runtime does faster than a generic call, as data."""
 
+import ast
 from typing import NamedTuple
+
+from autoc.compiler.ir.ops import Primitive
 
 
 class Row(NamedTuple):
@@ -75,6 +78,7 @@ METHODS: dict[str, list[Row]] = {
     ],
 }
 
+INT = Row("int", "o", "o", "ac_builtins_int({0})")
 # For callees known to be the real builtin. str() and repr() can give a subclass of str.
 FUNCTIONS: list[Row] = [
     Row("len", "o", "n", "ac_length({0})"),
@@ -86,10 +90,10 @@ FUNCTIONS: list[Row] = [
     Row("hasattr", "oo", "b", "ac_builtins_hasattr({0}, {1})"),
     Row("hash", "o", "o", "ac_builtins_hash({0})"),
     Row("bool", "o", "b", "ac_truth({0})"),
-    Row("int", "o", "o", "ac_builtins_int({0})"),
+    INT,
     Row("float", "o", "o", "ac_builtins_float({0})"),
     Row("str", "o", "o", "ac_builtins_str({0})"),
-    Row("repr", "o", "o", "PyObject_Repr({0})"),
+    Row("repr", "o", "o", "ac_builtins_repr({0})"),
     Row("ord", "o", "n", "ac_ord({0})"),
     Row("chr", "o", "s", "ac_builtins_chr({0})"),
     Row("abs", "o", "o", "ac_builtins_abs({0})"),
@@ -102,7 +106,8 @@ FUNCTIONS: list[Row] = [
     Row("max", "o", "o", "ac_builtins_extreme({0}, Py_GT)"),
     Row("max", "oo", "o", "ac_builtins_pick({0}, {1}, NULL, Py_GT)"),
     Row("max", "ooo", "o", "ac_builtins_pick({0}, {1}, {2}, Py_GT)"),
-    Row("sum", "o", "o", "ac_builtins_sum({0})"),
+    Row("sum", "o", "o", "ac_builtins_sum({0}, NULL)"),
+    Row("sum", "oo", "o", "ac_builtins_sum({0}, {1})"),
     Row("any", "o", "b", "ac_builtins_quantify({0}, 1)"),
     Row("all", "o", "b", "ac_builtins_quantify({0}, 0)"),
     Row("iter", "o", "o", "PyObject_GetIter({0})"),
@@ -111,8 +116,118 @@ FUNCTIONS: list[Row] = [
     Row("sorted", "o", "o", "ac_sort_sorted({0})"),
     Row("list", "", "o", "ac_new_list(0)"),
     Row("list", "o", "o", "ac_lists_of({0})"),
-    Row("tuple", "o", "o", "PySequence_Tuple({0})"),
+    Row("tuple", "o", "o", "ac_lists_tuple({0})"),
     Row("set", "", "o", "PySet_New(NULL)"),
     Row("set", "o", "o", "PySet_New({0})"),
     Row("dict", "", "o", "PyDict_New()"),
 ]
+
+
+def _direct(result: str, *signatures: str) -> list[Row]:
+    """Rows that only spare the look-up and the frame. A signature is a name, and the numbers of arguments."""
+    rows = []
+    for signature in signatures:
+        name, counts = signature.split()
+        for count in map(int, counts):
+            code = f'AC_CALL_METHOD("{name}", {{0}}, {", ".join(["{1}", "{2}"][:count] + ["NULL"] * (2 - count))})'
+            rows.append(Row(name, "o" * (count + 1), result, f"ac_answer_of({code})" if result == "b" else code))
+    return rows
+
+
+# These are only for .py modules, since the import of a .pyx would wait for more of the runtime to be built.
+MORE_METHODS: dict[str, list[Row]] = {
+    "list": [
+        Row("index", "oo", "o", "ac_lists_index({0}, {1})"),
+        Row("count", "oo", "o", "ac_lists_count({0}, {1})"),
+        Row("remove", "oo", "v", "ac_lists_remove({0}, {1})"),
+        *_direct("o", "clear 0"),
+    ],
+    "dict": [
+        Row("pop", "oo", "o", "ac_dicts_pop({0}, {1}, NULL)"),
+        Row("pop", "ooo", "o", "ac_dicts_pop({0}, {1}, {2})"),
+        *_direct("o", "keys 0", "values 0", "items 0", "clear 0"),
+    ],
+    "set": [
+        Row("remove", "oo", "v", "ac_dicts_remove({0}, {1})"),
+        *_direct("o", "copy 0", "clear 0"),
+    ],
+    "deque": [
+        Row("append", "oo", "v", "ac_deque_add({0}, {1}, 0)"),
+        Row("appendleft", "oo", "v", "ac_deque_add({0}, {1}, 1)"),
+        Row("pop", "o", "o", "ac_deque_take({0}, 0)"),
+        Row("popleft", "o", "o", "ac_deque_take({0}, 1)"),
+    ],
+    "str": [
+        Row("count", "oo", "o", "ac_texts_count({0}, {1})"),
+        Row("index", "oo", "o", "ac_texts_index({0}, {1})"),
+        Row("ljust", "oo", "o", "ac_texts_pad({0}, {1}, NULL, AC_LJUST)"),
+        Row("ljust", "ooo", "o", "ac_texts_pad({0}, {1}, {2}, AC_LJUST)"),
+        Row("rjust", "oo", "o", "ac_texts_pad({0}, {1}, NULL, AC_RJUST)"),
+        Row("rjust", "ooo", "o", "ac_texts_pad({0}, {1}, {2}, AC_RJUST)"),
+        Row("zfill", "oo", "o", "ac_texts_pad({0}, {1}, NULL, AC_ZFILL)"),
+        Row("capitalize", "o", "o", "ac_texts_capitalize({0}, 0)"),
+        Row("title", "o", "o", "ac_texts_capitalize({0}, 1)"),
+        *_direct("o", "rfind 12", "rsplit 12", "rpartition 1", "splitlines 0", "removeprefix 1", "removesuffix 1",
+                 "center 12", "casefold 0"),
+        *_direct("b", "isidentifier 0", "isdecimal 0", "isnumeric 0"),
+    ],
+    "int": [
+        Row("bit_length", "o", "o", "ac_texts_bit_length({0})"),
+        Row("bit_count", "o", "o", "ac_texts_bit_count({0})"),
+        Row("to_bytes", "ooo", "o", "ac_texts_to_bytes({0}, {1}, {2})"),
+    ],
+}
+MORE_FUNCTIONS: list[Row] = [
+    Row("format", "oo", "o", "ac_texts_format({0}, {1})"),
+    Row("bin", "o", "o", "ac_texts_in_base({0}, 2)"),
+    Row("hex", "o", "o", "ac_texts_in_base({0}, 16)"),
+    Row("bytes", "o", "o", "ac_texts_bytes({0})"),
+    Row("int", "oo", "o", "ac_texts_int({0}, {1})"),
+    Row("pow", "oo", "o", "ac_operator_pow({0}, {1})"),
+    Row("frozenset", "o", "o", "PyFrozenSet_CheckExact({0}) ? Py_NewRef({0}) : PyFrozenSet_New({0})"),
+]
+
+# Python functions and classes of the standard library whose work the runtime can do, by the name in the call. The C
+# function finds out whether the callee is that one.
+STANDARD_CALLS = {"Counter": "ac_counter_new", "most_common": "ac_counter_most_common", **{
+    name: f"ac_random_{name}" for name in ("randint", "randrange", "choice", "shuffle", "uniform")}}
+
+_EXACT_TESTS = {"deque": "ac_is_deque({0})"} | {name: f"Py{c_name}_CheckExact({{0}})" for name, c_name in {
+    "list": "List", "dict": "Dict", "set": "Set", "str": "Unicode", "bytes": "Bytes", "bytearray": "ByteArray",
+    "int": "Long"}.items()}
+_MethodRows = dict[tuple[str, int], dict[str, Row]]
+
+
+def _by_call(*tables: dict[str, list[Row]]) -> _MethodRows:
+    found: _MethodRows = {}
+    for receiver, rows in (item for table in tables for item in table.items()):
+        for row in rows:
+            found.setdefault((row.name, len(row.params) - 1), {})[receiver] = row
+    return found
+
+
+_METHOD_ROWS = {True: _by_call(METHODS), False: _by_call(METHODS, MORE_METHODS)}
+_FUNCTION_ROWS = {cython: {(row.name, len(row.params)): row for row in FUNCTIONS + MORE_FUNCTIONS * (not cython)}
+                  for cython in (True, False)}
+
+
+def function_row(name: str, count: int, cython: bool) -> Row | None:
+    return _FUNCTION_ROWS[cython].get((name, count))
+
+
+def method_rows(name: str, count: int, cython: bool) -> dict[str, Row]:
+    """By the receiver's class, for `count` arguments besides it."""
+    return _METHOD_ROWS[cython].get((name, count), {})
+
+
+def exact_test(receiver: str) -> str:
+    """A C condition on {0}."""
+    return _EXACT_TESTS[receiver]
+
+
+def routed(call: Primitive, callee: ast.expr, cython: bool) -> Primitive:
+    """A generic call, by way of the runtime's twin if the callee has one's name."""
+    name = callee.id if isinstance(callee, ast.Name) else getattr(callee, "attr", "")
+    if cython or name not in STANDARD_CALLS:
+        return call
+    return call._replace(code=call.code.replace("ac_call(", f"{STANDARD_CALLS[name]}("), cold=None)

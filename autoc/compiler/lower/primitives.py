@@ -116,7 +116,7 @@ CALL_STAR = Primitive("call star", "ac_call_star({0}, {1}, {2})")
 GET_ITEM = Primitive("item", "ac_item_get({0}, {1})")
 SET_ITEM = _status("set item", "ac_item_set({0}, {1}, {2})")
 GET_KEY, SET_KEY = GET_ITEM._replace(name="key"), SET_ITEM._replace(name="set key")  # of what is probably a dict
-DELETE_ITEM = _status("delete item", "PyObject_DelItem({0}, {1})")
+DELETE_ITEM = _status("delete item", "ac_item_delete({0}, {1})")
 GET_INDEX = Primitive("index", "ac_get_index({0}, {1})", cold="ac_item_get_index({0}, {1})")
 SET_INDEX = _status("set index", "ac_set_index({0}, {1}, {2})", "ac_item_set_index({0}, {1}, {2})")
 GET_SLICE = Primitive("slice", "ac_item_slice({0}, {1}, {2})")

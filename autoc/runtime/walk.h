@@ -1,0 +1,13 @@
+/* Loops over sets, dicts, their views, ranges and named tuples by position, and over the builtin adapters such as
+ * `zip` and `map` without their layers. These extend ac_item_iterate and ac_item_next. */
+#ifndef AC_WALK_H
+#define AC_WALK_H
+
+enum { AC_PLAIN_ITERATOR = -1, AC_KNOWN_ITERATOR = -2 }; /* in place of a position */
+
+AC_API PyObject *ac_walk_iterate(PyObject *o, Py_ssize_t *position);
+AC_API PyObject *ac_walk_next(PyObject *source, Py_ssize_t *position);
+/* list(o), or AC_DECLINED. */
+AC_API PyObject *ac_walk_list(PyObject *o);
+
+#endif
