@@ -6,7 +6,7 @@ import ast
 
 from autoc.compiler.ir.ops import Primitive
 from autoc.compiler.ir.values import Local, Place, Temp, Value, plain
-from autoc.compiler.lower import access, inferred, names, primitives
+from autoc.compiler.lower import access, cpp, inferred, names, primitives
 from autoc.compiler.lower.builder import Builder, lowers, number
 from autoc.compiler.lower.coerce import box, element_of, field_of, write
 from autoc.compiler.lower.docstrings import source_text
@@ -55,6 +55,8 @@ def unpack(b: Builder, target: ast.Tuple | ast.List, value: Value) -> list[Value
     kind = value.type
     if isinstance(kind, types.Array) and kind.size == count and not stars and not types.is_chars(kind):
         return [_settled(b, b.read(element_of(value, number(index)))) for index in range(count)]
+    if isinstance(kind, types.CppType) and kind.python_form == "tuple" and count == 2 and not stars:
+        return cpp.containers.unpack(b, target.elts, value)
     items = [b.temp(OBJECT) for _ in range(count)]
     b.at(target)
     b.perform(primitives.unpack(count, stars[0] if stars else None), box(b, value), results=items)
@@ -64,7 +66,8 @@ def unpack(b: Builder, target: ast.Tuple | ast.List, value: Value) -> list[Value
 
 def _settled(b: Builder, value: Value) -> Value:
     """A value that later assignments leave alone."""
-    return b.copy(value) if isinstance(value, Place | Local) and isinstance(value.type, types.Struct) else value
+    in_place = isinstance(value, Place | Local) and isinstance(value.type, types.Struct | types.CppType)
+    return b.snapshot(value) if in_place else value
 
 
 def _expected_type(b: Builder, target: ast.expr) -> types.Type | None:
@@ -151,6 +154,7 @@ def assignment(b: Builder, node: ast.Assign) -> None:
     for column in zip(*pairs, strict=True):
         kinds = {_expected_type(b, target) for target, _ in column} if b.cython else set()
         values.append(_settled(b, _evaluate_for(b, *column[0]) if len(kinds) == 1 else b.expression(column[0][1])))
+    values = [cpp.values.kept(value) if isinstance(value.type, types.CppType) else value for value in values]
     for each in pairs:
         assign_each(b, [target for target, _ in each], values)
 
@@ -225,6 +229,8 @@ def augmented(b: Builder, node: ast.AugAssign) -> None:
 
 def _delete(b: Builder, target: ast.expr) -> None:
     b.at(target)
+    if b.program.knows_cpp and cpp.calls.deleted(b, target):
+        return
     if isinstance(target, ast.Name):
         names.unbind(b, target.id)
     elif isinstance(target, ast.Tuple | ast.List):
