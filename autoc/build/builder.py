@@ -141,7 +141,10 @@ class Builder:
         language, settings = self.translated["language"], self.translated["settings"]
         toolchain.check(language)
         runtime.header_flags("c")
-        runtime.header_flags(language)
+        if language == "c++":
+            from autoc.build.cpp_prelude import prelude_of
+
+            runtime.header_flags(language, *prelude_of(self.translated["units"][0], settings, self.job.folder))
         with ThreadPoolExecutor(1) as checker, ThreadPoolExecutor(core_count() + 1) as pool:
             header_is_sound = checker.submit(runtime.check_header).result
             compiler = ObjectCompiler(self.job, self.store, toolchain, runtime, settings, header_is_sound)

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from autoc.build.toolchain import RUNTIME_FOLDER, Toolchain, thrift
 from autoc.job import stamps_of, state_of
@@ -53,16 +53,20 @@ class Runtime:
         self.variant = key_of(toolchain.flags("c", for_runtime=True), toolchain.target(), os.environ.get("LDFLAGS"))
         self.precompiled: dict[str, str] = {}  # language -> name in the store
 
-    def header_flags(self, language: str) -> list[str]:
-        """Flags that find the precompiled header, which is built if need be. See `check_header`."""
+    def header_flags(self, language: str, includes: Sequence[str] = (), options: Sequence[str] = ()) -> list[str]:
+        """Flags that find the precompiled header, which is built if need be. See `check_header`.
+
+        The first call for a language may add #include lines to it, and options to compile it with.
+        """
         if language not in self.precompiled:
-            self.precompiled[language] = self._precompile(language)
+            self.precompiled[language] = self._precompile(language, includes, options)
         return ["-iquote", os.path.dirname(self.store.path(self.precompiled[language]))]
 
-    def _precompile(self, language: str) -> str:
+    def _precompile(self, language: str, includes: Sequence[str], options: Sequence[str]) -> str:
         store, toolchain = self.store, self.toolchain
-        flags = toolchain.flags(language, for_runtime=True)
-        key = key_of("header", self.headers, RUNTIME_FOLDER, flags, toolchain.target(), toolchain.identity(language))
+        flags = [*toolchain.flags(language, for_runtime=True), *options]
+        key = key_of("header", self.headers, RUNTIME_FOLDER, flags, includes, toolchain.target(),
+                     toolchain.identity(language))
         name = f"{key}/{HEADER}.gch"
 
         def is_stored() -> bool:
@@ -73,6 +77,10 @@ class Runtime:
             with lock(store, key):
                 if not is_stored():
                     source, output = f"{RUNTIME_FOLDER}/{HEADER}", f"{self.scratch}/{language}.gch"
+                    if includes:
+                        with open(stub := f"{self.scratch}/prelude.h", "wb") as file:
+                            file.write(os.fsencode("\n".join([f'#include "{source}"', *includes, ""])))
+                        source = stub
                     toolchain.compile(language, [*flags, "-x", f"{language}-header"], source, output)
                     self.check_sources()
                     store.put(name, read_file(output))

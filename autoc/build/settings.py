@@ -65,6 +65,12 @@ class Settings:
             folders = [self.job.locate(ON_PATH, f"numpy/{core}/include") for core in ("_core", "core")]
             self._extend("include_dirs", [anchored(self.job, folder) for folder in folders if folder][:1])
 
+    def is_cpp(self) -> bool:
+        """As far as the compiler has read."""
+        for file in self.inputs.found:
+            self.read_comments(file)
+        return self.language == "c++"
+
     def read_comments(self, file: SourceFile) -> None:
         """The comments count as far as the first line of code."""
         if file.path in self._commented:

@@ -62,7 +62,7 @@ def request_for(job: Job, inputs: Inputs, store: Store | None = None) -> tuple[R
     return Request(
         job.module, SourceFile(job.path, job.source), job.cython, job.is_package, settings.directives, inputs.find,
         job.optimize, debug_root=job.root if levels and levels[-1] != "-g0" else None, read_header=read_header,
-        **revisions.request_fields(job.revision),
+        is_cpp=settings.is_cpp, **revisions.request_fields(job.revision),
     ), settings
 
 
