@@ -116,6 +116,70 @@ PYTHON = {
         f(vector.size)
         unknown(vector * 2.0, vector[0] + 1)
         """,
+    "foreign_indexes": """
+        import other
+        def f(items: list):
+            start, step, scale = other.parse()
+            items[start + 1], step >> 1
+            is_int(start, step, other.open().tell(), other.now().toordinal()); unknown(scale)
+        """,
+    "struct": """
+        import struct
+        HEADER = struct.Struct("<2Hd4s")
+        def f(data, n):
+            a, b, c, d = HEADER.unpack_from(data)
+            is_int(a, b, HEADER.size, struct.unpack(f"{n}I", data)[n]); is_float(c, struct.unpack("%df" % n, data)[40])
+            is_bytes(d, HEADER.pack()); unknown(struct.unpack(data, data)[0], HEADER)
+            for flag, in struct.iter_unpack("?", data):
+                is_bool(flag)
+        """,
+    "named_tuples": """
+        from collections import namedtuple
+        Point = namedtuple("Point", "x, y")
+        class Edge(namedtuple("Edge", ["start", "cost"])): pass
+        start, cost = edge = Edge(Point(1, *(0.5,)), cost=True)
+        is_int(start.x, start[0]); is_float(edge.start.y); is_bool(cost)
+        """,
+    "records_in_dicts": """
+        settings = {"steps": 5, "name": "a", "rate": None}
+        settings["rate"] = 0.5
+        is_int(settings["steps"], settings.get("steps", 0)); is_str(settings["name"]); is_float(settings["rate"] * 2)
+        counts = {"a": 0}
+        counts[input()] = 0.5
+        is_float(counts["a"])
+        """,
+    "infinity": """
+        import math
+        def f(steps: list[int], lengths: list[float]):
+            fewest, shortest = math.inf, float("inf")
+            fewest, shortest = min(fewest, steps[0]), min(shortest, lengths[0])
+            unknown(fewest, fewest + 1); is_float(shortest, -math.inf, fewest * 0.5)
+        """,
+    "functional": """
+        import functools, itertools, operator, random
+        def f(xs: list[float], ns: list[int]):
+            is_float(functools.reduce(lambda a, b: a + b, xs), sum(map(operator.mul, xs, ns)))
+            is_float(random.Random(1).random())
+            is_int(next(itertools.chain.from_iterable([ns])), random.sample(ns, 2)[0], dict.fromkeys(xs, 0)[0.5])
+            for key, group in itertools.groupby(xs, key=int):
+                is_int(key); is_float(sum(group))
+        """,
+    "ways_to_bind": """
+        from dataclasses import dataclass, field
+        @dataclass
+        class Box:
+            size: object = field(default=1)
+            items: object = field(default_factory=list)
+            def __enter__(self): return self
+        def first(*values): return values[0]
+        def second(a, b): return b
+        with Box() as box:
+            is_int(box.size); is_list(box.items); is_float(first(0.5), second(*("a", 0.5)))
+        match ("add", 1, 0.5) if box else ("stop",):
+            case (_, a, b): is_int(a); is_float(b)
+            case Box(size, items=items): is_int(size); is_list(items)
+            case float(x) | [x, *_]: pass
+        """,
     "big_integers": """
         def mix(h: int):
             h = (h * 31) & MASK
@@ -188,6 +252,19 @@ def test_functions_and_variables():
     assert guesses.number(scopes["bump"].bindings["by"]) == "int"
     assert guesses.number(tree.body[1].body[0].target) == "int"
     assert guesses.number(ast.Constant(1)) == ""
+
+
+def test_operand_is_not_what_would_raise():
+    tree, _, guesses = analyse("""
+        best = None
+        best = 1
+        text = "1"
+        text = 1
+        best < 2, best * 2, "%s" % best, text - 1, text * 2
+        """)
+    less, times, formatted, minus, repeated = tree.body[-1].value.elts
+    operands = less.left, times.left, formatted.right, minus.left, repeated.left
+    assert list(map(guesses.number, operands)) == ["int", "int", "", "int", ""]
 
 
 def test_callees_and_fields():

@@ -13,16 +13,16 @@ from collections.abc import Mapping
 from autoc.compiler.semantics.guesses.arrays import item_format
 from autoc.compiler.semantics.guesses.graph import Cell
 from autoc.compiler.semantics.guesses.objects import MAX_RELATIVES
-from autoc.compiler.semantics.guesses.observed import Observed, key_of_name, key_of_node
+from autoc.compiler.semantics.guesses.observed import key_of_name, key_of_node
 from autoc.compiler.semantics.guesses.statements import Statements
 from autoc.compiler.semantics.scopes import Binding, Scope, Scopes
 
 _NOT_CLASSES = frozenset(("iterable", "mapping", "opaque", "external", "class", "super", "function", "method", "static",
-                          "property", "None"))
+                          "property", "None", "struct"))
 
 
-def _number(cell: Cell | None) -> str:
-    kind = cell.kind() if cell else ""
+def _number(cell: Cell | None, impossible: tuple[str, ...] = ()) -> str:
+    kind = cell.kind(impossible) if cell else ""
     return kind if kind in ("int", "word", "float", "bool") else ""
 
 
@@ -37,7 +37,7 @@ class Guesses:
         wiring.wire(body)
         graph = self._graph = wiring.graph
         self._cells, self._calls, self._looping = wiring.cells, wiring.calls, wiring.looping
-        self._own = scopes.of
+        self._own, self._impossible = scopes.of, wiring.impossible
         graph.index_attributes()
         graph.solve()
         graph.fall_back()
@@ -48,7 +48,7 @@ class Guesses:
 
     def number(self, node: ast.AST | Binding) -> str:
         """One of "int", "word" (64 bits, unsigned), "float" or "bool". A mix of ints and floats counts as a float."""
-        return _number(self._cells.get(node))
+        return _number(self._cells.get(node), self._impossible.get(node, ()))
 
     def class_name(self, node: ast.AST | Binding) -> str:
         """A builtin class, "instance" for the module's own classes, or "bigint" for ints beyond 64 bits."""
@@ -62,8 +62,8 @@ class Guesses:
     def is_unknown(self, node: ast.AST) -> bool:
         return node in self._cells and not self._cells[node].shapes
 
-    def is_observed(self, node: ast.AST) -> bool:
-        return isinstance(self._cells.get(node), Observed)
+    def is_observed(self, node: ast.AST | Binding) -> bool:
+        return node in self._cells and self._cells[node].observed
 
     def key(self, node: ast.AST) -> str:
         """What an observation of an expression is filed under; for a function's definition, of its result."""
@@ -86,6 +86,7 @@ class Guesses:
         """For each of the module's classes that this may be an instance of, the class and its bases; none if unsure."""
         shapes = [shape for shape in self._cells[node].shapes if shape.kind != "None"] if node in self._cells else []
         known = [self._graph.classes[shape.scope] for shape in shapes if shape.kind == "instance" and shape.scope]
+        known = [owner for owner in known if all(base.scope.node in self._own for base in owner.lineage)]
         owners = dict.fromkeys(each for owner in known for each in (owner, *owner.descendants))
         return [[base.scope for base in owner.lineage] for owner in owners] if len(known) == len(shapes) else []
 

@@ -7,8 +7,8 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
-from autoc.compiler.semantics.guesses import library, operators
-from autoc.compiler.semantics.guesses.annotations import Annotations
+from autoc.compiler.semantics.guesses import layouts, library, operators
+from autoc.compiler.semantics.guesses.annotations import Annotations, last_name
 from autoc.compiler.semantics.guesses.graph import NONE, Cell, Shape
 from autoc.compiler.semantics.guesses.objects import Call, Class, Objects
 from autoc.compiler.semantics.guesses.observed import Observed, key_of_name, key_of_node
@@ -17,6 +17,8 @@ from autoc.compiler.syntax import nodes
 
 _MAX_DEPTH = 30  # deeper operands are wired later, so long chains need no deep stack
 _ORDERINGS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.Eq, ast.NotEq)
+_NOT_FOR_TEXT = (ast.Sub, ast.Div, ast.FloorDiv, ast.Pow, ast.LShift, ast.RShift, ast.BitAnd, ast.BitXor)
+_MOST_ENTRIES = 32
 
 
 class Expressions:
@@ -28,6 +30,7 @@ class Expressions:
         self.annotations = Annotations(self.graph)
         self.cells: dict[ast.AST | Binding, Cell] = {}
         self.globals: dict[str, Cell] = {}
+        self.impossible: dict[ast.AST | Binding, tuple[str, ...]] = {}  # the kinds that would make an operation raise
         self.calls: dict[ast.AST, Call] = {}
         self.looping: set[Scope] = set()
         self.later: list[tuple[Scope, Callable[[], object]]] = []
@@ -98,7 +101,7 @@ class Expressions:
             if isinstance(target.slice, ast.Slice):
                 graph.insert(container, graph.items(value))
             else:
-                graph.store_item(container, index, value)
+                graph.store_item(container, index, target.slice, value)
         elif isinstance(target, (ast.Tuple, ast.List)):
             offset = 0
             for position, part in enumerate(target.elts):
@@ -152,8 +155,7 @@ class Expressions:
         container, index = self.value(node.value), self.value(node.slice)
         if isinstance(node.slice, ast.Slice):
             return self.graph.slice(container)
-        axes = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
-        return self.graph.item(container, index, len(axes), sum(isinstance(axis, ast.Slice) for axis in axes))
+        return self.graph.item(container, index, node.slice)
 
     def _call(self, node: ast.Call) -> Cell:
         graph, function = self.graph, node.func
@@ -161,13 +163,20 @@ class Expressions:
         callee = self._attribute(function) if isinstance(function, ast.Attribute) else self.value(function)
         self.cells[function] = callee
         arguments = [self.value(argument) for argument in node.args]
+        if last_name(function) == "namedtuple" and (made := layouts.named_tuple(graph, node)):
+            self.annotations.classes.setdefault(made.scope.name, made.scope)
+            return graph.only(graph.of("class", made.scope))
+        starred = None
         for position, argument in enumerate(node.args):
-            if type(argument) is ast.Starred:
+            if type(argument) is ast.Starred and position < len(arguments):
                 del arguments[position:]
+                starred = self.cells.get(argument.value)
         keywords = {keyword.arg or "": self.value(keyword.value) for keyword in node.keywords}
         call = self.calls[node] = Call(arguments, keywords, graph.cell())
-        call.node = node
+        call.node, call.starred = node, starred
         if isinstance(function, ast.Attribute):
+            if kind := library.FOREIGN_METHODS.get(function.attr):
+                call.foreign_result = graph.scalars[kind]
             receiver, method = self.cells[function.value], partial(library.call_method, graph, call, function.attr)
             receiver.watch(method)
             graph.receivers.append((receiver, method))
@@ -182,13 +191,22 @@ class Expressions:
         return call.result
 
     def _binary(self, node: ast.BinOp) -> Cell:
+        self.note_operands(node.op, node.left, node.right)
         return operators.binary(self.graph, node.op, self.value(node.left), self.value(node.right))
+
+    def note_operands(self, op: ast.AST, left: ast.expr, right: ast.expr) -> None:
+        impossible = ("None", "str", "bytes") if isinstance(op, _NOT_FOR_TEXT) else ("None",)
+        self.impossible[left] = impossible
+        if not isinstance(op, ast.Mod):  # which may format anything
+            self.impossible[right] = impossible
 
     def _unary(self, node: ast.UnaryOp) -> Cell:
         return operators.unary(self.graph, node.op, self.value(node.operand))
 
     def _compare(self, node: ast.Compare) -> Cell:
         left = self.value(node.left)
+        if isinstance(node.ops[0], (ast.Lt, ast.LtE, ast.Gt, ast.GtE)):
+            self.note_operands(node.ops[0], node.left, node.comparators[0])
         for op, comparator in zip(node.ops, node.comparators, strict=True):
             right = self.value(comparator)
             if isinstance(op, _ORDERINGS):
@@ -232,6 +250,8 @@ class Expressions:
             else:
                 self.value(key).into(made.parts[0])
                 self.value(value).into(made.parts[1])
+                if isinstance(key, ast.Constant) and isinstance(key.value, str) and len(node.keys) <= _MOST_ENTRIES:
+                    made.entries = (made.entries or {}) | {key.value: self.graph.union([self.cells[value]])}
         return self.graph.only(made)
 
     def _comprehension(self, node: ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp) -> Cell:

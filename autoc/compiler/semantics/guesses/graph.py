@@ -13,7 +13,7 @@ from autoc.compiler.semantics.scopes import Scope
 MAX_SHAPES = 12
 MAPPINGS = ("dict", "defaultdict", "Counter", "OrderedDict", "mapping")
 SEQUENCES = ("list", "tuple", "deque", "array", "ndarray", "str", "bytes", "bytearray", "range")
-NUMBERS = ("bool", "int", "word", "bigint", "float", "complex")
+NUMBERS = ("bool", "int", "word", "bigint", "infinity", "float", "complex")
 NO_FORMAT = "-"  # of an array whose items are not plain numbers
 
 
@@ -21,27 +21,30 @@ class Shape:
     """`kind` is the name of a builtin class, or one of these.
 
     "word": an int that needs all of 64 bits, and no sign. "bigint": one beyond that.
+    "infinity": a float that as often stands in for ints. "struct": a `struct.Struct`, with its `format`.
     "iterable", "mapping": containers of unknown class. "opaque": made by foreign code.
     "external": the builtin or imported thing called `name`. "class", "instance", "super": of the class `scope`.
     "function", "method" (bound), "static", "property": of the function `scope`.
 
     `parts` are the items, a mapping's keys and values, or each item of a `fixed` tuple.
     An "array" or "ndarray" may know the struct `format` of its items, and its `dimensions`, which are else "" and 0.
+    A dict that is written with strs for keys also has each key's values apart, in `entries`.
     """
 
-    __slots__ = ("dimensions", "fixed", "format", "kind", "name", "parts", "scope")
+    __slots__ = ("dimensions", "entries", "fixed", "format", "kind", "name", "parts", "scope")
 
     def __init__(self, kind: str, parts: tuple[Cell, ...] = (), scope: Scope | None = None, name: str = "",
                  fixed: bool = False, format: str = "", dimensions: int = 0) -> None:
         self.kind, self.parts, self.scope, self.name, self.fixed = kind, parts, scope, name, fixed
         self.format, self.dimensions = format, dimensions
+        self.entries: dict[str, Cell] | None = None
 
     @property
     def is_array(self) -> bool:
         return self.kind in ("array", "ndarray")
 
 
-BOOL, INT, WORD, BIGINT, FLOAT, COMPLEX = map(Shape, NUMBERS)
+BOOL, INT, WORD, BIGINT, INFINITY, FLOAT, COMPLEX = map(Shape, NUMBERS)
 NONE, OPAQUE = Shape("None"), Shape("opaque")
 SOME_INSTANCE = Shape("instance")  # its attributes are found by name alone
 _ALWAYS_ADMITTED = frozenset((BOOL, INT, WORD, BIGINT, FLOAT, NONE, OPAQUE, SOME_INSTANCE))
@@ -52,6 +55,7 @@ Watcher = Callable[[Shape], object]
 class Cell:
     pinned = False  # declared, so what flows in changes nothing
     integral = False  # used as only an int can be
+    observed = False
     subscripted = False
     constant: int | None = None
     name: tuple[str, Scope | None] | None = None  # of a variable, with the scope that it belongs to
@@ -85,11 +89,13 @@ class Cell:
     def into(self, target: Cell) -> None:
         self.watch(target.add)
 
-    def kind(self) -> str:
+    def kind(self, impossible: tuple[str, ...] = ()) -> str:
         """The one kind that the shapes come to, if there is one."""
-        if len(self.shapes) == 1:
+        if len(self.shapes) == 1 and self.shapes[0] is not INFINITY:
             return self.shapes[0].kind
-        kinds = {shape.kind for shape in self.shapes} - {"iterable", "mapping"}
+        kinds = {shape.kind for shape in self.shapes} - {"iterable", "mapping", *impossible}
+        if "infinity" in kinds and ("float" in kinds or len(kinds) == 1):
+            kinds = kinds - {"infinity"} | {"float"}
         if len(kinds) == 1:
             return kinds.pop()
         if kinds and kinds <= {"int", "word", "bigint", "float"}:
@@ -102,7 +108,8 @@ class Graph:
 
     def __init__(self) -> None:
         self.work: list[tuple[Watcher, Shape]] = []
-        self.scalars = {shape.kind: shape for shape in (BOOL, INT, WORD, BIGINT, FLOAT, COMPLEX, NONE, OPAQUE)}
+        self.scalars = {shape.kind: shape for shape in (BOOL, INT, WORD, BIGINT, INFINITY, FLOAT, COMPLEX, NONE,
+                                                        OPAQUE)}
         self.scalars |= {kind: Shape(kind, (self.only(INT),)) for kind in ("bytes", "bytearray", "range")}
         text = self.scalars["str"] = Shape("str")
         text.parts = (self.only(text),)
@@ -165,6 +172,7 @@ class Graph:
         """The surest evidence goes first: `n * 0.5` says little about an `n` that is also an index."""
         for cell in self.indices:
             self._assume(cell, INT)
+        self._take_for_ints([cell for cell in self.indices if OPAQUE in cell.shapes])
         for array in list(self._arrays.values()):
             self._assume(array.parts[0], FLOAT)
         self._assume_like_peers(FLOAT)
@@ -174,6 +182,16 @@ class Graph:
             self._assume(quotient, FLOAT)
         for shape in (FLOAT, INT, FLOAT, INT):
             self._assume_like_peers(shape)
+
+    def _take_for_ints(self, foreign: list[Cell]) -> None:
+        """What foreign code makes is an int if it ends up as an index."""
+        for cell in foreign:
+            if OPAQUE in cell.shapes and not (cell.pinned or cell.observed) and {*cell.shapes} <= {INT, OPAQUE}:
+                cell.add(INT)
+                cell.shapes = (INT,)
+                foreign += cell.operands
+                cell.integral = True
+        self.solve()
 
     def _assume_like_peers(self, shape: Shape) -> None:
         self.peers = [pair for pair in self.peers if not (pair[0].shapes and pair[1].shapes)]

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import ast
 
-from autoc.compiler.semantics.guesses import arrays
-from autoc.compiler.semantics.guesses.graph import BOOL, COMPLEX, FLOAT, INT, MAPPINGS, OPAQUE, Cell, Shape
-from autoc.compiler.semantics.guesses.objects import Call, Objects
-from autoc.compiler.semantics.guesses.operators import binary, unary
+from autoc.compiler.semantics.guesses import arrays, layouts
+from autoc.compiler.semantics.guesses.graph import BOOL, COMPLEX, FLOAT, INFINITY, INT, MAPPINGS, OPAQUE, Cell, Shape
+from autoc.compiler.semantics.guesses.objects import Call, Objects, values_at
+from autoc.compiler.semantics.guesses.operators import NAMES, binary, unary
 
 
 def _table(prefix: str = "", **names: str) -> dict[str, str]:
@@ -20,14 +20,23 @@ MATH = _table(
           "fmod fsum gamma hypot ldexp lgamma log log10 log1p log2 nextafter pow radians remainder sin sinh sqrt tan "
           "tanh ulp",
     int="ceil floor trunc gcd lcm isqrt comb perm factorial", bool="isclose isfinite isinf isnan")
-CONSTANTS = _table("math.", float="pi e tau inf nan") | _table("sys.", int="maxsize")
+CONSTANTS = _table("math.", float="pi e tau nan", infinity="inf") | _table("sys.", int="maxsize") | _table(
+    "string.", str="ascii_letters ascii_lowercase ascii_uppercase digits hexdigits punctuation printable whitespace")
 _RESULTS = MATH | _table(
     int="int len ord hash id int.from_bytes random.randint random.randrange random.getrandbits bisect.bisect "
-        "bisect.bisect_left bisect.bisect_right operator.index time.time_ns time.perf_counter_ns zlib.crc32",
-    float="float random.random random.uniform random.gauss random.expovariate random.normalvariate time.time "
-          "time.perf_counter time.monotonic time.process_time",
+        "bisect.bisect_left bisect.bisect_right operator.index time.time_ns time.perf_counter_ns zlib.crc32 "
+        "zlib.adler32 binascii.crc32 struct.calcsize os.path.getsize time.monotonic_ns secrets.randbelow",
+    float="float random.random random.uniform random.gauss random.expovariate random.normalvariate random.triangular "
+          "random.betavariate random.gammavariate random.lognormvariate time.time time.perf_counter time.monotonic "
+          "time.process_time statistics.fmean statistics.stdev statistics.pstdev",
     bool="bool isinstance issubclass hasattr callable any all", str="str repr chr format hex bin oct ascii input",
     bytes="bytes struct.pack", bytearray="bytearray", range="range", complex="complex")
+# Methods of foreign objects whose names are telling.
+FOREIGN_METHODS = _table(
+    int="tell fileno toordinal weekday isoweekday bit_length bit_count find rfind rindex randint randrange getrandbits "
+        "qsize", float="total_seconds timestamp", str="hexdigest isoformat strftime", bytes="digest tobytes")
+_OPERATORS = {f"operator.{name}{'_' * (name in ('and', 'or'))}": op for op, name in NAMES.items()}
+_APPLIED = frozenset((*_OPERATORS, *MAPPINGS, "abs", "min", "max", "sum", "round", "pow", "divmod"))
 _METHODS = _table(
     int="count index find rfind rindex bit_length bit_count", str="decode hex format", bytes="encode to_bytes",
     bool="startswith endswith isalpha isdigit isalnum isspace isupper islower isdecimal isnumeric isidentifier isascii "
@@ -46,8 +55,18 @@ def call_external(graph: Objects, call: Call, name: str) -> None:
     arguments, result = call.arguments, call.result
     name = name.removeprefix("libc.")
     if "key" in call.keywords and arguments:
-        _apply(graph, call.keywords["key"], [graph.items(arguments[0])])
-    if name in _RESULTS:
+        apply(graph, call.keywords["key"], [graph.items(arguments[0])])
+    if name == "float" and call.node and _spells_infinity(call.node):
+        result.add(INFINITY)
+    elif name == "random.Random":  # whose methods are the module's functions
+        result.add(graph.external("random"))
+    elif name.startswith("struct.") and name not in _RESULTS and call.node and arguments:
+        format = layouts.spelled_format(call.node.args[0])
+        if name == "struct.Struct":
+            result.add(Shape("struct", format=format))
+        else:
+            _struct_function(graph, name.removeprefix("struct."), format).into(result)
+    elif name in _RESULTS:
         result.add(graph.scalars[_RESULTS[name]])
         if name in MATH and arguments:
             counts = MATH[name] == "int" and name not in ("math.ceil", "math.floor", "math.trunc")
@@ -65,16 +84,27 @@ def call_external(graph: Objects, call: Call, name: str) -> None:
         result.add(OPAQUE)
 
 
-def _apply(graph: Objects, function: Cell, arguments: list[Cell]) -> Cell:
+def _spells_infinity(node: ast.Call) -> bool:
+    return any(isinstance(argument, ast.Constant) and "inf" in str(argument.value).lower() for argument in node.args)
+
+
+def _struct_function(graph: Objects, name: str, format: str) -> Cell:
+    if name == "iter_unpack":
+        return graph.only(Shape("iterable", (layouts.unpacked(graph, format),)))
+    is_unpack = name.startswith("unpack")
+    return layouts.unpacked(graph, format) if is_unpack else graph.exactly["bytes" if name == "pack" else "opaque"]
+
+
+def apply(graph: Objects, function: Cell, arguments: list[Cell]) -> Cell:
     call = Call(arguments, {}, graph.cell())
 
-    def apply(callee: Shape) -> None:
-        if callee.name in _RESULTS or callee.name in _COLLECTORS:
+    def enter(callee: Shape) -> None:
+        if callee.name in _RESULTS or callee.name in _COLLECTORS or callee.name in _APPLIED:
             call_external(graph, call, callee.name)
         else:
             graph.call(call, callee)
 
-    function.watch(apply)
+    function.watch(enter)
     return call.result
 
 
@@ -84,7 +114,7 @@ def _mapping(graph: Objects, call: Call, kind: str) -> Shape:
         made.parts[1].add(INT)
     for argument in call.arguments[:1]:
         if kind == "defaultdict":
-            _apply(graph, argument, []).into(made.parts[1])
+            apply(graph, argument, []).into(made.parts[1])
         else:
             update(graph, made, argument)
     return made
@@ -132,15 +162,38 @@ def _generic_function(graph: Objects, call: Call, name: str) -> Cell:
         case "heapq.heappush" | "heapq.heappushpop" | "heapq.heapreplace" | "bisect.insort" if rest:
             graph.insert(first, rest[0])
             return graph.exactly["None"] if name.endswith(("push", "insort")) else graph.items(first)
+        case _ if name in _OPERATORS and rest:
+            return binary(graph, _OPERATORS[name](), first, rest[0])
+        case "functools.reduce" if rest:
+            result = graph.union(rest[1:] or [graph.items(rest[0])])
+            apply(graph, first, [result, graph.items(rest[0])]).into(result)
+            return result
+        case "math.modf" | "math.frexp":
+            return graph.record(graph.exactly["float"], graph.exactly["float" if name == "math.modf" else "int"])
+        case "random.sample" | "random.choices" | "heapq.nsmallest" | "heapq.nlargest":
+            return graph.only(Shape("list", (graph.items(arguments[-1 if "heapq" in name else 0]),)))
+        case "dict.fromkeys":
+            return graph.only(Shape("dict", (graph.items(first), graph.union(rest))))
+        case "memoryview":  # of bytes, unless it is cast
+            item = graph.items(first)
+        case "itertools.chain.from_iterable":
+            item = graph.items(graph.items(first))
+        case "itertools.zip_longest":
+            filler = call.keywords.get("fillvalue", graph.exactly["None"])
+            item = graph.record(*(graph.union([graph.items(source), filler]) for source in arguments))
+        case "itertools.groupby":
+            keys = [apply(graph, key, [graph.items(first)]) for key in [*rest, *call.keywords.values()]]
+            item = graph.record(keys[0] if keys else graph.items(first),
+                                graph.only(Shape("iterable", (graph.items(first),))))
         case "enumerate":
             item = graph.record(graph.exactly["int"], graph.items(first))
         case "zip" | "itertools.product" if "repeat" not in call.keywords:
             item = graph.record(*map(graph.items, arguments))
         case "map":
-            item = _apply(graph, first, [graph.items(source) for source in rest])
+            item = apply(graph, first, [graph.items(source) for source in rest])
         case "filter" | "itertools.takewhile" | "itertools.dropwhile" if rest:
             item = graph.items(rest[0])
-            _apply(graph, first, [item])
+            apply(graph, first, [item])
         case "itertools.chain":
             item = graph.union(map(graph.items, arguments))
         case "itertools.count" | "itertools.repeat":
@@ -155,6 +208,9 @@ def _generic_function(graph: Objects, call: Call, name: str) -> Cell:
 def call_method(graph: Objects, call: Call, name: str, receiver: Shape) -> None:
     """Does nothing for the receivers whose methods are found as attributes."""
     arguments, result = call.arguments, call.result
+    if receiver.kind == "struct":
+        _struct_function(graph, name, receiver.format).into(result)
+        return
     if receiver.scope or receiver.kind in ("external", "None", "opaque"):
         return
     if receiver.kind == "instance":
@@ -180,18 +236,19 @@ def call_method(graph: Objects, call: Call, name: str, receiver: Shape) -> None:
     elif name in ("extend", "extendleft", "update") and arguments:
         graph.items(arguments[0]).into(receiver.parts[0])
     elif name == "sort" and "key" in call.keywords:
-        _apply(graph, call.keywords["key"], [receiver.parts[0]])
+        apply(graph, call.keywords["key"], [receiver.parts[0]])
     else:
         result.add(OPAQUE)
 
 
 def _mapping_method(graph: Objects, call: Call, name: str, mapping: Shape) -> Cell:
     keys, values = mapping.parts
+    found = values_at(mapping, call.node.args[0] if call.node and call.node.args else None)
     match name, call.arguments:
         case "get", [_]:
-            return graph.union([values, graph.exactly["None"]])
+            return graph.union([found, graph.exactly["None"]])
         case "get" | "pop", [_, *default]:
-            return graph.union([values, *default])
+            return graph.union([found, *default])
         case "setdefault", [key, value]:
             key.into(keys)
             value.into(values)

@@ -22,6 +22,8 @@ MAX_RELATIVES = 24
 
 
 class Function:
+    surplus: Cell | None = None  # the items of *args
+
     def __init__(self, positional: list[Cell], named: dict[str, Cell], returned: Cell) -> None:
         self.positional, self.named = positional, named
         self.returned = self.result = self.yielded = returned
@@ -62,10 +64,17 @@ class Class:
 
 class Call:
     node: ast.Call | None = None
+    starred: Cell | None = None  # the iterable whose items follow `arguments`
+    foreign_result = OPAQUE  # what to expect of an unknown callee
 
     def __init__(self, arguments: Sequence[Cell], keywords: dict[str, Cell], result: Cell) -> None:
         self.arguments, self.keywords, self.result = arguments, keywords, result
         self.callees: list[Scope] = []
+
+
+def values_at(mapping: Shape, key: ast.expr | None) -> Cell:
+    text = key.value if mapping.entries and isinstance(key, ast.Constant) else None
+    return (mapping.entries or {}).get(text, mapping.parts[1]) if isinstance(text, str) else mapping.parts[1]
 
 
 class Objects(Graph):
@@ -97,7 +106,7 @@ class Objects(Graph):
 
     def call(self, call: Call, callee: Shape) -> None:
         if callee.scope is None:
-            call.result.add(OPAQUE)
+            call.result.add(call.foreign_result)
         elif callee.kind == "class":
             self._construct(call, self.classes[callee.scope])
         elif callee.kind == "instance":
@@ -113,8 +122,11 @@ class Objects(Graph):
             return
         function = self.functions[callee.scope]
         call.callees.append(callee.scope)
-        for argument, parameter in zip(call.arguments, function.positional[bound or callee.kind == "method":],
-                                       strict=False):
+        parameters = function.positional[bound or callee.kind == "method":]
+        if function.surplus:
+            for argument in call.arguments[len(parameters):]:
+                argument.into(function.surplus)
+        for argument, parameter in zip(self._spread(call, len(parameters)), parameters, strict=False):
             argument.into(parameter)
             if not argument.shapes:
                 self.peers.append((argument, parameter))
@@ -124,13 +136,18 @@ class Objects(Graph):
         if not bound:
             function.result.into(call.result)
 
+    def _spread(self, call: Call, count: int) -> list[Cell]:
+        """The positional arguments, as far as a callee wants them."""
+        rest = range(count - len(call.arguments))
+        return [*call.arguments, *(self.items(call.starred, position) for position in rest if call.starred)]
+
     def _construct(self, call: Call, made: Class) -> None:
         call.result.add(self.of("instance", made.scope))
         if initializer := made.find("__init__"):
             initializer.watch(lambda function: self._enter(call, function, bound=True))
             return
         names = dict.fromkeys(name for owner in reversed(made.lineage) for name in owner.annotated)
-        for name, argument in (dict(zip(names, call.arguments, strict=False)) | call.keywords).items():
+        for name, argument in (dict(zip(names, self._spread(call, len(names)), strict=False)) | call.keywords).items():
             if field := made.field(name):
                 argument.into(field)
 
@@ -145,6 +162,8 @@ class Objects(Graph):
                 self.member(shape, name).into(result)
             elif kind == "external":
                 result.add(self.external(f"{shape.name}.{name}"))
+            elif kind == "struct" and name == "size":
+                result.add(INT)
             elif shape.scope in self.classes:
                 found = self.classes[shape.scope].find(name, kind == "super")
                 if found is None:
@@ -241,8 +260,9 @@ class Objects(Graph):
 
     def _as_tuple(self, instance: Shape) -> Shape | None:
         known = self.classes[instance.scope] if instance.scope else None
-        if known and known.is_tuple:
-            return Shape("tuple", tuple(known.fields[name] for name in known.annotated), fixed=True)
+        for owner in known.lineage if known else ():
+            if owner.is_tuple:
+                return Shape("tuple", tuple(owner.fields[name] for name in owner.annotated), fixed=True)
         return None
 
     def _array_item(self, array: Shape, indexes: int, slices: int, result: Cell) -> None:
@@ -253,8 +273,9 @@ class Objects(Graph):
             result.operands = array.parts
             array.parts[0].into(result)
 
-    def item(self, container: Cell, index: Cell, axes: int = 1, slices: int = 0) -> Cell:
-        """An index that is written as a tuple has several `axes`, of which some may be `slices`."""
+    def item(self, container: Cell, index: Cell, written: ast.expr) -> Cell:
+        axes = written.elts if isinstance(written, ast.Tuple) else [written]
+        slices = sum(isinstance(axis, ast.Slice) for axis in axes)
         result = self.cell()
         self.containers.append(container)
 
@@ -262,9 +283,9 @@ class Objects(Graph):
             if shape.kind == "instance" and not self._as_tuple(shape):
                 self.special(shape, "__getitem__", Call((index,), {}, result))
             elif shape.is_array:
-                self._array_item(shape, axes - slices, slices, result)
+                self._array_item(shape, len(axes) - slices, slices, result)
             elif shape.kind in MAPPINGS:
-                shape.parts[1].into(result)
+                values_at(shape, written).into(result)
                 if shape.kind in ("defaultdict", "Counter"):
                     index.into(shape.parts[0])
             elif shape.parts and not shape.fixed:
@@ -280,13 +301,17 @@ class Objects(Graph):
     def _note_index(self, index: Cell) -> None:
         self.indices += index.shapes[0].parts if index.shapes and index.shapes[0].fixed else [index]
 
-    def store_item(self, container: Cell, index: Cell, value: Cell) -> None:
+    def store_item(self, container: Cell, index: Cell, written: ast.expr, value: Cell) -> None:
         self.containers.append(container)
 
         def store(shape: Shape) -> None:
             if shape.kind in MAPPINGS:
                 index.into(shape.parts[0])
                 value.into(shape.parts[1])
+                if shape.entries:
+                    entries = [values_at(shape, written)] if type(written) is ast.Constant else shape.entries.values()
+                    for entry in entries:
+                        value.into(entry)
             elif shape.kind == "instance":
                 self.special(shape, "__setitem__", Call((index, value), {}, self.cell()))
             elif shape.parts and not shape.fixed:

@@ -24,6 +24,8 @@ def key_of_node(node: ast.AST) -> str:
 class Observed(Cell):
     """It takes in only what agrees with the observation, such as a list whose items are known."""
 
+    observed = True
+
     def __init__(self, graph: Graph, name: str, classes: Mapping[str, Scope], is_variable: bool) -> None:
         super().__init__(graph.work)
         self.is_variable = is_variable

@@ -6,10 +6,22 @@ import ast
 import operator
 from collections.abc import Callable
 
-from autoc.compiler.semantics.guesses.graph import BIGINT, BOOL, COMPLEX, FLOAT, INT, NUMBERS, OPAQUE, WORD, Cell, Shape
+from autoc.compiler.semantics.guesses.graph import (
+    BIGINT,
+    BOOL,
+    COMPLEX,
+    FLOAT,
+    INFINITY,
+    INT,
+    NUMBERS,
+    OPAQUE,
+    WORD,
+    Cell,
+    Shape,
+)
 from autoc.compiler.semantics.guesses.objects import Call, Objects
 
-_NAMES = {ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "truediv", ast.FloorDiv: "floordiv",
+NAMES = {ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "truediv", ast.FloorDiv: "floordiv",
           ast.Mod: "mod", ast.Pow: "pow", ast.LShift: "lshift", ast.RShift: "rshift", ast.BitAnd: "and",
           ast.BitOr: "or", ast.BitXor: "xor", ast.MatMult: "matmul"}
 _FOLDS: dict[str, Callable[[int, int], int]] = {
@@ -37,7 +49,7 @@ def unary(graph: Objects, op: ast.unaryop, operand: Cell) -> Cell:
 
 
 def binary(graph: Objects, op: ast.operator, left: Cell, right: Cell) -> Cell:
-    name = _NAMES[type(op)]
+    name = NAMES[type(op)]
     a, b = left.constant, right.constant
     if a is not None and b is not None and name in _FOLDS and a.bit_length() <= _MAX_FOLDED_BITS and (
             name not in ("pow", "lshift") or 0 <= b <= _MAX_FOLDED_BITS):
@@ -103,7 +115,9 @@ def _arithmetic(name: str, left: Shape, right: Shape, a: int | None, b: int | No
     """`a` and `b` are the operands' values, where they are constants."""
     if left is COMPLEX or right is COMPLEX:
         return COMPLEX
-    if left is FLOAT or right is FLOAT or name == "truediv" or (name == "pow" and (b or 0) < 0):
+    if INFINITY in (left, right) and FLOAT not in (left, right) and name in ("add", "sub", "mul"):
+        return INFINITY
+    if {left, right} & {FLOAT, INFINITY} or name == "truediv" or (name == "pow" and (b or 0) < 0):
         return FLOAT
     if left is BOOL and right is BOOL and name in _BITWISE:
         return BOOL

@@ -12,7 +12,7 @@ from autoc.compiler.semantics.guesses import library, operators
 from autoc.compiler.semantics.guesses.annotations import last_name
 from autoc.compiler.semantics.guesses.expressions import Expressions
 from autoc.compiler.semantics.guesses.graph import NONE, OPAQUE, Cell, Shape
-from autoc.compiler.semantics.guesses.objects import Function
+from autoc.compiler.semantics.guesses.objects import Call, Function
 from autoc.compiler.semantics.scopes import Scope, Scopes, parameters_of
 from autoc.compiler.syntax import nodes
 
@@ -33,7 +33,7 @@ class Statements(Expressions):
             ast.FunctionDef: self._def, ast.AsyncFunctionDef: self._def, nodes.CFunctionDef: self._cdef,
             ast.ClassDef: self._class, nodes.CClassDef: self._class, nodes.CVariable: self._c_variable,
             ast.Import: self._import, ast.ImportFrom: self._import, nodes.CImportFrom: self._import,
-            ast.withitem: self._with, ast.ExceptHandler: self._handler, ast.MatchAs: self._capture,
+            ast.withitem: self._with, ast.ExceptHandler: self._handler, ast.Match: self._match,
             nodes.CExtern: self._extern, nodes.CProperty: self._body, nodes.CDef: self._c_constant}
         for unscoped in (nodes.CStruct, nodes.CEnum, nodes.CTypedef, nodes.CFusedType, nodes.CppClass):
             self._statements[unscoped] = lambda node: None
@@ -93,9 +93,12 @@ class Statements(Expressions):
         self._defer(node.body + node.orelse)
 
     def _with(self, node: ast.withitem) -> None:
-        self.value(node.context_expr)
+        graph, manager = self.graph, self.value(node.context_expr)
         if node.optional_vars:
-            self.assign(node.optional_vars, self.graph.exactly["opaque"])
+            entered = Call((), {}, graph.cell())
+            manager.watch(lambda shape: graph.special(shape, "__enter__", entered) if shape.kind == "instance"
+                          else entered.result.add(OPAQUE))
+            self.assign(node.optional_vars, entered.result)
 
     def _handler(self, node: ast.ExceptHandler) -> None:
         if node.name:
@@ -103,10 +106,42 @@ class Statements(Expressions):
             self.variable(node.name).add(self.graph.of("instance", caught) if caught else OPAQUE)
         self._defer(node.body)
 
-    def _capture(self, node: ast.MatchAs) -> None:
-        if node.name:
-            self.variable(node.name).add(OPAQUE)
-        self._any(node)
+    def _match(self, node: ast.Match) -> None:
+        subject = self.value(node.subject)
+        for case in node.cases:
+            self.later.append((self.scope, partial(self._pattern, case.pattern, subject)))  # once classes have fields
+            self._defer([*filter(None, [case.guard]), *case.body])
+
+    def _pattern(self, pattern: ast.pattern, subject: Cell) -> Cell:
+        """Wire the captures. Gives what the subject is, once it has matched."""
+        graph = self.graph
+        match pattern:
+            case ast.MatchAs(inner, name):
+                subject = self._pattern(inner, subject) if inner else subject
+                if name:
+                    subject.into(self.variable(name))
+            case ast.MatchSequence(parts) if ast.MatchStar not in map(type, parts):
+                fitting = graph.cell()
+                subject.watch(lambda shape: None if shape.fixed and len(shape.parts) != len(parts)
+                              else fitting.add(shape))
+                for position, part in enumerate(parts):
+                    self._pattern(part, graph.items(fitting, position))
+            case ast.MatchClass(named, positional, attributes, by_keyword):
+                self.annotations.declare(subject := graph.cell(), named)
+                own = self.annotations.classes.get(last_name(named))
+                fields = graph.classes[own].annotated if own else []
+                for position, part in enumerate(positional):
+                    self._pattern(part, graph.attribute(subject, fields[position]) if position < len(fields)
+                                  else subject if subject.pinned else graph.exactly["opaque"])
+                for attribute, part in zip(attributes, by_keyword, strict=True):
+                    self._pattern(part, graph.attribute(subject, attribute))
+            case _:
+                for child in ast.iter_child_nodes(pattern):
+                    if isinstance(child, ast.pattern):
+                        self._pattern(child, subject if isinstance(pattern, ast.MatchOr) else graph.exactly["opaque"])
+                    else:
+                        self._any(child)
+        return subject
 
     def _assign(self, node: ast.Assign) -> None:
         value = self.value(node.value)
@@ -126,10 +161,11 @@ class Statements(Expressions):
 
     def _augment(self, node: ast.AugAssign) -> None:
         target, graph = node.target, self.graph
+        self.note_operands(node.op, target, node.value)
         result = operators.binary(graph, node.op, self.value(target), self.value(node.value))
         if isinstance(target, ast.Subscript):
             if not isinstance(target.slice, ast.Slice):
-                graph.store_item(self.cells[target.value], self.cells[target.slice], result)
+                graph.store_item(self.cells[target.value], self.cells[target.slice], target.slice, result)
         else:
             self.assign(target, result)
 
@@ -144,6 +180,10 @@ class Statements(Expressions):
             if value and last_name(node.value) != "field":
                 value.into(field)
                 value.into(self.variable(target.id))
+            elif node.value in self.calls:
+                options = self.calls[node.value].keywords
+                options.get("default", field).into(field)
+                library.apply(graph, options.get("default_factory", graph.cell()), []).into(field)
             return
         if isinstance(target, ast.Name):
             self.annotations.declare(self.value(target), node.annotation)
@@ -205,7 +245,11 @@ class Statements(Expressions):
             made.is_tuple |= name == "NamedTuple"
             is_builtin = name != "object" and isinstance(vars(builtins).get(name), type)
             made.keeps_dict |= is_builtin or name.endswith("Error")
-            if name in self.annotations.classes:
+            if name == "namedtuple":
+                for shape in self.value(base).shapes:
+                    if shape.scope:
+                        made.inherit(self.graph.classes[shape.scope])
+            elif name in self.annotations.classes:
                 made.inherit(self.graph.classes[self.annotations.classes[name]])
         # The members of an enumeration are not the values that its body assigns.
         is_enum = any(last_name(base).endswith(("Enum", "Flag")) for base in node.bases)
@@ -236,13 +280,16 @@ class Statements(Expressions):
         defaults = [*[None] * (count - len(arguments.defaults)), *arguments.defaults, *arguments.kw_defaults]
         parameters = [(each.arg, getattr(each, "type", None) or each.annotation, default)
                       for each, default in zip(parameters_of(arguments), defaults, strict=False)]
+        function = self._function(scope, parameters, count, returns)
         for star, kind in ((arguments.vararg, "tuple"), (arguments.kwarg, "dict")):
             if star:
                 item = self.graph.cell()
                 self.annotations.declare(item, star.annotation)
                 keys = (self.graph.exactly["str"],) * (kind == "dict")
                 self._parameter(scope, star.arg).add(Shape(kind, (*keys, item)))
-        return self._function(scope, parameters, count, returns)
+                if kind == "tuple":
+                    function.surplus = item
+        return function
 
     def _parameter(self, scope: Scope, name: str) -> Cell:
         cell = self.cells[scope.bindings[scope.mangle(name)]] = self.named_cell(name, scope)
