@@ -9,7 +9,7 @@ import marshal
 import os
 from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from typing import Any, TypeAlias
 
 from setuptools import Extension
 
@@ -44,7 +44,7 @@ static PyModuleDef definition = {{PyModuleDef_HEAD_INIT, {name}, .m_slots = slot
 PyMODINIT_FUNC {function}(void) {{ return PyModuleDef_Init(&definition); }}
 """
 
-Pattern = str | os.PathLike[str] | Extension
+Pattern: TypeAlias = str | os.PathLike[str] | Extension
 
 
 def extensions(pattern: Pattern | Iterable[Pattern], directives: Mapping[str, object] | None = None) -> list[Extension]:
@@ -169,6 +169,7 @@ class _Shipped(Extension):  # type: ignore[misc]
             runtime.header_flags(language)
             own = ObjectCompiler(job, store, toolchain, runtime, settings, runtime.check_header)
             shared = ObjectCompiler(job, store, toolchain, runtime, dict.fromkeys(settings, []), runtime.check_header)
+            own.offer_headers(self._translated["headers"], language)
             units = self._translated["units"]
             pending = [pool.submit(own.generated, number, text, language) for number, text in enumerate(units)]
             pending += [pool.submit(own.extra, *source) for source in enumerate(settings["sources"])]

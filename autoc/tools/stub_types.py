@@ -52,6 +52,10 @@ class Speller:
                 return f"{self.builtin('str')} | {self.builtin('int')}" if taken else self.builtin("str")
             return self.builtin("bool" if types.is_bool(kind) else "int" if isinstance(kind, types.Int) else
                                 "float" if isinstance(kind, types.Float) else "complex")
+        if isinstance(kind, types.Reference):
+            return self.of(kind.target, taken)
+        if isinstance(kind, types.CppType) and kind.python_form:
+            return self._cpp(kind, taken)
         if types.is_chars(kind):
             return self._string(taken)
         if isinstance(kind, types.Array):
@@ -63,6 +67,14 @@ class Speller:
             container = self.name("collections.abc", "Mapping") if taken else self.builtin("dict")
             return f"{container}[{self.builtin('str')}, {self.anything()}]"
         return self.anything()
+
+    def _cpp(self, kind: types.CppType, taken: bool) -> str:
+        form = kind.python_form
+        if form in ("bytes", "complex"):
+            return self._string(taken) if form == "bytes" else self.builtin(form)
+        wider = taken and {"list": "Iterable", "set": "Iterable", "dict": "Mapping"}.get(form)
+        container = self.name("collections.abc", wider) if wider else self.builtin(form)
+        return f"{container}[{', '.join(self.of(item, taken) for item in kind.items)}]"
 
     def _string(self, taken: bool) -> str:
         directives = self.namespace.directives
@@ -87,16 +99,20 @@ class Speller:
         items += ["..."] * (name == "tuple" and (kind.variadic or not kind.arguments))
         return self.builtin(name) + f"[{', '.join(items)}]" * bool(items)
 
-    def written(self, node: ast.expr) -> str | None:
-        """An expression as it stands, if every name in it means something in the stub."""
+    def annotation(self, node: ast.expr) -> str | None:
+        """An annotation as it stands, if type checkers can read it."""
         if isinstance(node, ast.Constant) and isinstance(node.value, str):
             try:
                 node = ast.parse(node.value.strip(), mode="eval").body
             except SyntaxError:
                 return None
+        return self.written(node) if _is_type(node) else None
+
+    def written(self, node: ast.expr) -> str | None:
+        """An expression as it stands, if every name in it means something in the stub."""
         names = {part.id for part in ast.walk(node) if isinstance(part, ast.Name)} - set(self.defined)
         unknown = [name for name in names if name not in self.import_of and not hasattr(builtins, name)]
-        if unknown or any(isinstance(part, ast.Slice | ast.Dict) for part in ast.walk(node)):
+        if unknown:
             return None
         self.use(names)
         return source_text(node, "") or None
@@ -104,6 +120,20 @@ class Speller:
     def use(self, names: Collection[str]) -> None:
         for name in names:
             self.imports.update(filter(None, self.import_of.get(name, "").split("\n")))
+
+
+def _is_type(node: ast.expr) -> bool:
+    match node:
+        case ast.Subscript(base, index):
+            name, items = getattr(base, "attr", getattr(base, "id", "")), getattr(index, "elts", [index])
+            if name == "Callable" and items and isinstance(items[0], ast.List):
+                items = [*items[0].elts, *items[1:]]
+            return name in ("Literal", "Annotated") or (not isinstance(index, ast.List) and all(map(_is_type, items)))
+        case ast.BinOp(left, ast.BitOr(), right):
+            return _is_type(left) and _is_type(right)
+        case ast.Constant(value):
+            return value is None or value is ...
+    return isinstance(node, ast.Name | ast.Attribute)
 
 
 def _imports(body: list[ast.stmt]) -> dict[str, str]:

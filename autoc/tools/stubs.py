@@ -145,7 +145,7 @@ class _Stub:
                 yield from self._enum(node)
             case ast.AnnAssign(ast.Name(name), annotation, value) if self._is_variable(name, owner):
                 if _last_name(annotation) == "TypeAlias" and value:
-                    yield name, f"{name} = {self.spell.written(value) or self.spell.anything()}"
+                    yield name, f"{name} = {self.spell.annotation(value) or self.spell.anything()}"
                 elif _last_name(annotation) == "Final":
                     yield name, self._variable(name, value, None)
                 else:
@@ -227,11 +227,11 @@ class _Stub:
     def _annotation(self, node: ast.expr) -> str:
         kind = self.resolver.annotation(node)[0]
         is_bare = isinstance(node, ast.Name) and kind is not None  # so that `list` gets its argument
-        return (not is_bare and self.spell.written(node)) or self.spell.of(kind or types.OBJECT)
+        return (not is_bare and self.spell.annotation(node)) or self.spell.of(kind or types.OBJECT)
 
     def _parameter_type(self, copies: Sequence[types.Parameter], annotation: ast.expr | None) -> str:
         if annotation and not isinstance(annotation, ast.Name) or copies[0].type is types.OBJECT:
-            choices = [annotation and self.spell.written(annotation)]
+            choices = [annotation and self.spell.annotation(annotation)]
         else:
             choices = [None]
         if not choices[0]:

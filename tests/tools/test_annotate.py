@@ -20,7 +20,6 @@ def slow(values, point):
     total = 0
     for i in range(len(values)):
         total += values[i] * point.x  # mixed
-        cos(total)  # call
     return total
 
 def fast(double[::1] values):
@@ -31,6 +30,7 @@ def fast(double[::1] values):
 
 def scaled(double x, factor):
     x = x * factor  # local
+    cos(x)  # call
     return x * SCALE  # global
 """
 

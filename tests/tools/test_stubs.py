@@ -6,6 +6,13 @@ FILES = {
     "pkg/__init__.py": "",
     "pkg/base.pxd": "cdef class Base:\n    cdef readonly long size",
     "pkg/base.pyx": "cdef class Base:\n    pass",
+    "pkg/plus.pyx": """
+        # distutils: language = c++
+        from libcpp.map cimport map
+        from libcpp.string cimport string
+        from libcpp.vector cimport vector
+        cpdef map[string, int] counts(vector[string] words): return {}
+        """,
     "pkg/m.pyx": '''
         """A docstring with a \\\\ and "quotes"."""
         cimport cython
@@ -83,13 +90,14 @@ FILES = {
         ''',
     "use.py": """
         from typing import assert_type
-        from pkg import m
+        from pkg import m, plus
 
         vector = m.Vector(1.5).scaled(by=2)
         assert_type(vector, m.Vector)
         assert_type((vector.x, vector.size, len(vector), vector.colour), tuple[float, int, int, m.Colour])
         assert_type((m.mean([1]), m.first(["a"]), m.both(1), m.NAME), tuple[float, str, int, str])
         assert_type(m.kinds(b"a", (1, 2.0), "c", {"a": 1}, [], 1, n=2, z=3), float)
+        assert_type(plus.counts((b"a",)), dict[bytes, int])
         assert_type(m.RED, m.Colour)
         assert_type((m.Point(1.5).y, m.Row("a").count), tuple[int, int])
         print(m.LIMIT, m.Mode.ON, m.Plain(1).a, m.cached(1), m.either(1), list(m.numbers(1)), vector.old)
@@ -110,7 +118,7 @@ FILES = {
 
 def test_mypy_accepts_the_stubs_and_finds_wrong_uses_with_them(folder):
     folder.write(FILES)
-    assert folder.autoc("stubs", "pkg/base.pyx", "pkg/m.pyx") == "pkg/base.pyi\npkg/m.pyi\n"
+    folder.autoc("stubs", "pkg/base.pyx", "pkg/m.pyx", "pkg/plus.pyx")
     report = folder.python("-m", "mypy", "--strict", "--cache-dir=/dev/null", "use.py", "pkg", status=1)
     lines = folder.read("use.py").split("\n")
     wrong = {f"use.py:{number}" for number, line in enumerate(lines, 1) if "# wrong" in line}

@@ -83,7 +83,9 @@ class Adviser:
         for op in filter(cost_of, ops):
             if (topic := _topic(op)) and not op.quiet and (sentence := getattr(self, f"_{topic}")(op.site.node)):
                 costs[sentence] += cost_of(op)
-        return [sentence for sentence, _ in costs.most_common(_MOST_SENTENCES)] or [
+        conversions = {self._box(None), self._unbox(None)}  # these follow from the other causes, if there are any
+        causes = [sentence for sentence, _ in costs.most_common() if sentence not in conversions]
+        return (causes or list(costs))[:_MOST_SENTENCES] or [
             "This is work on Python objects that no declaration would remove."] * (sum(map(cost_of, ops)) > _TRIFLE)
 
     def _declaration(self, c_type: str, name: str) -> str:
@@ -125,7 +127,8 @@ class Adviser:
             case ast.Name(name) if name in self.variables:
                 if self.variables[name].origin in ("declared", "inferred") and not self.variables[name].is_object:
                     return ""
-                example = self._declaration(_C_TYPES.get(guess, "double"), name)
+                known = self.variables[name].type.removeprefix("Python ")
+                example = self._declaration(_C_TYPES.get(known) or _C_TYPES.get(guess, "double"), name)
                 return f"{quoted} has no C type. Declare one, such as {example}."
             case ast.Name(name) if not isinstance(self.module.program.namespace.symbols.get(name), CGlobal):
                 return f"{quoted} is a Python global. Give it a C type, or pass it in as a typed parameter."
@@ -223,7 +226,7 @@ class Adviser:
         return "Python objects become C values here, once for each call. That seldom matters."
 
     def _view(self, node: ast.AST | None) -> str:
-        return "A memoryview acquires its buffer here." + " Take the view before the loop." * self.in_loop
+        return "A memoryview acquires its buffer on each trip. Take the view before the loop." * self.in_loop
 
     def _display(self, node: ast.AST | None) -> str:
         is_tuple = isinstance(node, ast.Tuple) and self.cython

@@ -132,8 +132,9 @@ def _variable(module: Module, binding: Binding, is_unboxed: bool) -> Variable:
     kind = module.storage[binding].type if binding in module.storage else types.OBJECT
     if kind is not types.OBJECT:
         origin = "declared" if binding.declaration or binding.parameter else "inferred"
-        return Variable(binding.name, str(kind), origin, isinstance(kind, types.Object) and not isinstance(
-            kind, MemoryView))
+        is_object = isinstance(kind, types.Object) and not isinstance(kind, MemoryView)
+        like_c = is_object and kind.name in ("int", "float", "bool", "complex")
+        return Variable(binding.name, "Python " * like_c + str(kind), origin, is_object)
     guess = (module.guesses.number(binding) or module.guesses.class_name(binding)).replace("word", "int")
     if seen := module.program.request.observed.get(key_of_name(binding.name, binding.scope)):
         return Variable(binding.name, "int" if seen == "word" else seen, "observed", not is_unboxed)

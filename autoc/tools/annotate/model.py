@@ -45,9 +45,16 @@ class Annotation:
     seconds: float | None = None  # of CPU time, if a script was run
     samples: int = 0
 
-    def matters(self, line: Line) -> bool:
-        """Whether its advice is worth showing unasked."""
-        return line.share >= NOTABLE_SHARE if self.seconds is not None else line.in_loop
+    def headlines(self) -> dict[int, list[str]]:
+        """By line, the advice that is worth showing unasked. In one function, nothing is said twice."""
+        found: dict[int, list[str]] = {}
+        said: set[str] = set()
+        for line in self.lines:
+            said = set() if line.locals else said
+            if line.share >= NOTABLE_SHARE if self.seconds is not None else line.in_loop or line.shade > 2:
+                found[line.number] = [sentence for sentence in line.advice if sentence not in said]
+                said.update(line.advice)
+        return found
 
     def time_of(self, line: Line) -> str:
         return f"{line.share * self.seconds * 1000:.0f} ms {line.share:4.0%}" if self.seconds and line.share else ""

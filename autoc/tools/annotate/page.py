@@ -1,6 +1,7 @@
 """An annotation as HTML that needs no script and no other file. Each line is a <details> that opens on its C."""
 
 import re
+from functools import cache
 from html import escape
 from importlib.resources import files
 from importlib.util import find_spec
@@ -27,7 +28,9 @@ def as_fragment(annotation: Annotation) -> str:
     legend = f'C speed <span class="scale">{scale}</span> much work with Python objects.'
     if not annotation.cython:
         legend += ' <span class="bytecode">Grey</span> lines run as bytecode.'
-    rows = [_row(annotation, line, code) for line, code in zip(annotation.lines, _highlighted(annotation))]
+    headlines = annotation.headlines()
+    rows = [_row(annotation, line, code, headlines.get(line.number, []))
+            for line, code in zip(annotation.lines, _highlighted(annotation))]
     return "\n".join([
         f'<style>{style}</style>\n<div class="autoc">\n<h1>{escape(annotation.title)}</h1>',
         f"<p>{annotation.summary()}</p>\n<p>{legend} Click a line for its types and its C.</p>", *rows, "</div>"])
@@ -41,14 +44,20 @@ def _highlighted(annotation: Annotation) -> list[str]:
     lexer = CythonLexer() if annotation.cython and not annotation.title.endswith(".py") else PythonLexer()
     pieces = []
     for _, kind, text in lexer.get_tokens_unprocessed("".join(f"{line.text}\n" for line in annotation.lines)):
-        name = next((name for prefix, name in TOKEN_CLASSES.items() if str(kind).startswith(f"Token.{prefix}")), "")
+        name = _class_of(kind)
         pieces.append("\n".join(f'<span class="{name}">{escape(part)}</span>' if name and part else escape(part)
                                 for part in text.split("\n")))
     return "".join(pieces).split("\n")
 
 
-def _prose(sentence: str) -> str:
-    return re.sub(r"`([^`]*)`", r"<code>\1</code>", escape(sentence))
+@cache
+def _class_of(kind: object) -> str:
+    return next((name for prefix, name in TOKEN_CLASSES.items() if str(kind).startswith(f"Token.{prefix}")), "")
+
+
+def _advice(sentence: str) -> str:
+    marked = re.sub(r"`([^`]*)`", r"<code>\1</code>", escape(sentence))
+    return f'<span class="advice">{marked}</span>'
 
 
 def _types(variables: list[Variable]) -> str:
@@ -56,17 +65,16 @@ def _types(variables: list[Variable]) -> str:
                    for variable in variables)
 
 
-def _row(annotation: Annotation, line: Line, code: str) -> str:
+def _row(annotation: Annotation, line: Line, code: str, headlines: list[str]) -> str:
     time = ""
     if annotation.seconds is not None:
         time = f'<span class="time" style="--share: {line.share:.1%}">{annotation.time_of(line)}</span>'
-    advice = [f'<span class="advice">{_prose(sentence)}</span>' for sentence in line.advice]
-    notes = [advice.pop(0)] if advice and annotation.matters(line) else []
+    notes = list(map(_advice, headlines))
     if line.reason:
         notes.append(f'<span class="advice">Stays bytecode: {escape(line.reason)}</span>')
     if line.locals:
         notes.append(f'<span class="types">{_types(line.locals)}</span>')
-    more = advice
+    more = [_advice(sentence) for sentence in line.advice if sentence not in headlines]
     if line.variables and not line.locals:
         more.append(f'<span class="types">{_types(line.variables)}</span>')
     more += [f"<h2>{escape(title)}</h2><pre>{escape(chr(10).join(c))}</pre>" for title, c in line.c.items()]

@@ -14,8 +14,15 @@ def _printable(text: str) -> str:
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", lambda found: repr(found[0])[1:-1], text)
 
 
+def _wrapped(note: str, indent: str) -> str:
+    """Code stays on one line."""
+    note = re.sub("`.*?`", lambda code: code[0].replace(" ", "\0"), note)
+    return fill(note, len(indent) + WIDTH, initial_indent=f"{indent}^ ", subsequent_indent=f"{indent}  ",
+                break_on_hyphens=False).replace("\0", " ")
+
+
 def as_text(annotation: Annotation, colour: bool) -> str:
-    timed = annotation.seconds is not None
+    timed, headlines = annotation.seconds is not None, annotation.headlines()
     heading = f"{'line':>5} {'score':>5} {f'''{'time':>14} ''' * timed}"
     margin = " " * len(heading) + "|"
     rows = [_printable(f"{annotation.title}: {annotation.summary()}"), "", f"{heading}|"]
@@ -26,9 +33,7 @@ def as_text(annotation: Annotation, colour: bool) -> str:
             text = f"\x1b[38;5;16;48;5;{BACKGROUNDS[line.shade]}m{text}\x1b[0m"
         rows.append(f"{line.number:5} {mark:>5} {f'{annotation.time_of(line):>14} ' * timed}| {text}".rstrip())
         notes = [", ".join(map(str, line.locals)), line.reason and f"Stays bytecode: {line.reason}"]
-        if annotation.matters(line) or (not timed and line.shade > 1):
-            notes += line.advice
+        notes += headlines.get(line.number, ())
         indent = f"{margin} {line.text[: len(line.text) - len(line.text.lstrip(' '))]}  "
-        rows += [fill(_printable(note), len(indent) + WIDTH, initial_indent=f"{indent}^ ",
-                      subsequent_indent=f"{indent}  ") for note in notes if note]
+        rows += [_wrapped(_printable(note), indent) for note in notes if note]
     return "\n".join(rows)
