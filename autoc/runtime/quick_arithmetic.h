@@ -8,6 +8,9 @@
 #define AC_RECIPROCAL(type, d) \
     (sizeof(type) <= 8 && (type)(d) > 1 ? UINT64_MAX / (uint64_t)(type)(d) + (sizeof(type) <= 4) : 0)
 
+#define AC_HAS_RECIPROCAL(type, d, reciprocal, divisions) \
+    (reciprocal || (ac_unlikely(++divisions == 8) && (reciprocal = AC_RECIPROCAL(type, d))))
+
 AC_INLINE uint64_t ac_divide_magnitude(uint64_t a, uint64_t d, uint64_t reciprocal, int wide, int modulo) {
     uint64_t quotient = (uint64_t)((unsigned __int128)a * reciprocal >> 64), rest = a - quotient * d;
     int is_short = wide && rest >= d;
@@ -63,7 +66,10 @@ AC_INLINE int64_t ac_divide_in_lane64(int64_t a, int64_t b, int modulo) {
          : (fails |= (sizeof(type) > 8) | (((uint64_t)(type)(a) | (uint64_t)(type)(b)) >> 51 != 0) | !(type)(b), \
             (type)ac_divide_in_lane64((int64_t)(type)(a), (int64_t)(type)(b), modulo)))
 
-/* ---- Where a kernel may read ---- */
+/* ---- Kernels ---- */
+
+/* In line, it would take registers from the loop that seldom needs it, and make its function too big to inline. */
+#define AC_OUT_OF_LINE(function) ({ __typeof__(&function) hidden = function; __asm__("" : "+r"(hidden)); hidden; })
 
 /* For a position that starts at `first` and moves by up to each of two reaches. `last` is what the code itself
  * computes at the end of both, which differs if its arithmetic wraps. */

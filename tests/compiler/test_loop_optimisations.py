@@ -14,7 +14,7 @@ from data_files import verified_ir
 
 np = pytest.importorskip("numpy")
 
-MARKS = {"skims": "_skimmed", "interleaves": "_behind", "multiplies": "_BY_RECIPROCAL", "hoists": "steady"}
+MARKS = {"skims": "- !!", "interleaves": "_ahead", "multiplies": "_BY_RECIPROCAL", "hoists": "steady"}
 KERNELS = """
 def find(int[:] a, int wanted, long start, long stop):  # skims
     cdef long i = -7

@@ -75,7 +75,9 @@ def loop(b: Builder, enter: Callable[[Block], None], body: Callable[[], None], o
         _open_strip(b, counting, quick)
     b.goto(head, paused)
     if counting and quick:
-        b.branch(counting.remains(b, counting.stop), strip, exhausted)
+        b.only_if(counting.remains(b, counting.stop), exhausted)
+        b.poll()
+        b.goto(strip)
     else:
         b.goto(exhausted)
     b.block = exhausted
@@ -103,7 +105,6 @@ def _is_quick(head: Block, latch: Block) -> bool:
 def _open_strip(b: Builder, counting: Counting, quick: bool) -> None:
     limit: Value = counting.stop
     if quick:
-        b.poll()
         ahead, sign = ("<", "+") if literal_of(counting.step) == 1 else (">", "-")
         distance = "(uint64_t){1} - {0}" if sign == "+" else "(uint64_t){0} - {1}"
         limit = b.compute(f"{{0}} {ahead} {{1}} && {distance} > {_STRIP} ? {{0}} {sign} {_STRIP} : {{1}}",

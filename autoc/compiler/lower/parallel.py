@@ -189,6 +189,7 @@ class _SharedLoop:
         b.enter(head := b.new_block())
         head.loop = True
         b.only_if(b.compute("ac_prange_next({0})", BINT, worker), finished)
+        b.poll()
         first, stop = (b.compute(f"{{1}} + (int64_t){{0}}->{end} * {{2}}", INT64, worker, start, step)
                        for end in ("begin", "end"))
         counting = Counting(b, first, stop, step, INT64)

@@ -47,11 +47,11 @@ def run_passes(module: Module) -> None:
         remove_needless_checks(module.functions)
         if escapes:
             escapes.use_the_stack()
-        for function in module.functions:
+        for function in list(module.functions):
             if any(block.loop for block in function.blocks):
                 from autoc.compiler.passes.loops.order import optimise_loops
 
-                optimise_loops(module.program, function)
+                optimise_loops(module, function)
     speculate(module)
     add_probes(module)
     for function in module.functions:

@@ -15,6 +15,7 @@ from autoc.compiler.ir.ops import Block, Op
 from autoc.compiler.ir.values import Const, Local, Place, Value
 from autoc.compiler.lower.arithmetic import division_of
 from autoc.compiler.lower.loops import CountedHead
+from autoc.compiler.lower.module import Module
 from autoc.compiler.lower.windows import INDEX, WRAP, Element
 from autoc.compiler.passes.loops.kernels import Kernel, Scope, Sweep
 from autoc.compiler.passes.loops.structure import Loop, append, compute, is_call, leaves
@@ -141,8 +142,8 @@ class _Interleaver:
         kernel.lines.append(
             f"int _left = -1; uint64_t _coming = (uint64_t){limit} - {counter} + 1; "
             f"Py_ssize_t _behind = {_LANES} - (Py_ssize_t)Py_MIN(_coming, {_LANES}); "
-            f"Py_ssize_t _trips = {first} < {stop} ? (Py_ssize_t)({stop} - {first}) : 0; "
-            f"if (_coming >= {_FEWEST_LANES} && _trips >= {_FEWEST_TRIPS} && _trips <= {_MOST_TRIPS}) {{")
+            f"Py_ssize_t _trips = {stop} - {first}; "
+            f"if (_coming >= {_FEWEST_LANES} && (size_t)_trips <= {_MOST_TRIPS}) {{")
         conditions, start = kernel.locate(reduction.loads), kernel.at("0", "0")
         sources, targets = (dict.fromkeys(_extent(start, load) for load in loads)
                             for loads in (reduction.sources, reduction.written))
@@ -170,7 +171,9 @@ class _Interleaver:
 
     def _run_lanes(self) -> None:
         kernel, lines, reduction = self.kernel, self.kernel.lines, self.reduction
-        lines.append(f"for (Py_ssize_t _trip = 0; _trip < _trips; _trip++) {_EACH_LANE} {{")
+        # Putting vectors together from scattered items takes longer than adding the items one by one.
+        unrolled = f'_Pragma("GCC unroll {_LANES}") ' * kernel.gathers
+        lines.append(f"for (Py_ssize_t _trip = 0; _trip < _trips; _trip++) {unrolled}{_EACH_LANE} {{")
         lane = kernel.at("_lane", "_trip", carried={
             read: kernel.define(read.type.declare(), f"{self.running[read]}[_lane]") for read in reduction.starts})
         for condition in reduction.conditions:
@@ -181,13 +184,16 @@ class _Interleaver:
         self._save(self.results)
         lines.append(f"}} if (!_fails) _left = {_LANES} - (int)_behind; }} }}")
 
-    def run(self) -> None:
+    def run(self, module: Module) -> None:
         function, head, last = self.function, self.reduction.head, self.reduction.approach[-1]
         left = function.temp(INT)  # results not yet taken; negative once the kernel has declined
         append(self.reduction.outer.opening, ops.Assign(left, Const("0", INT)))
-        filling, choosing, checking, taking = (Block(last.depth, last.cold) for _ in range(4))
-        last.ops[-1] = ops.Branch(left, choosing, filling)
-        filling.ops += [self.kernel.call(left, "_left"), ops.Goto(choosing)]
+        trying, filling, choosing, checking, taking = (Block(last.depth, last.cold) for _ in range(5))
+        code = f"{{0}} < {{1}} && (uint64_t){{1}} - {{0}} >= {_FEWEST_TRIPS}"
+        last.ops[-1] = ops.Branch(compute(function, last, code, BINT, self.reduction.counter, head.stop), trying,
+                                  head.start)
+        trying.ops.append(ops.Branch(left, choosing, filling))
+        filling.ops += [self.kernel.call(module, left, "_left"), ops.Goto(choosing)]
         choosing.ops.append(ops.Branch(compute(function, choosing, "{0} > 0", BINT, left), checking, head.start))
         lane = compute(function, checking, f"{_LANES} - {{0}}", INT, left)
         checking.ops.append(ops.Assign(left, compute(function, checking, "{0} - 1", INT, left)))
@@ -205,12 +211,12 @@ class _Interleaver:
                          for read, array in self.results.items()), ops.Goto(head.exhausted)]
 
 
-def interleave(outer: Loop, inner: Loop) -> bool:
+def interleave(module: Module, outer: Loop, inner: Loop) -> bool:
     """Whether the outer loop was changed."""
     if len(outer.ops) > _MOST_OPS or len(inner.ops) > _MOST_INNER_OPS:
         return False
     try:
-        _Interleaver(_Reduction(outer, inner)).run()
+        _Interleaver(_Reduction(outer, inner)).run(module)
     except Opaque:
         return False
     return True

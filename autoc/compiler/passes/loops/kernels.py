@@ -9,9 +9,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from autoc.compiler.ir import ops
+from autoc.compiler.ir.ops import Block, Function
 from autoc.compiler.ir.values import Const, Temp, Value
+from autoc.compiler.lower.module import Module
 from autoc.compiler.lower.primitives import c_operation, escaped
+from autoc.compiler.passes.loops.structure import compute
 from autoc.compiler.passes.loops.terms import INPUT, LOAD, PLAIN, Opaque, Term, division_type, slope_of
+from autoc.compiler.semantics.types import Type, decayed
 
 _OPEN, _CLOSE = "\x01", "\x02"  # around the number of an argument, until the kernel's own braces are escaped
 
@@ -32,6 +36,7 @@ class Kernel:
         self._arguments: dict[Value, int] = {}
         self._addresses: dict[Term, tuple[str, list[str]]] = {}  # the first, and the bytes for each trip of each sweep
         self._names = 0
+        self.gathers = False  # some load's items for neighbouring lanes are not neighbours
 
     def argument(self, value: Value) -> str:
         if isinstance(value, Const):
@@ -70,6 +75,7 @@ class Kernel:
                 slopes = [self._slope(position, index, origin) for index in range(len(self.sweeps))]
                 if slopes[0] in ("1", "-1") and position is load.parts[-3] and not isinstance(stride.source, Const):
                     conditions.append(f"{size} == {(size := f'(Py_ssize_t)sizeof({load.type.declare()})')}")
+                self.gathers |= slopes[0] != "0" and not (slopes[0] in ("1", "-1") and "sizeof" in size)
                 reaches = [f"(__int128){slope} * ({sweep.trips} - 1)"
                            for slope, sweep in zip(slopes, self.sweeps, strict=True)]
                 conditions.append(f"ac_stays_within({start.text(length)}, {origin}, {end.text(position)}, "
@@ -87,9 +93,21 @@ class Kernel:
         following = self.at(*(str(int(other == index)) for other in range(len(self.sweeps)))).text(position)
         return self.define("Py_ssize_t", f"(Py_ssize_t){following} - {origin}")
 
-    def call(self, result: Temp, value: str) -> ops.Call:
+    def call(self, module: Module, result: Temp, value: str) -> ops.Call:
+        """Adds the kernel to the module, as a function that gives `value`."""
+        function = Function("<kernel>", module.program.c_name("f", "kernel"), result.type)
+        function.parameters = [function.temp(_as_parameter(argument.type)) for argument in self._arguments]
         code = escaped(f"({{ {' '.join(self.lines)} {value}; }})").replace(_OPEN, "{").replace(_CLOSE, "}")
-        return ops.Call(c_operation(code, result.type, "kernel"), list(self._arguments), [result])
+        function.blocks = [body := Block()]
+        body.ops.append(ops.Return(compute(function, body, code, result.type, *function.parameters)))
+        module.functions.append(function)
+        listed = ", ".join(f"{{{index}}}" for index in range(len(self._arguments)))
+        call = c_operation(f"AC_OUT_OF_LINE({function.c_name})({listed})", result.type, "kernel")
+        return ops.Call(call, list(self._arguments), [result])
+
+
+def _as_parameter(kind: Type) -> Type:
+    return decayed(kind).qualified(False)
 
 
 class Scope:

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from autoc.compiler.ir import flow
 from autoc.compiler.ir.ops import Block, Function
 from autoc.compiler.lower.arithmetic import need_quick_arithmetic
+from autoc.compiler.lower.module import Module
 from autoc.compiler.passes.loops.divisors import use_reciprocals
 from autoc.compiler.passes.loops.hoisting import hoist_attributes, read_lengths_directly
 from autoc.compiler.passes.loops.interleaving import interleave
@@ -22,31 +25,31 @@ def _hoist(program: Program, nest: Nest) -> bool:
     return bool(done)
 
 
-def _interleave(nest: Nest) -> bool:
+def _interleave(module: Module, nest: Nest) -> bool:
     changed = set()
     for inner in nest.loops:
         around = nest.around(inner.head) if inner.is_innermost and inner.head.depth > 1 else []
-        if len(around) > 1 and around[-2] not in changed and interleave(around[-2], inner):
+        if len(around) > 1 and around[-2] not in changed and interleave(module, around[-2], inner):
             changed.add(around[-2])
     return bool(changed)
 
 
-def _skim(nest: Nest) -> bool:
-    return sum(map(skim, nest.loops)) > 0
+def _skim(module: Module, nest: Nest) -> bool:
+    return sum(skim(module, loop) for loop in nest.loops) > 0
 
 
-def optimise_loops(program: Program, function: Function) -> None:
+def optimise_loops(module: Module, function: Function) -> None:
     def afresh() -> Nest:
         flow.prune(function)
         return Nest(function)
 
     read_lengths_directly(function)
     nest = Nest(function)
-    if _hoist(program, nest):
+    if _hoist(module.program, nest):
         nest = afresh()
-    for step in _interleave, _skim, use_reciprocals:
+    for step in partial(_interleave, module), partial(_skim, module), use_reciprocals:
         if step(nest):
-            need_quick_arithmetic(program)
+            need_quick_arithmetic(module.program)
             nest = afresh()
     if sum(map(add_quick_version, nest.loops)):
         flow.prune(function)

@@ -12,6 +12,7 @@ from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import Block
 from autoc.compiler.ir.values import Const, Local, Temp
 from autoc.compiler.lower.coerce import spelled
+from autoc.compiler.lower.module import Module
 from autoc.compiler.passes.loops.kernels import Kernel, Sweep
 from autoc.compiler.passes.loops.structure import Loop, append, compute, redirect
 from autoc.compiler.passes.loops.terms import INPUT, LOAD, PLAIN, Opaque, Term, Terms, Walk, step_of
@@ -20,7 +21,7 @@ from autoc.compiler.semantics.types import BINT, INT, Float
 _MOST_OPS, _MOST_PATHS, _LONGEST_PATH = 300, 8, 60
 _LANES_WITH_DIVISION, _LANES = 16, 32
 _MOST_TRIPS = 65536  # in one go, so that the loop still polls
-_MOST_PATIENCE = 4096
+_FIRST_PATIENCE, _MOST_PATIENCE = 3, 4096  # before skimming: in blocks of lanes, and in trips
 
 
 def _paths(loop: Loop, path: list[Block]) -> Iterator[list[Block]]:
@@ -105,7 +106,36 @@ def _kernel(loop: Loop, trips: list[_IdleTrip], lanes: int) -> Kernel:
     return kernel
 
 
-def skim(loop: Loop) -> bool:
+def _add_skimming(module: Module, loop: Loop, kernel: Kernel, lanes: int) -> None:
+    function, head = loop.function, loop.head
+    patience, skimmed = function.temp(INT), function.temp(INT)
+    append(loop.opening, ops.Assign(patience, Const(str(_FIRST_PATIENCE * lanes), INT)))
+    resuming, pausing, skimming = (Block(head.depth, head.cold) for _ in range(3))
+    redirect([loop.opening], head, resuming)
+    if counted := loop.counted():  # it gets a nearer limit, so that a trip costs no more than before
+        (counter, limit), test, exhausted = counted, head.ops[0], head.terminator.targets[1]
+        code = "{0} < {1} && (uint64_t){1} - {0} > (uint64_t){2} ? {0} + {2} : {1}"
+        nearer = compute(function, resuming, code, counter.type, counter, limit, patience)
+        test.arguments = (counter, nearer, *test.arguments[2:])
+        redirect([head], exhausted, pausing)
+        due = compute(function, pausing, "{0} < {1}", BINT, counter, limit)
+        pausing.ops.append(ops.Branch(due, skimming, exhausted))
+    else:
+        resuming.ops.append(ops.Assign(credit := function.temp(INT), patience))
+        redirect(loop.latches, head, pausing)
+        pausing.ops.append(ops.Assign(credit, compute(function, pausing, "{0} - 1", INT, credit)))
+        pausing.ops.append(ops.Branch(compute(function, pausing, "ac_likely({0})", BINT, credit), head, skimming))
+    resuming.ops.append(ops.Goto(head))
+    skimming.ops += [kernel.call(module, skimmed, "_skimmed"), ops.Goto(resuming)]
+    for variable, step in kernel.sweeps[0].steps.items():
+        code = f"{{0}} + ({spelled(variable.type)}){step} * ({{1}} - !!{{1}})"
+        moved = compute(function, skimming, code, variable.type, variable, skimmed)
+        append(skimming, ops.Assign(variable, moved) if isinstance(variable, Temp) else ops.Write(variable, moved))
+    code = f"{{0}} > {lanes} ? {lanes + 1} : Py_MIN(2 * {{1}}, {_MOST_PATIENCE})"
+    append(skimming, ops.Assign(patience, compute(function, skimming, code, INT, skimmed, patience)))
+
+
+def skim(module: Module, loop: Loop) -> bool:
     """Whether the loop was changed."""
     tests = sum(isinstance(op, ops.Branch) for op in loop.ops) - bool(loop.counted())
     if not loop.is_innermost or not tests or len(loop.ops) > _MOST_OPS:
@@ -119,20 +149,5 @@ def skim(loop: Loop) -> bool:
     except Opaque:
         return False
 
-    function, head = loop.function, loop.head
-    credit, patience, skimmed = (function.temp(INT) for _ in range(3))
-    for temp in credit, patience:
-        append(loop.opening, ops.Assign(temp, Const(str(2 * lanes), INT)))
-    counting, skimming = Block(head.depth, head.cold), Block(head.depth, head.cold)
-    redirect(loop.latches, head, counting)
-    counting.ops.append(ops.Assign(credit, compute(function, counting, "{0} - 1", INT, credit)))
-    counting.ops.append(ops.Branch(compute(function, counting, "ac_likely({0})", BINT, credit), head, skimming))
-    skimming.ops.append(kernel.call(skimmed, "_skimmed"))
-    for variable, step in trips[0].steps.items():
-        code = f"{{0}} + ({spelled(variable.type)}){step} * ({{1}} - !!{{1}})"
-        moved = compute(function, skimming, code, variable.type, variable, skimmed)
-        append(skimming, ops.Assign(variable, moved) if isinstance(variable, Temp) else ops.Write(variable, moved))
-    code = f"{{0}} > {lanes} ? {lanes + 1} : Py_MIN(2 * {{1}}, {_MOST_PATIENCE})"
-    waiting = compute(function, skimming, code, INT, skimmed, patience)
-    skimming.ops += [ops.Assign(patience, waiting), ops.Assign(credit, waiting), ops.Goto(head)]
+    _add_skimming(module, loop, kernel, lanes)
     return True
