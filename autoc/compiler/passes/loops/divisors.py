@@ -40,8 +40,10 @@ def use_reciprocals(nest: Nest) -> bool:
     divisions = [(block, op) for block in nest.function.blocks if block.depth for op in block.ops
                  if isinstance(op, ops.Call) and division_of(op) and not isinstance(op.arguments[1], Const)]
     definitions = {op.results[0]: op for op in nest.function.ops() if op.results} if divisions else {}
-    found = [(loop, op) for block, op in divisions for loop in [
-        loop for loop in nest.around(block) if _stays(loop, definitions, op.arguments[1])][:1]]
-    for loop, op in found:
-        _use_reciprocal(loop, op)
-    return bool(found)
+    changed = False
+    for block, op in divisions:
+        loops = [loop for loop in nest.around(block) if _stays(loop, definitions, op.arguments[1])]
+        if any(loop.counted() for loop in loops):  # a `while` that divides, as for digits, tends to end soon
+            _use_reciprocal(loops[0], op)
+            changed = True
+    return changed

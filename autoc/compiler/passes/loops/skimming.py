@@ -13,6 +13,7 @@ from autoc.compiler.ir.ops import Block
 from autoc.compiler.ir.values import Const, Local, Temp
 from autoc.compiler.lower.coerce import spelled
 from autoc.compiler.lower.module import Module
+from autoc.compiler.lower.primitives import POLL
 from autoc.compiler.passes.loops.kernels import Kernel, Sweep
 from autoc.compiler.passes.loops.structure import Loop, append, compute, redirect
 from autoc.compiler.passes.loops.terms import INPUT, LOAD, PLAIN, Opaque, Term, Terms, Walk, step_of
@@ -125,6 +126,10 @@ def _add_skimming(module: Module, loop: Loop, kernel: Kernel, lanes: int) -> Non
         redirect(loop.latches, head, pausing)
         pausing.ops.append(ops.Assign(credit, compute(function, pausing, "{0} - 1", INT, credit)))
         pausing.ops.append(ops.Branch(compute(function, pausing, "ac_likely({0})", BINT, credit), head, skimming))
+        if all(op.primitive.pure for op in loop.ops if isinstance(op, ops.Call)):  # trips are quick, so polls can wait
+            for latch in loop.latches:
+                skimming.ops += [op for op in latch.ops if isinstance(op, ops.Call) and op.primitive is POLL]
+                latch.ops = [op for op in latch.ops if op not in skimming.ops]
     resuming.ops.append(ops.Goto(head))
     skimming.ops += [kernel.call(module, skimmed, "_skimmed"), ops.Goto(resuming)]
     for variable, step in kernel.sweeps[0].steps.items():

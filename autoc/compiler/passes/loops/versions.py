@@ -14,11 +14,10 @@ from autoc.compiler.ir.ops import TRUE, Block, Op
 from autoc.compiler.ir.values import Local, Temp, Value, literal_of
 from autoc.compiler.lower.primitives import c_operation
 from autoc.compiler.lower.windows import INDEX, WRAP, Element
-from autoc.compiler.passes.loops.structure import Loop, compute, is_call
+from autoc.compiler.passes.loops.structure import Loop, compute, is_call, redirect
 from autoc.compiler.passes.loops.terms import uncast
 from autoc.compiler.semantics.types import BINT, SSIZE, Float, Int, Type
 
-_FEWEST_TRIPS = 5  # for a shorter run, the guard costs more than the checks
 _MOST_OPS = 600  # a longer loop gains too little for the C compiler's time
 _ARITHMETIC = re.compile(r"[-+*&|^~(){}\d ]*").fullmatch
 _OFFSETS = {"{0}": (0,), "{0} + {1}": (0, 1), "{0} - {1}": (0,)}  # code -> the operands that the result moves with
@@ -43,8 +42,7 @@ class _Versioner:
         self.guard = Block(loop.head.depth - 1, loop.head.cold)
         self.last = self._compute("{0} - 1", counter.type, limit)
         self.trip = self.function.temp(SSIZE)
-        self.conditions: list[Temp] = []
-        self.limit = limit
+        self.conditions = [self._compute("{0} < {1}", BINT, counter, limit)]
         # What a value of the loop is on its first and last trip. For one that does not move, they are the same.
         self.ends: dict[Value, tuple[Value, Value]] = {counter: (counter, self.last)}
         self.unchecked: dict[Op, Op | None] = {}
@@ -149,8 +147,6 @@ class _Versioner:
             return False
         head, twins = self.blocks[0], self._quick_blocks()
         test = " & ".join(f"{{{index}}}" for index in range(len(self.conditions)))
-        self.guard.ops.append(ops.Branch(self._compute(test, BINT, *self.conditions), twins[head], head))
-        code = f"{{0}} < {{1}} && (uint64_t){{1}} - {{0}} >= {_FEWEST_TRIPS}"
-        is_long = compute(self.function, self.loop.opening, code, BINT, self.counter, self.limit)
-        self.loop.opening.ops[-1] = ops.Branch(is_long, self.guard, head)
+        self.guard.ops.append(ops.Branch(self._compute(f"ac_likely({test})", BINT, *self.conditions), twins[head], head))
+        redirect(self.loop.entries, head, self.guard)
         return True
