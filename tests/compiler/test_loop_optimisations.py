@@ -274,3 +274,11 @@ def test_attributes(module):
     with pytest.raises(IndexError):
         scaler.scale(4, scaler)
     assert (values, scaler.total) == (array("d", [2, 4, 6]), 8)
+
+
+def test_as_cpp(compiled):
+    wanted = re.findall(r"(?ms)^def (?:first_factor|product_in_place|divide_longs)\(.*?(?=^def )", KERNELS)
+    module = compiled("# distutils: language = c++\n" + "".join(wanted))
+    assert module.first_factor(101 * 103, np.arange(2, 200, dtype="i")) == 99
+    module.product_in_place(np.ones((1, 9)), np.ones((9, 9)), out := np.ones((1, 9)), 9)
+    assert out.tolist() == [[10] * 9]
