@@ -11,7 +11,7 @@ A module's manifest holds:
     arch, cpu the target, and the features that it may use
     inputs    see `Input`; `include_dirs` are the places that the compiler's look-ups searched
     sources   the files that tracebacks name: each an index into `inputs`, or MAIN_SOURCE
-    autoc     the files of autoc itself that made it, and their folders; see `Fingerprint`
+    autoc     a byte for each of autoc's folders and files: whether it made the build. See `Fingerprint`
     imports   the modules to build alongside
     toolchain only after a failure: the compiler's stamp, since another compiler deserves another try
     report    marshalled, as a hit does not need it: what `status` and error messages tell
@@ -160,37 +160,42 @@ class Fingerprint:
     they are as they were when the digest was taken, the rest could not make it come out otherwise.
     """
 
-    digest = ""
-    unchecked: "dict[str, float]"  # file or folder -> its time when the digest was taken
-    last_checked = ""
+    digest, last_checked = "", b""
+    names: str
+    times: "list[float]"  # of the first so many names; 0 once checked
 
     def presumed(self, store: Store) -> str:
         if not self.digest:
-            self.digest, self.unchecked = store.recall(key_of("survey", PACKAGE_FOLDER)) or self._survey(store)
+            self._take(store.recall(key_of("own files", PACKAGE_FOLDER)), store)
+            if is_installed_folder(PACKAGE_FOLDER):  # only its folders are watched
+                self.exact(store)
         return self.digest
 
-    def holds_for(self, files: str) -> bool:
-        if files != self.last_checked:
-            unchecked = self.unchecked
-            names = [name for name in files.split() if name in unchecked]
-            if stamps_of(names) != [unchecked[name] for name in names]:
+    def holds_for(self, used: bytes) -> bool:
+        if used != self.last_checked:
+            times = self.times
+            names = self.names.split(" ", len(times))
+            due = [index for index, time in enumerate(times) if time and used[index]]
+            if due and stamps_of([names[index] for index in due]) != [times[index] for index in due]:
                 return False
-            self.unchecked = {name: unchecked[name] for name in unchecked.keys() - names}
-            self.last_checked = files
+            self.times = [0 if is_used else time for is_used, time in zip(used, times)]
+            self.last_checked = used
         return True
 
     def exact(self, store: Store) -> str:
         self.presumed(store)
-        if self.unchecked and not self.holds_for(" ".join(self.unchecked)):
-            self.digest, self.unchecked = self._survey(store)
+        if not self.holds_for(b"\1" * len(self.times)):
+            self._take(None, store)
         return self.digest
 
-    def _survey(self, store: Store) -> "tuple[str, dict[str, float]]":
-        from autoc.build.stamps import survey_autoc
+    def _take(self, survey: "tuple[str, str, list[float]] | None", store: Store) -> None:
+        if survey is None:
+            from autoc.build.stamps import survey_autoc
 
-        survey = survey_autoc()
-        store.remember(key_of("survey", PACKAGE_FOLDER), survey)
-        return survey[0], {}
+            survey = survey_autoc()
+            store.remember(key_of("own files", PACKAGE_FOLDER), survey)
+            survey = survey[0], survey[1], []
+        self.names, self.times, self.digest = survey[1], survey[2], survey[0]
 
 
 FINGERPRINT = Fingerprint()
@@ -251,9 +256,12 @@ def state_of_variable(name: str) -> str:
 def cpu_features() -> str:
     """This CPU's features, as Linux names them."""
     if "cpu" not in _memo:
-        with open("/proc/cpuinfo", "rb", buffering=0) as file:
-            # One read gives the first processor or so; the rest would cost a millisecond on a big machine.
-            lines = file.read(8192).partition(b"\n\n")[0].split(b"\n")
+        descriptor, text = os.open("/proc/cpuinfo", os.O_RDONLY), b""
+        # The kernel describes as many processors as it takes to fill a read, which is slow. The first will do.
+        while b"\n\n" not in text and (more := os.read(descriptor, 256)):
+            text += more
+        os.close(descriptor)
+        lines = text.partition(b"\n\n")[0].split(b"\n")
         headings = (b"flags", b"Features", b"features", b"isa", b"cpu\t")  # x86, Arm, s390, RISC-V, POWER
         found = [line.partition(b":")[2] for line in lines if line.startswith(headings)]
         _memo["cpu"] = b"".join(found).decode().strip()

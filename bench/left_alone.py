@@ -49,4 +49,4 @@ if __name__ == "__main__":
     for layout, files in LAYOUTS.items():
         with tempfile.TemporaryDirectory() as folder:
             plain, hooked = measure(files, Path(folder))
-        print(f"{layout:24} {plain * 1e3:5.1f} ms without the hook, {hooked * 1e3:5.1f} ms with: {hooked / plain - 1:+.1%}")
+        print(f"{layout:24} {plain * 1e3:.1f} ms, and {hooked * 1e3:.1f} ms with the hook: {hooked / plain - 1:+.1%}")

@@ -16,7 +16,7 @@ from autoc.build.history import note_attempt, reason_to_build
 from autoc.build.inputs import Inputs
 from autoc.build.objects import CPP_SUFFIXES, Object, ObjectCompiler
 from autoc.build.runtime import Disturbed, Runtime, group_of
-from autoc.build.stamps import loaded_sources, toolchain_stamp, with_folders
+from autoc.build.stamps import loaded_sources, toolchain_stamp, usage_of
 from autoc.build.targets import core_count, features_of
 from autoc.build.toolchain import MissingTool, Toolchain, ToolFailed
 from autoc.job import Job, look_up
@@ -226,6 +226,6 @@ class Builder:
             "arch": job.arch, "cpu": features_of(job.arch),
             "inputs": self.inputs.records, "include_dirs": translated["include_dirs"],
             "sources": translated.get("sources", []), "imports": translated.get("imports", []),
-            "autoc": with_folders([*translated["autoc"], *loaded_sources(), *self.runtime_sources]),
+            "autoc": usage_of([*translated["autoc"], *loaded_sources(), *self.runtime_sources]),
             "report": marshal.dumps(report),
         } | job.revision | ({"toolchain": toolchain_stamp()} if faults else {})

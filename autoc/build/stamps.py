@@ -3,7 +3,7 @@
 import os
 import sys
 
-from autoc.job import PACKAGE_FOLDER, first_existing, is_installed_folder, stamps_of, state_of
+from autoc.job import FINGERPRINT, PACKAGE_FOLDER, first_existing, is_installed_folder, stamps_of, state_of
 from autoc_cache import key_of
 
 TYPE_CHECKING = False
@@ -13,20 +13,21 @@ if TYPE_CHECKING:
 BUILD_FOLDERS = ("build", "compiler", "runtime")  # the parts of autoc that builds depend on
 
 
-def survey_autoc() -> tuple[str, dict[str, float]]:
-    """The digest of autoc's sources, and the times of the files and folders that must change before it can."""
-    times: dict[str, float] = {}
-    contents = []
+def survey_autoc() -> tuple[str, str, list[float]]:
+    """The digest of autoc's sources; the names of their folders and then their own; and the times of those watched."""
+    files, folders = [], []
     for top in BUILD_FOLDERS:
-        for folder, subfolders, names in os.walk(f"{PACKAGE_FOLDER}/{top}"):
-            subfolders[:] = set(subfolders) - {"__pycache__"}
+        for folder, _, names in os.walk(f"{PACKAGE_FOLDER}/{top}"):
             place = folder.removeprefix(f"{PACKAGE_FOLDER}/")
-            files = [f"{place}/{name}" for name in names if name.endswith((".py", ".c", ".h"))]
-            # An installer replaces files, which their folder's time tells. Only in a checkout are they edited in place.
-            watched = [place] if is_installed_folder(folder) else [place, *files]
-            times.update(zip(watched, stamps_of(watched) or [0.0] * len(watched)))
-            contents += [(name, state_of(f"{PACKAGE_FOLDER}/{name}")) for name in files]
-    return key_of(sorted(contents)), times
+            sources = [f"{place}/{name}" for name in names if name.endswith((".py", ".c", ".h")) and " " not in name]
+            files += sources
+            folders += [place] * bool(sources)
+    files.sort()
+    folders.sort()
+    # An installer replaces files, which their folder's time tells. Only in a checkout are they edited in place.
+    watched = folders if is_installed_folder(PACKAGE_FOLDER) else folders + files
+    times = stamps_of(watched) or [-1.0] * len(watched)
+    return key_of([(name, state_of(f"{PACKAGE_FOLDER}/{name}")) for name in files]), " ".join(folders + files), times
 
 
 def loaded_sources() -> list[str]:
@@ -36,10 +37,10 @@ def loaded_sources() -> list[str]:
     return [path.removeprefix(f"{PACKAGE_FOLDER}/") for path in paths if path]
 
 
-def with_folders(files: "Iterable[str]") -> str:
-    """A manifest's list of autoc's own files."""
-    names = set(files)
-    return " ".join(sorted(names | {name.rpartition("/")[0] for name in names}))
+def usage_of(sources: "Iterable[str]") -> bytes:
+    """A manifest's record of the files that made it. The runtime's folder counts, as a new part renames the others."""
+    used = {*sources, "runtime"}
+    return bytes(name in used for name in FINGERPRINT.names.split(" "))
 
 
 def toolchain_stamp() -> str:

@@ -225,3 +225,27 @@ def test_edit_of_autoc_itself(project):
             file.write(f"{remark} edited\n")
         assert project.value() == "1"
         assert project.builds() - before == steps
+
+
+def test_checkout_of_autoc_is_checked_by_the_files_that_made_the_build(project):
+    import autoc
+
+    own = project.root / "own" / "autoc"
+    shutil.copytree(autoc.__path__[0], own, ignore=shutil.ignore_patterns("__pycache__"))
+    project.env["PYTHONPATH"] = os.pathsep.join([str(own.parent), project.env.get("PYTHONPATH", "")])
+    project.returns("m.pyx", 1)
+    project.write("views.pyx", "def f():\n    cdef char[:] view = bytearray(3)\n    return len(view)\n")
+    assert project.run("import m, views; print(m.f(), views.f())") == "1 3"
+
+    def is_stale(modules):
+        script = f"try:\n    import {modules}\nexcept autoc.CompileError as error:\n    print(error.name)"
+        return project.run(script, AUTOC_MODE="prebuilt")
+
+    for name, first_stale in [("runtime/memview.c", "views"), ("runtime/versions.h", "m"), ("runtime/new.c", "m"),
+                              ("compiler/emit/units.py", "m"), ("build/toolchain.py", "m")]:
+        before = (own / name).read_bytes() if (own / name).exists() else None
+        with open(own / name, "a") as file:
+            file.write("\n")
+        assert is_stale("m, views") == first_stale, name
+        (own / name).unlink() if before is None else (own / name).write_bytes(before)
+        assert is_stale("views, m") == ""
