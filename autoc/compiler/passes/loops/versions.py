@@ -147,6 +147,7 @@ class _Versioner:
             return False
         head, twins = self.blocks[0], self._quick_blocks()
         test = " & ".join(f"{{{index}}}" for index in range(len(self.conditions)))
-        self.guard.ops.append(ops.Branch(self._compute(f"ac_likely({test})", BINT, *self.conditions), twins[head], head))
+        holds = self._compute(f"ac_likely({test})", BINT, *self.conditions)
+        self.guard.ops.append(ops.Branch(holds, twins[head], head))
         redirect(self.loop.entries, head, self.guard)
         return True
