@@ -20,6 +20,8 @@ from autoc.tasks import waiting
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+    Run = Callable[[Callable[[], object] | None], object]
+
 
 def sleep(seconds: float) -> None:
     """Like `time.sleep`, but other tasks run meanwhile."""
@@ -34,9 +36,9 @@ class Fiber(greenlet):  # type: ignore[misc]
     parent: Any
     resumption: Any = None  # of the forking task
 
-    def __init__(self, call: Callable[[], object], hub: Any) -> None:
+    def __init__(self, call: Run, hub: Any) -> None:
         super().__init__()
-        self.call: Callable[[], object] | None = call
+        self.call: Run | None = call
         self.hub = hub
         self.gr_context = copy_context()
 
@@ -44,7 +46,7 @@ class Fiber(greenlet):  # type: ignore[misc]
         call, self.call = self.call, None
         assert call
         try:
-            call()
+            call(self.cancel)
         except BaseException as error:
             if self.resumption is None:
                 raise
@@ -78,11 +80,13 @@ class LoopWaiter(waiting.Waiter):
 
 
 class Loop:
-    def start(self, run: Callable[[], object]) -> Callable[[], object] | None:
+    def start(self, run: Run) -> None:
         hub = gevent.get_hub()
         if getcurrent() is hub:  # a signal handler or a finaliser, which cannot block
-            run()
-            return None
+            run(None)
+            return
+        if KeyboardInterrupt not in hub.NOT_ERROR:  # it is raised in the first task, so need not be printed as well
+            hub.NOT_ERROR += (KeyboardInterrupt,)
         fiber = Fiber(run, hub)
         try:
             fiber.switch()
@@ -90,7 +94,6 @@ class Loop:
             if fiber.resumption is not None:
                 fiber.resumption.stop()
             raise
-        return None if fiber.dead else fiber.cancel
 
     def waiter(self) -> waiting.Waiter:
         return LoopWaiter()

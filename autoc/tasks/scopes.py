@@ -10,8 +10,8 @@ import _thread
 import atexit
 import os
 import sys
-from _weakref import ref
 from contextvars import copy_context
+from functools import partial
 from types import CellType, FunctionType
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
@@ -37,6 +37,7 @@ class Task(Generic[Result]):
     _job: Job | None = None
     _scope: Scope | None = None
     _number = 0  # among the forks of its scope
+    _is_kept = True  # by the forking function, which may then call `get`
 
     def __init__(self, value: Any = None) -> None:
         self._value: Result = value
@@ -55,47 +56,54 @@ class Task(Generic[Result]):
         if self._scope:
             self._scope.failures.pop(self._number, None)
 
-    def _run(self, call: Callable[[], object], may_leave_job: bool = True) -> None:
+    def _run(self, call: Callable[[], object] | None, may_leave_job: bool = False) -> None:
+        """Make the call, or with None, finish the job that it left. Any call here may hit the recursion limit."""
+        job, self._job = self._job, None
+        if job is None and call is None:
+            return
         try:
-            value: Any = call()
+            self._is_done = False
+            value: Any = job if call is None else call()
             if type(value) is Job:
                 if may_leave_job:
                     self._job = value
                     return
                 value = value.result()
-            self._value = value
+            self._value, self._is_done = value, True
         except BaseException as error:
-            self._end(error)
-            if isinstance(error, _NOT_DEFERRED):
-                self._deliver()
-                raise
-        else:
-            self._end(None)
+            self._error, self._is_done = error, True
+        self._announce()
+        if isinstance(self._error, _NOT_DEFERRED):
+            self._deliver()
+            raise self._error
 
-    def _run_as_fork(self, call: Callable[[], object]) -> None:
-        self._run(call)
-        if self._job and self._cancel:  # it has blocked, so its parent may be waiting for it already
-            self._wait()
+    def _run_on_loop(self, call: Callable[[], object], cancel: Callable[[], object] | None) -> None:
+        assert self._scope
+        self._cancel = cancel
+        try:
+            self._run(call, may_leave_job=True)
+            if self._job and self._number in self._scope.running:  # it has blocked, so its parent may be waiting
+                self._run(None)
+        finally:
+            self._cancel = None
 
-    def _end(self, error: BaseException | None) -> None:
-        self._error, self._is_done, self._cancel = error, True, None
+    def _announce(self) -> None:
         if self._scope:
             self._scope.note_end(self)
         while self._waiters:
             waiting.wake_first(self._waiters)
 
     def _wait(self) -> None:
-        job, self._job = self._job, None
-        if job:
-            self._run(job.result)
+        self._run(None)
         while not self._is_done:
             waiting.wait_in(self._waiters, lambda: self._is_done)
 
     def _abandon(self) -> None:
         job, self._job = self._job, None
         if job:
+            self._error, self._is_done = waiting.Cancelled(), True
             job.discard()
-            self._end(waiting.Cancelled())
+            self._announce()
         self._wait()
 
 
@@ -107,7 +115,8 @@ class Scope:
         self.is_open = True
         self.running: dict[int, Task[Any]] = {}
         self.jobs: list[Task[Any]] = []
-        self.failures: dict[int, tuple[BaseException, ref[Task[Any]]]] = {}
+        self.failures: dict[int, BaseException] = {}
+        self.certain_failure = sys.maxsize  # the first that no `get` can take away
 
     def __enter__(self) -> Scope:
         return self
@@ -121,18 +130,21 @@ class Scope:
             if self.running:
                 self._cancel()
 
-    def fork(self, call: Callable[[], Value]) -> Task[Value]:
+    def fork(self, call: Callable[[], Value], is_kept: bool = True) -> Task[Value]:
         if not self.is_open:  # in a generator expression that has outlived its function
             value: Any = call()
             return Task(value.result() if type(value) is Job else value)
         task: Task[Value] = Task()
         self.count += 1
-        task._is_done, task._scope, task._number = False, self, self.count
-        self.running[self.count] = task
-        if not waiting.loop:
-            task._run(call)
-        elif cancel := waiting.loop.start(lambda: task._run_as_fork(call)):
-            task._cancel = cancel
+        task._scope, task._number, task._is_kept = self, self.count, is_kept
+        try:
+            if waiting.loop:
+                waiting.loop.start(partial(task._run_on_loop, call))
+            else:
+                task._run(call, may_leave_job=True)
+        finally:
+            if not task._is_done:
+                self.running[task._number] = task
         if task._job:
             self.jobs.append(task)
             if len(self.jobs) > MOST_PENDING_JOBS:
@@ -140,20 +152,20 @@ class Scope:
         return task
 
     def note_end(self, task: Task[Any]) -> None:
-        del self.running[task._number]
-        if task._error is None:
-            return
-        # Nobody can take the exception of a task that is gone, so the sync raises that one, or an earlier one.
-        if not any(number < task._number and holder() is None for number, (_, holder) in self.failures.items()):
-            self.failures[task._number] = task._error, ref(task)
+        self.running.pop(task._number, None)
+        if task._error is not None and task._number < self.certain_failure:  # a server must not pile up the rest
+            self.failures[task._number] = task._error
+            if not task._is_kept and not isinstance(task._error, _NOT_DEFERRED):
+                self.certain_failure = task._number
 
     def sync(self) -> None:
         while self.running:
             for task in list(self.running.values()):
                 task._wait()
+                self.running.pop(task._number, None)
         self.jobs.clear()
         if self.failures:
-            error, _ = self.failures[min(self.failures)]
+            error, self.certain_failure = self.failures[min(self.failures)], sys.maxsize
             self.failures.clear()
             try:
                 raise error
@@ -176,7 +188,7 @@ class Future(Task[Result]):
     _is_delivered = False
 
     def run_here(self, call: Callable[[], object]) -> Future[Result]:
-        self._run(call, may_leave_job=False)
+        self._run(call)
         return self
 
     def _deliver(self) -> None:
@@ -188,9 +200,9 @@ class Future(Task[Result]):
         except _NOT_DEFERRED:
             self._is_delivered = False  # they can end no other thread, so `get` raises them
 
-    def _end(self, error: BaseException | None) -> None:
+    def _announce(self) -> None:
         _futures.pop(self, None)
-        super()._end(error)
+        super()._announce()
 
     def __del__(self) -> None:
         if self._error is not None and not self._is_delivered:
@@ -203,15 +215,17 @@ _futures: dict[Future[Any], int] = {}  # those that are running -> the thread wh
 def start(call: Callable[[], Value]) -> Task[Value]:
     task: Future[Value] = Future()
     if waiting.loop:
-        _futures[task] = _thread.get_ident()
-        waiting.loop.start(lambda: task.run_here(call))
+        waiting.loop.start(lambda cancel: task.run_here(call))
+        if not task._is_done:
+            _futures[task] = _thread.get_ident()
     elif len(_futures) < MOST_FUTURE_THREADS:
         from threading import Thread
 
         _futures[task] = 0
         try:
             Thread(target=copy_context().run, args=(task._run_on_thread, call), daemon=True).start()
-        except RuntimeError:  # the system has no more threads, or the interpreter is exiting
+        except RuntimeError:  # no more threads or stack, or the interpreter is exiting
+            del _futures[task]
             task.run_here(call)
     else:
         task.run_here(call)
@@ -246,9 +260,8 @@ def _finish_futures() -> None:
 def _lose_futures() -> None:
     for task, thread in list(_futures.items()):
         if thread != _thread.get_ident():
-            task._waiters.clear()
-            task._deliver()
-            task._end(RuntimeError("this future was running in another thread when the process forked"))
+            task._error = RuntimeError("this future was running in another thread when the process forked")
+            task._is_done = task._is_delivered = True
     # A child that inherits a future must not finish it a second time as it exits.
     _futures.clear()
 

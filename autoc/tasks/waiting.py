@@ -10,8 +10,8 @@ if TYPE_CHECKING:
     from typing import Protocol
 
     class Loop(Protocol):
-        def start(self, run: Callable[[], object]) -> Callable[[], object] | None:
-            """Run a call until it ends or first blocks. In the second case, the result cancels it."""
+        def start(self, run: Callable[[Callable[[], object] | None], object]) -> None:
+            """Run a call until it ends or first blocks. It is given what cancels it."""
 
         def waiter(self) -> Waiter: ...
 

@@ -46,11 +46,15 @@ def give_scopes(program: Program, body: list[ast.stmt]) -> Plan | None:
     from autoc.compiler.semantics.scopes import Scopes
     from autoc.compiler.tasks.rewrite import rewrite
 
-    return rewrite(body, Scopes(ast.Module(body, []), body, program.request.cython))
+    return rewrite(body, Scopes(ast.Module(body, []), body, program.request.cython), program)
 
 
 def go_parallel(module: Module, plan: Plan | None) -> None:
     """Find the forked code that can run without the GIL. It comes just before lowering."""
+    if plan and (plan.prelude or plan.unscoped):
+        from autoc.compiler.tasks import lowering
+
+        lowering.go_parallel(module, plan)
 
 
 def report(program: Program) -> list[tuple[str, int, str]]:

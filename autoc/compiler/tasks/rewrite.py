@@ -14,6 +14,7 @@ import ast
 from collections.abc import Iterator
 from typing import NamedTuple, TypeVar
 
+from autoc.compiler.semantics.program import Program, position
 from autoc.compiler.semantics.scopes import Binding, Scope, Scopes
 from autoc.compiler.syntax import nodes
 
@@ -114,16 +115,27 @@ def parse_python(source: bytes, path: str) -> tuple[ast.Module, Plan]:
     return tree, rewrite(tree.body, Scopes(tree, tree.body, cython=False))
 
 
-def rewrite(body: list[ast.stmt], scopes: Scopes) -> Plan:
+def note(program: Program, fork: Fork, reason: str) -> None:
+    """Record for `status` what keeps a fork from running in parallel, or "" if nothing does."""
+    name = getattr(fork.function, "name", "<lambda>" if isinstance(fork.function, ast.Lambda) else "<module>")
+    program.forks[*position(fork.call), fork.call.col_offset] = name, reason
+
+
+def rewrite(body: list[ast.stmt], scopes: Scopes, program: Program | None = None) -> Plan:
+    """The Cython language needs its `program`."""
     plan, imports = Plan(), Imports(scopes)
     blocks = False
     for scope in scopes.of.values():
         if not isinstance(scope.node, (*_OWN_SCOPES, ast.Module)):
             continue
+        if program and scopes.cython and isinstance(scope.node, _DEFINITIONS):
+            from autoc.compiler.tasks.nogil import rewrite_without_gil  # which builds on this module
+
+            rewrite_without_gil(program, scope, imports, plan)
         blocks |= any(isinstance(part, ast.Attribute) and imports.meaning(part, scope) in ("sleep", "socket")
                       for part in own_parts(scope.node))
         _rewrite_calls(scope, imports, plan)
-    if plan.forks or plan.futures:
+    if plan.forks or plan.futures or plan.without_gil:
         plan.prelude.append(ast.Import([ast.alias("autoc.tasks.scopes", RUNTIME)]))
     if blocks:  # a task can give way only if it was started with that in mind
         load = ast.Call(ast.Name("__import__", ast.Load()), [ast.Constant("autoc.tasks.blocking")], [])
@@ -143,6 +155,7 @@ def _rewrite_calls(scope: Scope, imports: Imports, plan: Plan) -> None:
     calls = [(part, name) for part in own_parts(function)
              if isinstance(part, ast.Call) and (name := imports.called(part, scope))]
     first = min((places[call] for call, name in calls if name == "fork" and call in places), default=len(statements))
+    discarded = {part.value for part in own_parts(function) if isinstance(part, ast.Expr)}
     for call, name in calls:
         is_scoped = places.get(call, -1) >= first
         if name == "sync":
@@ -153,6 +166,7 @@ def _rewrite_calls(scope: Scope, imports: Imports, plan: Plan) -> None:
         fork = Fork(call, function, argument if isinstance(argument, ast.Lambda) else None)
         if name == "fork" and is_scoped:
             call.func, plan.forks[call] = _member(SCOPE, "fork", call.func), fork
+            call.args += [ast.copy_location(ast.Constant(False), call)] * (call in discarded)
         elif name == "future" and call in places:
             call.func = _member(RUNTIME, "start", call.func)
             plan.futures.append(fork)
