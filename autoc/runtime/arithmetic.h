@@ -78,6 +78,27 @@ AC_INLINE int ac_int_pow(int64_t a, int64_t b, int64_t *result) {
     return 1;
 }
 
+AC_INLINE int ac_int_sqrt(int64_t a, int64_t *result) {
+    if (ac_unlikely(a < 0)) return 0;
+    int64_t root = (int64_t)__builtin_sqrt((double)a); /* rounding can make it one too large, never too small */
+    *result = root - ((uint64_t)root * (uint64_t)root > (uint64_t)a);
+    return 1;
+}
+
+AC_INLINE int ac_int_gcd(int64_t a, int64_t b, int64_t *result) {
+    if (ac_unlikely(!ac_int_abs(a, &a) || !ac_int_abs(b, &b))) return 0;
+    if (!a || !b) return *result = a | b, 1;
+    int twos = __builtin_ctzll(a | b);
+    for (a >>= __builtin_ctzll(a); b;) {
+        b >>= __builtin_ctzll(b);
+        int64_t difference = b - a;
+        a = difference < 0 ? b : a;
+        b = difference < 0 ? -difference : difference;
+    }
+    *result = a << twos;
+    return 1;
+}
+
 /* Succeeds up to 2**53 in magnitude, where every int is a double. */
 AC_INLINE int ac_int_as_float(int64_t a, double *result) {
     *result = (double)a;

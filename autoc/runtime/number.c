@@ -1,6 +1,8 @@
 /* Moving variables between their unboxed numbers and their slots. */
 #include "autoc.h"
 
+AcFlavourHooks ac_number_flavours;
+
 static PyObject *keep(AcSlot *slot, PyObject *box) {
     if (box) ac_set(slot, Py_NewRef(box));
     return box;
@@ -14,7 +16,8 @@ PyObject *ac_number_box(char kind, const AcNumber *number) {
     return kind == 'i'   ? ac_box_int(number->i)
            : kind == 'd' ? ac_box_float(number->d)
            : kind == 'u' ? ac_convert_box_unsigned((uint64_t)number->i)
-                         : ac_box_bool(number->i != 0);
+           : kind == 'b' ? ac_box_bool(number->i != 0)
+                         : ac_number_flavours.box(kind, number);
 }
 
 PyObject *ac_number_box_unsigned(AcSlot *slot, uint64_t value) {
@@ -22,6 +25,14 @@ PyObject *ac_number_box_unsigned(AcSlot *slot, uint64_t value) {
     unsigned long long cached;
     if (box && ac_is_uint64(box, &cached) && cached == value) return Py_NewRef(box);
     return keep(slot, ac_convert_box_unsigned(value));
+}
+
+PyObject *ac_number_box_flavoured(AcSlot *slot, char kind, const AcNumber *number) {
+    PyObject *box = ac_get(*slot);
+    AcNumber cached;
+    if (box && ac_number_flavours.unbox(kind, box, &cached) && cached.i == number->i && cached.flavour == number->flavour)
+        return Py_NewRef(box);
+    return keep(slot, ac_number_flavours.box(kind, number));
 }
 
 int ac_number_sync(AcSlot *slots, AcNumber *numbers, const AcLayout *layout) {
@@ -33,7 +44,8 @@ int ac_number_sync(AcSlot *slots, AcNumber *numbers, const AcLayout *layout) {
         PyObject *box = kind == 'i'   ? ac_box_variable_int(slot, numbers[i].i)
                         : kind == 'd' ? ac_box_variable_float(slot, numbers[i].d)
                         : kind == 'u' ? ac_number_box_unsigned(slot, (uint64_t)numbers[i].i)
-                                      : keep(slot, ac_number_box(kind, &numbers[i]));
+                        : kind == 'b' ? keep(slot, ac_number_box(kind, &numbers[i]))
+                                      : ac_number_box_flavoured(slot, kind, &numbers[i]);
         if (ac_likely(box)) {
             Py_DECREF(box);
         } else {
@@ -61,6 +73,7 @@ static int unbox(AcSlot *slots, AcNumberSlot item, AcNumber *number) {
         number->i = box == Py_True;
         return PyBool_Check(box);
     }
+    if (item.kind != 'd') return ac_number_flavours.unbox(item.kind, box, number);
     if (!PyFloat_CheckExact(box)) return 0;
     number->d = PyFloat_AS_DOUBLE(box);
     return 1;

@@ -9,11 +9,12 @@ typedef struct {
         double d;
     };
     char bound;
+    uint8_t flavour; /* for the kinds of flavour.h */
 } AcNumber;
 
 typedef struct {
     uint16_t slot;
-    char kind; /* 'i', 'd', 'b', or 'u' for an unsigned int */
+    char kind; /* 'i', 'd', 'b', 'u' for an unsigned int, or a kind of flavour.h */
 } AcNumberSlot;
 
 typedef struct {
@@ -32,7 +33,15 @@ AC_API int ac_number_enter(AcSlot *slots, AcNumber *numbers, const AcLayout *lay
 
 AC_API PyObject *ac_number_box(char kind, const AcNumber *number);
 
+/* Set by the part `flavour`, which every module with such numbers loads. */
+typedef struct {
+    PyObject *(*box)(char kind, const AcNumber *number);
+    int (*unbox)(char kind, PyObject *o, AcNumber *number);
+} AcFlavourHooks;
+AC_API AcFlavourHooks ac_number_flavours;
+
 /* Like ac_box_variable_int. */
+AC_API PyObject *ac_number_box_flavoured(AcSlot *slot, char kind, const AcNumber *number);
 AC_API PyObject *ac_number_box_unsigned(AcSlot *slot, uint64_t value);
 
 /* Puts a new box in the slot and returns another reference to it. */

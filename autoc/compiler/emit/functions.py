@@ -167,12 +167,14 @@ def quick_entry(function: Function, credit: str) -> str:
         if kind != "o":
             lines.append(f"{rules.TYPES[kind].declare(passed[-1])};")
             tests.append(f"({rules.UNBOXES[kind].format(f'_args[{index}]', r=passed[-1])})")
-            tests += [f"{passed[-1]} == {passed[-1]}"] * (kind == "d")
+            tests += [rules.NOT_NAN[kind].format(passed[-1])] if kind in rules.NOT_NAN else []
     tests.append(f"ac_has_credit({credit}) && (_depth = ac_quick_depth({code})) > 0")
     tests += [f"{quick.c_name}_holds()"] * bool(quick.assumes)
     result = {"o": "_r", "n": "Py_NewRef(Py_None)"}.get(quick.result) or rules.BOXES[quick.result].code.format("_r")
     for index in quick.returned:
-        result = f"!memcmp(&_r, &_n{index}, sizeof _r) ? Py_NewRef(_args[{index}]) : {result}"
+        same = f"!memcmp(&_r, &_n{index}, {'8' if quick.result in rules.PLAIN else 'sizeof _r'})"
+        same += f" && _r.flavour == _n{index}.flavour" * (quick.result in rules.PLAIN)
+        result = f"{same} ? Py_NewRef(_args[{index}]) : {result}"
     return "\n".join([
         f"static inline int {quick.c_name}_holds(void) {{ return {quick.assumes or 1}; }}",
         f"static PyObject *{function.c_name}{VECTORCALL} {{", "int _depth;", *lines,

@@ -152,7 +152,7 @@ class _DirectCall:
             s.add(ops.Assign(self.result, result))
         else:
             test = "{0} == Py_None" if self.kind == "n" else rules.UNBOXES[self.kind]
-            s.guard(test + " && {r} == {r}" * (self.kind == "d"), [result], self.result,
+            s.guard(f"{test} && {rules.NOT_NAN.get(self.kind, '1').replace('{0}', '{r}')}", [result], self.result,
                     s.new_exit(s.ahead[-1], {self.op.results[0]: result}))
         s.add(ops.Goto(self.done))
 

@@ -16,7 +16,7 @@ from autoc.compiler.lower.module import Module
 from autoc.compiler.lower.primitives import c_operation
 from autoc.compiler.passes.speculation import rules
 from autoc.compiler.passes.speculation.hoisting import hoist
-from autoc.compiler.passes.speculation.specialiser import Specialiser
+from autoc.compiler.passes.speculation.specialiser import Specialiser, member_of
 from autoc.compiler.passes.speculation.survey import Likely, Survey, operation
 from autoc.compiler.passes.speculation.twins import Twins
 from autoc.compiler.semantics.types import BINT, INT, OBJECT
@@ -24,7 +24,8 @@ from autoc.compiler.semantics.types import BINT, INT, OBJECT
 _LEAVE = Primitive("leave", "ac_number_leave(_V, _N, &_layout)", None, NEGATIVE, pure=True)
 _OPS_PER_GAIN = 16  # where the import waits for the C compiler, a second copy must be mostly arithmetic
 _MAY_RETURN = "({0}++ < 32 || !({0} & 63))"  # code that keeps missing stays generic for most of its trips
-_VARIABLE_BOXES = {"i": "ac_box_variable_int", "d": "ac_box_variable_float", "u": "ac_number_box_unsigned"}
+_VARIABLE_BOXES = {"i": "ac_box_variable_int", "d": "ac_box_variable_float", "u": "ac_number_box_unsigned",
+                   "m": "ac_box_variable_real", "x": "ac_box_variable_real", "k": "ac_box_variable_whole"}
 
 
 class Landings:
@@ -54,6 +55,7 @@ class Framed(Specialiser):
         self.landings = landings
         self.places = {variable: f"_N[{index}]" for index, variable in enumerate(self.numbers)}
         self.misses = function.temp(INT)
+        self.refusals: dict[Block, Block] = {}  # for when hoisted guards fail on the way back into an inner loop
 
     def build(self) -> Block | None:
         """The block to start in; None if the copy would gain nothing."""
@@ -69,18 +71,21 @@ class Framed(Specialiser):
             self.set_number(variable, number)
         self.specialise()
         hoist(self)
+        self.refusals = {head: self.exit(head.ops[0]) for head, loop in self.loops.items() if loop.enclosing}
         looping = 0 if self.function.frame else sum(len(block.ops) for block in self.likely.blocks if block.depth)
         return entry if self.gains * _OPS_PER_GAIN > looping or not self.exits else None
 
     def finish(self, generic: list[Block]) -> None:
         """After the generic blocks have been split at their landings."""
         for block in generic:
-            if block.loop and block in self.copies:
+            if block in self.loops:
                 self._add_way_back(block)
         self.function.numbers = [(variable, rules.KINDS[variable.guess]) for variable in self.numbers]
 
-    def _member(self, variable: Variable) -> str:
-        return f"{self.places[variable]}.{'d' if variable.guess == 'float' else 'i'}"
+    def _recorded(self, variable: Variable) -> Place:
+        record, kind = self.places[variable], rules.KINDS[variable.guess]
+        code, held = member_of(record, kind), rules.TYPES[kind]
+        return Place(f"({held.declare()}){{{{{code}, {record}.flavour}}}}" if kind in rules.PLAIN else code, (), held)
 
     def bound_test(self, variable: Variable) -> Value:
         return Place(f"{self.places[variable]}.bound", (), BINT)
@@ -141,5 +146,8 @@ class Framed(Specialiser):
         code = _MAY_RETURN + " && ac_number_enter(_V, _N, &_layout)" * bool(self.numbers)
         head.ops.append(ops.Branch(self.compute(code, BINT, self.misses), back, stay))
         for variable, temp in self.numbers.items():
-            back.ops.append(ops.Assign(temp, Place(self._member(variable), (), temp.type)))
+            back.ops.append(ops.Assign(temp, self._recorded(variable)))
+        for op in [op.copy() for block in self.loops[head].enclosing for op in block.ops[:-1]]:
+            op.handler = op.handler and self.refusals[head]
+            back.ops.append(op)
         back.ops.append(ops.Goto(self.copies[head]))

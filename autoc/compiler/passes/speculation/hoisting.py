@@ -93,8 +93,7 @@ class _Hoisting:
                 if all(dominators[latch] >> index & 1 for latch in self.loop.latches)}
 
     def _is_invariant(self, op: Op) -> bool:
-        at_head = self.s.survey.live.on_entry[self.loop.head]
-        if any(self.definitions[result] > 1 or at_head >> result.number & 1 for result in op.results):
+        if any(self.definitions[result] > 1 or self.s.survey.in_loops >> result.number & 1 for result in op.results):
             return False
         if isinstance(op, ops.Load):
             return op.variable not in self.stored and op.variable not in self.s.numbers
@@ -127,6 +126,9 @@ class _Hoisting:
             if isinstance(op, ops.Call) and op.primitive.reads and op.results[0].solid:
                 head.ops.append(guard_op("!ac_is_scalar({0})", op.results, leave, reads=""))
         head.ops.append(ops.Goto(body))
+        for inner in s.loops.values():
+            if s.copies[inner.head] in self.blocks[1:]:
+                inner.enclosing.insert(0, head)
         self._run_in_strips(body, leave)
 
     def _run_in_strips(self, body: Block, leave: Block) -> None:

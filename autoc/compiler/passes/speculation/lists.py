@@ -26,12 +26,12 @@ def _contents(s: Specialiser, container: Value) -> tuple[Temp, Temp]:
 def _is_item_of_list(s: Specialiser, op: ops.Call) -> bool:
     node, key = s.node, op.arguments[1]
     return (isinstance(node, ast.Subscript) and s.guesses.class_name(node.value) == "list"
-            and (not key.is_object or s.kind(key) in "iuw"))
+            and (not key.is_object or s.kind(key) in "iuwk"))
 
 
 def _locate(s: Specialiser, op: ops.Call) -> tuple[Temp, Temp]:
     container, key = op.arguments[:2]
-    index = s.number(key, "i") if key.is_object else s.value(key)
+    index = s.index(key)
     items, size = _contents(s, s.solid(container))
     s.guard("ac_position({0}, {1}, &{r})", [index, size], position := s.function.temp(INT64), reads="")
     return items, position

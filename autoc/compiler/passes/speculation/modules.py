@@ -6,7 +6,8 @@ from autoc.compiler.ir import flow, ops
 from autoc.compiler.ir.ops import Function
 from autoc.compiler.ir.values import Const
 from autoc.compiler.lower.module import Module
-from autoc.compiler.passes.speculation import calls, fields, generators, lists, numbers, objects, rules
+from autoc.compiler.passes.speculation import arrays, calls, fields, generators, lists, numbers, objects, rules
+from autoc.compiler.passes.speculation.flavours import Flavours
 from autoc.compiler.passes.speculation.framed import Framed, Landings
 from autoc.compiler.passes.speculation.quick import Frameless
 from autoc.compiler.passes.speculation.survey import Survey, operation
@@ -32,7 +33,10 @@ def _is_promising(function: Function) -> bool:
 
 def speculate(module: Module) -> None:
     surveys = {function: Survey(function) for function in module.functions if _is_promising(function)}
-    twins = None if module.cython else Twins(module, surveys)
+    for survey in surveys.values():
+        arrays.mark_accesses(module.guesses, survey)
+    results = Flavours(module, surveys).apply()
+    twins = None if module.cython else Twins(module, surveys, results)
     built = {}
     for function in twins.callees_first() if twins else ():
         assert twins

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.values import Const, Place, Value, literal_of
@@ -27,9 +27,9 @@ def box(s: Specialiser, op: ops.Call) -> bool:
 @rewrites("is int64", "to int")
 def unbox(s: Specialiser, op: ops.Call) -> bool:
     source, result = op.arguments[0], op.results[-1]
-    if source not in s.raw or s.kind(source) != "i":
+    if source not in s.raw or s.kind(source) not in "ik":
         return False
-    number = s.raw[source]
+    number = s.index(source)
     if op.primitive.name == "is int64":
         s.add(ops.Assign(s.own(op.results[0]), Const("1", BINT, 1)))
     elif isinstance(result.type, Int):
@@ -51,7 +51,7 @@ def _is_hashing(s: Specialiser, op: ops.Op) -> bool:
 def _rule_for(s: Specialiser, op: ops.Call, kinds: str) -> tuple[rules.Rule | None, str]:
     """The rule, and the kinds that it takes."""
     name = operation(op)
-    if "o" in kinds:
+    if not set(kinds) <= set("idbuw"):
         return None, kinds
     grows = name in rules.GROWING and (s.guesses.class_name(s.node) == "bigint" or _is_hashing(s, op))
     if (grows or "u" in kinds or "w" in kinds) and "d" not in kinds:
@@ -67,16 +67,26 @@ def numeric(s: Specialiser, op: ops.Call) -> bool:
     if not op.results or (op.builtin and op.arguments[1].is_object):
         return False
     kinds = "".join(map(s.kind, operands))
-    rule, wanted = _rule_for(s, op, kinds)
-    if rule is None or (rule.result == "b" and not op.builtin and _is_cheap_as_objects(s, operands)):
+    rule, _ = _rule_for(s, op, kinds)
+    if rule and rule.result == "b" and not op.builtin and _is_cheap_as_objects(s, operands):
         return False
+    return apply_rule(s, op, kinds, lambda index: s.number(operands[index], kinds[index]))
+
+
+def check_builtin(s: Specialiser, op: ops.Call) -> None:
     if op.builtin and op.arguments[0] not in s.assumed:
         remembered = Place(s.module.static("PyObject *{}", op.builtin), (), VOID_POINTER)
         module, _, function = op.builtin.rpartition(".")
         s.guard(f"ac_is_known({{0}}, &{{1}}, {c_string(module)}, {c_string(function)})",
                 [s.value(op.arguments[0]), remembered], reads="")
-    numbers = [_widened(s, s.number(operand, kind), target, exactly=rule.result == "b")
-               for operand, kind, target in zip(operands, kinds, wanted, strict=True)]
+
+
+def apply_rule(s: Specialiser, op: ops.Call, kinds: str, operand: Callable[[int], Value]) -> bool:
+    rule, wanted = _rule_for(s, op, kinds)
+    if rule is None:
+        return False
+    check_builtin(s, op)
+    numbers = [_widened(s, operand(index), target, exactly=rule.result == "b") for index, target in enumerate(wanted)]
     if rule.misses:
         s.guard(rule.code, numbers, result := s.function.temp(rules.TYPES[rule.result]), reads="")
     else:

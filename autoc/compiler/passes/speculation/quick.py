@@ -12,10 +12,10 @@ from autoc.compiler.lower.primitives import escaped
 from autoc.compiler.passes.speculation import rules
 from autoc.compiler.passes.speculation.framed import Landings
 from autoc.compiler.passes.speculation.hoisting import hoist, is_gentle
-from autoc.compiler.passes.speculation.specialiser import Specialiser
+from autoc.compiler.passes.speculation.specialiser import Specialiser, member_of, zero
 from autoc.compiler.passes.speculation.survey import Survey, operation
 from autoc.compiler.passes.speculation.twins import Twins
-from autoc.compiler.semantics.types import BINT, DOUBLE, INT, OBJECT
+from autoc.compiler.semantics.types import BINT, DOUBLE, INT, OBJECT, Int
 
 _LARGEST_INLINED = 48  # ops
 
@@ -38,7 +38,8 @@ def _keeping(call: str, words: list[tuple[str, Value, Value]]) -> ops.Call:
         if kind in "or":
             statements.append(f"*({escaped(value.type.declare('*'))})&{word} = {text};")
         else:
-            statements.append(f"{word}.number.{'d' if kind == 'd' else 'i'} = {text}; "
+            flavour = f".value; {word}.number.flavour = {text}.flavour" * (kind in rules.PLAIN)
+            statements.append(f"{member_of(f'{word}.number', kind)} = {text}{flavour}; "
                               f"{word}.number.bound = {{{2 * index + 1}}};")
     kinds = "".join(kind for kind, _, _ in words)
     code = f'{{{{ AcWord _w[{len(words) or 1}]; {" ".join(statements)} {call}"{kinds}", _w); }}}}'
@@ -58,7 +59,7 @@ class Frameless(Specialiser):
         super().__init__(module, survey, twins.likely[source], function, twins, twins.unboxed[source])
         self.temps: dict[Temp, Temp] = {}
         # With loops, ints also go to memory at once. Keeping them all for a miss would crowd the registers.
-        self.in_memory = [variable for variable, number in self.numbers.items() if number.type is not DOUBLE] * any(
+        self.in_memory = [variable for variable, number in self.numbers.items() if isinstance(number.type, Int)] * any(
             block.loop for block in self.likely.blocks)
         self.flags = {variable: function.temp(BINT) for variable in self.numbers}
         self.records = {variable: f"_N[{index}]" for index, variable in enumerate(self.in_memory)}
@@ -105,7 +106,7 @@ class Frameless(Specialiser):
         for variable in source.variables:
             value = given.get(variable.slot)
             if variable in self.numbers:
-                self.add(ops.Assign(self.numbers[variable], Const("0", INT)))
+                self.add(ops.Assign(self.numbers[variable], zero(self.numbers[variable].type)))
                 self.set_number(variable, value)
             elif value and variable not in stored:
                 self.fixed[variable] = value
@@ -166,7 +167,7 @@ class Frameless(Specialiser):
         words: list[tuple[str, Value, Value]] = []
         for temp in temps:
             raw = None if temp in replaced else self.raw.get(temp)
-            if raw and rules.kind_of_type(raw.type) == "w":
+            if raw and rules.kind_of_type(raw.type) in "wpr":
                 block.ops.append(box := self.boxing(temp, self.function.temp(OBJECT)))
                 box.handler, box.quiet = self.function.failure, True
                 words.append(("o", box.results[0], NULL))
@@ -193,7 +194,9 @@ class Frameless(Specialiser):
             self.add(ops.Return(Const("0", BINT)) if literal_of(op.arguments[0]) is None else ops.Goto(self.exit()))
         elif isinstance(op, ops.Return) and self.quick.result != "o":
             number = self.number(op.arguments[0], self.quick.result)
-            if self.quick.result != "b":
+            if self.quick.result in rules.NOT_NAN:
+                self.guard(rules.NOT_NAN[self.quick.result], [number])
+            elif self.quick.result in "iu":
                 self.guard(f"!({rules.MISSED[self.quick.result].format(r='{0}')})", [number])
             self.add(ops.Return(number))
         elif operation(op) == "poll":

@@ -3,6 +3,9 @@
 Kinds are i (int64), d (double), b (bool) and o (an object, left as it is). Hashing code needs two more, for ints that
 are not negative: u (64 bits), and w (128 bits) for what has not been masked yet. In `code`, {r} is the result of a rule
 that can miss; the code is then a condition, and false means that generic code must take over.
+
+Numbers whose class varies are flavoured (runtime/flavour.h): m is a float or an int, and x, k and t are floats, ints
+and bools that may be NumPy's. p is a tuple of indexes, and r a row of an array.
 """
 
 from __future__ import annotations
@@ -11,27 +14,52 @@ from typing import NamedTuple
 
 from autoc.compiler.ir.ops import NEGATIVE, Primitive
 from autoc.compiler.lower import primitives
-from autoc.compiler.semantics.types import BINT, DOUBLE, INT64, OBJECT, ULONG_LONG, Int, Pointer, Type
+from autoc.compiler.semantics.types import BINT, DOUBLE, INT64, OBJECT, ULONG_LONG, Int, Pointer, Struct, Type
 
-KINDS = {"int": "i", "float": "d", "bool": "b", "word": "u"}
+KINDS = {"int": "i", "float": "d", "bool": "b", "word": "u", "real": "m", "numpy float": "x", "numpy int": "k",
+         "numpy bool": "t"}
+PLAIN = {"m": "d", "x": "d", "k": "i", "t": "b"}  # for each flavoured kind, that of its value
+ROW = Struct("row", "AcRow")
 TYPES: dict[str, Type] = {"i": INT64, "d": DOUBLE, "b": BINT, "u": ULONG_LONG,
-                          "w": Int("wide", 5, 128, False, "unsigned __int128")}
+                          "w": Int("wide", 5, 128, False, "unsigned __int128"), "m": Struct("real", "AcReal"),
+                          "x": Struct("numpy float", "AcReal"), "k": Struct("numpy int", "AcWhole"),
+                          "t": Struct("numpy bool", "AcTruth"), "p": Struct("indexes", "AcIndexes"), "r": ROW}
 _KINDS_OF_TYPES = {kind_type: kind for kind, kind_type in TYPES.items()}
 BOXES = {"i": primitives.BOX_INT, "d": primitives.BOX_FLOAT, "b": primitives.BOX_BOOL, "u": primitives.BOX_UNSIGNED,
-         "w": Primitive("box wide", "ac_convert_box_wide({0}, 0)", pure=True)}
+         "w": Primitive("box wide", "ac_convert_box_wide({0}, 0)", pure=True),
+         **dict.fromkeys("mx", Primitive("box real", "ac_box_real({0})", pure=True)),
+         **{kind: Primitive("box whole", f"ac_box_whole('{kind}', {{0}}.value, {{0}}.flavour)", pure=True)
+            for kind in "kt"},
+         "p": Primitive("box indexes", "ac_box_indexes({0})", pure=True),
+         "r": Primitive("box row", "PySequence_GetItem({0}.array, {0}.index)", pure=True)}
 UNBOXES = {"i": "ac_unbox_int({0}, &{r})",
            "d": "PyFloat_CheckExact({0}) && ({r} = ((PyFloatObject *){0})->ob_fval, 1)",
            "b": "({r} = {0} == Py_True, PyBool_Check({0}))",
-           "u": "ac_is_uint64({0}, &{r})"}
+           "u": "ac_is_uint64({0}, &{r})",
+           **{kind: f"ac_unbox_real('{kind}', {{0}}, &{{r}})" for kind in "mx"},
+           **{kind: f"ac_unbox_whole('{kind}', {{0}}, &{{r}}.value, &{{r}}.flavour)" for kind in "kt"}}
+NOT_NAN = {"d": "{0} == {0}", **dict.fromkeys("mx", "{0}.value == {0}.value")}
 PUTS = {"i": "ac_put_int", "d": "ac_put_float", "b": "ac_put_bool"}
 SLOTS = Pointer(OBJECT)
-# Between kinds of int, when the value fits.
+# Between kinds, when the value fits.
 SAME_NUMBER = {("i", "u"): "({r} = {0}, {0} >= 0)", ("w", "u"): "({r} = {0}) == {0}",
-               ("u", "i"): "({r} = {0}) >= 0", ("w", "i"): "({r} = {0}, {0} <= INT64_MAX)"}
+               ("u", "i"): "({r} = {0}) >= 0", ("w", "i"): "({r} = {0}, {0} <= INT64_MAX)",
+               **{(plain, kind): "({r}.value = {0}, {r}.flavour = 0, 1)" for kind, plain in PLAIN.items()},
+               **dict.fromkeys(PLAIN.items(), "({r} = {0}.value, !{0}.flavour)"),
+               **{("i", kind): "ac_real_of_whole({0}, 0, 0, &{r})" for kind in "mx"},
+               ("m", "x"): "({r} = {0}, 1)", ("x", "m"): "({r} = {0}, !({0}.flavour & AC_FLOAT64))",
+               ("k", "x"): "!{0}.flavour && ac_real_of_whole({0}.value, 0, 0, &{r})"}
+# For an operand, which need not keep its class. {1} is the flavour of the other one.
+WIDENINGS = {("b", "k"): SAME_NUMBER["i", "k"], ("t", "k"): "({r} = ac_whole_of_truth({0}, {1}), 1)",
+             **{("b", kind): SAME_NUMBER["i", kind] for kind in "mx"},
+             ("k", "x"): "ac_real_of_whole({0}.value, {0}.flavour, {1}, &{r})",
+             ("t", "x"): "ac_real_of_whole({0}.value, {0}.flavour, {1}, &{r})"}
 # What a quick function returns when it has missed, and the test for that. One of kind n only ever returns None.
 RESULTS: dict[str, Type] = {**TYPES, "o": OBJECT, "n": BINT}
-MISS_VALUES = {"i": "INT64_MIN", "d": "NAN", "b": "-1", "u": "UINT64_MAX", "o": "NULL", "n": "-1"}
-MISSED = {kind: f"{{r}} == {value}" for kind, value in MISS_VALUES.items()} | {"d": "{r} != {r}"}
+MISS_VALUES = {"i": "INT64_MIN", "d": "NAN", "b": "-1", "u": "UINT64_MAX", "o": "NULL", "n": "-1",
+               **dict.fromkeys(PLAIN, "{0, AC_MISSED_FLAVOUR}")}
+MISSED = {kind: f"{{r}} == {value}" for kind, value in MISS_VALUES.items()} | {
+    "d": "{r} != {r}", **dict.fromkeys(PLAIN, "{r}.flavour == AC_MISSED_FLAVOUR")}
 
 
 def kind_of_type(kind_type: Type) -> str:
@@ -83,9 +111,13 @@ NUMERIC: dict[tuple[str, str], Rule] = {
     ("to float", "d"): Rule("{0}", "d"),
     ("round()", "d"): Rule("ac_float_as_int(__builtin_rint({0}), &{r})", "i", True),
     ("math.sqrt", "d"): Rule("{0} >= 0 && ({r} = sqrt({0}), 1)", "d", True),
+    ("math.isqrt", "i"): _checked("ac_int_sqrt", "i", 1), ("math.gcd", "ii"): _checked("ac_int_gcd", "i"),
+    ("math.atan2", "dd"): Rule("{0} != 0 && isfinite({0}) && isfinite({1}) && ({r} = atan2({0}, {1}), 1)", "d", True),
+    ("math.pow", "dd"): Rule("isfinite({0}) && isfinite({1}) && ac_float_pow({0}, {1}, &{r})", "d", True),
+    ("math.copysign", "dd"): Rule("copysign({0}, {1})", "d"),
     ("math.fabs", "d"): Rule("fabs({0})", "d"),
     **{(f"math.{name}", "d"): _real(f"{name}({{0}})")
-       for name in ("sin", "cos", "tan", "exp", "log", "asin", "acos", "atan", "sinh", "cosh", "tanh")},
+       for name in "sin cos tan exp log log2 log10 asin acos atan sinh cosh tanh".split()},
     **{(f"math.{name}", "d"): Rule(f"ac_float_as_int({name}({{0}}), &{{r}})", "i", True)
        for name in ("floor", "ceil")},
     **{(f"math.{name}", "d"): Rule(f"{name}({{0}}) != 0", "b") for name in ("isnan", "isinf", "isfinite")},
@@ -99,6 +131,8 @@ for _name, _symbol in {"min()": "<", "max()": ">"}.items():
 
 # The operations whose result is not one of the operands, so that a bool can stand in as an int, and an int as a float.
 COERCING = frozenset({name for name, _ in NUMERIC} - {"min()", "max()", "invert"})
+KEEP_FLAVOUR = frozenset({name for name, _ in NUMERIC if name.startswith("compare")} | {
+    "abs()", "neg", "pos", "invert", *primitives.OPERATOR_NAMES.values()})
 GROWING = frozenset(("add", "mul", "lshift"))
 GIVE_NUMBERS = frozenset({name for name, _ in NUMERIC} | {box.name for box in BOXES.values()})
 TAKE_NUMBERS = frozenset({name for name, _ in NUMERIC} | {"is int64", "to int"})

@@ -18,7 +18,7 @@ from autoc.compiler.lower.primitives import c_operation
 from autoc.compiler.passes.speculation import rules
 from autoc.compiler.passes.speculation.survey import Likely, Survey, operation
 from autoc.compiler.semantics.constants import c_number
-from autoc.compiler.semantics.types import DOUBLE, OBJECT, VOID_POINTER, Type
+from autoc.compiler.semantics.types import OBJECT, VOID_POINTER, Type
 
 if TYPE_CHECKING:
     from autoc.compiler.passes.speculation.twins import Twins
@@ -56,6 +56,7 @@ class Field(NamedTuple):
 class Loop(NamedTuple):
     head: Block  # the generic one
     latches: list[Block]
+    enclosing: list[Block]  # the blocks with what has been hoisted out of the loops around it, outermost first
 
 
 def guard_op(condition: str, operands: Sequence[Value], miss: Block, result: Temp | None = None,
@@ -66,6 +67,15 @@ def guard_op(condition: str, operands: Sequence[Value], miss: Block, result: Tem
     op = ops.Call(primitive, operands, [result] if result else [])
     op.handler, op.quiet = miss, True
     return op
+
+
+def member_of(record: str, kind: str) -> str:
+    """Where an AcNumber keeps a value of this kind."""
+    return f"{record}.{'d' if kind in 'dmx' else 'i'}"
+
+
+def zero(kind: Type) -> Const:
+    return Const(f"({kind.declare()}){{0}}", kind)
 
 
 class Facts:
@@ -80,15 +90,19 @@ class Facts:
         self.shapes: dict[object, Shape] = {}
         self.fields: dict[tuple[object, str], Field] = {}
         self.peeked: set[Value] = set()  # what something else certainly keeps alive
+        self.arrays: dict[object, Temp] = {}
+        self.ignores_underflow = False
         self.unchecked: set[Value] = set()  # what has been peeked at since the last write
 
     def copy(self) -> Facts:
         twin = Facts()
-        twin.__dict__ = {name: value if name == "checkpoint" else value.copy() for name, value in vars(self).items()}
+        twin.__dict__ = {name: value.copy() if isinstance(value, dict | set) else value
+                         for name, value in vars(self).items()}
         return twin
 
     def forget_objects(self) -> None:
         self.shapes, self.fields, self.peeked, self.unchecked = {}, {}, set(), set()
+        self.arrays, self.ignores_underflow = {}, False
 
 
 class Specialiser:
@@ -106,6 +120,8 @@ class Specialiser:
         self.had_boxes: set[Value] = set()  # raw ones that are objects in generic code before they are used
         self.assumed: set[Value] = set()  # callees that have been checked before the function began
         self.own_methods: set[Value] = set()  # callees that are certain to be functions of this module
+        self.parts: dict[Value, list[Value]] = {}  # of raw tuples of indexes, and of rows
+        self.fault_checks: dict[Value, Op] = {}  # the guard after the operation of NumPy's that gave each
         self.gains = 0
         # For hoisting: the polls and stores that can leave instead of running code, and for where; those that do so.
         self.removable: dict[Op, Op] = {}
@@ -208,8 +224,10 @@ class Specialiser:
     def write_through(self, record: str, number: Value) -> None:
         """Store a variable's number in an AcNumber."""
         bound = isinstance(self.op, ops.Store) and self.op.rebinds
-        code = f"{record}.{'d' if number.type is DOUBLE else 'i'} = {{0}}" + f", {record}.bound = 1" * (not bound)
-        self.add(ops.Call(c_operation(code, None, "set number"), [number]))
+        kind = rules.kind_of_type(number.type)
+        code = f"{member_of(record, kind)} = {{0}}"
+        code += f".value, {record}.flavour = {{0}}.flavour" * (kind in rules.PLAIN)
+        self.add(ops.Call(c_operation(code + f", {record}.bound = 1" * (not bound), None, "set number"), [number]))
 
     def note_effect(self, runs_code: bool = True) -> None:
         self.facts.checkpoint = None
@@ -243,6 +261,8 @@ class Specialiser:
     def number(self, value: Value, kind: str, miss: Block | None = None) -> Value:
         """The value unboxed, guarding that it is exactly of this kind."""
         known, alias = self._known_number(value), self.aliases.get(value, value)
+        if isinstance(alias, Const) and kind in rules.PLAIN and self.kind(value) in "idb":
+            known = self.number(value, self.kind(value), miss)
         if known and (converted := rules.SAME_NUMBER.get((self.kind(value), kind))):
             self.guard(converted, [known], result := self.function.temp(rules.TYPES[kind]), miss, reads="")
             return result
@@ -250,7 +270,7 @@ class Specialiser:
             if kind == "u" and self.kind(value) == "i" and isinstance(small := literal_of(alias), int) and small >= 0:
                 return Const(c_number(small), rules.TYPES[kind], small)
             self.guard("0", [], miss=miss)
-            return Const("0", rules.TYPES[kind])
+            return zero(rules.TYPES[kind])
         if known:
             return known
         if isinstance(literal := literal_of(alias), int | float):
@@ -264,9 +284,16 @@ class Specialiser:
     def moved(self, value: Value, kind: str) -> Value:
         """A number that goes on without the box it may have had. Only a NaN can tell, as in `x in [x]`."""
         number = self.number(value, kind)
-        if kind == "d" and (value in self.had_boxes or value not in self.raw) and not isinstance(number, Const):
-            self.guard("{0} == {0}", [number], reads="")
+        if kind in rules.NOT_NAN and (value in self.had_boxes or value not in self.raw) and not isinstance(
+                number, Const):
+            self.guard(rules.NOT_NAN[kind], [number], reads="")
         return number
+
+    def index(self, value: Value) -> Value:
+        """An int64 for what is only needed as an index."""
+        if self.kind(value) == "k":
+            return self.compute("{0}.value", rules.TYPES["i"], self.number(value, "k"), reads="")
+        return self.number(value, "i") if value.is_object else self.value(value)
 
     def value(self, value: Value) -> Value:
         """What stands for a generic value where an object, or any C value, is needed."""
@@ -310,7 +337,7 @@ class Specialiser:
             if block in self.copies and block.ops[0] not in merged:
                 self.block, self.facts = self.copies[block], self.inherited.pop(block, Facts())
                 if block.loop:
-                    self.loops[block] = Loop(block, [])
+                    self.loops[block] = Loop(block, [], [])
                 self.ahead = self.likely.run_from(block)[::-1]
                 merged.update(self.ahead)
                 while self.ahead:
@@ -391,6 +418,8 @@ class Specialiser:
     def _assign(self, target: Temp, value: Value) -> None:
         single = self.likely.definitions[target] == 1 and not self.survey.in_loops >> target.number & 1
         if single and value in self.raw:
+            if value in self.parts:
+                self.parts[target] = self.parts[value]
             self.raw[target] = self.moved(value, self.kind(value)) if value in self.origins else self.raw[value]
             if value in self.had_boxes:
                 self.had_boxes.add(target)

@@ -9,6 +9,7 @@ from autoc.compiler.ir import flow, ops
 from autoc.compiler.ir.ops import Block, Function, Op
 from autoc.compiler.ir.values import Temp, Value, Variable
 from autoc.compiler.lower import primitives
+from autoc.compiler.lower.module import Module
 from autoc.compiler.passes.speculation import rules
 
 
@@ -18,6 +19,12 @@ def operation(op: Op) -> str:
 
 def callee_of(op: Op) -> Value | None:
     return op.arguments[0] if isinstance(op, ops.Call) and op.primitive.name in ("call", "call method") else None
+
+
+def include(module: Module, header: str) -> None:
+    """Ask for one of the runtime's headers that few modules need."""
+    if (line := f'#include "{header}"') not in module.program.preamble:
+        module.program.preamble.append(line)
 
 
 def natural_loop(head: Block, latches: list[Block], sources: dict[Block, list[Block]]) -> set[Block]:
@@ -36,6 +43,7 @@ class Survey:
         self.live = flow.Liveness(function, lambda temp: True)
         self.users: dict[Value, list[Op]] = {}
         self.made_by: dict[Value, Op] = {}
+        self.on_arrays: set[Op] = set()  # what takes and gives raw numbers if `arrays` rewrites it
         self.in_loops = 0  # the temporaries that are alive at the head of a loop
         for block in function.blocks:
             self.in_loops |= self.live.on_entry[block] * block.loop
@@ -56,6 +64,8 @@ class Survey:
     def is_arithmetic(self, op: Op, operand: Value) -> bool:
         """Whether the op takes this operand as a number, and does not pass it on."""
         name = operation(op)
+        if op in self.on_arrays:
+            return name == "tuple" or operand is not op.arguments[0]
         if name in ("item", "set item", "slice"):
             return operand is not op.arguments[0] and (name == "slice" or op.arguments.count(operand) == 1
                                                        and operand is op.arguments[1])
@@ -71,7 +81,7 @@ class Survey:
                 excluded.update(variable for _, variable in read)
             elif isinstance(op, ops.Load) and op.quiet:
                 excluded.add(op.variable)
-            elif isinstance(op, ops.Store) and any(isinstance(source, ops.Assign) or (
+            elif isinstance(op, ops.Store) and any(isinstance(source, ops.Assign) or source in self.on_arrays or (
                     source and operation(source) in rules.GIVE_NUMBERS) for _, source in sources):
                 useful[op.variable] = None
             else:

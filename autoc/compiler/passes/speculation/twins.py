@@ -61,7 +61,9 @@ def credit_of(module: Module, function: Function) -> Const:
 class Twins:
     """A function gets a twin if its module calls it, and all that it does on its way to a return is quick."""
 
-    def __init__(self, module: Module, surveys: dict[Function, Survey]) -> None:
+    def __init__(self, module: Module, surveys: dict[Function, Survey], results: dict[Function, str]) -> None:
+        """`results` has the guesses that replace the module's own."""
+        self.results = results
         self.guesses = module.guesses
         self.surveys = surveys
         self.of_scope = {function.scope: function for function in surveys}
@@ -109,7 +111,7 @@ class Twins:
         return all(literal_of(op.arguments[0]) is None for op in self.work[function] if isinstance(op, ops.Return))
 
     def is_quick(self, op: Op, survey: Survey) -> bool:
-        if not isinstance(op, ops.Call):
+        if not isinstance(op, ops.Call) or op in survey.on_arrays:
             return True
         name = operation(op)
         if name in ("attribute", "set attribute"):
@@ -120,7 +122,7 @@ class Twins:
         if callee_of(op) and not op.builtin:
             return bool(self.targets(op)) or (self.creates(op) and not op.arguments[1].is_object)
         if op.builtin:
-            return (name, "d" * len(passed_arguments(op))) in rules.NUMERIC and all(
+            return any((name, kind * len(passed_arguments(op))) in rules.NUMERIC for kind in "di") and all(
                 isinstance(value, Const) or (isinstance(value, Temp) and value.guess) for value in passed_arguments(op))
         return op.primitive.pure or name in ("global", "unless builtin", "method unless", "poll") or (
             rules.plainness_test(op.primitive, len(op.arguments)) is not None)
@@ -193,7 +195,7 @@ class Twins:
         """A parameter that is only passed on, if that, is unboxed where all who take it want it so."""
         found, carried = {}, []
         for function in self.chosen:
-            found[function] = self._may_unbox(function, _parameters(function))
+            found[function] = self._may_unbox(function, parameters_of(function))
             used = self._may_unbox(function, [])
             carried += [(function, each) for each in found[function] if each not in used and each.guess != "bool"]
         while boxed := [(function, variable) for function, variable in carried
@@ -214,15 +216,16 @@ class Twins:
         return any(not self.targets(op) or any(
             given is temp and parameter not in unboxed[target] for target in self.targets(op)
             for given, parameter in zip(bind(op, target, self.creates(op)) or (),
-                                        _parameters(target)[self.creates(op):]))
+                                        parameters_of(target)[self.creates(op):]))
             for temp, op in self.surveys[function].uses_of(variable) if op in self.work[function])
 
     def _signature(self, function: Function) -> Quick:
         assert function.frame and function.scope
         survey, unboxed = self.surveys[function], self.unboxed[function]
-        parameters = _parameters(function)
+        parameters = parameters_of(function)
         kinds = "".join(rules.KINDS[variable.guess] if variable in unboxed else "o" for variable in parameters)
-        result = "n" if self._returns_none(function) else rules.KINDS.get(self.guesses.result(function.scope), "o")
+        guess = self.results.get(function) or self.guesses.result(function.scope)
+        result = "n" if self._returns_none(function) else rules.KINDS.get(guess, "o")
         returned = tuple(index for index, variable in enumerate(parameters) if kinds[index] == result != "o" and any(
             isinstance(op, ops.Return | ops.Assign | ops.Store) or operation(op) in ("min()", "max()")
             for _, op in survey.uses_of(variable)))
@@ -235,6 +238,6 @@ def _may_have_twin(function: Function) -> bool:
         operation(op) in ("fetch", "cell") for op in function.ops())
 
 
-def _parameters(function: Function) -> list[Variable]:
+def parameters_of(function: Function) -> list[Variable]:
     assert function.frame
     return sorted(function.bound_on_entry, key=lambda variable: variable.slot)[:function.frame.parameters]
