@@ -23,15 +23,30 @@ AC_INLINE int ac_is_ndarray(PyObject *o) {
     return ac_likely(Py_IS_TYPE(o, ac_flavour_ndarray)) || ac_flavour_is_ndarray(o);
 }
 
-AC_INLINE const AcNdarray *ac_ndarray(PyObject *o, char format, int axes, int to_write) {
-    const unsigned writeable = 0x400, warns_of_writes = 3u << 30;
+AC_INLINE const AcNdarray *ac_ndarray(PyObject *o, char format, int axes) {
     static const Py_ssize_t zeros[AC_MOST_AXES] = {0};
     static const AcNdarray empty = {{0}, NULL, 0, zeros, zeros};
     const AcNdarray *array = (const AcNdarray *)o;
     int fits = ac_is_ndarray(o) && array->axes == axes && array->dtype->format == format &&
-               array->dtype->byte_order != (PY_LITTLE_ENDIAN ? '>' : '<') &&
-               (!to_write || (array->flags & (writeable | warns_of_writes)) == writeable);
+               array->dtype->byte_order != (PY_LITTLE_ENDIAN ? '>' : '<');
     return ac_likely(fits) ? array : &empty;
+}
+
+AC_INLINE int ac_is_writable(const AcNdarray *array) {
+    const unsigned writeable = 0x400, warns_of_writes = 3u << 30;
+    return (array->flags & (writeable | warns_of_writes)) == writeable;
+}
+
+/* ---- Trials (see strips.py) ---- */
+
+/* Sums of a few such numbers cannot overflow. */
+AC_INLINE int ac_is_modest(int64_t value) { return (uint64_t)value + (1ULL << 48) < 1ULL << 49; }
+
+/* Its top bit is set if the number is not finite. Unlike a comparison, this vectorises well. */
+AC_INLINE uint64_t ac_fault_bit(double value) {
+    uint64_t bits;
+    __builtin_memcpy(&bits, &value, sizeof bits);
+    return (bits & 0x7ffULL << 52) + (1ULL << 52);
 }
 
 /* ---- What exists as an object only if generic code takes over ---- */
@@ -87,6 +102,6 @@ AC_INLINE AcRun ac_run_of_bytes(PyObject *o, int to_write) {
 }
 
 /* An item need not be aligned. */
-#define AC_ITEM(type, address) (((struct __attribute__((packed)) { type item; } *)(address))->item)
+#define AC_ITEM(type, address) (*({ typedef type Item __attribute__((aligned(1))); (Item *)(address); }))
 
 #endif

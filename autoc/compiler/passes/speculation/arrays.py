@@ -6,16 +6,17 @@ import ast
 from collections.abc import Sequence
 
 from autoc.compiler.ir import ops
-from autoc.compiler.ir.ops import Op
-from autoc.compiler.ir.values import Temp, Value, literal_of
+from autoc.compiler.ir.ops import Op, Primitive
+from autoc.compiler.ir.values import Const, Place, Temp, Value, literal_of
 from autoc.compiler.passes.speculation import rules
 from autoc.compiler.passes.speculation.flavoured import plain_value, require_default_underflow
-from autoc.compiler.passes.speculation.specialiser import Specialiser, rewrites
+from autoc.compiler.passes.speculation.specialiser import Access, Specialiser, rewrites
 from autoc.compiler.passes.speculation.survey import Survey, include, operation
 from autoc.compiler.semantics.guesses import Guesses
 from autoc.compiler.semantics.types import DOUBLE, INT64, VOID_POINTER, Pointer, Struct
 
 _MEMORY = "<buffer>"
+_STORE = Primitive("store item", "{0} = {1}", None, None, gil=False, writes=_MEMORY)
 _MOST_AXES = 3
 _NDARRAY = Pointer(Struct("AcNdarray", "const AcNdarray"))
 _RUN = Struct("AcRun", "AcRun")
@@ -68,7 +69,7 @@ def indexes(s: Specialiser, op: ops.Call) -> bool:
     parts = [s.number(value, "k") for value in op.arguments]
     listed = ", ".join(f"{{{index}}}" for index in range(len(parts)))
     s.define(op.results[0], s.compute(f"(AcIndexes){{{{{{{{{listed}}}}}, {len(parts)}}}}}", rules.TYPES["p"], *parts))
-    s.parts[op.results[0]] = [plain_value(s, part) for part in parts]
+    s.parts[op.results[0]] = list(map(s.index, op.arguments))
     return True
 
 
@@ -83,22 +84,32 @@ def _into(s: Specialiser, code: str, kind: Pointer | Struct, owner: Value, *oper
     return result
 
 
-def _address(s: Specialiser, array: Value, name: str, form: str, keys: Sequence[Value], to_write: bool) -> Temp:
+def _locate(s: Specialiser, array: Value, name: str, form: str, keys: Sequence[Value], to_write: bool) -> Access:
     include(s.module, "arrays.h")
-    if name != "ndarray":
+    c_type, kind, _ = _FORMATS[form]
+    if name == "ndarray":
+        view = _into(s, f"ac_ndarray({{0}}, '{form}', {len(keys)})", _NDARRAY, array, array)
+        row = _into(s, "{0}->data", VOID_POINTER, array, view)
+        sizes = [f"{{0}}->shape[{axis}]" for axis in range(len(keys))]
+        sizes[-1] = f"ac_is_writable({{0}}) ? {sizes[-1]} : 0" if to_write else sizes[-1]
+        strides: list[Value] = [s.compute(f"{{0}}->strides[{n}]", INT64, view, reads="") for n in range(len(keys))]
+    else:
         code = f"ac_run_of_array({{0}}, '{form}')" if name == "array" else f"ac_run_of_bytes({{0}}, {int(to_write)})"
-        run = _into(s, code, _RUN, array, array)
-        position = _position(s, keys[0], s.compute("{0}.size", INT64, run, reads=""))
-        return _into(s, f"{{0}}.data + {{1}} * sizeof({_FORMATS[form][0]})", VOID_POINTER, array, run, position)
-    key = array, form, len(keys), to_write
-    view = s.facts.arrays.get(key) or s.facts.arrays.setdefault(key, _into(
-        s, f"ac_ndarray({{0}}, '{form}', {len(keys)}, {int(to_write)})", _NDARRAY, array, array))
-    address = _into(s, "{0}->data", VOID_POINTER, array, view)
-    steps = [(_position(s, index, s.compute(f"{{0}}->shape[{axis}]", INT64, view, reads="")),
-              s.compute(f"{{0}}->strides[{axis}]", INT64, view, reads="")) for axis, index in enumerate(keys)]
-    for position, stride in steps:
-        address = _into(s, "(char *){0} + {1} * {2}", VOID_POINTER, array, address, position, stride)
-    return address
+        view = _into(s, code, _RUN, array, array)
+        row = _into(s, "{0}.data", VOID_POINTER, array, view)
+        sizes, strides = ["{0}.size"], [Const(f"sizeof({c_type})", INT64)]
+    positions = [_position(s, index, s.compute(size, INT64, view, reads="")) for index, size in zip(keys, sizes)]
+    for position, stride in zip(positions[:-1], strides):
+        row = _into(s, "(char *){0} + {1} * {2}", VOID_POINTER, array, row, position, stride)
+    return Access(c_type, DOUBLE if kind == "x" else INT64, row, positions[-1], strides[-1])
+
+
+def _add_access(s: Specialiser, access: Access, primitive: Primitive, *values: Value) -> tuple[Temp, ...]:
+    item = Place(f"AC_ITEM({access.c_type}, (char *){{0}} + {{1}} * {{2}})", access[2:], access.held)
+    s.add(op := ops.Call(primitive, [item, *values], [s.function.temp(primitive.result)] if primitive.result else []))
+    s.accesses[op] = access
+    s.note_gain(in_arithmetic=True)
+    return op.results
 
 
 def _target(s: Specialiser, op: ops.Call, name: str) -> tuple[Value, list[Value]] | None:
@@ -121,7 +132,7 @@ def _row(s: Specialiser, op: ops.Call, form: str) -> bool:
         return False
     include(s.module, "arrays.h")
     array, index = s.value(container), s.index(key)
-    view = _into(s, f"ac_ndarray({{0}}, '{form}', 2, 0)", _NDARRAY, array, array)
+    view = _into(s, f"ac_ndarray({{0}}, '{form}', 2)", _NDARRAY, array, array)
     _position(s, index, s.compute("{0}->shape[0]", INT64, view, reads=""))
     s.define(result, _into(s, "(AcRow){{{0}, {1}}}", rules.ROW, array, array, index))
     s.parts[result] = [array, index]
@@ -139,13 +150,11 @@ def get_item(s: Specialiser, op: ops.Call) -> bool:
         return _row(s, op, form)
     if not (target := _target(s, op, name)):
         return False
-    c_type, kind, flavour = _FORMATS[form]
-    address, item = _address(s, target[0], name, form, target[1], False), f"AC_ITEM({c_type}, {{0}})"
-    if name == "ndarray":
-        item = f"({rules.TYPES[kind].declare()}){{{{{item}{' != 0' * (kind == 't')}, {flavour}}}}}"
-    s.define(op.results[0], s.compute(item, rules.TYPES[kind if name == "ndarray" else rules.PLAIN[kind]], address,
-                                      reads=_MEMORY))
-    s.note_gain(in_arithmetic=True)
+    _, kind, flavour = _FORMATS[form]
+    held = rules.TYPES[kind if name == "ndarray" else rules.PLAIN[kind]]
+    code = f"({held.declare()}){{{{{{0}}{' != 0' * (kind == 't')}, {flavour}}}}}" if name == "ndarray" else "{0}"
+    load = Primitive("load item", code, held, None, pure=True, gil=False, reads=_MEMORY)
+    s.define(op.results[0], *_add_access(s, _locate(s, target[0], name, form, target[1], False), load))
     return True
 
 
@@ -167,16 +176,14 @@ def set_item(s: Specialiser, op: ops.Call) -> bool:
     if op not in s.survey.on_arrays or not (found := _array_of(s.guesses, op)):
         return False
     (name, form), value = found, op.arguments[2]
-    c_type, kind, _ = _FORMATS[form]
+    kind = _FORMATS[form][1]
     accepted = {"x": "dmxikb", "k": "iukb", "t": "b"}[kind] + "t" * (name == "ndarray")
     if s.kind(value) not in accepted or not (target := _target(s, op, name)):
         return False
     include(s.module, "arrays.h")
     number = _converted(s, value, form)
-    store = ops.Primitive("store item", f"AC_ITEM({c_type}, {{0}}) = {{1}}", None, None, gil=False, writes=_MEMORY)
-    s.add(ops.Call(store, [_address(s, target[0], name, form, target[1], True), number]))
+    _add_access(s, _locate(s, target[0], name, form, target[1], True), _STORE, number)
     s.note_write(_MEMORY)
-    s.note_gain(in_arithmetic=True)
     return True
 
 

@@ -29,8 +29,8 @@ def require_default_underflow(s: Specialiser) -> None:
         s.facts.ignores_underflow = True
 
 
-def _checked(s: Specialiser, code: str, kind: str, operands: Sequence[Value]) -> Temp:
-    s.guard(code, operands, result := s.function.temp(rules.TYPES[kind]), reads="")
+def _checked(s: Specialiser, code: str, kind: str, operands: Sequence[Value], anywhere: bool = False) -> Temp:
+    s.guard(code, operands, result := s.function.temp(rules.TYPES[kind]), reads="", anywhere=anywhere)
     return result
 
 
@@ -42,7 +42,7 @@ def _widened(s: Specialiser, values: Sequence[Value], kinds: str, family: str) -
     widened = []
     for number, kind in zip(raw, kinds, strict=True):
         code = kind != family and (rules.WIDENINGS.get((kind, family)) or rules.SAME_NUMBER[kind, family])
-        widened.append(_checked(s, code, family, [number, met]) if code else number)
+        widened.append(_checked(s, code, family, [number, met], anywhere=True) if code else number)
     return widened
 
 

@@ -10,13 +10,12 @@ from collections import Counter
 
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import ANYWHERE, Block, Op
-from autoc.compiler.ir.values import Place, Temp, Value, Variable, literal_of
-from autoc.compiler.lower.primitives import c_operation
+from autoc.compiler.ir.values import Const, Place, Temp, Value, Variable
 from autoc.compiler.passes.speculation.specialiser import Loop, Specialiser, guard_op
-from autoc.compiler.passes.speculation.survey import natural_loop, operation
+from autoc.compiler.passes.speculation.strips import run_in_strips
+from autoc.compiler.passes.speculation.survey import natural_loop
 from autoc.compiler.semantics.types import BINT
 
-_STRIP = 4096  # trips
 _HELD_ELSEWHERE = ("next item", "tuple item")  # so their results never die in a quiet loop
 
 
@@ -68,6 +67,7 @@ class _Hoisting:
                     self.moved[op] = None
                     self.settled.update(op.results)
         if any(isinstance(op, ops.Call) for op in self.moved):
+            self._merge_repeats()
             self._rebuild()
 
     def _is_quiet(self, op: Op) -> bool:
@@ -129,34 +129,24 @@ class _Hoisting:
         for inner in s.loops.values():
             if s.copies[inner.head] in self.blocks[1:]:
                 inner.enclosing.insert(0, head)
-        self._run_in_strips(body, leave)
+        if not any(s.copies[other] in self.blocks[1:] for other in s.loops):
+            run_in_strips(s, head, [body, *self.blocks[1:]], leave)
 
-    def _run_in_strips(self, body: Block, leave: Block) -> None:
-        """A counted loop whose trips are short polls only between strips of them."""
-        s, head, branch = self.s, self.head, body.terminator
-        test = body.ops[-2] if isinstance(branch, ops.Branch) and body.ops[1:] else None
-        if not (isinstance(test, ops.Call) and test.primitive.code == "{0} < {1}" and len(test.arguments) == 3
-                and literal_of(test.arguments[2]) == 1 and test.results == branch.arguments and len(body.ops) == 2
-                and self._is_steady(test.arguments[1]) and branch.targets[1] not in self.blocks):
-            return
-        if any(operation(op) == "quick call" for op in self.ops) or any(
-                s.copies[other] in self.blocks[1:] for other in s.loops):
-            return
-        polls = [op for block in self.blocks[1:] for op in block.ops if op in s.guarded and isinstance(op, ops.Call)]
-        if not polls:
-            return
-        for block in self.blocks[1:]:
-            block.ops = [op for op in block.ops if op not in polls]
-        (counter, stop, step), limit = test.arguments, s.function.temp(test.arguments[0].type)
-        code = f"{{0}} < {{1}} && (uint64_t){{1}} - {{0}} > {_STRIP} ? {{0}} + {_STRIP} : {{1}}"
-        head.ops.insert(-1, ops.Call(c_operation(code, limit.type), [counter, stop], [limit]))
-        test.arguments = counter, limit, step
-        paused, again, remains = Block(head.depth), Block(head.depth, cold=True), s.function.temp(BINT)
-        paused.ops = [ops.Call(test.primitive, [counter, stop], [remains]),
-                      ops.Branch(remains, again, branch.targets[1])]
-        polls[0].handler = leave
-        again.ops = [polls[0], ops.Goto(head)]
-        branch.targets = branch.targets[0], paused
+    def _merge_repeats(self) -> None:
+        """Compute once what has been hoisted twice, so that the C compiler sees which rows of arrays are the same."""
+        seen: dict[object, Temp] = {}
+        same: dict[Value, Value] = {}
+        for op in self.moved:
+            source = op.variable if isinstance(op, ops.Load) else op.primitive if isinstance(op, ops.Call) else None
+            key = source, *(each.code if isinstance(each, Const) else same.get(each, each) for each in op.arguments)
+            if len(op.results) == 1 and (first := seen.setdefault(key, op.results[0])) is not op.results[0]:
+                same[op.results[0]] = first
+        plain = {value: first for value, first in same.items() if not value.is_object}
+        for op in self.ops:
+            op.arguments = tuple(plain.get(value, value) for value in op.arguments)
+            if access := self.s.accesses.get(op):
+                self.s.accesses[op] = access._replace(row=plain.get(access.row, access.row),
+                                                      stride=plain.get(access.stride, access.stride))
 
     def _quietened(self, op: Op) -> list[Op]:
         checkpoint = self.s.removable.pop(op, None)

@@ -132,6 +132,9 @@ class Frameless(Specialiser):
             twin.nullable, twin.keeps = temp.nullable, tuple(map(self.own, temp.keeps))
         return self.temps[temp]
 
+    def state(self) -> list[Temp]:
+        return [*self.numbers.values(), *self.flags.values()]
+
     def bound_test(self, variable: Variable) -> Value:
         if self.numbers[variable].type is DOUBLE:
             return Place("ac_is_bound_float({0})", (self.numbers[variable],), BINT)

@@ -127,7 +127,7 @@ for _name, _symbol in {"min()": "<", "max()": ">"}.items():
     _three = f"({{2}} {_symbol} {_two} ? {{2}} : {_two})"
     for _code, _count in ((_two, 2), (_three, 3)):
         NUMERIC[_name, "i" * _count] = Rule(_code, "i", picks=True)
-        NUMERIC[_name, "d" * _count] = Rule(f"!isnan({{r}} = {_code})", "d", True, picks=True)
+        NUMERIC[_name, "d" * _count] = Rule(f"!isnan({{0}}) && ({{r}} = {_code}, 1)", "d", True, picks=True)
 
 # The operations whose result is not one of the operands, so that a bool can stand in as an int, and an int as a float.
 COERCING = frozenset({name for name, _ in NUMERIC} - {"min()", "max()", "invert"})

@@ -53,6 +53,16 @@ class Field(NamedTuple):
     box: Value | None  # the address of the float that holds it
 
 
+class Access(NamedTuple):
+    """Of an item of an array, along its last axis."""
+
+    c_type: str
+    held: Type  # what can hold the item
+    row: Value
+    position: Value
+    stride: Value
+
+
 class Loop(NamedTuple):
     head: Block  # the generic one
     latches: list[Block]
@@ -90,7 +100,6 @@ class Facts:
         self.shapes: dict[object, Shape] = {}
         self.fields: dict[tuple[object, str], Field] = {}
         self.peeked: set[Value] = set()  # what something else certainly keeps alive
-        self.arrays: dict[object, Temp] = {}
         self.ignores_underflow = False
         self.unchecked: set[Value] = set()  # what has been peeked at since the last write
 
@@ -102,7 +111,7 @@ class Facts:
 
     def forget_objects(self) -> None:
         self.shapes, self.fields, self.peeked, self.unchecked = {}, {}, set(), set()
-        self.arrays, self.ignores_underflow = {}, False
+        self.ignores_underflow = False
 
 
 class Specialiser:
@@ -128,6 +137,7 @@ class Specialiser:
         self.guarded: set[Op] = set()
         self.likely_anywhere: set[Op] = set()
         self.copied_numbers: set[Temp] = set()
+        self.accesses: dict[Op, Access] = {}
         self.loops: dict[Block, Loop] = {}
         self.copies: dict[Block, Block] = {}
         self.exits: dict[Op, Block] = {}
@@ -142,6 +152,10 @@ class Specialiser:
     def new_exit(self, op: Op, replaced: Mapping[Value, Value]) -> Block:
         """A block that goes on in the generic copy of `op`, with other values for the temporaries in `replaced`."""
         raise NotImplementedError
+
+    def state(self) -> list[Temp]:
+        """The temporaries that stand for variables."""
+        return list(self.numbers.values())
 
     def bound_test(self, variable: Variable) -> Value:
         raise NotImplementedError
