@@ -8,16 +8,6 @@ AC_NOINLINE static PyObject *call_generally(PyObject *callable, PyObject **args,
     return PyObject_Vectorcall(callable, args, count | PY_VECTORCALL_ARGUMENTS_OFFSET, kwnames);
 }
 
-/* Calls `function` with `first` before the arguments, in their scratch slot. */
-AC_INLINE PyObject *call_with_first(PyObject *function, PyObject *first, PyObject **args, Py_ssize_t count,
-                                    PyObject *kwnames) {
-    PyObject *saved = args[-1];
-    args[-1] = first;
-    PyObject *result = ((PyFunctionObject *)function)->vectorcall(function, args - 1, count + 1, kwnames);
-    args[-1] = saved;
-    return result;
-}
-
 /* ---- Builtins ---- */
 
 /* NULL if the function has none. */
@@ -111,7 +101,7 @@ AC_NOINLINE static PyObject *make_instance(PyTypeObject *type, PyObject **args, 
     if (!initializer) return call_generally((PyObject *)type, args, count, kwnames);
     Py_INCREF(initializer);
     PyObject *self = is_exception ? allocate_exception(type, args, count) : AC_HOOK(instance_new)(type);
-    PyObject *result = self ? call_with_first(initializer, self, args, count, kwnames) : NULL;
+    PyObject *result = self ? ac_call_with_first(initializer, self, args, count, kwnames) : NULL;
     Py_DECREF(initializer);
     if (ac_unlikely(result != Py_None)) {
         if (result)
@@ -146,7 +136,7 @@ PyObject *ac_call_vector(PyObject *callable, PyObject **args, Py_ssize_t count, 
         return ((PyFunctionObject *)callable)
             ->vectorcall(callable, args, count | PY_VECTORCALL_ARGUMENTS_OFFSET, kwnames);
     } else if (PyMethod_Check(callable) && ac_is_function(PyMethod_GET_FUNCTION(callable))) {
-        return call_with_first(PyMethod_GET_FUNCTION(callable), PyMethod_GET_SELF(callable), args, count, kwnames);
+        return ac_call_with_first(PyMethod_GET_FUNCTION(callable), PyMethod_GET_SELF(callable), args, count, kwnames);
     } else if (!is_plain_class(callable) && AC_HOOK(callables_call) &&
                (result = AC_HOOK(callables_call)(callable, args, count, kwnames)) != AC_DECLINED) {
         return result;
@@ -163,7 +153,29 @@ PyObject *ac_call_vector(PyObject *callable, PyObject **args, Py_ssize_t count, 
     return call_generally(callable, args, count, kwnames);
 }
 
+/* A call of a few arguments without a tuple, or AC_DECLINED. Of the keywords, only the names go in one. */
+static PyObject *call_spread(PyObject *callable, PyObject *array, PyObject *keywords) {
+    enum { MOST = 12 };
+    PyObject *stack[1 + MOST], **args = stack + 1, *names[MOST], *kwnames = NULL, *result = NULL;
+    Py_ssize_t count = AC_SIZE(array), named = keywords ? PyDict_GET_SIZE(keywords) : 0, position = 0;
+    if (count + named > MOST) return AC_DECLINED;
+    for (Py_ssize_t i = 0; i < named; i++)
+        if (!PyDict_Next(keywords, &position, names + i, args + count + i) || !PyUnicode_CheckExact(names[i]))
+            return AC_DECLINED;
+    ac_copy_pointers(args, PySequence_Fast_ITEMS(array), count);
+    for (Py_ssize_t i = 0; i < count + named; i++) Py_INCREF(args[i]);
+    for (Py_ssize_t i = 0; i < named; i++) Py_INCREF(names[i]);
+    if (!named || (kwnames = ac_tuple(named, names))) result = ac_call(callable, args, count, kwnames);
+    for (Py_ssize_t i = 0; i < count + named; i++) ac_release(args[i]);
+    ac_release_optional(kwnames);
+    return result;
+}
+
 PyObject *ac_call_star(PyObject *callable, PyObject *iterable, PyObject *keywords) {
+    int takes_array = ac_is_function(callable) || PyMethod_Check(callable) || is_plain_class(callable);
+    PyObject *spread = takes_array && (PyTuple_CheckExact(iterable) || PyList_CheckExact(iterable))
+                           ? call_spread(callable, iterable, keywords) : AC_DECLINED;
+    if (spread != AC_DECLINED) return spread;
     if (ac_never_iterable(iterable)) {
         ac_raise_bad_star(callable, "*", "an iterable", iterable);
         return NULL;

@@ -41,4 +41,14 @@ AC_INLINE PyObject *ac_call(PyObject *callable, PyObject **args, Py_ssize_t coun
     return ((PyFunctionObject *)callable)->vectorcall(callable, args, count | PY_VECTORCALL_ARGUMENTS_OFFSET, kwnames);
 }
 
+/* Calls `function` with `first` before the arguments, in their scratch slot. */
+AC_INLINE PyObject *ac_call_with_first(PyObject *function, PyObject *first, PyObject **args, Py_ssize_t count,
+                                       PyObject *kwnames) {
+    PyObject *saved = args[-1];
+    args[-1] = first;
+    PyObject *result = ((PyFunctionObject *)function)->vectorcall(function, args - 1, count + 1, kwnames);
+    args[-1] = saved;
+    return result;
+}
+
 #endif

@@ -124,11 +124,18 @@ PyObject *ac_callables_missing(PyObject *dict, PyObject *key) {
 
 PyObject *ac_callables_call(PyObject *callable, PyObject **args, Py_ssize_t count, PyObject *kwnames) {
     static PyTypeObject *memo_type;
-    if (kwnames) return AC_DECLINED;
-    if (PyType_CheckExact(callable)) return count == 1 ? convert((PyTypeObject *)callable, args[0]) : AC_DECLINED;
+    if (PyType_Check(callable)) {
+        if (kwnames || count != 1) return AC_DECLINED;
+        return (PyType_CheckExact(callable) ? convert : member_by_value)((PyTypeObject *)callable, args[0]);
+    }
     if (is_c_type(Py_TYPE(callable), &memo_type, "functools._lru_cache_wrapper", sizeof(Memo)))
-        return call_memo((Memo *)callable, args, count);
-    return PyType_Check(callable) && count == 1 ? member_by_value((PyTypeObject *)callable, args[0]) : AC_DECLINED;
+        return kwnames ? AC_DECLINED : call_memo((Memo *)callable, args, count);
+    if (Py_TYPE(callable)->tp_flags & Py_TPFLAGS_IMMUTABLETYPE) return AC_DECLINED;
+    PyObject *method = CLASS_ATTRIBUTE(Py_TYPE(callable), "__call__");
+    if (!method || !ac_is_function(method)) return AC_DECLINED;
+    PyObject *result = ac_call_with_first(Py_NewRef(method), callable, args, count, kwnames);
+    Py_DECREF(method);
+    return result;
 }
 
 __attribute__((constructor)) static void install(void) {

@@ -2,7 +2,7 @@
 #ifndef AC_CALLABLES_H
 #define AC_CALLABLES_H
 
-/* A call of a builtin class, an `lru_cache` or an enum; or AC_DECLINED. */
+/* A call of a builtin class, an `lru_cache`, an enum or an instance with a `__call__`; or AC_DECLINED. */
 AC_API AcCall ac_callables_call;
 /* Borrowed: what an enum's `value` or `name` descriptor gives for a member; else NULL. Runs no code. */
 AC_API PyObject *ac_callables_enum_field(PyObject *descriptor, PyObject *member);

@@ -49,7 +49,7 @@ PyObject *ac_context_exit(PyObject *exit_method, PyObject *exception) {
         args[2] = exception;
     }
     if (traceback) args[3] = traceback;
-    PyObject *result = PyObject_Vectorcall(exit_method, args + 1, 3 | PY_VECTORCALL_ARGUMENTS_OFFSET, NULL);
+    PyObject *result = ac_call(exit_method, args + 1, 3, NULL);
     Py_XDECREF(traceback);
     return result;
 }

@@ -1,5 +1,5 @@
-/* Counting and ranking keys that run no code when they are hashed and compared. At any other key the work so far is
- * thrown away, and the real method does it all. */
+/* Counting and ranking keys that run no code when they are hashed and compared. Other keys are left to the real
+ * methods. */
 #include "autoc.h"
 
 #define METHOD(name) {"collections/__init__.py", "Counter." name}
@@ -24,31 +24,78 @@ static int is_countable(PyObject *o) {
            Py_IS_TYPE(o, &PyDictValues_Type);
 }
 
-/* False, with or without an exception, if the real method must count. */
-static int count_into(PyObject *counter, PyObject *iterable) {
-    Py_ssize_t position;
-    PyObject *source = ac_item_iterate(iterable, &position), *item;
-    int is_counted = source != NULL;
-    while (is_counted && (item = ac_next(source, &position))) {
-        AcFound entry = ac_lookup_dict(counter, item);
-        PyObject *more = entry.found < 0 ? NULL : ac_box_int(entry.value ? ac_compact_value(entry.value) + 1 : 1);
-        is_counted = more && ac_is_compact(more) && ac_lookup_store(counter, item, more) == 0;
-        ac_release_optional(more);
+/* 1; 0 if that may run code; or -1. */
+static int count_item(PyObject *counter, PyObject *item) {
+    AcFound entry = ac_lookup_dict(counter, item);
+    if (entry.found && !(entry.value && PyLong_CheckExact(entry.value) && ac_is_compact(entry.value))) return 0;
+    PyObject *more = ac_box_int(entry.found ? ac_compact_value(entry.value) + 1 : 1);
+    int status = more && ac_lookup_store(counter, item, more) == 0 ? 1 : -1;
+    ac_release_optional(more);
+    return status;
+}
+
+/* The first item that it could not count; else NULL, with or without an exception. */
+static PyObject *count_items(PyObject *counter, PyObject *source, Py_ssize_t *position) {
+    for (PyObject *item; (item = ac_next(source, position));) {
+        int status = count_item(counter, item);
+        if (!status) return item;
         ac_release(item);
+        if (status < 0) break;
     }
+    return NULL;
+}
+
+static int count_all(PyObject *counter, PyObject *iterable) {
+    Py_ssize_t position;
+    PyObject *source = ac_item_iterate(iterable, &position);
+    PyObject *left = source ? count_items(counter, source, &position) : NULL;
+    ac_release_optional(left);
     ac_release_optional(source);
-    return is_counted && !PyErr_Occurred();
+    return !left && !PyErr_Occurred();
+}
+
+/* An iterator may run code and cannot start again. So the real methods run, with their frames, on a sieve: an iterator
+ * that counts what it can itself, and gives them the rest. */
+typedef struct { PyObject_HEAD PyObject *counter, *source; } Sieve;
+
+static PyObject *sift(PyObject *self) {
+    Sieve *sieve = (Sieve *)self;
+    Py_ssize_t position = AC_PLAIN_ITERATOR;
+    return sieve->source ? count_items(sieve->counter, sieve->source, &position) : NULL;
+}
+
+static PyTypeObject sieve_type = {
+    PyVarObject_HEAD_INIT(NULL, 0)
+    .tp_name = "iterator", .tp_basicsize = sizeof(Sieve), .tp_flags = Py_TPFLAGS_DEFAULT,
+    .tp_iter = PyObject_SelfIter, .tp_iternext = sift};
+
+static int count_once(PyObject *initializer, PyObject *counter, PyObject *iterator) {
+    Sieve *sieve = PyType_Ready(&sieve_type) < 0 ? NULL : PyObject_New(Sieve, &sieve_type);
+    if (!sieve) return -1;
+    sieve->counter = counter, sieve->source = iterator; /* borrowed, for the time of the call */
+    PyObject *args[] = {NULL, counter, (PyObject *)sieve};
+    int status = ac_status_of(ac_call(initializer, args + 1, 2, NULL));
+    sieve->source = NULL;
+    Py_DECREF(sieve);
+    return status;
+}
+
+static int is_builtin_iterator(PyObject *o) {
+    return !(Py_TYPE(o)->tp_flags & Py_TPFLAGS_HEAPTYPE) && Py_TYPE(o)->tp_iter == PyObject_SelfIter && PyIter_Check(o);
 }
 
 PyObject *ac_counter_new(PyObject *callable, PyObject **args, Py_ssize_t count, PyObject *kwnames) {
     static PyObject *nothing;
-    if (!kwnames && count <= 1 && (!count || is_countable(args[0])) && initializer_of(callable) &&
-        (nothing || (nothing = PyTuple_New(0)))) {
-        PyObject *counter = PyDict_Type.tp_new((PyTypeObject *)callable, nothing, NULL);
-        if (!counter || !count || count_into(counter, args[0])) return counter;
-        Py_DECREF(counter);
-    }
+    int is_once = count == 1 && is_builtin_iterator(args[0]);
+    int fits = !kwnames && (!count || is_once || (count == 1 && is_countable(args[0])));
+    PyObject *initializer = fits ? Py_XNewRef(initializer_of(callable)) : NULL, *counter = NULL;
+    if (!initializer) return PyErr_Clear(), ac_call(callable, args, count, kwnames);
+    if (nothing || (nothing = PyTuple_New(0))) counter = PyDict_Type.tp_new((PyTypeObject *)callable, nothing, NULL);
+    if (counter && is_once && count_once(initializer, counter, args[0]) < 0) Py_CLEAR(counter);
+    Py_DECREF(initializer);
+    if (!counter || is_once || !count || count_all(counter, args[0])) return counter;
     PyErr_Clear();
+    Py_DECREF(counter);
     return ac_call(callable, args, count, kwnames);
 }
 

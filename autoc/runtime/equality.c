@@ -216,6 +216,8 @@ int ac_equality_order(PyObject *a, PyObject *b, int op) {
     if (!plan || !read_fields(plan, plan->is_reflected ? b : a, own) ||
         !read_fields(plan, plan->is_reflected ? a : b, others))
         return AC_UNSURE;
+    double x, y;
+    if (ac_read_real(*own, &x) && ac_read_real(*others, &y) && (x < y || x > y)) return AC_COMPARE(x, y, plan->op);
     /* Tuples take an object to equal itself, even NaN or None. */
     if (!plan->is_tuple && *own == *others && !PyLong_CheckExact(*own) && !PyUnicode_CheckExact(*own)) return AC_UNSURE;
     return ac_compare_fields(own, others, plan->count, plan->op);

@@ -7,7 +7,7 @@ enum { NO_HASH = -1, EMPTY = -1, UNDECIDED = -2, PERTURB_SHIFT = 5, SET_LINEAR_P
 /* ---- Hashes and equality ---- */
 
 /* Each search is compiled once for each of these, so that the usual ones make no calls. */
-typedef enum { SMALL_INT, TEXT, OTHER } KeyKind;
+typedef enum { SMALL_INT, TEXT, POINT, OTHER } KeyKind;
 
 AC_INLINE Py_hash_t hash_of_small(int64_t value) { return value - (value == -1); }
 
@@ -66,18 +66,27 @@ AC_INLINE Py_hash_t scalar_hash(PyObject *key) {
 
 static Py_hash_t instance_hash(PyObject *key, int depth);
 
-/* The variant of xxHash that tuples use. */
+/* The variant of xxHash that tuples use: a step for each item, from the seed on. Should the result be -1, CPython is
+ * asked. */
+#define TUPLE_SEED 2870177450012600261ULL
+
+AC_INLINE uint64_t with_lane(uint64_t state, Py_hash_t lane) {
+    state += (uint64_t)lane * 14029467366897019727ULL;
+    return ROTATE(state, 31) * 11400714785074694791ULL;
+}
+
+AC_INLINE Py_hash_t with_length(uint64_t state, Py_ssize_t count) {
+    return (Py_hash_t)(state + ((uint64_t)count ^ TUPLE_SEED ^ 3527539));
+}
+
 AC_INLINE Py_hash_t items_hash(PyObject *const *items, Py_ssize_t count, int depth) {
-    const uint64_t prime1 = 11400714785074694791ULL, prime2 = 14029467366897019727ULL, prime5 = 2870177450012600261ULL;
-    uint64_t state = prime5;
+    uint64_t state = TUPLE_SEED;
     for (Py_ssize_t i = 0; i < count; i++) {
         Py_hash_t lane = scalar_hash(items[i]);
         if (ac_unlikely(lane == NO_HASH) && (lane = instance_hash(items[i], depth + 1)) == NO_HASH) return NO_HASH;
-        state += (uint64_t)lane * prime2;
-        state = (state << 31 | state >> 33) * prime1;
+        state = with_lane(state, lane);
     }
-    state += (uint64_t)count ^ (prime5 ^ 3527539);
-    return (Py_hash_t)state; /* should it be -1, CPython is asked */
+    return with_length(state, count);
 }
 
 AC_NOINLINE static Py_hash_t instance_hash(PyObject *key, int depth) {
@@ -144,13 +153,31 @@ static int equal(PyObject *a, PyObject *b) {
 
 int ac_lookup_equal(PyObject *a, PyObject *b) { return a == b ? 1 : equal(a, b); }
 
-/* A small int needs no object. */
-typedef struct { KeyKind kind; PyObject *object; int64_t number; Py_hash_t hash; } Key;
+/* A small int needs no object. `second` is that of a point. */
+typedef struct { KeyKind kind; PyObject *object; int64_t number; Py_hash_t hash; int64_t second; } Key;
+
+/* Two small ints, as a grid's cells are, in a tuple or a named one. */
+AC_INLINE int is_point(PyObject *o) {
+    PyTypeObject *type = Py_TYPE(o);
+    return (ac_likely(type == &PyTuple_Type) || (type->tp_hash == PyTuple_Type.tp_hash && PyTuple_Check(o) &&
+                                                 type->tp_richcompare == PyTuple_Type.tp_richcompare)) &&
+           AC_SIZE(o) == 2 && is_small_int(AC_TUPLE_ITEMS(o)[0]) && is_small_int(AC_TUPLE_ITEMS(o)[1]);
+}
+
+AC_INLINE Key point_key(PyObject *point) {
+    int64_t x = ac_compact_value(AC_TUPLE_ITEMS(point)[0]), y = ac_compact_value(AC_TUPLE_ITEMS(point)[1]);
+    uint64_t state = with_lane(with_lane(TUPLE_SEED, hash_of_small(x)), hash_of_small(y));
+    return (Key){POINT, point, x, with_length(state, 2), y};
+}
 
 /* For a stored key of the same hash. Whether two equal ints are one object is unpredictable, so it is not asked. */
 AC_INLINE int matches(PyObject *stored, Key key) {
     if (key.kind == SMALL_INT)
         return ac_likely(is_small_int(stored)) ? ac_compact_value(stored) == key.number : AC_UNSURE;
+    if (key.kind == POINT && ac_likely(is_point(stored)))
+        return ac_compact_value(AC_TUPLE_ITEMS(stored)[0]) == key.number &&
+               ac_compact_value(AC_TUPLE_ITEMS(stored)[1]) == key.second;
+    if (key.kind == POINT) return AC_UNSURE;
     if (stored == key.object) return 1;
     if (key.kind == TEXT) return ac_likely(ac_is_text(stored)) ? ac_same_text(stored, key.object) : AC_UNSURE;
     return equal(stored, key.object);
@@ -168,9 +195,12 @@ AC_INLINE Key small_key(PyObject *object, int64_t number) {
     AC_NOINLINE static Result name##_other(PyObject *o, PyObject *key, PyObject *value) {                \
         return name##_by(o, (Key){OTHER, key, 0, plain_hash(key)}, value);                               \
     }                                                                                                    \
+    AC_NOINLINE static Result name##_point(PyObject *o, PyObject *key, PyObject *value) {                \
+        return is_point(key) ? name##_by(o, point_key(key), value) : name##_other(o, key, value);        \
+    }                                                                                                    \
     AC_INLINE Result name(PyObject *o, PyObject *key, PyObject *value) {                                 \
         if (is_small_int(key)) return name##_by(o, small_key(key, ac_compact_value(key)), value);        \
-        return ac_is_text(key) ? name##_text(o, key, value) : name##_other(o, key, value);               \
+        return ac_is_text(key) ? name##_text(o, key, value) : name##_point(o, key, value);               \
     }
 
 /* ---- Dicts ---- */
@@ -187,7 +217,7 @@ AC_INLINE void write_index(AcKeys *keys, size_t slot, Py_ssize_t index) {
 typedef struct { Py_ssize_t index; size_t slot; AcEntry *entry; } Probe;
 
 AC_INLINE Probe probe(AcKeys *keys, Key key) {
-    if (key.kind == OTHER && ac_unlikely(key.hash == NO_HASH)) return (Probe){UNDECIDED};
+    if (key.kind >= POINT && ac_unlikely(key.hash == NO_HASH)) return (Probe){UNDECIDED};
     size_t mask = ((size_t)1 << keys->log2_size) - 1, perturb = (size_t)key.hash;
     int general = keys->kind == AC_KEYS_GENERAL;
     for (size_t slot = perturb & mask;; perturb >>= PERTURB_SHIFT, slot = (slot * 5 + perturb + 1) & mask) {
@@ -237,7 +267,7 @@ AC_INLINE int insert_by(PyObject *dict, Key key, PyObject *value) {
     int general = keys->kind == AC_KEYS_GENERAL;
     int has_room = hit.index == EMPTY && keys->usable > 0 && (general || key.kind == TEXT);
     if ((hit.index < 0 && !has_room) || keys->kind == AC_KEYS_SPLIT ||
-        !ac_claim_dict(dict, key.kind == OTHER ? if_may_cycle(key.object) : Py_None, if_may_cycle(value)))
+        !ac_claim_dict(dict, key.kind >= POINT ? if_may_cycle(key.object) : Py_None, if_may_cycle(value)))
         return PyDict_SetItem(dict, key.object, value);
     if (hit.index >= 0) {
         ac_replace(&hit.entry->value, value);
@@ -282,7 +312,7 @@ AcFound ac_lookup_remove(PyObject *dict, PyObject *key) {
 
 /* The entry that holds `key`, else the unused one that ended the search; NULL when unsure. */
 AC_INLINE setentry *probe_set(PyObject *o, Key key) {
-    if (key.kind == OTHER && ac_unlikely(key.hash == NO_HASH)) return NULL;
+    if (key.kind >= POINT && ac_unlikely(key.hash == NO_HASH)) return NULL;
     PySetObject *set = (PySetObject *)o;
     size_t mask = (size_t)set->mask, perturb = (size_t)key.hash;
     for (size_t slot = perturb & mask;; perturb >>= PERTURB_SHIFT, slot = (slot * 5 + perturb + 1) & mask) {
@@ -311,11 +341,11 @@ int ac_lookup_set(PyObject *set, PyObject *key) {
 
 int ac_lookup_add(PyObject *o, PyObject *key) {
     PySetObject *set = (PySetObject *)o;
+    if (set->fill != set->used) return PySet_Add(o, key); /* which deleted entry it reuses decides the set's order */
     Member member = find_member(o, key, NULL);
     setentry *entry = member.entry;
     if (entry && entry->key) return 0;
-    /* Which deleted entry gets reused decides the order of iteration, so that is CPython's choice too. */
-    if (!entry || set->fill != set->used || (set->fill + 1) * 5 >= set->mask * 3) return PySet_Add(o, key);
+    if (!entry || (set->fill + 1) * 5 >= set->mask * 3) return PySet_Add(o, key);
     *entry = (setentry){Py_NewRef(key), member.hash};
     set->fill++;
     set->used++;

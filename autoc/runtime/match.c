@@ -53,13 +53,45 @@ static PyObject *read_attributes(PyObject *subject, PyTypeObject *cls, PyObject 
     return values;
 }
 
-PyObject *ac_match_class(PyObject *subject, PyObject *cls, Py_ssize_t positional, PyObject *keyword_names) {
-    if (!PyType_Check(cls)) return PyErr_Format(PyExc_TypeError, "%s", AC_NOT_A_CLASS_PATTERN);
-    int is_instance = ac_isinstance(subject, cls);
-    if (is_instance <= 0) return is_instance ? NULL : Py_NewRef(Py_None);
-    PyObject *names = positional ? positional_names((PyTypeObject *)cls, positional) : Py_NewRef(Py_None);
+int ac_match_instance(PyObject *subject, PyObject *cls) {
+    if (ac_likely(PyType_Check(cls))) return ac_isinstance(subject, cls);
+    return PyErr_Format(PyExc_TypeError, "%s", AC_NOT_A_CLASS_PATTERN), -1;
+}
+
+/* After a match, when the class's version is enough to tell that the names are still these. */
+static void remember_names(PyTypeObject *cls, PyObject *names, Py_ssize_t positional, AcMatchCache *cache) {
+    static PyObject *name;
+    if (!ac_interned(&name, "__match_args__")) return PyErr_Clear();
+    PyObject *found = _PyType_Lookup(cls, name);
+    if (!PyType_CheckExact(cls) || (names == Py_None ? found && positional : found != names)) return;
+    if (cache->names != names) memset(cache->fields, 0, sizeof cache->fields);
+    Py_XSETREF(cache->names, Py_NewRef(names));
+    cache->class_key = ac_cacheable_key(cls);
+}
+
+/* False unless every value is there for the taking. */
+AC_INLINE int peek_attributes(PyObject *subject, Py_ssize_t positional, PyObject *keyword_names, AcMatchCache *cache,
+                              PyObject **out) {
+    for (Py_ssize_t i = 0; i < positional + AC_SIZE(keyword_names); i++) {
+        if ((out[i] = ac_peek_attribute(subject, &cache->fields[i]))) continue;
+        PyObject *name = i >= positional ? AC_TUPLE_ITEMS(keyword_names)[i - positional]
+                         : cache->names == Py_None ? NULL : AC_TUPLE_ITEMS(cache->names)[i];
+        if (!(out[i] = name ? ac_attribute_look(subject, name, &cache->fields[i]) : subject)) return 0;
+    }
+    return 1;
+}
+
+PyObject *ac_match_attributes(PyObject *subject, PyObject *cls, Py_ssize_t positional, PyObject *keyword_names,
+                              AcMatchCache *cache) {
+    PyTypeObject *type = (PyTypeObject *)cls;
+    Py_ssize_t count = positional + AC_SIZE(keyword_names);
+    PyObject *peeked[AC_MOST_MATCHED];
+    if (cache->class_key == ac_type_key(type) && peek_attributes(subject, positional, keyword_names, cache, peeked))
+        return ac_tuple_of(count, peeked);
+    PyObject *names = positional ? positional_names(type, positional) : Py_NewRef(Py_None);
     if (!names) return NULL;
-    PyObject *values = read_attributes(subject, (PyTypeObject *)cls, names, positional, keyword_names);
+    PyObject *values = read_attributes(subject, type, names, positional, keyword_names);
+    if (values && values != Py_None && count <= AC_MOST_MATCHED) remember_names(type, names, positional, cache);
     Py_DECREF(names);
     return values;
 }

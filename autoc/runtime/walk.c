@@ -172,6 +172,25 @@ PyObject *ac_walk_list(PyObject *o) {
     return list;
 }
 
+PyObject *ac_walk_dict(PyObject *source) {
+    Zip *zip = (Zip *)source;
+    if (PyDict_CheckExact(source)) return PyDict_Copy(source);
+    if (!Py_IS_TYPE(source, &PyZip_Type) || zip->count != 2 || zip->strict)
+        return PyObject_CallOneArg((PyObject *)&PyDict_Type, source);
+    PyObject *dict = PyDict_New(), *key, *value = Py_None;
+    while (dict && value && (key = pull(AC_TUPLE_ITEMS(zip->iterators)[0], 0))) {
+        value = pull(AC_TUPLE_ITEMS(zip->iterators)[1], 0);
+        if (value && ac_lookup_store(dict, key, value) < 0) Py_CLEAR(dict);
+        ac_release(key);
+        ac_release_optional(value);
+    }
+    if (dict && PyErr_Occurred()) {
+        if (PyErr_ExceptionMatches(PyExc_StopIteration)) PyErr_Clear();
+        else Py_CLEAR(dict);
+    }
+    return dict;
+}
+
 __attribute__((constructor)) static void install(void) {
     AC_INSTALL(walk_iterate);
     AC_INSTALL(walk_next);

@@ -79,10 +79,11 @@ METHODS: dict[str, list[Row]] = {
 }
 
 INT = Row("int", "o", "o", "ac_builtins_int({0})")
+ISINSTANCE = Row("isinstance", "oo", "b", "ac_isinstance({0}, {1})")
 # For callees known to be the real builtin. str() and repr() can give a subclass of str.
 FUNCTIONS: list[Row] = [
     Row("len", "o", "n", "ac_length({0})"),
-    Row("isinstance", "oo", "b", "ac_isinstance({0}, {1})"),
+    ISINSTANCE,
     Row("type", "o", "o", "Py_NewRef((PyObject *)Py_TYPE({0}))"),
     Row("callable", "o", "b", "PyCallable_Check({0})"),
     Row("getattr", "oo", "o", "ac_builtins_getattr({0}, {1}, NULL)"),
@@ -183,6 +184,7 @@ MORE_FUNCTIONS: list[Row] = [
     Row("hex", "o", "o", "ac_texts_in_base({0}, 16)"),
     Row("bytes", "o", "o", "ac_texts_bytes({0})"),
     Row("int", "oo", "o", "ac_texts_int({0}, {1})"),
+    Row("dict", "o", "o", "ac_walk_dict({0})"),
     Row("pow", "oo", "o", "ac_operator_pow({0}, {1})"),
     Row("frozenset", "o", "o", "PyFrozenSet_CheckExact({0}) ? Py_NewRef({0}) : PyFrozenSet_New({0})"),
 ]

@@ -38,13 +38,6 @@ def _call_of(b: Builder, node: ast.expr, name: str, counts: tuple[int, ...], key
     return node if plain and all(given.arg == keyword for given in node.keywords) else None
 
 
-def _arity(target: ast.expr | None) -> int:
-    """How many items the target takes apart; zero if that is not fixed."""
-    if not isinstance(target, ast.Tuple | ast.List) or any(isinstance(item, ast.Starred) for item in target.elts):
-        return 0
-    return len(target.elts)
-
-
 def _declared_type(b: Builder, node: ast.expr | None) -> Type | None:
     storage = names.declared_storage(b, node.id) if isinstance(node, ast.Name) and b.cython else None
     return storage.type if storage else None
@@ -152,15 +145,14 @@ def _reversed(b: Builder, node: ast.Call, target: ast.expr | None) -> Iteration:
             iterable.reverse(b)
         return iterable
     expected = _class_name(b, node.args[0], iterable)
-    if expected in ("", "list"):
-        return shortcuts.ReversedList(b, call, iterable, bool(expected))
+    if expected in ("", *shortcuts.REVERSIBLE):
+        return shortcuts.Reversed(b, call, iterable, expected)
     return Objects.over(b, call.make(b, [iterable]))
 
 
 def _enumerate(b: Builder, node: ast.Call, target: ast.expr | None) -> Iteration:
-    assert isinstance(target, ast.Tuple | ast.List)
     items, *first = [*node.args, *(keyword.value for keyword in node.keywords)]
-    if b.cython and all(_is_c_integer(b, part) for part in first):
+    if b.cython and isinstance(target, ast.Tuple | ast.List) and all(_is_c_integer(b, part) for part in first):
         inner = start(b, items, target.elts[1] if isinstance(target.elts[1], ast.Name) else None)
         return Numbered(b, inner, b.expression(first[0]) if first else number(0))
     call = BuiltinCall(b, node, "enumerate")
@@ -208,7 +200,7 @@ def _call_view(b: Builder, node: ast.expr, method: ast.Attribute, mapping: Value
 
 def _dict_view(b: Builder, node: ast.expr, method: ast.Attribute, target: ast.expr | None) -> Iteration:
     mapping, members = b.expression(method.value), _VIEWS[method.attr.removeprefix("iter")]
-    if len(members) == 2 and _arity(target) != 2:
+    if b.cython and len(members) == 2 and shortcuts.arity(target) != 2:
         return Objects.over(b, _call_view(b, node, method, mapping))
     return shortcuts.Entries(b, mapping, members, _class_name(b, method.value, mapping) == "dict",
                              lambda: _call_view(b, node, method, mapping))
@@ -222,14 +214,16 @@ def source_of_generator(b: Builder, node: ast.expr) -> Elements | Value:
 
 def start(b: Builder, node: ast.expr, target: ast.expr | None) -> Iteration:
     """Evaluate what the loop needs. Failures to iterate are reported at the current site."""
-    arity = _arity(target)
+    arity = shortcuts.arity(target)
     if call := _call_of(b, node, "range", (1, 2, 3)):
         return _range(b, call, target, None)
     if call := _call_of(b, node, "reversed", (1,)):
         return _reversed(b, call, target)
-    if arity == 2 and (call := _call_of(b, node, "enumerate", (2,)) or _call_of(b, node, "enumerate", (1,), "start")):
+    if (arity == 2 or not b.cython) and (
+            call := _call_of(b, node, "enumerate", (2,)) or _call_of(b, node, "enumerate", (1,), "start")):
         return _enumerate(b, call, target)
-    if arity > 1 and (call := _call_of(b, node, "zip", (arity,), "strict")) and all(
+    widths = (arity,) * (arity > 1) if b.cython else (2, 3, 4, max(arity, 2))
+    if (call := _call_of(b, node, "zip", widths, "strict")) and all(
             isinstance(keyword.value, ast.Constant) for keyword in call.keywords):
         return _zip(b, call)
     if method := _view_method(b, node):

@@ -19,7 +19,9 @@ from autoc.compiler.semantics.symbols import TypeSymbol
 from autoc.compiler.semantics.types import BINT, OBJECT, SSIZE, Array, CTuple, Extension, Function, Void
 
 Captures = dict[str, Value]
-_LENGTH = Primitive("length", "PyObject_Size({0})", SSIZE, NEGATIVE)
+_LENGTH = Primitive("length", "ac_length({0})", SSIZE, NEGATIVE)
+_IS_INSTANCE = Primitive("isinstance()", "ac_match_instance({0}, {1})", BINT, NEGATIVE)
+_ATTRIBUTES = Primitive("match attributes", "ac_match_attributes({0}, {1}, {2}, {3}, {4})")
 
 
 @lowers(ast.Match)
@@ -65,9 +67,12 @@ def _pattern(b: Builder, node: ast.pattern, subject: Value, mismatch: Block) -> 
         case ast.MatchMapping():
             return _mapping(b, node, box(b, subject), mismatch)
         case ast.MatchClass(cls, positional, keywords, by_keyword):
-            primitive = Primitive("match class", "ac_match_class({0}, {1}, {2}, {3})")
-            found = b.call(primitive, box(b, subject), as_object(b, cls), number(len(positional)),
-                           b.constant(tuple(keywords)))
+            instance, class_ = box(b, subject), as_object(b, cls)
+            b.only_if(b.call(_IS_INSTANCE, instance, class_), mismatch)
+            if not positional and not keywords:
+                return {}
+            found = b.call(_ATTRIBUTES, instance, class_, number(len(positional)), b.constant(tuple(keywords)),
+                           b.module.cache("AcMatchCache"))
             return _items(b, [*positional, *by_keyword], found, mismatch)
     return {}
 

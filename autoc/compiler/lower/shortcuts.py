@@ -14,7 +14,8 @@ from autoc.compiler.ir.ops import Block, Primitive
 from autoc.compiler.ir.values import Const, Value, literal_of
 from autoc.compiler.lower import assignments, calls, primitives
 from autoc.compiler.lower.builder import Builder, number
-from autoc.compiler.lower.coerce import box
+from autoc.compiler.lower.coerce import box, build_tuple
+from autoc.compiler.lower.conditions import Join
 from autoc.compiler.lower.iteration import Counting, Iteration, Objects, byte_at, range_parts, stepped
 from autoc.compiler.lower.module import NONE, NULL
 from autoc.compiler.semantics import types
@@ -25,7 +26,18 @@ _NEXT_ENTRY = Primitive("next entry", "ac_dicts_next({0}, &{1})", types.Struct("
                         "!{r}.key && PyErr_Occurred()", pure=True)
 _DICT_LOOP = types.Struct("AcDictLoop", "AcDictLoop")
 _CLASSES = {"range": "PyRange_Type", "enumerate": "PyEnum_Type", "zip": "PyZip_Type", "reversed": "PyReversed_Type"}
+# The test for each, and its item {1}.
+REVERSIBLE = {"list": ("PyList_CheckExact({0})", "AC_LIST_ITEMS({0})[{1}]"),
+              "tuple": ("PyTuple_CheckExact({0})", "AC_TUPLE_ITEMS({0})[{1}]"),
+              "str": ("PyUnicode_CheckExact({0}) && ac_is_ascii({0})", "ac_convert_latin1[AC_ASCII({0})[{1}]]")}
 _SAFE_BOUND = 1 << 62  # sums of two such numbers do not overflow
+
+
+def arity(target: ast.expr | None) -> int:
+    """How many items the target takes apart; zero if that is not fixed."""
+    if not isinstance(target, ast.Tuple | ast.List) or any(isinstance(item, ast.Starred) for item in target.elts):
+        return 0
+    return len(target.elts)
 
 
 class BuiltinCall:
@@ -90,10 +102,16 @@ class Shortcut(Iteration):
         return list(results)
 
     def next(self, b: Builder, exhausted: Block) -> Value:
-        return self._either(b, exhausted, lambda item: [item])[0]
+        if len(self.guesses) == 1:
+            return self._either(b, exhausted, lambda item: [item])[0]
+        join, generic = Join(b), b.new_block(cold=self.rare)
+        b.only_if(self.holds, generic, self.rare)
+        join.arrive(build_tuple(b, [box(b, part) for part in self.parts(b, exhausted)]), generic)
+        join.arrive(self.next_object(b, exhausted))
+        return join.finish(OBJECT)
 
     def advance(self, b: Builder, target: ast.expr, exhausted: Block) -> None:
-        if len(self.guesses) == 1:
+        if len(self.guesses) == 1 or arity(target) != len(self.guesses):
             super().advance(b, target, exhausted)
             return
         assert isinstance(target, ast.Tuple | ast.List)
@@ -199,15 +217,16 @@ class Zip(Shortcut):
         b.goto(following, following)
 
 
-class ReversedList(Shortcut):
-    def __init__(self, b: Builder, call: BuiltinCall, items: Value, expected: bool) -> None:
-        self.open(b, [call.real, b.compute("PyList_CheckExact({0})", BINT, items)], expected,
+class Reversed(Shortcut):
+    def __init__(self, b: Builder, call: BuiltinCall, items: Value, expected: str) -> None:
+        test, self.item = REVERSIBLE[expected or "list"]
+        self.open(b, [call.real, b.compute(test, BINT, items)], expected in ("list", "tuple"),
                   lambda: self.hold(b, items, b.compute("AC_SIZE({0}) - 1", SSIZE, items)),
                   lambda: call.make(b, [items]))
 
     def parts(self, b: Builder, exhausted: Block) -> list[Value]:
         b.only_if(b.compute("(size_t){1} < (size_t)AC_SIZE({0})", BINT, self.source, self.position), exhausted)
-        primitive = Primitive("list item", "Py_NewRef(AC_LIST_ITEMS({0})[{1}])", fails=None, pure=True)
+        primitive = Primitive("list item", f"Py_NewRef({self.item})", fails=None, pure=True)
         return [b.call(primitive, self.source, stepped(b, self.position, "-"))]
 
 
