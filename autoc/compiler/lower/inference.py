@@ -73,6 +73,7 @@ class Inference:
         self._releases_gil = False
         self.changed = False
         self.known: dict[Binding, Type] = {}
+        self.without_gil: set[Binding] = set()  # assigned there, so they cannot be objects
         self.locals: dict[Local, Binding] = {}
         self.recent: dict[Binding, tuple[ops.Block, Value]] = {}  # the last store, and the block that it is in
         self._seeds: dict[Binding, Type] = {}  # what is kept when inference starts afresh
@@ -205,7 +206,10 @@ class Inference:
             self._boxed.discard(binding)
         elif isinstance(old, Float | types.Complex) and _is_integer(value.type) and self.thorough:
             return old
-        return _spanning(old, new, self.thorough)
+        spanning = _spanning(old, new, self.thorough)
+        if spanning is PY_INT and binding in self.without_gil and isinstance(old, Int) and isinstance(new, Int):
+            return types.declared(types.wider(old, new))  # signed and unsigned mix as in C
+        return spanning
 
     def _revise(self, binding: Binding, old: Type, new: Type, first: bool) -> None:
         """A variable's type has changed. A slot can take that in its stride, unless a read relied on the old type."""
