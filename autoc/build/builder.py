@@ -4,14 +4,12 @@ from __future__ import annotations
 
 import marshal
 import os
-import signal
 import time
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from typing import TYPE_CHECKING, Any
 
 from autoc.build import revisions
-from autoc.build.channel import Receiver
 from autoc.build.history import note_attempt, reason_to_build
 from autoc.build.inputs import Inputs
 from autoc.build.objects import CPP_SUFFIXES, Object, ObjectCompiler
@@ -24,6 +22,7 @@ from autoc_cache import Store, read_file
 from autoc_cache.locks import lock, scratch
 
 if TYPE_CHECKING:
+    from autoc.build.foreman import Translator
     from autoc_cache import Manifest
 
 ATTEMPTS = 3
@@ -31,7 +30,7 @@ ATTEMPTS = 3
 
 class Builder:
     def __init__(
-        self, job: Job, store: Store, background: bool, retry: bool, translator: tuple[int, Receiver],
+        self, job: Job, store: Store, background: bool, retry: bool, translator: Translator,
         prefetch: Callable[[list[str]], None],
     ) -> None:
         self.job = job
@@ -51,20 +50,20 @@ class Builder:
         job, store = self.job, self.store
         key = job.key(store)
         try:
-            with lock(store, key):
+            with lock(store, key, if_busy=self.translator.stop):  # whoever has it will most likely do the work
                 stored = look_up(store, job)
                 if stored and not (self.retry and "toolchain" in stored.manifest) and not revisions.replaces(
                         job, stored.manifest):
                     self.prefetch(stored.manifest["imports"])
                     return {"manifest": stored.manifest, "paths": stored.input_paths}
+                self.translator.start()
                 with scratch(store, key) as folder:
                     outcome = self._build_and_publish(key, folder)
                 if stored and job.revision and "manifest" not in outcome:
                     revisions.give_up(stored)
                 return outcome
         finally:
-            os.kill(self.translator[0], signal.SIGKILL)
-            os.waitpid(self.translator[0], 0)
+            self.translator.stop()
 
     def _build_and_publish(self, key: str, folder: str) -> dict[str, Any]:
         job, store = self.job, self.store
@@ -110,7 +109,7 @@ class Builder:
 
     def _await_translation(self) -> dict[str, Any]:
         while not self.translated:
-            messages = self.translator[1].read()
+            messages = self.translator.results.read()
             if messages is None:
                 raise Disturbed("the translator was killed, or crashed")
             for self.translated in messages:

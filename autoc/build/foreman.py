@@ -13,7 +13,7 @@ import time
 
 from autoc.build.channel import Receiver, encode, send
 from autoc.build.targets import core_count
-from autoc.job import Job, look_up
+from autoc.job import FINGERPRINT, Job, look_up
 from autoc_cache import Store, size_cap
 
 TYPE_CHECKING = False
@@ -70,6 +70,31 @@ def fork(work: "Callable[..., None]", *arguments: object) -> tuple[int, Receiver
         os._exit(0)
 
 
+class Translator:
+    """A child process that turns a job into C."""
+
+    def __init__(self, job: Job, store: Store) -> None:
+        self.job = job
+        self.store = store
+        self.process: int | None = None
+
+    def start(self) -> None:
+        if self.process is None:
+            self.process, self.results = fork(self._translate)
+
+    def stop(self) -> None:
+        if self.process is not None:
+            os.kill(self.process, signal.SIGKILL)
+            os.waitpid(self.process, 0)
+            os.close(self.results.descriptor)
+            self.process = None
+
+    def _translate(self, output: int) -> None:
+        from autoc.build.translator import translate
+
+        send(output, translate(self.job, self.store))
+
+
 class Foreman:
     def __init__(self, requests: int, replies: int, background: bool, limit: int) -> None:
         self.requests: Receiver | None = Receiver(requests)
@@ -120,8 +145,9 @@ class Foreman:
             self.queue.append(request)
 
     def start_builders(self) -> None:
-        if len(self.queue) > self.limit and "autoc.build.builder" not in sys.modules:
-            _preload()
+        waiting = len(self.queue) + len(self.running)
+        if self.queue and waiting > self.limit and "autoc.build.builder" not in sys.modules:
+            _preload(Store(self.queue[0]["store"]))
         while self.queue and len(self.running) < self.limit:
             request = self.queue.pop(0)
             process, receiver = fork(_serve, request, self.background)
@@ -168,10 +194,12 @@ def _find_dependencies(callers_path: list[str]) -> None:
     sys.path += sorted(entries, key=lambda entry: not entry.endswith("-packages"))
 
 
-def _preload() -> None:
+def _preload(store: Store) -> None:
     """With many jobs waiting, import once what each builder would."""
     try:
+        FINGERPRINT.exact(store)  # before its compiler is read
         import autoc.build.builder
+        import autoc.build.translator
         import autoc.compiler.driver  # noqa: F401
     except Exception:
         pass  # the builders report it
@@ -192,18 +220,14 @@ def _serve(request: "Request", background: bool, output: int) -> None:
             for other in imported_jobs(job, modules):
                 send(output, ("prefetch", vars(other)))
 
-    def translate(output: int) -> None:
-        from autoc.build.translator import translate
-
-        send(output, translate(job, store))
-
     try:
         os.chdir(request["working_directory"])
         if request["number"] is None and (stored := look_up(store, job)):
             prefetch(stored.manifest["imports"])
             return
         job.key(store)  # memoises autoc's fingerprint, before its compiler is read
-        translator = fork(translate)
+        translator = Translator(job, store)
+        translator.start()
         from autoc.build.builder import Builder
 
         outcome = Builder(job, store, background, request["retry"], translator, prefetch).run()

@@ -23,7 +23,7 @@ HEADER = "autoc.h"
 GROUPS = {
     "core": ("call", "convert", "error", "function", "globals", "linkage", "module", "operator", "poll"),
     "objects": ("attribute", "compare", "import", "item", "lookup", "text"),
-    "builtins": ("builtins", "dicts", "known", "lists", "unicode"),
+    "builtins": ("builtins", "dicts", "known", "lists", "sums", "unicode"),
     "extension": ("extension", "fields"),
     "frame": ("frame", "number"),
 }
@@ -52,6 +52,7 @@ class Runtime:
         self.headers, self.parts = _read_sources()
         self.variant = key_of(toolchain.flags("c", for_runtime=True), toolchain.target(), os.environ.get("LDFLAGS"))
         self.precompiled: dict[str, str] = {}  # language -> name in the store
+        self.fresh: set[str] = set()  # those that this process has made
 
     def header_flags(self, language: str, includes: Sequence[str] = (), options: Sequence[str] = ()) -> list[str]:
         """Flags that find the precompiled header, which is built if need be. See `check_header`.
@@ -85,11 +86,12 @@ class Runtime:
                     self.check_sources()
                     store.put(name, read_file(output))
                     store.replace(key, [{"files": [name], "runtime": HEADER}])
+                    self.fresh.add(name)
         return name
 
     def check_header(self) -> None:
         """The header is big, so it is checked while the compiler is already using it, before anything is stored."""
-        for name in self.precompiled.values():
+        for name in set(self.precompiled.values()) - self.fresh:
             if self.store.get(name) is None:
                 if os.path.exists(self.store.path(name)):
                     os.unlink(self.store.path(name))

@@ -4,7 +4,7 @@ import os
 import shutil
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from filelock import BaseFileLock, FileLock, Timeout
@@ -22,7 +22,12 @@ def _file_lock(store: Store, key: str) -> BaseFileLock:
 
 
 @contextmanager
-def lock(store: Store, key: str) -> Iterator[None]:
+def lock(store: Store, key: str, if_busy: Callable[[], object] = object) -> Iterator[None]:
+    with try_lock(store, key) as taken:
+        if taken:
+            yield
+            return
+    if_busy()
     with _file_lock(store, key).acquire(poll_interval=POLL_SECONDS):
         yield
 

@@ -234,3 +234,11 @@ def test_warm_import_loads_nothing_heavy(project):
     loaded = project.run("import autoc; autoc.install(); import m; print(*set(sys.modules) - before)",
                          first="import sys; before = set(sys.modules)").split()
     assert {name for name in loaded if not name.startswith("autoc.hook")} == {"m", "autoc", "autoc.job", "autoc_cache"}
+
+
+def test_plain_module_loads_one_library_of_the_runtime(project):
+    project.write("m.pyx", "def g(long n):\n    return n\n\ndef f(long total=0):\n    return total + g(1)\n")
+    assert project.run("""
+        import m
+        print(m.f(), *{line.split("-")[-2] for line in open("/proc/self/maps") if "/libautoc-" in line})
+        """) == "1 core"
