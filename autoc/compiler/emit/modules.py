@@ -102,7 +102,7 @@ def _text(program: Program, function: Function, entry: str | None = None) -> str
 def _piece(program: Program, symbols: Symbols, function: Function, has_entry: bool) -> Piece:
     declarations = functions.declarations(function)
     role = "frameless" if function.is_twin else "body" * (has_entry or function.generator)
-    if not getattr(function, "heading", None):  # its class declares a C++ method
+    if not function.heading:  # its class declares a C++ method
         declarations[0] = symbols.labelled(declarations[0], function, role)
     if function.quick:
         declarations[-1] = symbols.labelled(declarations[-1], function)
