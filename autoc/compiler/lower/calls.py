@@ -202,6 +202,11 @@ def _builtin_call(b: Builder, name: str, node: ast.Call) -> Value | None:
     if b.cython:
         return _cython_builtin_call(b, name, node)
     row = fast_paths.function_row(name, len(node.args), b.cython) if is_positional(node) else None
+    if row is fast_paths.ISINSTANCE:
+        from autoc.compiler.lower.type_tests import isinstance_of_several  # which builds on this module
+
+        if result := isinstance_of_several(b, node):
+            return result
     if row is None:
         return None
     real, other = builtin_or_other(b, node.func, name)
