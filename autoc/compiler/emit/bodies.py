@@ -5,7 +5,9 @@ from __future__ import annotations
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import Block, Function, Op
 from autoc.compiler.ir.values import Const, Local, Place, Temp, Value
+from autoc.compiler.lower.cpp import CPP_CALLEE
 from autoc.compiler.semantics.program import c_identifier
+from autoc.compiler.semantics.types import CppType, Reference
 
 # Past this many ops, code outside loops calls the runtime instead of having its quick paths in line.
 _SMALL_FUNCTION, _SMALL_IN_BACKGROUND = 60, 1500
@@ -27,6 +29,8 @@ class Body:
         warm = sum(len(block.ops) for block in function.blocks if not block.cold)
         in_background = function.frame is not None or function.is_twin  # no import waits for its build
         self.small = not function.run_once and warm <= (_SMALL_IN_BACKGROUND if in_background else _SMALL_FUNCTION)
+        self.has_cpp = any(isinstance(each.type, CppType | Reference)
+                           for each in (*function.locals, *function.parameters))
         self.lines: list[str] = []
         self.hot = False
         self.unit = -1
@@ -42,6 +46,9 @@ class Body:
                     self._terminator(op, following)
                 else:
                     self._op(op)
+                if isinstance(op, ops.Call | ops.Return) and op.site.line and (
+                        self.has_cpp or getattr(op, "callee", None) == CPP_CALLEE):
+                    self.lines[-1] += f" /* line {op.site.line} */"  # only g++ finds some faults; see build/faults.py
                 if isinstance(op, ops.Call) and op.primitive.fails == ops.ALWAYS:
                     break
             written.append(self.lines)

@@ -254,6 +254,8 @@ class CSlice(Target):
             return
         first, count = self.extent(b)
         if isinstance(value.type, Array | Pointer) and value.type.target.same(self.element):
+            if types.needs_construction(self.element):
+                raise Problem(None, "a slice of C++ objects cannot be copied at once; use a loop")
             if isinstance(value.type, Array) and value.type.size is not None:
                 b.check("{0} != (Py_ssize_t){1}", "ValueError", "the slice and the array differ in length", count,
                         size_of(value.type))
@@ -358,7 +360,7 @@ def locate_item(b: Builder, node: ast.Subscript) -> Target:
 
         if target := view_access.item(b, container, node):
             return target
-    if isinstance(kind, types.CppType) and (target := cpp.members.item(b, container, index)):
+    if isinstance(kind, types.CppType) and (target := cpp.members.item(b, container, node)):
         return target
     if isinstance(kind, Pointer | Array):
         if isinstance(kind.target, types.Void):

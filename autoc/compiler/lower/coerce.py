@@ -452,7 +452,7 @@ def write(b: Builder, place: Value, value: Value) -> None:
         if isinstance(value.type, Array) and isinstance(value.type.size, int) and isinstance(kind.size, int) and (
                 value.type.size < kind.size):
             raise Problem(None, f"cannot assign type '{value.type}' to '{kind}'")
-        b.perform(primitives.c_operation("memmove({0}, {1}, sizeof {0})", None), place, value)
+        b.perform(primitives.c_operation("memmove((void *){0}, {1}, sizeof {0})", None), place, value)
     elif isinstance(kind, MemoryView) and not b.gil:
         from autoc.compiler.lower.view_variables import write_without_gil  # which builds on this module
 

@@ -32,6 +32,8 @@ def store(b: Builder, binding: Binding, value: Value) -> None:
         return
     if b.inference.thorough and (annotated := _annotation_of_source(b, binding)):
         value = preferring(value, annotated)
+    if not b.gil:
+        b.inference.without_gil.add(binding)
     kind = b.inference.type_for(binding, value)
     storage = b.storage.get(binding)
     if isinstance(storage, Slot) and isinstance(kind, Object):

@@ -12,6 +12,7 @@ from autoc.compiler.lower import assignments, primitives, suspension, views
 from autoc.compiler.lower.builder import Builder, number
 from autoc.compiler.lower.coerce import box, c_cast, element_of, spelled
 from autoc.compiler.semantics import types
+from autoc.compiler.semantics.program import Problem
 from autoc.compiler.semantics.types import BINT, INT64, OBJECT, SSIZE, Int, Pointer, Type
 
 
@@ -110,6 +111,8 @@ class Elements(Counting):
 
     def packed(self, b: Builder) -> Value:
         """A copy of the elements as bytes, for a generator, which may outlive the array."""
+        if types.needs_construction(self.element):
+            raise Problem(None, "a generator expression cannot go through an array of C++ objects; use a loop")
         count = b.compute("ac_range_length({0}, {1}, {2})", SSIZE, self.counter, self.stop, self.step)
         size = f"sizeof({spelled(self.element)})"
         made = b.call(Primitive("bytes", f"PyBytes_FromStringAndSize(NULL, {{0}} * {size})", pure=True), count)

@@ -9,6 +9,8 @@ import ast
 
 from autoc.compiler.ir import flow, ops
 from autoc.compiler.ir.ops import Function, Op, Primitive
+from autoc.compiler.ir.values import Local
+from autoc.compiler.semantics.types import needs_construction
 
 _DROP = Primitive("destroy", "{0}.drop()", None, None, gil=False)
 
@@ -23,6 +25,9 @@ def _outlives(owner: ast.stmt | None, op: Op) -> bool:
 
 
 def destroy_temporaries(function: Function) -> None:
+    if function.generator:  # its storage is constructed only if a local needs that, but also keeps temporaries
+        kinds = [temp.type for op in function.ops() for temp in op.results if needs_construction(temp.type)]
+        function.locals += [Local("constructed", kind, len(function.locals)) for kind in kinds[:1]]
     makers = [op for op in function.ops() if isinstance(op, ops.Call) and op.makes]
     if not makers:
         return

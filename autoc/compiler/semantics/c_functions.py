@@ -127,7 +127,7 @@ def _signature(node: Declaration, resolver: Resolver, self_type: Extension | Non
         raise Problem(node, "only an external function can be a template; use a fused type")
     kind = resolver.function(written, prototype=not definition, named=True,
                              annotation=definition.returns if definition else None)
-    if definition and kind.throws:  # it is called like any other, and may also let a C++ exception through
+    if kind.throws and not resolver.extern:  # it is called like any other, and may also let a C++ exception through
         kind.checked = True
     kind.overridable = "cpdef" in node.modifiers and not resolver.extern
     if kind.overridable and kind.varargs:

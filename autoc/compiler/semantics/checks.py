@@ -14,22 +14,29 @@ _C_KEYWORDS = re.compile(
     "asm|auto|bool|break|case|char|const|continue|default|do|double|else|enum|extern|false|float|for|goto|if|inline|"
     "int|long|register|restrict|return|short|signed|sizeof|static|static_assert|struct|switch|true|typedef|typeof|"
     "union|unsigned|void|volatile|while|_Bool|_Complex|_Atomic|_Generic").fullmatch
-# The keywords of C++ and C23, and macros that look like ordinary names.
-_ALSO_TAKEN = re.compile(
+_CPP_KEYWORDS = re.compile(
     "alignas|alignof|and_eq|bitand|bitor|catch|char(8|16|32)_t|compl|concept|const(expr|eval|init|_cast)|decltype|"
     "delete|explicit|export|friend|mutable|namespace|new|noexcept|not_eq|nullptr|operator|or_eq|private|protected|"
     "public|requires|template|this|thread_local|throw|typeid|typename|using|virtual|wchar_t|xor|xor_eq|"
-    "errno|linux|unix|st_[acm]time|EOF|NAN|INFINITY").fullmatch
+    "class|try|and|or|not|(static|dynamic|reinterpret)_cast|co_(await|return|yield)").fullmatch
+# What a header may have defined: names in capitals or of CPython, and those of libc that look like ordinary ones.
+_LIKELY_MACROS = re.compile(
+    r"[A-Z][A-Z\d_]+|_?Py\w+|_[_A-Z]\w*|[LMP]_\w+|(PRI|SCN)\w+|I|errno|linux|unix|std(in|out|err)|st_[acm]time|complex|"
+    r"math_errhandling|sched_priority|s[ai]_\w+|h_addr|h_errno|d_fileno").fullmatch
 
 
-def suits_a_member(name: str) -> bool:
-    return name.isascii() and not _C_KEYWORDS(name) and not _ALSO_TAKEN(name)
+def suits_a_member(name: str, known_to_c: bool = False) -> bool:
+    """C code that knows the struct needs its members' own names, so there only a keyword is changed."""
+    return name.isascii() and not _C_KEYWORDS(name) and not _CPP_KEYWORDS(name) and (
+        known_to_c or not _LIKELY_MACROS(name))
 
 
-def own_c_name(node: ast.AST, name: str) -> None:
+def own_c_name(node: ast.AST, name: str, cpp: bool) -> None:
     """What this module defines needs an identifier. The C name of something external can be any expression."""
     if not name.isidentifier() or _C_KEYWORDS(name):
         raise Problem(node, f"{name!r} cannot be a name in C")
+    if cpp and _CPP_KEYWORDS(name):
+        raise Problem(node, f"{name!r} cannot be a name in C++")
 
 
 def header_name(node: ast.AST, name: str) -> None:

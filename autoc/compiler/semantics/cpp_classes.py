@@ -328,6 +328,11 @@ def template_argument(resolver: Resolver, node: ast.expr) -> Type:
     if isinstance(symbol, CGlobal) or isinstance(node, ast.BinOp | ast.UnaryOp) or (
             isinstance(node, ast.Constant) and isinstance(node.value, int)):
         return Opaque(str(resolver.integer(node, "a template argument that is no type")))
+    if isinstance(node, ast.Call) and not node.keywords and resolver.maybe_type(node.func):  # `int(double)`
+        parameters = [types.Parameter("", resolver.type(each)) for each in node.args]
+        function = Function(resolver.type(node.func), parameters)
+        function.checked = True  # as any function pointer is by default
+        return function
     kind = resolver.type(node)
     if isinstance(kind, CppType) and not kind.complete:
         raise Problem(node, f"the template '{kind}' needs its arguments")

@@ -128,8 +128,8 @@ def _define_method(owner: CppClass, method: Candidate) -> CFunction | None:
     program = declaration.program
     if method.templates:
         raise unsupported(node, "a method template that is defined here is")
-    if not node.name.startswith("operator") and not checks.suits_a_member(node.name):
-        raise Problem(node, f"{node.name!r} cannot be a name in C++")
+    if node.name.isidentifier():
+        checks.own_c_name(node, method.c_name, cpp=True)
     kind = method.signature({})
     if node.name == DESTRUCTOR and kind.parameters:
         raise Problem(node, "__dealloc__ takes no parameters")

@@ -228,7 +228,7 @@ class Declarer:
         elif not given and "public" not in modifiers:
             return self.program.c_name(kind, name)
         else:
-            checks.own_c_name(node, given or name)
+            checks.own_c_name(node, given or name, self.program.request.is_cpp())
         # A C name is complete, except within a class.
         return self.prefix + (given or name) if not given or self.namespace.in_template else given
 
@@ -371,9 +371,10 @@ class Declarer:
                     raise Problem(member, f"'{member.name}' is declared twice")
                 if kind.same(struct) or isinstance(kind, types.Void) or not external:
                     check_default_constructible(check_storable(kind, member, f"the member '{member.name}'"), member)
-                plain = external or checks.suits_a_member(member.name)
+                known_to_c = bool(node.c_name or node.modifiers & {"public", "api"})
+                plain = external or checks.suits_a_member(member.name, known_to_c)
                 if member.c_name and not external:
-                    checks.own_c_name(member, member.c_name)
+                    checks.own_c_name(member, member.c_name, self.program.request.is_cpp())
                 c_name = member.c_name or (member.name if plain else self.program.c_name("m", member.name))
                 struct.fields[member.name] = Field(member.name, types.referent(kind), c_name)
         struct.complete, struct.packed = True, node.packed

@@ -149,6 +149,15 @@ class Array(Type):
         self.target = target
         self.size = size  # a number, or C text when only the C compiler knows it
 
+    def qualified(self, const: bool) -> Self:
+        """An array's qualifier is that of its items, and storage for it must do without, to be filled."""
+        target = self.target if const or self.alias else self.target.qualified(False)
+        if target is self.target:
+            return super().qualified(const)
+        twin = self._copy()
+        twin.const, twin.target = False, target
+        return twin
+
     def _declare(self, declarator: str) -> str:
         return self.target.declare(f"{declarator}[{'' if self.size is None else self.size}]")
 

@@ -68,13 +68,8 @@ def can_only_be_type(p: Cursor, index: int) -> bool:
     tokens = p.tokens
     first = tokens[index]
     if first.kind == "(":  # a ctuple, if any item is a type
-        item, inner = index + 1, index + 1
-        while inner < first.closer:
-            if inner == item and tokens[item].kind == NAME and can_only_be_type(p, item):
-                return True
-            if tokens[inner].kind == ",":
-                item = inner + 1
-            inner = tokens[inner].closer if tokens[inner].kind in ("(", "[", "{") else inner + 1
+        if _has_type_item(p, index):
+            return True
         index = first.closer + 1
     elif first.kind != NAME:
         return False
@@ -92,6 +87,8 @@ def can_only_be_type(p: Cursor, index: int) -> bool:
             index += 2
         else:
             break
+    if token.kind == "(" and _is_signature(p, index):
+        return True
     if token.kind == "(":
         index += 1
     if tokens[index].kind not in _INDIRECTIONS:
@@ -99,6 +96,28 @@ def can_only_be_type(p: Cursor, index: int) -> bool:
     while tokens[index].kind in _INDIRECTIONS:
         index += 1
     return tokens[index].kind in (",", "]", ")")
+
+
+def _is_signature(p: Cursor, index: int) -> bool:
+    """Whether these parentheses belong to a function type, as in `function[int(char *) noexcept]`, and to no call."""
+    tokens, closer = p.tokens, p.tokens[index].closer
+    if tokens[index - 1].text in ("sizeof", "typeof", "typeid") or closer + 1 >= len(tokens):
+        return False
+    return tokens[closer + 1].text in ("noexcept", "nogil", "except") or (
+        tokens[closer + 1].kind in (",", "]") and _has_type_item(p, index))
+
+
+def _has_type_item(p: Cursor, index: int) -> bool:
+    """Whether anything in these parentheses can only be a type."""
+    tokens = p.tokens
+    item, inner = index + 1, index + 1
+    while inner < tokens[index].closer:
+        if inner == item and tokens[item].kind == NAME and can_only_be_type(p, item):
+            return True
+        if tokens[inner].kind == ",":
+            item = inner + 1
+        inner = tokens[inner].closer if tokens[inner].kind in ("(", "[", "{") else inner + 1
+    return False
 
 
 def optional_base_type(p: Cursor) -> CType | None:

@@ -49,7 +49,7 @@ def python_parameters(p: Cursor, closer: str) -> ast.arguments:
                 elif result.defaults:
                     p.report("a parameter without a default cannot follow one that has a default", start)
         p.end_item(closer)
-    if star and not result.vararg and not result.kwonlyargs:
+    if star and not result.vararg and not result.kwonlyargs and p.pure:  # Cython lets it pass
         p.report("a bare '*' must be followed by a named parameter", star)
     p.advance()
     return result

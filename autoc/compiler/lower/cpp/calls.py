@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable, Sequence
 
+from autoc.compiler.ir import ops
 from autoc.compiler.ir.values import Const, Value, literal_of
 from autoc.compiler.lower import c_calls, known, names, primitives
 from autoc.compiler.lower.builder import Builder
@@ -28,6 +29,9 @@ from autoc.compiler.semantics.resolve import Resolver
 from autoc.compiler.semantics.symbols import Overloads, Symbol, TypeSymbol
 from autoc.compiler.semantics.types import CppType, Function, Object, Pointer, Reference, Type
 from autoc.compiler.syntax import nodes
+
+# Of a standard sequence of plain values: a loop that calls only these needs no poll on each trip.
+_QUICK_METHODS = frozenset({"size", "empty", "at", "front", "back", "data", "push_back", "pop_back"})
 
 
 def class_of(kind: Type) -> CppClass | None:
@@ -164,7 +168,14 @@ def call_method(b: Builder, receiver: Value, name: str, node: ast.Call, explicit
     access = "->" if isinstance(receiver.type, Pointer) else "."
     member = "template " * bool(explicit and is_dependent(owner)) + _name(choice.candidate, explicit)
     callee = "{0}" if name == "operator()" else f"{{0}}{access}{member}"
-    return run(b, choice, f"{callee}({listed(len(arguments), 1)})", [receiver, *arguments], receiver)
+    block, start = b.block, len(b.block.ops)
+    result = run(b, choice, f"{callee}({listed(len(arguments), 1)})", [receiver, *arguments], receiver)
+    if name in _QUICK_METHODS and owner.python_form in ("list", "bytes") and not any(
+            map(types.needs_construction, owner.items)):
+        for op in block.ops[start:]:
+            if isinstance(op, ops.Call):
+                op.primitive = op.primitive._replace(pure=True)
+    return result
 
 
 def _call_method_template(b: Builder, node: ast.Call, method: ast.Attribute, written: ast.expr) -> Value | None:

@@ -69,7 +69,8 @@ class Indexes(Counting):
         self.container, self.item_type = container, item
 
     def remains(self, b: Builder, limit: Value) -> Value:
-        return b.compute("{0} < {1} && (size_t){0} < {2}.size()", BINT, self.counter, limit, self.container)
+        size = b.compute("{0}.size()", SSIZE, self.container)
+        return b.compute("{0} < Py_MIN({1}, {2})", BINT, self.counter, limit, size)  # one test, so that it vectorises
 
     def item(self, b: Builder, index: Value) -> Value:
         return b.read(Place("{0}[{1}]", (self.container, index), self.item_type))

@@ -164,6 +164,8 @@ def cast(b: Builder, value: Value, kind: Type) -> Value:
         return made
     if value.is_object:
         raise Problem(None, f"cannot convert a Python object to '{kind}'")
+    if types.is_bool(kind):
+        return cpp.operators.truth(b, value)
     if value.type.same(kind):  # as in <vector[int]>v, which often only drops a const
         return Place(f"(({spelled(Reference(kind))}){{0}})", (value,), kind) if values.lvalue_of(value) else value
     return values.evaluate(b, "{0}", [values.given_up(value)], kind)

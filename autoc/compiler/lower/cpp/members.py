@@ -16,6 +16,10 @@ from autoc.compiler.semantics.cpp_classes import CppClass
 from autoc.compiler.semantics.program import Problem
 from autoc.compiler.semantics.types import CppType, Reference
 
+# These would change a Python copy that is then thrown away.
+_MUTATORS = frozenset(
+    "add append clear discard extend insert pop popitem remove reverse setdefault sort update".split())
+
 
 def attribute(owner: Value, name: str) -> access.Target | None:
     """None if the attribute is one of the Python object that the value converts to."""
@@ -27,7 +31,8 @@ def attribute(owner: Value, name: str) -> access.Target | None:
     if kind and kind.methods(name):
         raise Problem(None, f"the C++ method '{name}' can only be called")
     if isinstance(owner.type, CppType) and can_box(owner.type) and (
-            owner.type.python_form == "bytes" or hasattr(vars(builtins)[owner.type.python_form], name)):
+            owner.type.python_form == "bytes" or (hasattr(vars(builtins)[owner.type.python_form], name)
+                                                  and name not in _MUTATORS)):
         return None
     known = [member for base in kind.lineage() for member in base.declaration.members] if kind else []
     raise Problem(None, f"'{kind or owner.type}' has no member '{name}'{hints.for_name(name, known)}")
@@ -55,12 +60,12 @@ class Subscript(access.Target):
                            self.choice.type.throws)
 
 
-def item(b: Builder, container: Value, index: ast.expr) -> access.Target | None:
+def item(b: Builder, container: Value, node: ast.Subscript) -> access.Target | None:
     """None if the subscript is one of the Python object that the value converts to."""
-    kind = container.type
+    kind, index = container.type, node.slice
     candidates = kind.methods("operator[]") if isinstance(kind, CppClass) else []
     if not isinstance(kind, CppClass) or not candidates or isinstance(index, ast.Slice):
-        if can_box(kind):
+        if can_box(kind) and isinstance(node.ctx, ast.Load):
             return None
         raise Problem(None, f"'{kind}' has no operator[]" + " for slices" * bool(candidates))
     key = calls.argument(b, candidates, 0, index)

@@ -14,6 +14,7 @@ from autoc.compiler.ir.values import Const, Local, Place, Temp, Value, plain
 from autoc.compiler.lower import primitives
 from autoc.compiler.lower.builder import Builder, number
 from autoc.compiler.lower.coerce import spelled
+from autoc.compiler.lower.cpp import CPP_CALLEE
 from autoc.compiler.semantics import types
 from autoc.compiler.semantics.constants import c_string
 from autoc.compiler.semantics.cpp_classes import CppClass, Opaque
@@ -102,7 +103,7 @@ def perform(b: Builder, statement: str, operands: Sequence[Value], throws: Throw
                 f"{primitives.escaped(_handler(b, throws))}; _threw = true; }}}} _threw; }}}})")
         fails = f"{{r}} || ({failure})" if failure else TRUE
     op = b.perform(Primitive("call C", code, None, fails, gil=False), *operands, results=results)
-    op.callee = "<C++>"
+    op.callee = CPP_CALLEE
     return op
 
 
