@@ -17,7 +17,7 @@ typedef struct {
     Py_ssize_t size;
     PyObject **table;
     int count;
-    int (*body)(void);    /* Cython language: runs the module; 0 or -1 */
+    int (*body)(void);    /* runs the module; for Python, only sets up its units, if any. 0 or -1 */
     AcCode *const *codes; /* Python: the compiled functions */
     int code_count;
 
