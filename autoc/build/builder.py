@@ -101,7 +101,8 @@ class Builder:
             return tuple(faults.about_file(job.path, message)), True
         if isinstance(error, ToolFailed):
             externs = self.translated.get("externs", [])
-            fault = faults.explain_tool_error(error.command, error.status, error.output, job, self.store, externs)
+            fault = faults.explain_tool_error(error.command, error.status, error.output, job, self.store, externs,
+                                              self.translated.get("files", []))
             return tuple(fault), 0 <= error.status < 128 and not faults.PASSING.search(error.output)
         if isinstance(error, Disturbed):
             return tuple(faults.about_file(job.path, f"the build did not finish: {error}")), False

@@ -9,7 +9,9 @@ import traceback
 from collections.abc import Sequence
 from linecache import getline
 
+from autoc.build.objects import LINE_MARK
 from autoc.compiler.diagnostics import Diagnostic
+from autoc.compiler.semantics.program import LINES_PER_FILE
 from autoc.job import Job
 from autoc_cache import Store, key_of, read_file, write_atomically
 
@@ -47,7 +49,7 @@ def explain_script_error(error: BaseException, path: str) -> Diagnostic:
 
 
 def explain_tool_error(
-    command: list[str], status: int, output: str, job: Job, store: Store, externs: Externs
+    command: list[str], status: int, output: str, job: Job, store: Store, externs: Externs, files: Sequence[str] = ()
 ) -> Diagnostic:
     """The first real error of the C compiler or the linker, at the declaration that led to it if there is one."""
     log = _log(store, job, ".log", os.fsencode(f"{shlex.join(command)}\n\n{output}"))
@@ -70,6 +72,8 @@ def explain_tool_error(
         text = f"cannot find the header {missing[1]}"
     else:
         names = re.findall(r"'(?:struct |union |enum )?(\w+)'", text)
+    if not missing and (origin := _cpp_origin(output, error, store, files)):
+        return _at(f"{tool} failed: {text}{log}", *origin)
     if path.startswith(store.root):
         kept = _log(store, job, os.path.splitext(path)[1], read_file(path), label="generated C")
         names += re.findall(r"\w+", getline(path, line_number))
@@ -82,6 +86,16 @@ def explain_tool_error(
     return _at_extern(f"{tool} failed: {path}:{line_number}: {text}{log}", headers, externs) or _at(
         f"{tool} failed: {text}{log}", path, line_number, int(error["column"] or 1) - 1
     )
+
+
+def _cpp_origin(output: str, error: re.Match[str], store: Store, files: Sequence[str]) -> tuple[str, int] | None:
+    """The file and line that generated C++ comes from, if the error is in that or in a template that it uses."""
+    uses = re.findall(r"(?m)^(.+?):(\d+):\d+: +required from here", output[: error.start()])
+    path, line = uses[-1] if uses else (error["path"], error["line"])
+    is_generated = os.path.normpath(path).startswith(store.root)
+    mark = re.search(LINE_MARK, os.fsencode(getline(path, int(line)))) if is_generated else None
+    file, number = divmod(int(mark[1]), LINES_PER_FILE) if mark else (len(files), 0)
+    return (files[file], number) if file < len(files) else None
 
 
 def explain_load_error(text: str, path: str, externs: Externs) -> Diagnostic:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 INCLUDE = re.compile(rb'^[ \t]*#[ \t]*include[ \t]*([<"])([^">\n]+)', re.MULTILINE)
 CPP_SUFFIXES = (".cpp", ".cc", ".cxx", ".c++", ".C")
+LINE_MARK = rb"(?m) /\* line (\d+) \*/$"  # where a line of generated C++ comes from; moving it rebuilds nothing
 COMPILE_ATTEMPTS = 4
 
 
@@ -57,7 +58,7 @@ class ObjectCompiler:
         data = text.encode("utf-8", "surrogateescape")
         with open(path, "wb") as file:
             file.write(data)
-        identity = digest(data), self.runtime.headers
+        identity = digest(data if language == "c" else re.sub(LINE_MARK, b"", data)), self.runtime.headers
         return self._object(path, path, language, identity, self.runtime.header_flags(language))
 
     def extra(self, number: int, path: str) -> Object:
