@@ -20,6 +20,7 @@ FLAGS = [
     "-O2", "-fPIC", "-fwrapv", "-fno-strict-aliasing", "-ffp-contract=off", "-fno-math-errno", "-fvisibility=hidden",
     "-fno-plt", "-DNDEBUG", "-pipe",
     "-ftree-vectorize",  # named, it makes gcc weigh loops of unknown length, which -O2 alone leaves as they are
+    "--param=vect-max-version-for-alias-checks=30",  # a stencil reads many rows
 ]
 LINK_FLAGS = ["-Wl,-z,noseparate-code"]  # half the size, and two mappings fewer to make at each load
 LIBRARIES = ["-Wl,--as-needed", "-lm"]
