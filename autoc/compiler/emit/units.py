@@ -92,8 +92,8 @@ class _Splitter:
         self.mentions = {piece.name: _names_in(piece.text) for piece in layout.pieces}
         addressed = set(re.findall(rf"({_NAME})\b(?!\()", "".join(piece.text for piece in layout.pieces)))
         self.copied = {piece.name: piece for piece in layout.pieces
-                       if piece.in_line and not piece.thrifty and len(piece.text) <= _LARGEST_COPIED
-                       and piece.name not in addressed}
+                       if piece.in_line and not piece.thrifty and piece.name not in addressed
+                       and (len(piece.text) <= _LARGEST_COPIED or piece.text.startswith("AC_INLINE "))}
         self.declarations = {piece.name: _shared("\n".join(piece.declarations)) for piece in layout.pieces}
         for line in (*layout.variables, *layout.rest):
             if name := re.match(_VARIABLE, line):
