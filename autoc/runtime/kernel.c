@@ -215,12 +215,26 @@ static char unbox(PyObject *object, int64_t *word) {
     return ac_unbox_int(object, word) ? 'i' : 0;
 }
 
+static int add_thing(AcKernelJob *job, const void *address, PyObject *stolen) {
+    if (stolen && !job->things) job->things = PyDict_New();
+    PyObject *key = stolen && job->things ? PyLong_FromVoidPtr((void *)address) : NULL;
+    int status = key ? PyDict_SetItem(job->things, key, stolen) : -1;
+    Py_XDECREF(key);
+    Py_XDECREF(stolen);
+    return status;
+}
+
 static int take_arguments(AcKernelJob *job, PyObject *const *arguments, int count) {
     char kinds[3 * count + 1], *kind = kinds;
     int64_t *word = job->words;
     for (int i = 0; i < count; i++) {
         AcBuffer *buffer = &job->buffers[job->buffer_count];
         if ((*kind++ = unbox(arguments[i], word++))) continue;
+        if (ac_is_function(arguments[i])) {
+            if (add_thing(job, arguments[i], Py_NewRef(arguments[i])) < 0) return PyErr_Clear(), 0;
+            word[-1] = (int64_t)arguments[i], kind[-1] = 'f';
+            continue;
+        }
         if (!open_buffer(buffer, arguments[i])) return 0;
         job->buffer_count++;
         word[-1] = (int64_t)buffer, *word++ = 0, *word++ = buffer->shape[0];
@@ -255,30 +269,19 @@ static void run_job(AcTaskWorker *worker, AcTask *task) {
     job_of(worker)->result = job_of(worker)->kernel(worker, job_of(worker)->words);
 }
 
-static int add_by_address(PyObject *things, const void *address, PyObject *stolen) {
-    PyObject *key = stolen ? PyLong_FromVoidPtr((void *)address) : NULL;
-    int status = key ? PyDict_SetItem(things, key, stolen) : -1;
-    Py_XDECREF(key);
-    Py_XDECREF(stolen);
-    return status;
-}
-
 static void release_buffers(AcKernelJob *job) {
     while (job->buffer_count) PyBuffer_Release(&job->buffers[--job->buffer_count].exported);
 }
 
 static PyObject *resume(AcKernelJob *job) {
-    PyObject *things = PyDict_New();
-    int status = things ? 0 : -1;
+    int status = 0;
     for (AcSuspension *each = job->suspensions; each && status == 0; each = each->next)
-        status = add_by_address(things, each, PyBytes_FromStringAndSize((char *)each->words, each->size * 8));
+        status = add_thing(job, each, PyBytes_FromStringAndSize((char *)each->words, each->size * 8));
     for (int i = 0; i < job->buffer_count && status == 0; i++)
-        status = add_by_address(things, &job->buffers[i], Py_NewRef(job->buffers[i].exported.obj));
+        status = add_thing(job, &job->buffers[i], Py_NewRef(job->buffers[i].exported.obj));
     release_buffers(job); /* Python may now resize them */
-    PyObject *result = status < 0 ? NULL : PyObject_CallMethod(ac_tasks_support, "resume", "OOOL", job->globals_dict,
-                                                               job->resumptions, things, (long long)job->result.bits);
-    Py_XDECREF(things);
-    return result;
+    return status < 0 ? NULL : PyObject_CallMethod(ac_tasks_support, "resume", "OOOL", job->globals_dict,
+                                                   job->resumptions, job->things, (long long)job->result.bits);
 }
 
 static PyObject *conclude(AcJob *base) {
@@ -302,6 +305,7 @@ static void clear(AcJob *base) {
     AcKernelJob *job = (AcKernelJob *)base;
     release_buffers(job);
     Py_XDECREF(job->globals_dict);
+    Py_XDECREF(job->things);
     for (AcSuspension *each = job->suspensions, *next; each; each = next) {
         next = each->next;
         free(each);

@@ -43,6 +43,7 @@ typedef struct {
     AcKernel kernel;
     struct AcWayIn *way;
     PyObject *resumptions, *globals_dict;
+    PyObject *things; /* by address, the objects that words refer to; NULL until there is one */
     AcSuspension *suspensions;
     int is_out_of_memory, buffer_count;
     char returns;
@@ -51,8 +52,8 @@ typedef struct {
     int64_t globals[];
 } AcKernelJob;
 
-/* The letters of `parameters` are i, d and b for numbers, and for a buffer v, then i or d, then the number of axes.
- * `returns` is one of those for numbers, or n for None. */
+/* The letters of `parameters` are i, d and b for numbers, f for a function, and for a buffer v, then i or d, then the
+ * number of axes. `returns` is one of those for numbers, or n for None. */
 typedef struct {
     const char *parameters;
     char returns;

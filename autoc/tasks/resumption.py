@@ -35,7 +35,7 @@ class Resumption:
     def __init__(self, namespace: dict[str, Any], codes: Sequence[CodeType],
                  sites: Sequence[tuple[int, int, Sequence[tuple[str, str]]]], things: dict[int, Any]) -> None:
         self.namespace, self.codes, self.sites = namespace, codes, sites
-        self.things = things  # by address: the words of each suspension, and each buffer's object
+        self.things = things  # by address: the words of each suspension, and the objects that they refer to
 
     def finish(self, address: int) -> Any:
         words = iter(memoryview(self.things.pop(address)).cast("q"))
@@ -55,6 +55,8 @@ class Resumption:
         if kind[0] == "v":
             whole, start, length = self.things[next(words)], next(words), next(words)
             return whole if length == len(whole) else whole[start:start + length]
+        if kind == "f":
+            return self.things[next(words)]
         if kind == "n" and not is_item:
             return None
         bits, tag = next(words), next(words) if is_item or kind[0] == "h" or kind.isupper() else 0

@@ -22,7 +22,7 @@ def reasons(source, suffix=".py"):
 @pytest.mark.parametrize("body, reason", [
     ("return n + LIMIT", ""),
     ("print(n)", "line 4 calls print, which needs Python objects"),
-    ("return other.twice(n)", "line 4 calls other.twice, which is not a function at the top level of this module"),
+    ("return other.twice(n)", "line 4 calls other.twice, which is not a plain function of this module"),
     ("return helper(n)", "line 8 makes a dict"),
     ("return n + TABLE", "line 4 uses the global 'TABLE', which is not known to be a number"),
     ("return n, n", "line 4 makes a tuple"),

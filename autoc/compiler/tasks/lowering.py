@@ -9,15 +9,17 @@ import ast
 from typing import NamedTuple
 
 from autoc.compiler.ir import ops
-from autoc.compiler.ir.ops import NEGATIVE, Primitive
+from autoc.compiler.ir.ops import NEGATIVE, Block, Primitive
 from autoc.compiler.ir.values import Const, Value
 from autoc.compiler.lower import calls
 from autoc.compiler.lower.builder import Builder, lowers, text
+from autoc.compiler.lower.coerce import box
 from autoc.compiler.lower.conditions import Join
 from autoc.compiler.lower.module import Module
+from autoc.compiler.lower.storage import Argument, Cell
 from autoc.compiler.lower.typed import as_object
 from autoc.compiler.semantics import types
-from autoc.compiler.semantics.scopes import Binding
+from autoc.compiler.semantics.scopes import Binding, parameters_of
 from autoc.compiler.syntax import nodes
 from autoc.compiler.tasks import c_forks
 from autoc.compiler.tasks.kernels.c_form import CForm
@@ -32,7 +34,7 @@ class WayIn(NamedTuple):
     function: Function
     c_name: str
     assumed: list[ast.FunctionDef]
-    inputs: list[Binding]
+    prover: Prover
     resumptions: Const
 
 
@@ -95,7 +97,7 @@ def _kernel_of(prover: Prover, fork: Fork) -> Function | Refusal:
         found = prover.ways_in(callee)
         if isinstance(found, Refusal):
             refusal = found
-        elif len(body.args) == len(prover.inputs_of(callee)) and not callee.args.kwonlyargs:
+        elif len(body.args) == len(parameters_of(callee.args)) and not callee.args.kwonlyargs:
             return callee
     found = prover.ways_in(fork.thunk)
     return refusal or found if isinstance(found, Refusal) else fork.thunk
@@ -108,7 +110,7 @@ def _emit(prover: Prover, functions: list[Function]) -> dict[Function, WayIn]:
     for function, kernels in variants.items():
         name, assumed = form.way_in(kernels)
         definitions = [prover.functions[each] for each in assumed]
-        ways[function] = WayIn(function, name, definitions, prover.inputs_of(function), resumptions)
+        ways[function] = WayIn(function, name, definitions, prover, resumptions)
     prover.module.program.preamble[:0] = form.lines  # ahead of the user's macros
     return ways
 
@@ -122,25 +124,53 @@ def _identity(b: Builder, function: ast.FunctionDef) -> Value:
     return Const(f"(PyObject *){entry.c_name}" if entry in module.entries and entry else "NULL", types.OBJECT)
 
 
-def _start(b: Builder, way: WayIn, values: list[Value], later: bool) -> tuple[Value, ops.Block]:
-    """The kernel's result. The block is where to go on if it has declined."""
-    code = f"ac_kernel_start(&{way.c_name}, &_M, {{0}}, _a + 1, {len(values)}, {int(later)})"
-    result = b.call(Primitive("kernel", code, array=1), way.resumptions, *values,
-                    *(_identity(b, function) for function in way.assumed))
-    declined = b.new_block()
+def _is(b: Builder, value: Value, function: ast.FunctionDef) -> Value:
+    return b.call(Primitive("has identity", "ac_has_identity({0}, {1}, &_M)", types.BINT, None), value,
+                  _identity(b, function))
+
+
+def _start(b: Builder, way: WayIn, function: Value | None, values: list[Value], declined: Block, later: bool) -> Value:
+    """The kernel's result. `function` is the one that is called, unless that is the one being lowered."""
+    found: dict[Binding, Value] = {}
+    for binding, holder in way.prover.captured_by(way.function).items():
+        if holder:
+            definition = way.prover.nested(holder)
+            b.only_if(_is(b, found[holder], definition), declined)
+            cell = _cell_of(b, found[holder], definition, binding)
+        elif function:
+            cell = _cell_of(b, function, way.function, binding)
+        else:
+            own = b.storage[binding]
+            assert isinstance(own, Cell)
+            cell = own.holder.load(b)
+        b.only_if(b.compute("((PyCellObject *){0})->ob_ref != NULL", types.BINT, cell), declined)
+        kind = b.module.captured_types.get(binding, types.OBJECT) if b.cython else types.OBJECT
+        found[binding] = box(b, Cell(Argument(cell), binding.name, kind, True).load(b))
+    arguments = [*values, *found.values()]
+    code = f"ac_kernel_start(&{way.c_name}, &_M, {{0}}, _a + 1, {len(arguments)}, {int(later)})"
+    result = b.call(Primitive("kernel", code, array=1), way.resumptions, *arguments,
+                    *(_identity(b, assumed) for assumed in way.assumed))
     b.only_if(b.compute("{0} != Py_NotImplemented", types.BINT, result), declined)
-    return result, declined
+    return result
 
 
-def _inputs(b: Builder, way: WayIn, place: ast.AST) -> list[Value]:
-    return [as_object(b, ast.copy_location(ast.Name(binding.name, ast.Load()), place)) for binding in way.inputs]
+def _cell_of(b: Builder, function: Value, definition: Function, binding: Binding) -> Value:
+    scope = b.module.scopes.of[definition]
+    names = [each.name for each in scope.free] if b.cython else b.module.bytecode.of(definition, scope.name).free
+    return b.call(Primitive("closure cell", f"Py_NewRef(ac_closure_cell({{0}}, {names.index(binding.name)}))",
+                            fails=None, pure=True), function)
+
+
+def _parameters(b: Builder, function: Function) -> list[Value]:
+    return [as_object(b, ast.copy_location(ast.Name(parameter.arg, ast.Load()), parameter))
+            for parameter in parameters_of(function.args)]
 
 
 @lowers(Attempt)
 def attempt(b: Builder, node: Attempt) -> None:
     assert node.way
-    result, declined = _start(b, node.way, _inputs(b, node.way, node), later=False)
-    b.leave_regions(0, ops.Return(result))
+    declined = b.new_block()
+    b.leave_regions(0, ops.Return(_start(b, node.way, None, _parameters(b, node.way.function), declined, later=False)))
     b.block = declined
 
 
@@ -150,21 +180,16 @@ def launch(b: Builder, node: Launch) -> Value:
     assert node.fork
     if way is None:
         return c_forks.launch(b, node.fork, call) if b.cython else b.expression(call)
-    join, generic = Join(b), b.new_block()
+    join, declined = Join(b), b.new_block()
     if isinstance(way.function, ast.FunctionDef):  # its arguments may be any Python
         assert isinstance(call, ast.Call)
         callee, *values = (as_object(b, part) for part in (call.func, *call.args))
         b.at(call)
-        b.only_if(b.compute("ac_has_identity({0}, {1}, &_M)", types.BINT, callee, _identity(b, way.function)), generic)
-        join.arrive(*_start(b, way, values, later=True))
-        b.enter(generic)
+        b.only_if(_is(b, callee, way.function), declined)
+        join.arrive(_start(b, way, callee, values, declined, later=True), declined)
         join.arrive(calls.call_objects(b, callee, values))
     else:
-        for binding in way.inputs:  # one that is unbound may never be read
-            if (holder := getattr(b.storage.get(binding), "holder", None)) is not None:
-                b.only_if(b.compute("((PyCellObject *){0})->ob_ref != NULL", types.BINT, holder.load(b)), generic)
-        join.arrive(*_start(b, way, _inputs(b, way, node), later=True))
-        b.enter(generic)
+        join.arrive(_start(b, way, None, _parameters(b, way.function), declined, later=True), declined)
         join.arrive(as_object(b, call))
     return join.finish(types.OBJECT)
 

@@ -208,6 +208,25 @@ def case_a_function_with_objects_forks_kernels():
     return {name: task.get() for name, task in tasks.items()}, many[-1].get() % 1009, both.get(), later.get()
 
 
+def case_nested_functions():
+    base, digits = 3, array("q", range(64))
+
+    def weigh(index: int) -> int:
+        if digits[index] < 0:
+            raise ValueError(f"{index} in base {base}")
+        return digits[index] * base**index
+
+    def value(low: int, high: int) -> int:
+        if high - low == 1:
+            return weigh(low)
+        left = fork(lambda: value(low, (low + high) // 2))
+        return value((low + high) // 2, high) + left.get()
+
+    results = [value(0, 30), value(0, 64), fork(lambda: weigh(2)).get(), fork(lambda: weigh(2) + value(0, 3)).get()]
+    digits[5] = -1
+    return results, outcome(lambda: value(0, 30))
+
+
 def case_globals_are_looked_up():
     global CUTOFF
     results = []

@@ -60,7 +60,7 @@ class KernelBuilder:
     def _operand(self, key: object, kind: str) -> Operand:
         number = self._numbers.setdefault(key, len(self._numbers))
         name = key.name if isinstance(key, Binding) else "t"
-        is_named = isinstance(key, Binding) and key.scope is self.prover.module.scopes.of[self.kernel.node]
+        is_named = isinstance(key, Binding) and self.prover.module.scopes.of[self.kernel.node].lookup(name) is key
         operand = Operand(kind, f"_{c_identifier(name).strip('_').lower()[:20]}_{number}_", name if is_named else
                           f"__{name}{number}__")
         if operand not in self.kernel.variables:

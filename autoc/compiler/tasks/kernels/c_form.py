@@ -94,12 +94,12 @@ class _Writer:
     def call(self, step: Call) -> list[str]:
         target, kernel = step.target, step.kernel
         assert target
-        passed = ", ".join(["_worker", *(part for each in step.uses for part in each.parts)])
+        passed = ", ".join(["_worker", *(part for each in step.passed for part in each.parts)])
         call = f"_got = {kernel.c_name}({passed});"
         missed, taken = "if (ac_unlikely(_got.tag < 0))", " ".join(f"{part};" for part in target.set_from("_got"))
         if not isinstance(step, Fork):
             return [call, f"{missed} {self.miss(step.number + 1, step.live_after - {target}, '_got.bits')}", taken]
-        words, count = _words(step.uses)
+        words, count = _words(step.passed)
         return [
             "_child = NULL;",
             f"if (ac_is_task_wanted(_worker, _children != NULL)) {{ {words} "

@@ -66,7 +66,7 @@ def load(k: KernelBuilder, node: ast.AST, owner: Operand, indexes: Sequence[Oper
 
 def _as_item(k: KernelBuilder, node: ast.AST, binding: Binding, value: Operand) -> tuple[Operand, Operand]:
     """The list, with a kind that has room for the value, and the value as its item."""
-    if value.kind[0] in "vl":
+    if value.kind[0] in "vlf":
         raise Refusal(node, f"puts {noun(value.kind)} in a list")
     items = k.widen(node, binding, f"l{value.kind}")
     return items, k.as_kind(node, value, items.kind[1:])

@@ -45,9 +45,6 @@ def expression(k: KernelBuilder, node: ast.expr) -> Operand:
         case ast.UnaryOp(ast.USub(), ast.Constant(int(value) | float(value))) if not isinstance(value, bool):
             return literal(node, -value)
         case ast.Name() if binding := binding_of(k, node):
-            if binding.scope.frame is not k.scope.frame and binding not in k.kernel.kinds and (
-                    binding.scope.name != "<genexpr>"):
-                raise Refusal(node, f"uses '{binding.name}' of an enclosing function")
             return k.variable(binding)
         case ast.Name() | ast.Attribute():
             return _global_number(k, node)
@@ -317,9 +314,10 @@ def _call(k: KernelBuilder, node: ast.Call) -> Operand:
 def _invoke(k: KernelBuilder, step: Call, definition: ast.FunctionDef | ast.Lambda, values: Sequence[Operand],
             prefix: str = "") -> Operand:
     for value in values:
-        if not is_number(value.kind) and value.kind[0] != "v":
+        if not is_number(value.kind) and value.kind[0] not in "vf":
             raise Refusal(step.node, f"passes {noun(value.kind)} on")
-    step.kernel, step.uses = k.prover.kernel_of(definition, tuple(value.kind for value in values)), values
+    step.kernel = k.prover.kernel_of(definition, tuple(value.kind for value in values))
+    step.uses = step.passed = values
     if step.kernel.refusal:
         raise step.kernel.refusal
     if not step.kernel.returns:
@@ -340,24 +338,30 @@ def _own_call(k: KernelBuilder, node: ast.Call, definition: ast.FunctionDef) -> 
         raise Refusal(node, f"does not give {definition.name} each of its arguments")
     values = dict(zip(given, [expression(k, each) for each in (*node.args, *(key.value for key in node.keywords))]))
     texts = [f"{f'{name}=' * (at >= len(node.args))}{values[name].python}" for at, name in enumerate(given)]
-    k.kernel.assumptions[Assumption("f", definition.name)] = None
-    return _invoke(k, Call(node, f"{definition.name}({', '.join(texts)})"), definition, [values[n] for n in names])
+    step = Call(node, f"{definition.name}({', '.join(texts)})")
+    passed = [*(values[name] for name in names), *map(k.variable, k.prover.captured_by(definition))]
+    result = _invoke(k, step, definition, passed)
+    if binding := binding_of(k, node.func):
+        step.uses = [*passed, k.variable(binding)]
+    else:
+        k.kernel.assumptions[Assumption("f", definition.name)] = None
+    return result
 
 
 def _fork(k: KernelBuilder, node: ast.Call, thunk: ast.Lambda | None) -> Operand:
     if thunk is None:
         raise Refusal(node, "forks something other than a lambda")
     bindings = k.prover.inputs_of(thunk)
-    if len(thunk.args.defaults) != len(bindings) - len(k.prover.module.scopes.of[thunk].free):
+    captured = k.prover.captured_by(thunk)
+    if len(thunk.args.defaults) + len(captured) != len(bindings):
         raise Refusal(node, "forks a lambda that takes arguments")
-    values = [expression(k, default) for default in thunk.args.defaults]
-    values += [expression(k, ast.copy_location(ast.Name(binding.name, ast.Load()), node))
-               for binding in bindings[len(values):]]
+    values = [*(expression(k, default) for default in thunk.args.defaults), *map(k.variable, captured)]
     if k.loops:
         k.block.append(room := Sync(node, "pass"))
         room.only_if_crowded = True
     k.forks = True
-    parameters = ", ".join(f"{binding.name}={value.python}" for binding, value in zip(bindings, values))
+    parameters = ", ".join(f"{binding.name}={value.python}" for binding, value in zip(bindings, values)
+                           if not captured.get(binding))
     step = Fork(node)
     task = _invoke(k, step, thunk, values, "h")
     step.python = f"__scope__.fork(lambda {parameters}: {ast.unparse(thunk.body)})"  # now known to be plain Python

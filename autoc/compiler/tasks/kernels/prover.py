@@ -45,6 +45,10 @@ class Prover:
         statements = list(own_parts(top.node))
         self.functions = {node.name: node for node in statements
                           if isinstance(node, ast.FunctionDef) and top.bindings[node.name].stores == 1}
+        self._nested = {binding: scope.node for scope in module.scopes.of.values()
+                        if isinstance(scope.node, ast.FunctionDef) and scope.parent and scope.parent.kind == "function"
+                        and (binding := scope.parent.lookup(scope.parent.mangle(scope.name)))
+                        and binding.stores == 1 and not binding.parameter}
         self._math = {alias.asname or alias.name: alias.name if isinstance(node, ast.ImportFrom) else ""
                       for node in statements if isinstance(node, ast.Import | ast.ImportFrom) for alias in node.names
                       if getattr(node, "module", alias.name) == "math"}
@@ -69,7 +73,11 @@ class Prover:
         return None
 
     def definition(self, node: ast.AST, scope: Scope) -> ast.FunctionDef | None:
-        return self.functions.get(node.id) if isinstance(node, ast.Name) and self._is_global(node, scope) else None
+        if not isinstance(node, ast.Name):
+            return None
+        if binding := scope.lookup(scope.mangle(node.id)):
+            return self._nested.get(binding)
+        return self.functions.get(node.id) if self._is_global(node, scope) else None
 
     def known_function(self, node: ast.AST, scope: Scope) -> Assumption | None:
         if isinstance(node, ast.Name) and self._is_global(node, scope) and hasattr(builtins, node.id) and (
@@ -82,7 +90,7 @@ class Prover:
             return f"a C function, {_ONLY_IN_C if symbol.type.nogil else 'which is not declared nogil'}"
         if self.known_function(node, scope):
             return "which needs Python objects"
-        return "which is not a function at the top level of this module"
+        return "which is not a plain function of this module"
 
     def global_number(self, node: ast.Name | ast.Attribute, scope: Scope) -> Assumption | None:
         if (constant := self._of_math(node, scope, "d")) and constant.meaning in _MATH_CONSTANTS:
@@ -97,11 +105,25 @@ class Prover:
 
     # Parameters
 
+    def captured_by(self, node: Function) -> dict[Binding, Binding | None]:
+        """The outer variables that a call may read, each with the nested function that has it, if this one has not."""
+        found: dict[Binding, Binding | None] = dict.fromkeys(self.module.scopes.of[node].free)
+        pending = list(found)
+        for holder in pending:
+            for binding in self.module.scopes.of[self._nested[holder]].free if holder in self._nested else ():
+                if binding not in found:
+                    found[binding] = holder
+                    pending.append(binding)
+        return found
+
+    def nested(self, binding: Binding) -> ast.FunctionDef:
+        return self._nested[binding]
+
     def inputs_of(self, node: Function) -> list[Binding]:
-        """A lambda takes the variables that it captures as further parameters."""
+        """The captured variables are further parameters. No kernel can rebind them."""
         scope = self.module.scopes.of[node]
         own = [scope.bindings[scope.mangle(parameter.arg)] for parameter in parameters_of(node.args)]
-        return [*own, *scope.free] if isinstance(node, ast.Lambda) else own
+        return [*own, *self.captured_by(node)]
 
     def _declaration(self, binding: Binding) -> ast.AST | None:
         node = binding.scope.node
@@ -131,9 +153,9 @@ class Prover:
                 return letter
         raise Refusal(declaration, f"declares '{binding.name}' as {kind}, {_ONLY_IN_C}")
 
-    def _axes(self, binding: Binding, node: Function, seen: set[Binding]) -> int:
+    def _axes(self, binding: Binding, node: Function, seen: set[object]) -> int:
         """How many indexes the function gives a variable, itself or through a call; 0 if it is no buffer."""
-        seen.add(binding)
+        seen |= {binding, node}
         scope, most = self.module.scopes.of[node], 0
 
         def is_it(part: ast.AST) -> bool:
@@ -150,6 +172,8 @@ class Prover:
                     most = max(most, 1)
                 case ast.Call(callee, arguments, keywords) if definition := self.definition(callee, scope):
                     inputs = self.inputs_of(definition)
+                    if binding in inputs and definition not in seen:
+                        most = max(most, self._axes(binding, definition, seen))
                     passed = [*zip(inputs, arguments), *((each, keyword.value) for keyword in keywords
                                                          for each in inputs if each.name == keyword.arg)]
                     for inner, argument in passed:
@@ -160,6 +184,8 @@ class Prover:
 
     def _expected(self, binding: Binding, node: Function) -> list[str]:
         guesses, annotation = self.module.guesses, getattr(self._declaration(binding), "annotation", None)
+        if binding in self._nested:
+            return ["f"]
         if kind := _NUMBERS.get(last_name(annotation)) or (self.declared_kind(binding) or "").strip("v"):
             return [kind]
         if (name := guesses.class_name(binding)) in _OBJECTS:
@@ -189,6 +215,7 @@ class Prover:
                 (node.args.vararg or node.args.kwarg, "takes * or ** arguments"),
                 (scope.generator, "defines a generator"),
                 (position(node)[0], "is in an included file"),
+                (directives["linetrace"] or directives["profile"], "is traced, by a directive"),
                 (self.module.cython and (directives["cdivision"] or directives["infer_types"] or directives.get("cpow")
                                          or not self.module.true_division),
                  f"is under a directive that changes arithmetic, {_ONLY_IN_C}")):

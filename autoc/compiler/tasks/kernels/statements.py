@@ -112,7 +112,7 @@ def _raise(k: KernelBuilder, node: ast.stmt, python: str, detail: ast.expr | Non
 def _return(k: KernelBuilder, node: ast.AST, value: Operand) -> None:
     kernel = k.kernel
     kind = join(kernel.returns, value.kind)
-    if value.kind[0] in "vhl" or kind is None:
+    if value.kind[0] in "vhlf" or kind is None:
         elsewhere = "" if kind else f", but elsewhere {noun(kernel.returns)}"
         raise Refusal(node, f"returns {noun(value.kind)}{elsewhere}")
     k.prover.changed |= kind != kernel.returns

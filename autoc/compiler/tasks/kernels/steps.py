@@ -3,6 +3,7 @@
     i, d, b    an int64, a double, a bool
     I, D, B    the same with a tag, which says whether it is really a NumPy scalar (or, for D, an int)
     n          None
+    f          a nested function, which only the Python form needs
     vi1, vd2   a buffer of ints or floats, with its number of axes
     h + kind   a task that gives that kind
     l + kind   a list that belongs to one call; "l" alone has no items yet
@@ -16,7 +17,8 @@ from typing import NamedTuple
 
 from autoc.compiler.semantics.program import position
 
-_NOUNS = {"i": "an int", "d": "a float", "b": "a bool", "n": "None", "v": "a buffer", "h": "a task", "l": "a list"}
+_NOUNS = {"i": "an int", "d": "a float", "b": "a bool", "n": "None", "v": "a buffer", "h": "a task", "l": "a list",
+          "f": "a function"}
 
 
 class Refusal(Exception):
@@ -119,6 +121,7 @@ class Raise(Step):
 
 class Call(Step):
     kernel: Kernel
+    passed: Sequence[Operand]
 
 
 class Fork(Call):
