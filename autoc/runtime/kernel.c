@@ -200,7 +200,7 @@ static int open_buffer(AcBuffer *buffer, PyObject *object) {
                      : strchr("LN", letter) ? "IQ"[exported->itemsize == 8] : letter;
     buffer->tag = !is_numpy ? AC_PLAIN : is_wide && exported->itemsize == 8 ? AC_NUMPY : letter;
     if (!strchr("bBhHiIqQfd", buffer->format) || buffer->tag == 'f' || !exported->ndim ||
-        exported->ndim > AC_MOST_AXES || exported->obj != object)
+        exported->ndim > AC_BUFFER_AXES || exported->obj != object)
         return PyBuffer_Release(exported), 0;
     buffer->data = exported->buf, buffer->is_writable = !exported->readonly;
     for (int axis = 0; axis < exported->ndim; axis++)

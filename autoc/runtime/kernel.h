@@ -15,12 +15,12 @@ typedef struct {
     int64_t bits, tag;
 } AcValue;
 
-enum { AC_MOST_AXES = 3 };
+enum { AC_BUFFER_AXES = 3 };
 
 /* A variable has its address, and a start and a length along the first axis. */
 typedef struct {
     char *data;
-    int64_t shape[AC_MOST_AXES], strides[AC_MOST_AXES];
+    int64_t shape[AC_BUFFER_AXES], strides[AC_BUFFER_AXES];
     int format; /* one of bBhHiIqQfd */
     int tag;    /* of its items */
     int is_writable, is_view; /* a slice of a view shares its memory */
@@ -41,7 +41,7 @@ typedef struct {
     AcJob job;
     AcValue result;
     AcKernel kernel;
-    struct AcWayIn *way;
+    AcWayIn *way;
     PyObject *resumptions, *globals_dict;
     PyObject *things; /* by address, the objects that words refer to; NULL until there is one */
     AcSuspension *suspensions;
@@ -70,23 +70,12 @@ typedef struct {
 } AcAssumption;
 
 /* The way from Python into the kernels of one function. Both arrays end with zeros. */
-typedef struct AcWayIn {
+struct AcWayIn {
     const AcVariant *variants;
     AcAssumption *assumptions;
     int global_count;
     int debt; /* grows with each miss */
-} AcWayIn;
-
-/* As ac_tasks_start; or NotImplemented, having done nothing, if the arguments or the globals do not fit. After the
- * `count` arguments come the identities of the functions that are assumed: their code objects, or their C entries. */
-AC_API PyObject *ac_kernel_start(AcWayIn *way, AcModule *module, PyObject *resumptions, PyObject *const *arguments,
-                                 int count, int later);
-
-AC_INLINE int ac_has_identity(PyObject *object, void *identity, AcModule *module) {
-    PyFunctionObject *function = (PyFunctionObject *)object;
-    return ac_is_function(object) && function->func_globals == module->globals &&
-           ((void *)function->func_code == identity || (void *)function->vectorcall == identity);
-}
+};
 
 /* Both give the new first of a function's children. Without memory, an offer gives NULL. */
 AC_API AcChild *ac_kernel_offer(AcTaskWorker *worker, AcChild *children, AcKernel kernel, const int64_t *words,

@@ -36,6 +36,21 @@ AC_API PyObject *ac_tasks_start(AcTaskWorker *worker, AcJob *job, int later);
 AC_API void ac_tasks_handle_signals(AcTaskWorker *worker);
 AC_API void ac_tasks_join(AcTaskWorker *worker, AcTask *task);
 
+/* ---- Kernels; see kernel.h ---- */
+
+typedef struct AcWayIn AcWayIn;
+
+/* As ac_tasks_start; or NotImplemented, having done nothing, if the arguments or the globals do not fit. After the
+ * `count` arguments come the identities of the functions that are assumed: their code objects, or their C entries. */
+AC_API PyObject *ac_kernel_start(AcWayIn *way, AcModule *module, PyObject *resumptions, PyObject *const *arguments,
+                                 int count, int later);
+
+AC_INLINE int ac_has_identity(PyObject *object, void *identity, AcModule *module) {
+    PyFunctionObject *function = (PyFunctionObject *)object;
+    return ac_is_function(object) && function->func_globals == module->globals &&
+           ((void *)function->func_code == identity || (void *)function->vectorcall == identity);
+}
+
 /* ---- C calls ---- */
 
 /* One place in the source. The data of a call is a struct: first its handle, then its arguments. A handle is a

@@ -110,6 +110,10 @@ def _piece(program: Program, symbols: Symbols, function: Function, has_entry: bo
                  in_line=not (function.from_python or function.run_once or function.public))
 
 
+def _kernels(program: Program) -> list[str]:
+    return ["\n".join([*_START, *program.kernels, ""])] if program.kernels else []
+
+
 def python_units(module: Module) -> list[str]:
     native = {function.frame.index_in_module: function for function in module.functions if function.frame}
     symbols = Symbols(module)
@@ -123,7 +127,8 @@ def python_units(module: Module) -> list[str]:
     rest = [*_ACCELERATORS, *records, *natives, *entries, table]
     head = [*_START, *symbols.renamings, *module.program.preamble, _constants(module)]
     layout = Layout(head, _statics(module), module.caches, pieces, rest)
-    return ["\n".join([*units.whole(layout), *_handle(module, "frame", f"NULL, _codes, {len(native)}")])]
+    return ["\n".join([*units.whole(layout), *_handle(module, "frame", f"NULL, _codes, {len(native)}")]),
+            *_kernels(module.program)]
 
 
 def _cython_layout(module: Module) -> Layout:
@@ -166,9 +171,9 @@ def cython_units(module: Module) -> list[str]:
     named_by_user = not all(name.startswith(("_g", "_f")) for name in c_names)
     if program.foreign_c or named_by_user or not units.is_worth_splitting(layout):
         layout.head.append(_constants(module))
-        return ["\n".join([*units.whole(layout), *_handle(module, "module", "_module_start")])]
+        return ["\n".join([*units.whole(layout), *_handle(module, "module", "_module_start")]), *_kernels(program)]
     parts = units.split(layout)
     last = [*_START, _constants(module), *parts.tables, "int _module_start(void);",
             "static int _select_constants(void) {", *parts.start, "return _module_start();", "}",
             *_handle(module, "module", "_select_constants")]
-    return [*parts.units, "\n".join(last)]
+    return [*parts.units, *_kernels(program), "\n".join(last)]

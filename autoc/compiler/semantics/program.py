@@ -63,6 +63,7 @@ class Program:
         # By the (file, line, column) of each fork: its function, and what keeps it from running in parallel, or "".
         self.forks: dict[tuple[int, int, int], tuple[str, str]] = {}
         self.unusable: dict[str, str] = {}  # names of C headers that have no translation, and why
+        self.kernels: list[str] = []  # the C of the functions that run without the GIL, a unit of its own
         # What the C file must declare.
         self.preamble: list[str] = []  # #include lines and verbatim C
         self.typeless_c: set[str] = set()  # those of them that are there only for functions and variables

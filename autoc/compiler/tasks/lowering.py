@@ -111,7 +111,9 @@ def _emit(prover: Prover, functions: list[Function]) -> dict[Function, WayIn]:
         name, assumed = form.way_in(kernels)
         definitions = [prover.functions[each] for each in assumed]
         ways[function] = WayIn(function, name, definitions, prover, resumptions)
-    prover.module.program.preamble[:0] = form.lines  # ahead of the user's macros
+    program = prover.module.program
+    program.kernels = form.lines
+    program.preamble[:0] = [f"extern AcWayIn {way.c_name};" for way in ways.values()]
     return ways
 
 

@@ -128,7 +128,7 @@ class _Writer:
         lists = [variable.c for variable in own if variable.kind[0] == "l"]
         body = self.block(kernel.steps)
         return [f"{_signature(kernel)} {{",
-                "AcChild *_children = NULL, *_child; AcValue _got; int64_t _at[AC_MOST_AXES]; double _real;",
+                "AcChild *_children = NULL, *_child; AcValue _got; int64_t _at[AC_BUFFER_AXES]; double _real;",
                 *(f"{part}{' = 0' * (each.kind[0] != 'l')};" for each in own for part in _declarations(each)),
                 *(f"ac_open_list(&{name});" for name in lists), *body, "__builtin_unreachable();", *self.stubs,
                 "_leave:", *(f"ac_close_list(&{name});" for name in lists), "return _got;", "}"]
@@ -161,5 +161,5 @@ class CForm:
         kinds = [f"{{\"{''.join(each.takes)}\", '{each.returns.lower()}', {each.c_name}_task}}" for each in variants]
         self.lines += [f"static const AcVariant {name}_variants[] = {{{', '.join([*kinds, '{NULL}'])}}};",
                        f"static AcAssumption {name}_assumptions[] = {{{', '.join([*rows, '{0}'])}}};",
-                       f"static AcWayIn {name} = {{{name}_variants, {name}_assumptions, {len(prover.globals)}}};"]
+                       f"AcWayIn {name} = {{{name}_variants, {name}_assumptions, {len(prover.globals)}}};"]
         return name, functions
