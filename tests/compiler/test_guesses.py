@@ -123,6 +123,12 @@ PYTHON = {
             items[start + 1], step >> 1
             is_int(start, step, other.open().tell(), other.now().toordinal()); unknown(scale)
         """,
+    "annotation_beats_foreign_values": """
+        import other
+        def f(items: list[float], rest: Iterable[int]):
+            is_list(items); is_float(items[0]); is_int(next(rest))
+        f(*other.arguments())
+        """,
     "struct": """
         import struct
         HEADER = struct.Struct("<2Hd4s")

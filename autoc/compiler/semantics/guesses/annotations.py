@@ -49,6 +49,7 @@ class Annotations:
             cell.add(shape)
         if len(shapes) == 1 and (shapes[0].kind in NUMBERS or shapes[0].kind == "str"):
             cell.pinned, cell.integral = True, shapes[0] is INT
+        cell.declared = bool(shapes)
         return cell
 
     def _shapes(self, node: ast.expr | None) -> list[Shape]:

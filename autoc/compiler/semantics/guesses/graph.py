@@ -55,6 +55,7 @@ Watcher = Callable[[Shape], object]
 class Cell:
     pinned = False  # declared, so what flows in changes nothing
     integral = False  # used as only an int can be
+    declared = False  # as some classes, which a foreign value is taken to be one of
     observed = False
     subscripted = False
     constant: int | None = None
@@ -69,6 +70,8 @@ class Cell:
     def add(self, shape: Shape) -> None:
         shapes = self.shapes
         if shape in shapes or (self.pinned and not (shape in (WORD, BIGINT) and INT in shapes and self.integral)):
+            return
+        if self.declared and shape.kind in ("opaque", "external"):
             return
         if shape is OPAQUE and self.integral:
             self.add(INT)
