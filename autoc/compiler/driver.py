@@ -11,6 +11,7 @@ from autoc.compiler import tasks
 from autoc.compiler.diagnostics import Diagnostic, SourceErrors
 from autoc.compiler.emit.modules import cython_units, python_units
 from autoc.compiler.interface import Request, Translation
+from autoc.compiler.lower import limits
 from autoc.compiler.lower.bytecode import Bytecode
 from autoc.compiler.lower.module import Module
 from autoc.compiler.lower.modules import lower_cython, lower_python
@@ -60,11 +61,15 @@ def build_ir(request: Request) -> tuple[Module, dict[str, str]]:
         module = _module(program, body)
         lower_cython(module, body)
         program.raise_problems()
+        limits.remove_large_functions(module)
+        program.raise_problems()
     else:
         tree, code = _parse_python(request)
         module = _module(Program(request, directives.DEFAULTS), tree.body)
         module.bytecode = code
-        bytecode = lower_python(module)
+        too_long = limits.why_too_long(module.scopes)
+        bytecode = {"every function": too_long} if too_long else lower_python(module)
+        bytecode |= limits.remove_large_functions(module)
     run_passes(module)
     return module, bytecode
 

@@ -1,4 +1,4 @@
-/* Checks on objects that are about to fill a C aggregate, and the classes of `cpdef enum`. */
+/* Checks on objects that are about to fill a C aggregate, the classes of `cpdef enum`, and large literals. */
 #include "autoc.h"
 
 /* Reads no further than one item too many, since the iterable may be endless. */
@@ -114,4 +114,30 @@ PyObject *ac_compound_enum(const char *module, const char *name, int64_t value) 
     Py_XDECREF(home);
     if (member || (home && !ac_swallow(PyExc_AttributeError))) return member;
     return PyLong_FromLongLong(value);
+}
+
+/* ---- Tables ---- */
+
+enum { TABLE_CONSTANT, TABLE_LIST, TABLE_TUPLE, TABLE_DICT };
+
+static PyObject *dict_of_pairs(PyObject *flat) {
+    PyObject *dict = PyDict_New();
+    for (Py_ssize_t i = 0; dict && i < PyList_GET_SIZE(flat); i += 2)
+        if (PyDict_SetItem(dict, PyList_GET_ITEM(flat, i), PyList_GET_ITEM(flat, i + 1)) < 0) Py_CLEAR(dict);
+    return dict;
+}
+
+PyObject *ac_compound_table(PyObject *description) {
+    if (!PyTuple_CheckExact(description)) return Py_NewRef(description);
+    long tag = PyLong_AsLong(PyTuple_GET_ITEM(description, 0));
+    if (tag == TABLE_CONSTANT) return Py_NewRef(PyTuple_GET_ITEM(description, 1));
+    PyObject *items = PyTuple_GetSlice(description, 1, PY_SSIZE_T_MAX), *list = items ? PySequence_List(items) : NULL;
+    Py_XDECREF(items);
+    for (Py_ssize_t i = 0; list && i < PyList_GET_SIZE(list); i++) {
+        if (!PyTuple_CheckExact(PyList_GET_ITEM(list, i))) continue;
+        PyObject *made = ac_compound_table(PyList_GET_ITEM(list, i));
+        if (!made || PyList_SetItem(list, i, made) < 0) Py_CLEAR(list);
+    }
+    if (list && tag != TABLE_LIST) Py_SETREF(list, tag == TABLE_DICT ? dict_of_pairs(list) : PyList_AsTuple(list));
+    return list;
 }

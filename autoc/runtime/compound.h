@@ -1,10 +1,14 @@
-/* The Python side of C arrays, tuples, structs, enums and functions. */
+/* The Python side of C arrays, tuples, structs, enums and functions; large literals. */
 #ifndef AC_COMPOUND_H
 #define AC_COMPOUND_H
 
 /* A tuple of exactly `count` items: from any iterable for an array, from a sequence for a C tuple. */
 AC_API PyObject *ac_compound_items(PyObject *iterable, Py_ssize_t count);
 AC_API PyObject *ac_compound_tuple_items(PyObject *sequence, Py_ssize_t count);
+
+/* A new nest of literals. A tuple describes a constant tuple, a list, a tuple or a dict, by its first item from 0 to 3,
+ * and the rest describe what is in that. Anything else describes itself. */
+AC_API PyObject *ac_compound_table(PyObject *description);
 
 /* Checks that a mapping has all of a struct's `names`, or exactly one of a union's. */
 AC_API int ac_compound_check_members(PyObject *mapping, PyObject *names, int is_union);

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import Primitive
 from autoc.compiler.ir.values import Value
-from autoc.compiler.lower import known, names, primitives
+from autoc.compiler.lower import known, limits, names, primitives
 from autoc.compiler.lower.builder import Builder, lowers, number
 from autoc.compiler.lower.conditions import condition
 from autoc.compiler.lower.gil import holding_gil
@@ -170,6 +170,7 @@ def try_statement(b: Builder, node: ast.Try | ast.TryStar) -> None:
     scope, settings = b.scope, b.directives
 
     def final() -> None:
+        limits.check_finally(b, node)
         inner = b.scope, b.directives, b.site
         b.scope, b.directives = scope, settings
         b.statements(node.finalbody)
