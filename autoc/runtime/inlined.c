@@ -3,7 +3,7 @@
 
 /* ---- Frames ---- */
 
-/* A frame needs a function, whose closure has a cell for each free variable. These cells stay empty. */
+/* A frame needs a function, whose closure has a cell for each free variable. These cells stay empty: see `show`. */
 static PyObject *function_for(PyCodeObject *object, PyObject *globals) {
     PyObject *closure = PyTuple_New(object->co_nfreevars), *cell;
     for (int i = 0; closure && i < object->co_nfreevars; i++) {
@@ -57,9 +57,35 @@ void ac_inlined_pop(AcInlined *generator) {
     ac_frame_leave(&F);
 }
 
-void ac_inlined_fail(AcInlined *generator) {
+/* What cannot be shown for lack of memory is left out. */
+static void show(AcSlot *slots, const AcSlot *host, const AcShown *variable) {
+    for (; variable->slot >= 0; variable++) {
+        PyObject *value = ac_get(host[variable->host_slot]), *old = ac_get(slots[variable->slot]);
+        if (!variable->needs_cell) {
+            if (value != old) ac_set(&slots[variable->slot], Py_XNewRef(value));
+        } else if (value != PyCell_GET(old)) {
+            PyObject *pending = ac_take_exception(), *cell = PyCell_New(value);
+            ac_give_exception(pending);
+            if (cell) ac_set(&slots[variable->slot], cell);
+        }
+    }
+}
+
+void ac_inlined_show_to(PyObject *callable, _PyInterpreterFrame *host, AcInlined *generator, int unit) {
+    if (PyMethod_Check(callable)) callable = PyMethod_GET_FUNCTION(callable);
+    if (PyCFunction_Check(callable) || Py_IS_TYPE(callable, &PyMethodDescr_Type) ||
+        (PyType_Check(callable) && ((PyTypeObject *)callable)->tp_flags & Py_TPFLAGS_IMMUTABLETYPE) ||
+        (ac_is_function(callable) && ((PyFunctionObject *)callable)->vectorcall != ac_function_interpreter))
+        return;
+    PyThreadState *ts = ac_thread_state();
+    if (ac_inlined_is_current(ts, generator))
+        show((AcSlot *)AC_CURRENT_FRAME(ts)->localsplus, (AcSlot *)host->localsplus, generator->variables);
+}
+
+void ac_inlined_fail(_PyInterpreterFrame *host, AcInlined *generator) {
     if (ac_inlined_is_current(ac_thread_state(), generator)) {
         AcFrame F = current(generator);
+        if (host) show(ac_variables(&F), (AcSlot *)host->localsplus, generator->variables);
         ac_frame_traceback(&F);
         ac_frame_leave(&F);
     }
@@ -69,7 +95,7 @@ void ac_inlined_fail(AcInlined *generator) {
 void ac_inlined_raised(AcInlined *generator, int unit) {
     for (; generator && push(generator); unit = generator->unit_around, generator = generator->around) {
         ac_inlined_at(ac_thread_state(), NULL, generator, unit);
-        ac_inlined_fail(generator);
+        ac_inlined_fail(NULL, generator);
     }
 }
 

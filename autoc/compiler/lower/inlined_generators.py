@@ -22,7 +22,7 @@ from autoc.compiler.lower.coerce import box, instance_test
 from autoc.compiler.lower.conditions import Join
 from autoc.compiler.lower.iteration import Iteration
 from autoc.compiler.lower.module import NONE, NULL
-from autoc.compiler.lower.storage import Slot, open_scope, storage_of
+from autoc.compiler.lower.storage import Cell, Slot, open_scope, storage_of
 from autoc.compiler.lower.typed import as_object
 from autoc.compiler.semantics import types
 from autoc.compiler.semantics.inlined_generators import is_certain
@@ -30,7 +30,7 @@ from autoc.compiler.semantics.scopes import Binding, Scope
 from autoc.compiler.semantics.types import BINT, OBJECT
 
 _LEAVE = Primitive("leave generator", "ac_inlined_leave(_F.ts, {0})", None, None, pure=True)
-_FAIL = Primitive("fail generator", "ac_inlined_fail({0})", None, None)
+_FAIL = Primitive("fail generator", "(ac_frame_show(&_F), ac_inlined_fail(_P, {0}))", None, None)
 _FORBID_STOP = Primitive("forbid stop", "ac_inlined_forbid_stop()", None, None)
 _UNBOUND_FREE = Primitive("unbound free", "(PyErr_Clear(), ac_error_unbound({0}, 1))", None, ops.ALWAYS)
 _CELL_FOR = Primitive("shared cell", "ac_inlined_cell({0}, {1}, {2})")
@@ -108,14 +108,22 @@ def share_variables(b: Builder) -> None:
 class InlinedCode(Code):
     """The generator's code object, while its body is lowered into another function."""
 
-    def __init__(self, b: Builder, own: Code) -> None:
-        """The current site is that of the call."""
+    def __init__(self, b: Builder, scope: Scope) -> None:
+        """The current site is that of the call, and the generator's variables have their storage."""
+        own = b.module.bytecode.of(scope.node, scope.name)
         super().__init__(own.object, own.index)
-        self.slots = {}  # its variables are private to the frame around it
-        self.call = b.site
-        outer = f"{b.code.record}, {b.code.unit_of(b.site.node, None)}" if isinstance(
+        shown = []
+        for name, slot in self.slots.items():
+            storage = b.storage.get(binding) if (binding := scope.lookup(name)) else None
+            holder = storage.holder if isinstance(storage, Cell) else storage
+            if isinstance(holder, Slot):
+                needs_cell = name in self.free and holder is storage
+                shown.append(f"{{{slot}, {holder.variable.slot}, {int(needs_cell)}}}, ")
+        self.slots, self.call = {}, b.site  # its variables are private to the frame around it
+        around = f"{b.code.record}, {b.code.unit_of(b.site.node, None)}" if isinstance(
             b.code, InlinedCode) and b.site.node else "NULL, 0"
-        self.record: str = "&" + b.module.static(f"AcInlined {{}} = {{&_M, {own.index}, {outer}}}", own)
+        fields = f"&_M, {own.index}, {around}, (const AcShown[]){{{''.join(shown)}{{-1}}}}"
+        self.record: str = "&" + b.module.static(f"AcInlined {{}} = {{{fields}}}", own)
 
     def site(self, node: ast.AST, otherwise: ast.AST | None) -> Site:
         own = super().site(node, otherwise)
@@ -128,7 +136,15 @@ class _Run:
     def __init__(self, b: Builder, scope: Scope) -> None:
         self.b, self.scope = b, scope
         self.outside = b.scope, b.code, b.handler, b.site
-        self.code = InlinedCode(b, b.module.bytecode.of(scope.node, scope.name)) if b.code else None
+        for binding in scope.free:
+            storage_of(b, binding)
+        around, b.code = b.code, None  # so that they get private slots
+        open_scope(b, scope)
+        for binding in scope.bindings.values() if around else ():
+            if not binding.parameter:
+                storage_of(b, binding)
+        b.code = around
+        self.code = InlinedCode(b, scope) if b.code else None
 
     def leave_frame(self) -> None:
         if self.code:
@@ -151,12 +167,9 @@ class _Run:
         """Go on at the end of the items, or in `finished` if the consumer stops early."""
         b, scope, node = self.b, self.scope, self.scope.node
         assert isinstance(node, ast.GeneratorExp)
-        for binding in scope.free:
-            storage_of(b, binding)
         producing, consuming, stopped = self._handler(True), self._handler(False), b.new_block()
         b.scope, b.code, b.handler = scope, self.code, producing
         b.at(node)
-        open_scope(b, scope)
 
         def consume() -> None:
             items = [as_object(b, part) for part in consumer.parts(node.elt)]
