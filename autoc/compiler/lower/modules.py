@@ -17,6 +17,7 @@ from autoc.compiler.lower import (
 )
 from autoc.compiler.lower.builder import Builder
 from autoc.compiler.lower.docstrings import docstring, doctests
+from autoc.compiler.lower.long_bodies import Parts
 from autoc.compiler.lower.module import Module
 from autoc.compiler.lower.numpy_api import fetch_numpy_api
 from autoc.compiler.lower.python_functions import lower_python_function
@@ -39,6 +40,10 @@ def _mark_inlined_generators(module: Module) -> None:
         inlined_generators.mark(module.scopes, namespace.symbols)
 
 
+def _statements(b: Builder, body: list[ast.stmt]) -> None:
+    b.statements(body)
+
+
 def lower_cython(module: Module, body: list[ast.stmt]) -> None:
     program = module.program
 
@@ -53,8 +58,8 @@ def lower_cython(module: Module, body: list[ast.stmt]) -> None:
         b.statements([enum for enum in program.python_enums if isinstance(enum, ast.stmt) and position(enum)[0] and
                       program.files[position(enum)[0]].path.endswith(".pxd")])
         fetch_numpy_api(b, body)
-        extensions.define_early(b, body)
-        b.statements(body)
+        parts.lower(b, extensions.define_early)
+        parts.lower(b, _statements)
         if directives["autotestdict"] and "__test__" not in module.scopes.module.bindings:
             tests = b.call(primitives.NEW_DICT)
             for name, doc in doctests(b):
@@ -62,6 +67,7 @@ def lower_cython(module: Module, body: list[ast.stmt]) -> None:
             b.perform(primitives.SET_GLOBAL, b.constant("__test__"), tests)
 
     directives = program.namespace.directives
+    parts = Parts(body, may_split=not is_traced(directives))
     check_binding_order(program, module.scopes)
     _mark_inlined_generators(module)
     functions.Context(module, module.scopes.module, program.namespace, directives).lower(new, run)
