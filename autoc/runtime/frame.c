@@ -388,7 +388,7 @@ AC_COLD static PyObject *bind(PyObject *handle, PyObject *args) {
     module->code_objects = PySequence_Fast_ITEMS(code_objects);
     for (int i = 0; i < module->code_count; i++)
         if (bind_code(module->codes[i], code_objects) < 0) return NULL;
-    Py_RETURN_NONE;
+    return module->body && module->body() < 0 ? NULL : Py_NewRef(Py_None);
 }
 
 PyObject *ac_frame_handle(AcModule *module) {
