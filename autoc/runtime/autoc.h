@@ -26,9 +26,14 @@
 #define AC_NOINLINE __attribute__((noinline))
 /* In a short loop: keeps gcc from making it a call to memset or memcpy. */
 #define AC_KEEP_LOOP __asm__("")
+#ifdef __clang__ /* its usual odds are high enough, and clang 14 crashes on others in AC_UNOPTIMISED code */
+#define ac_likely(condition) __builtin_expect(!!(condition), 1)
+#define ac_unlikely(condition) __builtin_expect(!!(condition), 0)
+#else
 /* At the usual 90%, a loop with many guards would seem to end in its first trip, and get no registers. */
 #define ac_likely(condition) __builtin_expect_with_probability(!!(condition), 1, 0.998)
 #define ac_unlikely(condition) __builtin_expect_with_probability(!!(condition), 0, 0.998)
+#endif
 
 #include "verbatim.h"
 #include "versions.h"
