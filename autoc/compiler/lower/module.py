@@ -97,7 +97,7 @@ class Module:
 
     def static(self, declaration: str, key: object = None) -> str:
         """The name of a C variable declared as `declaration` with {} for the name. Equal keys share one."""
-        is_cache = any(word in declaration for word in ("Cache ", "AC_SHAPES", "AC_UNKNOWN"))
+        is_cache = any(word in declaration for word in ("Cache ", "Table ", "AC_UNKNOWN", "AC_FIRST_CREDIT"))
         if (declaration, key) not in self._shared or key is None:
             name = self._shared[declaration, key] = self.program.c_name("c" if is_cache else "v")
             (self.caches if is_cache else self.statics)[name] = declaration.replace("{}", name)
