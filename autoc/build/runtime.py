@@ -114,7 +114,8 @@ class Runtime:
 
     def library_of(self, group: str) -> str:
         """A group's name in the store."""
-        return f"{self.variant}/libautoc-{group}-{key_of(self.headers, *map(self.parts.get, parts_of(group)))}.so"
+        version = key_of(self.headers, *map(self.parts.get, parts_of(group)), group in FULLY_OPTIMISED)
+        return f"{self.variant}/libautoc-{group}-{version}.so"
 
     def stored(self, group: str) -> list[str] | None:
         """The parts that a group calls, or None unless its library is in the store."""
