@@ -21,7 +21,7 @@ from autoc.compiler.semantics.program import Program
 from autoc.compiler.semantics.types import Struct
 
 _STRING_PIECE = 4096
-_ACCELERATORS = ("AC_WANT_LIBRARY", "AC_WANT_RECORDS", "AC_WANT_FORMAT")
+_ACCELERATORS = ("AC_WANT_LIBRARY", "AC_WANT_STANDARD", "AC_WANT_RECORDS", "AC_WANT_FORMAT")
 # Dropping what is not used is left to the C compiler. `va_start` gets a copy of its parameter, which it ignores.
 _EXPECTED_WARNINGS = "unused-variable unused-but-set-variable unused-label unused-function unused-value varargs"
 _START = ('#include "autoc.h"', *(f'#pragma GCC diagnostic ignored "-W{name}"' for name in _EXPECTED_WARNINGS.split()),
@@ -82,6 +82,7 @@ def _accelerators(module: Module) -> list[str]:
                 if isinstance(name, str)}
     wanted = (
         bool(imported & {"heapq", "bisect", "math"}) or "key" in keywords,
+        bool(imported & {"collections", "enum", "functools"}),
         bool(imported & {"dataclasses", "collections", "typing"}) or any(
             isinstance(node, ast.ClassDef) for node in module.scopes.of),
         any("%" in text for text in texts) or any(
