@@ -39,7 +39,7 @@ def forking(scratch: str, repeats: int) -> list[list[str]]:
     ratio = best["fib", 1] / best["C", 0]
     rows = [["fib(40), one worker; C at -O1", f"{best['fib', 1]:.3f} s", f"{best['C', 0]:.3f} s",
              f"{ratio:.2f}x the time", "at most 2", verdict(ratio <= 2)]]
-    for name, title in (("fib", "fib(40)"), ("queens", "13 queens"), ("merge_sort", "merge sort of 3 million")):
+    for name, title in (("fib", "fib(40)"), ("queens", "14 queens"), ("merge_sort", "merge sort of 3 million")):
         ratio = best[name, 1] / best[name, 2]
         rows.append([f"{title}, two workers; one", f"{best[name, 2]:.3f} s", f"{best[name, 1]:.3f} s",
                      f"{ratio:.2f}x as fast", "at least 1.8", verdict(ratio >= 1.8)])

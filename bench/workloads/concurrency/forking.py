@@ -78,8 +78,8 @@ def run_fib():
 
 
 def run_queens():
-    seconds, result = timed(queens, 13, 0, 0, 0, 0)
-    assert result == 73712
+    seconds, result = timed(queens, 14, 0, 0, 0, 0)
+    assert result == 365596
     return seconds
 
 
