@@ -320,8 +320,8 @@ PyObject *ac_kernel_start(AcWayIn *way, AcModule *module, PyObject *resumptions,
     size_t words = way->global_count + 3 * count;
     AcKernelJob *job = malloc(sizeof *job + words * sizeof(int64_t) + count * sizeof(AcBuffer));
     if (!job) return PyErr_NoMemory();
-    *job = (AcKernelJob){{.task.run = run_job, .conclude = conclude, .clear = clear}, .way = way,
-                         .resumptions = resumptions, .words = job->globals + way->global_count,
+    *job = (AcKernelJob){{.group.polls_itself = 1, .task.run = run_job, .conclude = conclude, .clear = clear},
+                         .way = way, .resumptions = resumptions, .words = job->globals + way->global_count,
                          .buffers = (AcBuffer *)(job->globals + words)};
     int fits = !ac_poll_stack_is_low() && take_arguments(job, arguments, count);
     for (AcAssumption *assumed = way->assumptions; fits && assumed->kind; assumed++)

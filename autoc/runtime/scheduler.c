@@ -68,28 +68,27 @@ static int take_back(AcTask *task) {
     return is_ours;
 }
 
-/* Within a task, only its own group: otherwise that could not end, or be stopped, before some other has. */
-static int may_take(const AcTaskWorker *thief, const AcTask *task) {
-    return thief->depth ? task->group == thief->group : thief->is_in_pool || task->group->owner == thief;
+static int may_take(const AcTaskWorker *thief, const AcGroup *only, const AcTask *task) {
+    return only ? task->group == only : thief->is_in_pool || task->group->owner == thief;
 }
 
-static AcTask *steal_from(AcQueue *queue, AcTaskWorker *thief) {
+static AcTask *steal_from(AcQueue *queue, AcTaskWorker *thief, const AcGroup *only) {
     if (!LOAD(queue->oldest)) return NULL;
     pthread_mutex_lock(&queue->lock);
     AcTask *task = queue->oldest;
-    while (task && !may_take(thief, task)) task = task->newer;
+    while (task && !may_take(thief, only, task)) task = task->newer;
     if (task) take_out(queue, task);
     pthread_mutex_unlock(&queue->lock);
     return task;
 }
 
 /* Each thief starts at its own neighbour, so that they do not all rob one worker. */
-static AcTask *steal(AcTaskWorker *thief) {
+static AcTask *steal(AcTaskWorker *thief, const AcGroup *only) {
     if (ac_stack_pointer() < thief->floor) return NULL;
-    AcTask *task = thief->depth ? NULL : steal_from(&submitted, thief);
+    AcTask *task = only ? NULL : steal_from(&submitted, thief, NULL);
     for (AcTaskWorker *victim = thief; !task;) {
         victim = victim->next ? victim->next : LOAD(workers);
-        task = steal_from(&victim->queue, thief);
+        task = steal_from(&victim->queue, thief, only);
         if (victim == thief) break;
     }
     return task;
@@ -118,15 +117,15 @@ static void sleep_in(Bed *bed, AcTaskWorker *worker) {
 }
 
 /* A task to run; or NULL once `*reason` is set, or after a sleep. */
-static AcTask *find_task(AcTaskWorker *worker, Bed *bed, const int *reason) {
+static AcTask *find_task(AcTaskWorker *worker, const AcGroup *only, Bed *bed, const int *reason) {
     AcTask *task = NULL;
     for (int looks = 0; looks < LOOKS_BEFORE_SLEEP; looks++) {
-        if (LOAD(*reason) || (task = steal(worker))) return task;
+        if (LOAD(*reason) || (task = steal(worker, only))) return task;
         sched_yield();
     }
     pthread_mutex_lock(&lock);
     STORE(bed->sleepers, 1);
-    if (!LOAD(*reason) && !(task = steal(worker))) sleep_in(bed, worker);
+    if (!LOAD(*reason) && !(task = steal(worker, only))) sleep_in(bed, worker);
     pthread_mutex_unlock(&lock);
     return task;
 }
@@ -156,7 +155,9 @@ static void run_queued(AcTaskWorker *worker, AcTask *task) {
 int ac_scheduler_join(AcTaskWorker *worker, AcTask *task) {
     if (!LOAD(task->is_done) && take_back(task)) run_queued(worker, task);
     while (!LOAD(task->is_done)) {
-        AcTask *other = find_task(worker, &joining, &task->is_done);
+        /* A task of another group could hold up one that is running here, or one that should stop. */
+        int is_tied = worker->depth || LOAD(task->group->stopped);
+        AcTask *other = find_task(worker, is_tied ? task->group : NULL, &joining, &task->is_done);
         if (other) run_queued(worker, other);
         if (*worker->signals) return LOAD(task->is_done);
     }
@@ -226,7 +227,7 @@ static void *serve(void *argument) {
     AcTaskWorker *worker = argument;
     adopt(worker);
     while (!LOAD(pauses)) {
-        AcTask *task = find_task(worker, &idle, &pauses);
+        AcTask *task = find_task(worker, NULL, &idle, &pauses);
         if (task) run_queued(worker, task);
     }
     if (end_hook) end_hook(worker);

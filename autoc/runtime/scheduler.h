@@ -15,6 +15,7 @@ typedef struct AcTaskWorker AcTaskWorker;
 typedef struct {
     AcTaskWorker *owner;
     int stopped;
+    int polls_itself; /* for the scheduler's user: every loop of its tasks asks `ac_is_poll_due` */
 } AcGroup;
 
 typedef struct {

@@ -84,7 +84,7 @@ static int is_cancelled(void) { return ac_scheduler_worker && ac_scheduler_is_st
 /* As ac_scheduler_join. A C loop polls only while Ctrl-C seems to be pending, so for a stopped task it is made to. */
 static int join(AcTaskWorker *worker, AcTask *task) {
     if (__atomic_load_n(&task->is_done, __ATOMIC_ACQUIRE)) return 1;
-    if (!__atomic_load_n(&task->group->stopped, __ATOMIC_RELAXED) || !ac_poll_signals())
+    if (task->group->polls_itself || !__atomic_load_n(&task->group->stopped, __ATOMIC_RELAXED) || !ac_poll_signals())
         return ac_scheduler_join(worker, task);
     ac_poll_feign_interrupt(is_cancelled);
     int is_done = ac_scheduler_join(worker, task);

@@ -65,13 +65,16 @@ class Task(Generic[Result]):
             self._is_done = False
             value: Any = job if call is None else call()
             if type(value) is Job:
+                job = value
                 if may_leave_job:
-                    self._job = value
+                    self._job = job
                     return
-                value = value.result()
+                value = job.result()
             self._value, self._is_done = value, True
         except BaseException as error:
-            self._error, self._is_done = error, True
+            self._error, self._is_done, self._job = error, True, None
+            if job:  # Ctrl-C may have come just before its result was asked for
+                job.discard()
         self._announce()
         if isinstance(self._error, _NOT_DEFERRED):
             self._deliver()

@@ -77,7 +77,7 @@ def test_ctrl_c_stops_every_task(output, name, threads):
                 time.sleep(0.001)
             os.kill(os.getpid(), signal.SIGINT)
 
-        for spin in (module.spin_within, module.spin_from_python) * 2:
+        for spin in (module.spin_within, module.spin_from_python) * 10:
             flags = array.array("b", [0])
             threading.Thread(target=interrupt, args=[flags]).start()
             try:
@@ -86,7 +86,7 @@ def test_ctrl_c_stops_every_task(output, name, threads):
                 flags.append(0)  # no task holds it any more
                 module.case_recursion()
                 print("stopped", end=" ")
-        """, threads=threads) == "stopped stopped stopped stopped"
+        """, threads=threads).split() == ["stopped"] * 20
 
 
 def test_signal_handlers_run_during_a_kernel(output):
