@@ -42,7 +42,7 @@ def large_module(sources: list[Path]) -> str:
 def time_annotate(folder: Path, repeats: int) -> None:
     rows = [["annotate", "lines", "median s", "best s"]]
     for name, pattern in (("large.pyx", "pyx/*.pyx"), ("large.py", "typed/*.py")):
-        text = large_module(sorted(WORKLOADS.glob(pattern)))
+        text = large_module([path for path in sorted(WORKLOADS.glob(pattern)) if "# distutils" not in path.read_text()])
         (folder / name).write_text(text)
         times = [python("-m", "autoc", "annotate", name, cwd=folder, autoc_cache=folder / "cache").wall
                  for _ in range(repeats + 1)][1:]

@@ -30,6 +30,7 @@ SOURCES = {
     "crash.py": """
         import autoc; autoc.install(wait=True)
         import physics, pkg.kernel
+        pkg.kernel.spin()
         physics.fall(pkg.kernel.Box().crash, 8)
         """,
 }
@@ -59,8 +60,10 @@ def test_cprofile_sees_each_def_and_changes_no_result(compiled):
 
 def test_gdb_shows_functions_files_and_lines(folder):
     folder.write(SOURCES)
-    text = folder.run(folder.program("gdb"), "-nx", "-batch", "-ex", "run", "-ex", "backtrace", "--args",
-                      sys.executable, "crash.py", DEBUGINFOD_URLS="", **DEBUG)
+    commands = ["set breakpoint pending on", "break kernel.pyx:6", "run", "delete", "continue", "backtrace"]
+    text = folder.run(folder.program("gdb"), "-nx", "-batch", *(f"--eval-command={each}" for each in commands),
+                      "--args", sys.executable, "crash.py", DEBUGINFOD_URLS="", **DEBUG)
+    assert re.search(r"Breakpoint 1\S*, pkg__kernel__spin\w* \(.*pkg/kernel.pyx:6\n", text), text
     assert re.search(r"#0 .*pkg__kernel__Box__crash\w* \(.*pkg/kernel.pyx:10\n", text), text
     assert re.search(r"#\d .*py__fall\w* \(.*physics.py:2\n", text), text
 
@@ -77,7 +80,8 @@ def test_perf_shows_functions_and_lines(folder, flags, column, expected):
     assert expected in text
 
 
-@pytest.mark.parametrize("flags, expected", [({}, r"pkg\.kernel\.spin \("), (DEBUG, r"spin\w* \(.*kernel.pyx:6\)")])
+@pytest.mark.parametrize("flags, expected",
+                         [({}, r"pkg\.kernel\.spin[.\w]* \("), (DEBUG, r"spin[.\w]* \(.*kernel.pyx:6\)")])
 def test_py_spy_shows_functions_and_lines(folder, flags, expected):
     folder.write(SOURCES)
     folder.autoc("build", "pkg/kernel.pyx", **flags)

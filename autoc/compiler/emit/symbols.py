@@ -28,4 +28,6 @@ class Symbols:
         label = "_" * name[0].isdigit() + name + f".{count}" * (count > 1)
         if self.debugging and (own := re.search(rf"\b{function.c_name}\w*(?=\()", prototype)):
             self.renamings.append(f"#define {own[0]} {label.replace('.', '__')}")
-        return f'{prototype.removesuffix(";")} __asm__("{label}");'
+        # Were a body inlined into its entry, gdb would step over all of it as one line of the entry.
+        apart = " AC_NOINLINE" * (self.debugging and role == "body")
+        return f'{prototype.removesuffix(";")} __asm__("{label}"){apart};'

@@ -202,6 +202,8 @@ class Adviser:
 
     def _iteration(self, node: ast.AST | None) -> str:
         source = getattr(node, "iter", node)
+        if not isinstance(source, ast.expr):
+            return "A container is converted item by item."
         if self.cython:
             return (f"Each trip takes a Python object from {_quoted(source, 'an iterator')}. A `range` with a C "
                     "integer, over a typed memoryview if there are items, makes a C loop.")
@@ -229,7 +231,7 @@ class Adviser:
         return "A memoryview acquires its buffer on each trip. Take the view before the loop." * self.in_loop
 
     def _display(self, node: ast.AST | None) -> str:
-        is_tuple = isinstance(node, ast.Tuple) and self.cython
+        is_tuple = isinstance(node, ast.Tuple) and self.cython and self.in_loop
         return (f"{_quoted(node, 'This')} makes a new container{' on each trip' * self.in_loop}."
                 + f" A C tuple such as `({types.DOUBLE}, {types.DOUBLE})` makes none." * is_tuple)
 
