@@ -82,7 +82,7 @@ class Guesses:
         shapes = self._cells[node].shapes if node in self._cells else ()
         return bool(shapes) and all(shape.kind == "class" for shape in shapes)
 
-    def lineages(self, node: ast.AST) -> list[list[Scope]]:
+    def lineages(self, node: ast.AST | Binding) -> list[list[Scope]]:
         """For each of the module's classes that this may be an instance of, the class and its bases; none if unsure."""
         shapes = [shape for shape in self._cells[node].shapes if shape.kind != "None"] if node in self._cells else []
         known = [self._graph.classes[shape.scope] for shape in shapes if shape.kind == "instance" and shape.scope]
