@@ -32,7 +32,7 @@ AC_API AcHooks ac_convert_hooks;
 
 /* How a module asks: at file scope, with or without a semicolon. */
 #define AC_WANT(function) static __typeof__(function) *const wanted_##function __attribute__((used)) = function;
-#define AC_WANT_LIBRARY AC_WANT(ac_library_identify) AC_WANT(ac_walk_next) AC_WANT(ac_callables_call)
+#define AC_WANT_LIBRARY AC_WANT(ac_library_identify)
 #define AC_WANT_STANDARD AC_WANT(ac_walk_next) AC_WANT(ac_callables_call)
 #define AC_WANT_RECORDS AC_WANT(ac_record_new) AC_WANT(ac_equality_test)
 #define AC_WANT_FORMAT AC_WANT(ac_format_value)
