@@ -154,12 +154,12 @@ static void run_queued(AcTaskWorker *worker, AcTask *task) {
 
 int ac_scheduler_join(AcTaskWorker *worker, AcTask *task) {
     if (!LOAD(task->is_done) && take_back(task)) run_queued(worker, task);
-    while (!LOAD(task->is_done)) {
+    if (LOAD(task->is_done)) return 1;
+    for (int is_stopped = LOAD(task->group->stopped); !LOAD(task->is_done);) {
         /* A task of another group could hold up one that is running here, or one that should stop. */
-        int is_tied = worker->depth || LOAD(task->group->stopped);
-        AcTask *other = find_task(worker, is_tied ? task->group : NULL, &joining, &task->is_done);
+        AcTask *other = find_task(worker, worker->depth || is_stopped ? task->group : NULL, &joining, &task->is_done);
         if (other) run_queued(worker, other);
-        if (*worker->signals) return LOAD(task->is_done);
+        if (*worker->signals || is_stopped != LOAD(task->group->stopped)) return LOAD(task->is_done);
     }
     return 1;
 }

@@ -66,7 +66,8 @@ AC_API void ac_scheduler_offer(AcTaskWorker *worker, AcTask *task);
 AC_API void ac_scheduler_submit(AcTask *task, AcGroup *group);
 AC_API void ac_scheduler_run(AcTaskWorker *worker, AcTask *task, AcGroup *group);
 
-/* Runs the task, or others while a thief has it. Returns 1 when it is done, or 0 if `*signals` is set before that. */
+/* Runs the task, or others while a thief has it. Returns 1 when it is done; or 0 if, before that, `*signals` is set
+ * or its group gets stopped. */
 AC_API int ac_scheduler_join(AcTaskWorker *worker, AcTask *task);
 
 /* Makes `ac_is_poll_due` true for whoever runs the group's tasks. What they do then is up to them. */

@@ -16,6 +16,10 @@ typedef struct {
 
 static int thefts, stops;
 
+static void join(AcTaskWorker *worker, AcTask *task) {
+    while (!ac_scheduler_join(worker, task)) assert(LOAD(task->group->stopped));
+}
+
 static void count_up(AcTaskWorker *worker, AcTask *task) {
     Part *whole = (Part *)task, parts[WIDTH];
     if (whole->forker != worker) __atomic_add_fetch(&thefts, 1, __ATOMIC_RELAXED);
@@ -34,7 +38,7 @@ static void count_up(AcTaskWorker *worker, AcTask *task) {
     }
     for (int i = 0; i < count; i++) {
         int which = whole->count % 2 ? i : count - 1 - i;
-        if (offered[which]) assert(ac_scheduler_join(worker, &parts[which].task));
+        if (offered[which]) join(worker, &parts[which].task);
         whole->sum += parts[which].sum;
     }
 }
@@ -44,7 +48,7 @@ static void spin(AcTaskWorker *worker, AcTask *task) {
     Part *whole = (Part *)task, half = {{spin}, worker, whole->cells, whole->count - 1};
     if (whole->count) ac_scheduler_offer(worker, &half.task);
     while (!ac_is_poll_due(worker) || !ac_scheduler_is_stopped(worker)) sched_yield();
-    if (whole->count) assert(ac_scheduler_join(worker, &half.task));
+    if (whole->count) join(worker, &half.task);
     __atomic_add_fetch(&stops, 1, __ATOMIC_RELAXED);
 }
 
@@ -57,13 +61,13 @@ static void *call(void *unused) {
         Part endless = {{spin}, worker, NULL, 3};
         ac_scheduler_submit(&later.task, &groups[0]);
         ac_scheduler_run(worker, &now.task, &groups[1]);
-        assert(ac_scheduler_join(worker, &later.task));
+        join(worker, &later.task);
         assert(now.sum == (long)round * LEAVES && later.sum == now.sum);
         if (round % 6 == 0) {
             ac_scheduler_submit(&endless.task, &groups[2]);
             usleep(round * 20);
             ac_scheduler_stop(&groups[2]);
-            assert(ac_scheduler_join(worker, &endless.task));
+            join(worker, &endless.task);
         }
         if (round % 10 == 0) usleep(3000); /* so that the pool falls asleep */
         if (round % 20 == 0) ac_scheduler_pause(), ac_scheduler_unpause();
