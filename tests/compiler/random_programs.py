@@ -27,6 +27,31 @@ class Spot(NamedTuple):
     x: float
 
 
+class Vec:
+    link = None
+
+    def __init__(self, n: int, x: float):
+        self.n = n
+        self.x = x
+
+    def __add__(self, other: "Vec") -> "Vec":
+        return Vec(self.n + other.n, self.x + other.x)
+
+    def __mul__(self, k: float) -> "Vec":
+        return Vec(self.n, self.x * k)
+
+    def __lt__(self, other: "Vec") -> bool:
+        return self.size < other.size
+
+    @property
+    def size(self) -> float:
+        return self.x * self.x + self.n
+
+
+def halves(n: int) -> tuple[int, int]:
+    return n >> 1, n & 1
+
+
 def last(node: "Base", most: int) -> "Base":
     return node if node.link is None or most == 0 else last(node.link, most - 1)
 """
@@ -47,9 +72,9 @@ CLASSES = {"Base": "", "Derived": "(Base)", "Slotted": ""}
 STORES = {"Base": "self.n = n; self.x = x; self.link = link", "Derived": "super().__init__(n + 1, x, link)",
           "Slotted": "self.link = link; self.n, self.x = n, x * 2"}
 FIRST_VALUES = {"i": "2", "f": "0.25", "b": "False", "s": "'a1'", "l": "[4, 500, 6]", "d": "{0: 1, 1: 2}",
-                "o": "Base(1, 2.0)"}
+                "o": "Base(1, 2.0)", "v": "Vec(2, 0.5)"}
 ANNOTATIONS = {"i": "int", "f": "float", "b": "bool", "s": "str", "l": "list[int]", "d": "dict[int, int]",
-               "o": "'Base'"}
+               "o": "'Base'", "v": "Vec"}
 
 # In a template, <i> is an expression of kind i, and [i] a variable of that kind.
 LEAVES = {
@@ -57,7 +82,7 @@ LEAVES = {
     "f": ["[f]"] * 6 + ["[o].x"] * 2 + ["SCALE", "0.0", "2.0", "(-1.5)", "1e300"],
     "b": ["[b]", "([i] < [i])", "([o].link is None)"],
     "s": ["[s]", "[s]", "'ab'", "'7'"],
-    "l": ["[l]"], "d": ["[d]"], "o": ["[o]"],
+    "l": ["[l]"], "d": ["[d]"], "o": ["[o]"], "v": ["[v]", "[v]", "Vec([i], [f])"],
 }
 EXPRESSIONS = {
     "i": ["(<i> + <i>)", "(<i> + <i>)", "(<i> - <i>)", "(<i> * 3)", "(<i> * <i> % 1000003)", "(<i> // 4)",
@@ -71,21 +96,23 @@ EXPRESSIONS = {
           "sum(min(v - w for w in range(1, 3)) for v in [l])", "[l].count([i])",
           "divmod(<i>, 5)[1]", "<o>.double", "<o>.kind", "Spot(<i>, <f>).n", "Pair(x=<f>, n=<i>).n",
           "(lambda v=<i>: v + [i])()", "sum([v for v in [l] if v != [i]])", "(<i> * 31 + <i> & 0xFFFFFFFF)",
-          "((<i> & 0xFFFFFFFF) * 16777619 >> 8 & 0xFFFF)", "round(<f>)", "last(<o>, 3).n"],
+          "((<i> & 0xFFFFFFFF) * 16777619 >> 8 & 0xFFFF)", "round(<f>)", "last(<o>, 3).n",
+          "<v>.n"],
     "f": ["(<f> + <f>)", "(<f> - <f>)", "(<f> * <f>)", "(<f> / <f>)", "(<f> * <i>)", "(<i> / <i>)", "(<f> % 3.0)",
           "(-<f>)", "(<f> // <f>)", "(<f> ** 2)", "abs(<f>)", "math.sqrt(abs(<f>))", "math.sin(<f>)",
           "sum(v * [f] for v in [l])", "min((v / [f] for v in [l]), default=[f])",
           "(<f> ** 0.5).real", "math.floor(<f>) * 1.0", "(<i> - <f>)", "float(<i>)", "min(<f>, <f>)", "max(<f>, <i>)",
-          "(<f> if <b> else <f>)", "<o>.x", "Pair(<i>, <f>).x"],
+          "(<f> if <b> else <f>)", "<o>.x", "Pair(<i>, <f>).x", "<v>.x", "<v>.size", "(<f> + <v>.size)"],
     "b": ["(<i> < <i>)", "(<i> == <i>)", "(<i> & 1 == 0)", "(<f> <= <f>)", "(<f> != <f>)", "(<i> > <f>)", "(not <i>)",
           "(0 <= <i> < <i>)", "(<b> and <b>)", "(<b> or <b>)", "(not <b>)", "(<i> in <l>)", "(<i> in <d>)",
           "(<s> == <s>)", "(<s>[<i> % 2] == 'a')", "<s>.isdigit()", "isinstance(<o>, Derived)", "(<i> * <i> > <i>)",
           "bool(<l>)", "(<o> is <o>)", "any(v > [i] for v in [l])", "(<l> == <l>)", "(<s> in 'a7b')", "(<b> == <b>)",
-          "(<b> & <b>)"],
+          "(<b> & <b>)", "(<v> < <v>)"],
     "s": ["(<s> + <s>)[:5]", "str(<i> % 100)", "<s>[<i> % 2]", "<s>.upper()", "f'{[i] % 10}{[f]:.1f}'[:4]", "<s>[1:]"],
     "l": ["[l]", "[<i>, <i>, <i>]", "<l>[:3]", "[v + [i] for v in [l]]", "([<i>] * 3)"],
     "d": ["[d]", "{0: <i>, 1: <i>}"],
     "o": ["[o]", "([o].link or [o])", "Base(<i>, <f>)", "Derived(<i>, <f>, <o>)", "Slotted(<i>, <f>)"],
+    "v": ["Vec(<i>, <f>)", "(<v> + <v>)", "(<v> * <f>)", "Vec(x=<f>, n=<i>)", "(<v> if <b> else <v>)"],
 }
 STATEMENTS = ["[i] = <i>", "[i] = <i>", "[i] += <i>", "[i] += 1", "[i] ^= <i>", "[f] = <f>", "[f] += <f>",
               "[f] *= <f>", "[b] = <b>", "[s] = <s>", "[o] = <o>", "[l] = <l>", "[i], [i] = <i>, <i>", "[o].n = <i>",
@@ -93,8 +120,9 @@ STATEMENTS = ["[i] = <i>", "[i] = <i>", "[i] += <i>", "[i] += 1", "[i] ^= <i>", 
               "[l][0] += <i>", "[d][<i> & 3] = <i>", "[i] = [o].n = <i>", "COUNT = <i>", "LOG.append(<i>)",
               "LOG.append((<f>, <b>))", "if len([l]) < 4: [l][:0] = [<i>]", "if <b>: return <r>",
               "[o].n, [o].x = <i>, <f>", "[o].n -= [o].n", "[f], [f] = [o].x, <f>", "[l][0], [l][1] = [l][1], <i>",
-              "[o].link = [o]"]
-RARE_STATEMENTS = ["[i] = <f>", "[f] = <i>", "[i] = <b>", "if <b>: del [i]", "assert <b>, <i>",
+              "[o].link = [o]", "[v] = <v>", "[v] += <v>", "[i], [i] = halves(<i>)", "LOG.append(<v>)",
+              "for [i] in range(3): [f] += [o].x * [l][-1]", "for [i] in [l]: [o].n += [o].n % 5 + [i]"]
+RARE_STATEMENTS = ["[i] = <f>", "[f] = <i>", "[i] = <b>", "[v].x = <f>", "if <b>: del [i]", "assert <b>, <i>",
                    "if <b>: raise KeyError(<i>)"]
 IN_LOOPS = ["if <b>: break", "if <b>: continue"]
 LOOPS = ["for [i] in range(4):", "for [i] in range(<i> % 3, 5, 2):", "for [i] in range(3, 0, -1):", "for [i] in [l]:",
@@ -122,7 +150,7 @@ class Writer:
         def part(match):
             return self.variable(match[2]) if match[2] else self.expression(match[1].replace("r", self.result), depth)
 
-        return re.sub(r"<([ifbsldor])>|\[([ifbsldo])\]", part, template)
+        return re.sub(r"<([ifbsldovr])>|\[([ifbsldov])\]", part, template)
 
     def expression(self, kind, depth):
         calls = [call for call, result in self.callable_ones if result == kind]
@@ -213,8 +241,8 @@ def random_module(random, functions_per_level):
         made = []
         for index in range(functions_per_level):
             name, is_method = f"f{level}_{index}", level < 2 and index % 3 == 0
-            kinds = random.choices("iiiiffoolsdb", k=random.randint(1, 3))
-            result = random.choice("iiiffbo" + "g" * (not is_method))
+            kinds = random.choices("iiiiffoolsdbvv", k=random.randint(1, 3))
+            result = random.choice("iiiffbov" + "g" * (not is_method))
             call = f"{name}({', '.join(f'<{kind}>' for kind in kinds)})"
             made.append(("<o>." * is_method + call, result))
             if not is_method:
