@@ -22,6 +22,8 @@ _LOOK_UPS = ("attribute", "set attribute", "method")
 # Knowing their operands gains next to nothing, though a wrong guess costs as much as anywhere.
 _CHEAP = frozenset(("truth", "bool()", "test EQ", "test NE", "compare EQ", "compare NE", "int()", "float()", "len()",
                     *_LOOK_UPS))
+_CERTAIN = frozenset(("len()", *(box.name for box in rules.BOXES.values())))  # of their results' class
+_WATCHED = frozenset((*rules.TAKE_NUMBERS, *_SUBSCRIPTS, *_LOOK_UPS, "append to", "len()"))
 _SOURCES = (ast.Name, ast.Attribute, ast.Subscript, ast.Call, ast.Await, ast.Yield)
 
 
@@ -34,8 +36,7 @@ def add_probes(module: Module) -> None:
 
 def _add_to(module: Module, function: Function) -> None:
     has_missed = function.quick is not None or any(operation(op) == "guard" for op in function.ops())
-    certain = {result for op in function.ops() if operation(op) in ("len()", *(b.name for b in rules.BOXES.values()))
-               for result in op.results}
+    certain = {result for op in function.ops() if operation(op) in _CERTAIN for result in op.results}
     for block in function.blocks:
         after_miss = has_missed and block.cold and not function.is_twin
         if not after_miss and (block.cold or (module.cython and not block.depth)):
@@ -54,6 +55,8 @@ def _add_to(module: Module, function: Function) -> None:
 def _operands(op: Op, function: Function) -> list[tuple[Value, ast.AST]]:
     """The operands whose class matters, each with the expression that it comes from."""
     name, values = operation(op), op.arguments
+    if name not in _WATCHED and not isinstance(op, ops.Return):
+        return []
     match op.site.node:
         case ast.Subscript(container, index) if name in _SUBSCRIPTS:
             return [(values[0], container), (values[1], index)]
