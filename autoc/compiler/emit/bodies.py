@@ -142,6 +142,8 @@ class Body:
         parts = []
         if self.function.frame and op.handler and not op.quiet and not primitive.pure and primitive.name != "poll":
             parts.append(self._position(op).rstrip())
+            if op.site.inlined and primitive.name in ("call", "call method", "call star"):
+                parts.append(f"ac_inlined_show_to({values[0]}, _P, {op.site.inlined});")
             self.unit = op.site.unit if op.site.unit >= 0 else self.unit
         if primitive.array is not None:
             parts.append(f"PyObject *_a[] = {{{', '.join(['NULL', *values[primitive.array:]])}}};")
