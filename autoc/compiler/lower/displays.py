@@ -18,6 +18,7 @@ from autoc.compiler.lower.coerce import (
     write,
 )
 from autoc.compiler.lower.operators import literal_value
+from autoc.compiler.lower.tables import from_table
 from autoc.compiler.lower.typed import aiming_at, as_object
 from autoc.compiler.lower.views import inferred, preferring
 from autoc.compiler.semantics import types
@@ -75,7 +76,7 @@ def build_list(b: Builder, items: list[ast.expr]) -> Value:
 
 @lowers(ast.List)
 def list_display(b: Builder, node: ast.List) -> Value:
-    return build_list(b, node.elts)
+    return from_table(b, node) or build_list(b, node.elts)
 
 
 @lowers(ast.Tuple)
@@ -136,6 +137,8 @@ def _record(b: Builder, keys: tuple[object, ...], values: list[Value]) -> Value:
 
 @lowers(ast.Dict)
 def dict_display(b: Builder, node: ast.Dict) -> Value:
+    if table := from_table(b, node):
+        return table
     pairs = list(zip(node.keys, node.values, strict=True))
     flat = [part for pair in pairs for part in pair if part is not None]
     if pairs and len(flat) == 2 * len(pairs):
