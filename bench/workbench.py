@@ -1,4 +1,4 @@
-"""Wall times of `autoc annotate` on 1,000 lines, and of an edited notebook cell beside %%cython. See README.md."""
+"""Median times of `autoc annotate` on 1,000 lines, and of an edited notebook cell beside %%cython. See README.md."""
 import argparse
 import re
 import statistics
@@ -40,13 +40,13 @@ def large_module(sources: list[Path]) -> str:
 
 
 def time_annotate(folder: Path, repeats: int) -> None:
-    rows = [["annotate", "lines", "median s", "best s"]]
+    rows = [["annotate", "lines", "wall s", "CPU s"]]
     for name, pattern in (("large.pyx", "pyx/*.pyx"), ("large.py", "typed/*.py")):
         text = large_module([path for path in sorted(WORKLOADS.glob(pattern)) if "# distutils" not in path.read_text()])
         (folder / name).write_text(text)
-        times = [python("-m", "autoc", "annotate", name, cwd=folder, autoc_cache=folder / "cache").wall
+        times = [python("-m", "autoc", "annotate", name, cwd=folder, autoc_cache=folder / "cache")[1:]
                  for _ in range(repeats + 1)][1:]
-        rows.append([name, str(text.count("\n")), f"{statistics.median(times):.2f}", f"{min(times):.2f}"])
+        rows.append([name, str(text.count("\n")), *(f"{statistics.median(each):.2f}" for each in zip(*times))])
     print_table(rows)
 
 
@@ -67,9 +67,17 @@ class Notebook:
             raise Failure("\n".join(reply["traceback"]))
         return time.perf_counter() - start
 
-    def edit(self, edit: int) -> float:
-        """From sending the cell until a call has shown its new result."""
-        return self.run(self.magic + CELL.format(edit=edit)) + self.run(f"assert primes(5)[-1] == {11 + edit}")
+    def cpu(self) -> float:
+        """Of the kernel, and the children that it has waited for."""
+        asked = {"cpu": "sum(__import__('os').times()[:4])"}
+        reply = self.client.execute_interactive("", silent=True, user_expressions=asked)["content"]
+        return float(reply["user_expressions"]["cpu"]["data"]["text/plain"])
+
+    def edit(self, edit: int) -> tuple[float, float]:
+        """Wall and CPU time, from sending the cell until a call has shown its new result."""
+        before = self.cpu()
+        wall = self.run(self.magic + CELL.format(edit=edit)) + self.run(f"assert primes(5)[-1] == {11 + edit}")
+        return wall, self.cpu() - before
 
 
 def time_cells(folder: Path, repeats: int) -> None:
@@ -83,10 +91,11 @@ def time_cells(folder: Path, repeats: int) -> None:
         for notebook in notebooks.values():
             notebook.client.stop_channels()
             notebook.manager.shutdown_kernel(now=True)
-    rows = [["cell, median s", *notebooks, "ratio"]]
+    rows = [["cell, s", *notebooks, "ratio", *(f"{name} CPU" for name in notebooks)]]
     for name, times in (("first, empty cache", edits[:1]), ("edited", edits[1:]), ("unchanged", again)):
-        ours, theirs = map(statistics.median, zip(*times))
-        rows.append([name, f"{ours:.3f}", f"{theirs:.3f}", f"{theirs / ours:.2f}x"])
+        (ours, our_cpu), (theirs, their_cpu) = (map(statistics.median, zip(*runs)) for runs in zip(*times))
+        rows.append([name, f"{ours:.3f}", f"{theirs:.3f}", f"{theirs / ours:.2f}x", f"{our_cpu:.2f}",
+                     f"{their_cpu:.2f}"])
     print_table(rows)
 
 

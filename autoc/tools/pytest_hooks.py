@@ -1,16 +1,33 @@
 """What `pytest --autoc` adds: a build before the tests, and the tests and doctests in .pyx files."""
 
 from collections.abc import Generator, Iterable, Iterator, Sequence
-from fnmatch import fnmatch
-from pathlib import Path
+from pathlib import Path, PurePath
 
 import pytest
 from _pytest.doctest import DoctestModule
 
+from autoc.hook import Options
 from autoc.hook.prebuild import prebuild
 from autoc.tools.inline import current_options
 
 Collectors = Sequence[pytest.Collector]
+
+
+def _is_test_file(config: pytest.Config, path: PurePath) -> bool:
+    """By `python_files`, whatever its suffix."""
+    return any(path.with_suffix(".py").match(pattern) for pattern in config.getini("python_files"))
+
+
+class _WithoutTests(Options):
+    """pytest runs its own rewritten form of a test file, so a build of one would be waited for in vain."""
+
+    def __init__(self, options: Options, config: pytest.Config) -> None:
+        vars(self).update(vars(options))
+        self.config = config
+
+    def excludes(self, module: str) -> bool:
+        path = PurePath(module.replace(".", "/"))
+        return super().excludes(module) or path.name == "conftest" or _is_test_file(self.config, path)
 
 
 def pytest_sessionstart(session: pytest.Session) -> None:
@@ -20,7 +37,7 @@ def pytest_sessionstart(session: pytest.Session) -> None:
         return
     paths = [str(path) for path in config.getini("autoc_paths") or [config.rootpath]]
     try:
-        errors = prebuild(paths, options, options.arch, quiet_seconds=1).errors
+        errors = prebuild(paths, _WithoutTests(options, config), options.arch, quiet_seconds=1).errors
     except FileNotFoundError as error:
         raise pytest.UsageError(f"autoc_paths: {error}") from None
     if errors:
@@ -47,10 +64,7 @@ class Doctests(DoctestModule):
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> Generator[None, Collectors, Collectors]:
     found = list((yield))
     if file_path.suffix == ".pyx" and file_path.stem != "__main__":
-        as_python = str(file_path.with_suffix(".py"))
-        if parent.session.isinitpath(file_path) or any(
-                fnmatch(as_python, f"*/{pattern}") if "/" in pattern else fnmatch(Path(as_python).name, pattern)
-                for pattern in parent.config.getini("python_files")):
+        if parent.session.isinitpath(file_path) or _is_test_file(parent.config, file_path):
             found.append(Tests.from_parent(parent, path=file_path))
         found.append(Doctests.from_parent(parent, path=file_path))
     return found

@@ -53,6 +53,7 @@ def test_it_builds_and_collects(folder, options):
         "tests/test_c.pyx::TestGroup::test_method": "PASSED",
         "tests/test_python.py::test_native": "PASSED", "tests/test_python.py::test_rewritten": "FAILED"}, text
     assert "kernel.pyx:7: DocTestFailure" in text and "test_c.pyx:4: AssertionError" in text and "assert 3 == 4" in text
+    assert "test_python" not in folder.autoc("status", ".")
 
 
 def test_it_does_nothing_unless_asked(folder):
