@@ -13,10 +13,11 @@ from typing import NamedTuple
 
 _SMALLEST_SPLIT = 80_000  # characters of functions; below it, starting more compilers costs more than it saves
 _SMALLEST_UNIT, _LARGEST_UNIT = 40_000, 120_000
-_LARGEST_COPIED = 3_000
+_LARGEST_COPIED, _LARGEST_WITH_CALLEES = 3_000, 40_000
 _EFFORT = '#include "autoc_effort.h"'
 _STRING = r'"(?:[^"\\\n]|\\.)*"'  # matched first, so that nothing inside one is taken for code
-_NAME = r"\b_(?:[a-zA-Z]+\d+\w*|module_body)"
+_START = r"_(?<!\w_)"  # with \b in front, a search would stop at each character
+_NAME = rf"{_START}(?![tb]\d+\b)(?:[a-zA-Z]+\d+\w*|module_body)"  # not of a temporary or a label
 _VARIABLE = r"static [^={]*?\b(_(?![some]\d)[a-zA-Z]+\d+\w*)(?:[^={]*;$|(?:\[\w*\])* = )"  # the name is no type's
 
 
@@ -69,15 +70,16 @@ def _names_in(text: str) -> dict[str, None]:
 
 def _shared(text: str) -> str:
     """Its definitions can be seen from other units; the compiler's flags still hide them from other libraries."""
-    return re.sub(r"(?m)^static (inline )?", "", text)
+    return re.sub(r"(?m)^(static (inline )?|AC_INLINE )", "", text)
 
 
-def _groups(pieces: list[Piece]) -> list[list[Piece]]:
+def _groups(pieces: list[Piece], head: list[str]) -> list[list[Piece]]:
+    scale = 1 + sum(map(len, head)) // _LARGEST_UNIT  # each unit repeats the head, which must not become most of it
     groups: list[list[Piece]] = [[]]
     size = 0
     for piece in pieces:
-        is_bound = size >= _SMALLEST_UNIT and zlib.crc32(piece.name.encode()) % 4 == 0
-        if not piece.follows and (is_bound or size + len(piece.text) >= _LARGEST_UNIT):
+        is_bound = size >= scale * _SMALLEST_UNIT and zlib.crc32(piece.name.encode()) % 4 == 0
+        if not piece.follows and (is_bound or size + len(piece.text) >= scale * _LARGEST_UNIT):
             groups.append([])
             size = 0
         groups[-1].append(piece)
@@ -90,14 +92,28 @@ class _Splitter:
         self.layout = layout
         self.result = Split([], [], [])
         self.mentions = {piece.name: _names_in(piece.text) for piece in layout.pieces}
-        addressed = set(re.findall(rf"({_NAME})\b(?!\()", "".join(piece.text for piece in layout.pieces)))
+        addressed = set(re.findall(rf"{_NAME}\b(?!\()", "".join(piece.text for piece in layout.pieces)))
         self.copied = {piece.name: piece for piece in layout.pieces
                        if piece.in_line and not piece.thrifty and piece.name not in addressed
                        and (len(piece.text) <= _LARGEST_COPIED or piece.text.startswith("AC_INLINE "))}
+        self.copy_sizes: dict[str, int] = {}
+        for candidate in list(self.copied):
+            self._bound_copies(candidate)
         self.declarations = {piece.name: _shared("\n".join(piece.declarations)) for piece in layout.pieces}
         for line in (*layout.variables, *layout.rest):
             if name := re.match(_VARIABLE, line):
                 self.declarations[name[1]] = f"extern {_shared(line).partition(' = ')[0].rstrip(';')};"
+
+    def _bound_copies(self, name: str) -> int:
+        """The text that a copy brings along. A long chain of calls is cut, or each unit would have all of it."""
+        if name in self.copied and name not in self.copy_sizes:
+            self.copy_sizes[name] = 0
+            size = len(self.copied[name].text) + sum(map(self._bound_copies, self.mentions[name]))
+            if size <= _LARGEST_WITH_CALLEES:
+                self.copy_sizes[name] = size
+            else:
+                del self.copied[name]
+        return self.copy_sizes.get(name, 0)
 
     def _with_copies(self, names: Iterable[str]) -> dict[str, None]:
         found = dict.fromkeys(names)
@@ -132,7 +148,7 @@ class _Splitter:
                 return f"_at = {lines.setdefault(line, len(lines))};"
             return f"_c{caches.setdefault(cache, len(caches))}" if cache else found[0]
 
-        text = re.sub(rf"{_STRING}|\b_K\[(\d+)\]|\b_at = (\d+);|\b(_c\d+)\b", replace, text)
+        text = re.sub(rf"{_STRING}|{_START}(?:K\[(\d+)\]|at = (\d+);|c(\d+)\b)", replace, text)
         tables = f"extern PyObject *_K{label}[]; extern const int _lines{label}[];"
         self.result.units.append("\n".join([*self.layout.head, _EFFORT, "#pragma GCC visibility push(hidden)", tables,
                                             f"#define _line _lines{label}[_at]", text, ""]))
@@ -144,7 +160,7 @@ class _Splitter:
 
 def split(layout: Layout) -> Split:
     splitter = _Splitter(layout)
-    for group in _groups([piece for piece in layout.pieces if piece.name not in splitter.copied]):
+    for group in _groups([piece for piece in layout.pieces if piece.name not in splitter.copied], layout.head):
         if group:
             splitter.add_unit(group[0].name, group, [], [])
     splitter.add_unit("_main", [], layout.variables, layout.rest)
