@@ -160,9 +160,9 @@ class Fingerprint:
     they are as they were when the digest was taken, the rest could not make it come out otherwise.
     """
 
-    digest, last_checked = "", b""
-    names: str
-    times: "list[float]"  # of the first so many names; 0 once checked
+    digest = names = ""
+    times: "list[float]"  # of the first so many names
+    unchecked: int  # a byte for each of those
 
     def presumed(self, store: Store) -> str:
         if not self.digest:
@@ -172,14 +172,17 @@ class Fingerprint:
         return self.digest
 
     def holds_for(self, used: bytes) -> bool:
-        if used != self.last_checked:
-            times = self.times
-            names = self.names.split(" ", len(times))
-            due = [index for index, time in enumerate(times) if time and used[index]]
-            if due and stamps_of([names[index] for index in due]) != [times[index] for index in due]:
+        if due := int.from_bytes(used, "little") & self.unchecked:
+            count, stat, folder = len(self.times), os.stat, os.open(PACKAGE_FOLDER, os.O_PATH)
+            try:
+                for name, time, is_due in zip(self.names.split(" ", count), self.times, due.to_bytes(count, "little")):
+                    if is_due and stat(name, dir_fd=folder).st_ctime != time:
+                        return False
+            except OSError:
                 return False
-            self.times = [0 if is_used else time for is_used, time in zip(used, times)]
-            self.last_checked = used
+            finally:
+                os.close(folder)
+            self.unchecked &= ~due
         return True
 
     def exact(self, store: Store) -> str:
@@ -189,13 +192,13 @@ class Fingerprint:
         return self.digest
 
     def _take(self, survey: "tuple[str, str, list[float]] | None", store: Store) -> None:
+        unchecked = int.from_bytes(b"\1" * len(survey[2])) if survey else 0
         if survey is None:
             from autoc.build.stamps import survey_autoc
 
             survey = survey_autoc()
             store.remember(key_of("own files", PACKAGE_FOLDER), survey)
-            survey = survey[0], survey[1], []
-        self.names, self.times, self.digest = survey[1], survey[2], survey[0]
+        (self.digest, self.names, self.times), self.unchecked = survey, unchecked
 
 
 FINGERPRINT = Fingerprint()
@@ -266,14 +269,3 @@ def cpu_features() -> str:
         found = [line.partition(b":")[2] for line in lines if line.startswith(headings)]
         _memo["cpu"] = b"".join(found).decode().strip()
     return _memo["cpu"]
-
-
-def stamps_of(names: "list[str]") -> "list[float] | None":
-    """When each of some files last changed; None if one is missing. A relative name is one of autoc's own."""
-    folder, stat = os.open(PACKAGE_FOLDER, os.O_PATH), os.stat
-    try:
-        return [stat(name, dir_fd=folder).st_ctime for name in names]
-    except OSError:
-        return None
-    finally:
-        os.close(folder)

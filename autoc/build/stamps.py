@@ -3,7 +3,7 @@
 import os
 import sys
 
-from autoc.job import FINGERPRINT, PACKAGE_FOLDER, first_existing, is_installed_folder, stamps_of, state_of
+from autoc.job import FINGERPRINT, PACKAGE_FOLDER, first_existing, is_installed_folder, state_of
 from autoc_cache import key_of
 
 TYPE_CHECKING = False
@@ -11,6 +11,14 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
 
 BUILD_FOLDERS = ("build", "compiler", "runtime")  # the parts of autoc that builds depend on
+
+
+def stamps_of(paths: list[str]) -> list[float] | None:
+    """When each of some files last changed; None if one is missing."""
+    try:
+        return [status.st_ctime for status in map(os.stat, paths)]
+    except OSError:
+        return None
 
 
 def survey_autoc() -> tuple[str, str, list[float]]:
@@ -26,7 +34,7 @@ def survey_autoc() -> tuple[str, str, list[float]]:
     folders.sort()
     # An installer replaces files, which their folder's time tells. Only in a checkout are they edited in place.
     watched = folders if is_installed_folder(PACKAGE_FOLDER) else folders + files
-    times = stamps_of(watched) or [-1.0] * len(watched)
+    times = stamps_of([f"{PACKAGE_FOLDER}/{name}" for name in watched]) or [-1.0] * len(watched)
     return key_of([(name, state_of(f"{PACKAGE_FOLDER}/{name}")) for name in files]), " ".join(folders + files), times
 
 
@@ -48,7 +56,7 @@ def toolchain_stamp() -> str:
     command = os.environ.get("CC", "")
     names = [word.strip("'\"") for word in command.split()] or ["cc", "gcc", "clang"]
     programs = [name if "/" in name else first_existing(os.get_exec_path(), name) for name in names]
-    return key_of(command, [stamps_of([os.path.abspath(program)]) for program in programs if program])
+    return key_of(command, [stamps_of([program]) for program in programs if program])
 
 
 def state_of_matches(folder: str, pattern: str) -> str:
