@@ -22,6 +22,7 @@ from autoc.compiler.semantics.types import Struct
 
 _STRING_PIECE = 4096
 _ACCELERATORS = ("AC_WANT_LIBRARY", "AC_WANT_STANDARD", "AC_WANT_RECORDS", "AC_WANT_FORMAT")
+_SMALLEST_SPLIT_PYTHON = 400_000  # characters; nobody waits for it, and calls between units are not inlined
 # Dropping what is not used is left to the C compiler. `va_start` gets a copy of its parameter, which it ignores.
 _EXPECTED_WARNINGS = "unused-variable unused-but-set-variable unused-label unused-function unused-value varargs"
 _START = ('#include "autoc.h"', *(f'#pragma GCC diagnostic ignored "-W{name}"' for name in _EXPECTED_WARNINGS.split()),
@@ -128,8 +129,18 @@ def python_units(module: Module) -> list[str]:
     rest = [*_ACCELERATORS, *records, *natives, *entries, table]
     head = [*_START, *symbols.renamings, *module.program.preamble, _constants(module)]
     layout = Layout(head, _statics(module), module.caches, pieces, rest)
-    return ["\n".join([*units.whole(layout), *_handle(module, "frame", f"NULL, _codes, {len(native)}")]),
-            *_kernels(module.program)]
+    if sum(len(piece.text) for piece in pieces) < _SMALLEST_SPLIT_PYTHON or module.program.request.debug_root:
+        return ["\n".join([*units.whole(layout), *_handle(module, "frame", f"NULL, _codes, {len(native)}")]),
+                *_kernels(module.program)]
+    from autoc.compiler.emit.python_pieces import arranged
+
+    pieces = arranged(dict(zip(module.functions, pieces, strict=True)),
+                      dict(zip([function for function in native.values() if function.quick], entries, strict=True)))
+    parts = units.split(layout._replace(head=head[:-1], pieces=pieces, rest=list(_ACCELERATORS)))
+    last = [*_START, _constants(module), *parts.tables, *(f"extern AcCode _code{index};" for index in native), table,
+            "static int _select_constants(void) {", *parts.start, "return 0;", "}",
+            *_handle(module, "frame", f"_select_constants, _codes, {len(native)}")]
+    return [*parts.units, "\n".join(last), *_kernels(module.program)]
 
 
 def _cython_layout(module: Module) -> Layout:
