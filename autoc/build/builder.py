@@ -15,6 +15,7 @@ from autoc.build.inputs import Inputs
 from autoc.build.objects import CPP_SUFFIXES, Object, ObjectCompiler
 from autoc.build.runtime import Disturbed, Runtime, group_of
 from autoc.build.stamps import loaded_sources, toolchain_stamp, usage_of
+from autoc.build.symbols import call_only_python
 from autoc.build.targets import core_count, features_of
 from autoc.build.toolchain import MissingTool, Toolchain, ToolFailed
 from autoc.job import Job, look_up
@@ -192,6 +193,8 @@ class Builder:
         run_paths = [self.inputs.pin(folder) for folder in settings["runtime_library_dirs"] + shared]
         stored = [*(compiled.name for compiled in objects), *libraries]
         output = f"{runtime.scratch}/module.so"
+        self_contained = not any(settings[name] for name in ("extra_objects", "libraries", "extra_link_args")) and (
+            call_only_python(bytes(self.store.get(compiled.name) or b"") for compiled in objects))
         try:
             toolchain.link(language, [
                 "-Wl,--no-as-needed", *map(self.store.path, stored), *settings["extra_objects"],
@@ -199,7 +202,7 @@ class Builder:
                 *(f"-L{folder}" for folder in settings["library_dirs"]),
                 *(f"-l{name}" for name in settings["libraries"]),
                 *settings["extra_link_args"],
-            ], output)
+            ], output, self_contained)
         except ToolFailed:
             if any(self.store.get(name) is None for name in stored):
                 raise Disturbed("the cache is being cleaned") from None

@@ -12,6 +12,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 
 from autoc.build.stamps import stamps_of
+from autoc.build.symbols import call_only_python
 from autoc.build.toolchain import RUNTIME_FOLDER, Toolchain, thrift
 from autoc.job import state_of
 from autoc_cache import Store, key_of, read_file
@@ -137,11 +138,13 @@ class Runtime:
             flags = [*self.header_flags("c"), *self.toolchain.flags("c", for_runtime=True)]
             flags += [*thrift(flags), "-fno-semantic-interposition"]
             self.toolchain.compile("c", flags, f"{stem}.c", f"{stem}.o")
-            self.toolchain.link("c", [f"{stem}.o", f"-Wl,-Bsymbolic,-soname,{os.path.basename(name)}"], f"{stem}.so")
+            code = read_file(f"{stem}.o")
+            self.toolchain.link("c", [f"{stem}.o", f"-Wl,-Bsymbolic,-soname,{os.path.basename(name)}"], f"{stem}.so",
+                                call_only_python([code]))
             before_storing()
             self.check_sources()
             self.store.put(name, read_file(f"{stem}.so"))
-            needs = sorted(self.parts_named_in(read_file(f"{stem}.o")))
+            needs = sorted(self.parts_named_in(code))
             self.store.replace(key_of(name), [{"files": [name], "runtime": group, "needs": needs}])
             return needs
 

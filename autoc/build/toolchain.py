@@ -103,12 +103,14 @@ class Toolchain:
         headers = [*(f"-I{folder}" for folder in self.python_headers), "-idirafter", RUNTIME_FOLDER]
         self._run([*self.programs(language), *flags, *headers, "-c", source, "-o", output], output)
 
-    def link(self, language: str, arguments: Sequence[str], output: str) -> None:
+    def link(self, language: str, arguments: Sequence[str], output: str, self_contained: bool = False) -> None:
+        """`self_contained`: the objects need none of the system's libraries."""
         # CFLAGS too, as setuptools does: -fsanitize and -fopenmp bring libraries.
         flags = _words("LDFLAGS") + _words("CFLAGS")
         command = self.known["link"][language]
         count = len(_programs(command))  # the interpreter's own options go after ours, and so its folders too
-        self._run([*command[:count], *LINK_FLAGS, *arguments, *flags, *command[count:], *LIBRARIES, "-o", output],
+        libraries = ["-nodefaultlibs"] if self_contained and not flags else LIBRARIES
+        self._run([*command[:count], *LINK_FLAGS, *arguments, *flags, *command[count:], *libraries, "-o", output],
                   output)
 
     def _run(self, command: list[str], output: str) -> None:
