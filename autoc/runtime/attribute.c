@@ -321,11 +321,6 @@ PyObject *ac_attribute_get_method(PyObject *o, PyObject *name, AcMethodCache *ca
     return load_method(o, name, cache, unbound);
 }
 
-AC_INLINE int is_function_of(PyObject *o, AcModule *module) {
-    PyFunctionObject *function = (PyFunctionObject *)o;
-    return ac_is_function(o) && function->func_globals == module->globals && function->func_builtins == module->builtins;
-}
-
 AC_INLINE int is_as_expected(int values_place, int flags) {
     return flags & AC_IN_SLOTS ? !values_place : !(flags & AC_IN_VALUES) || values_place == AC_USUAL_VALUES_PLACE;
 }
@@ -334,12 +329,12 @@ PyObject *ac_attribute_fill_method(PyObject *o, PyObject *name, int flags, AcMet
     AcMethodEntry *entry = AC_ENTRY_FOR(cache, o);
     if (!ac_entry_serves(entry, o, flags)) {
         Plan *plan = plan_for(Py_TYPE(o), name);
-        if (!has_method(o, plan) || !is_function_of(plan->found, module)) return NULL;
+        if (!has_method(o, plan) || !ac_is_function_of(plan->found, module)) return NULL;
         AcMethodCache found = {0};
         remember_method(Py_TYPE(o), plan, &found);
         if (!found.method || !is_as_expected(found.values_place, flags)) return plan->found;
         *(entry = AC_ENTRY_FOR(cache, o)) = (AcMethodEntry){
-            Py_TYPE(o)->tp_version_tag, found.values_place, found.method, found.shared_keys, found.shared_count};
+            Py_TYPE(o)->tp_version_tag, found.values_place, found.method, {found.shared_keys}, found.shared_count};
     }
     cache->latest = *entry;
     return entry->method;
@@ -427,7 +422,7 @@ static PyObject *find_inherited(PyTypeObject *type, PyObject *class_, PyObject *
 PyObject *ac_attribute_fill_super(PyObject *class_, PyObject *o, PyObject *name, AcSuperCache *cache,
                                   AcModule *module) {
     PyObject *found = PyType_Check(o) ? NULL : find_inherited(Py_TYPE(o), class_, name);
-    if (!found || !is_function_of(found, module)) return NULL;
+    if (!found || !ac_is_function_of(found, module)) return NULL;
     *cache = (AcSuperCache){ac_cacheable_key(Py_TYPE(o)), class_, found};
     return found;
 }

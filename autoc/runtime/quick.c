@@ -84,15 +84,37 @@ __attribute__((constructor)) static void set_up(void) {
 static AcResumption lost = {PyVarObject_HEAD_INIT(&resumption_type, 0) resume};
 static int newest_is_lost;
 
+static struct { uintptr_t serial; PyObject *object; } *made;
+static size_t made_count;
+static int lacks_memory; /* for an object that a resumption needs */
+
+PyObject *ac_quick_made_for(uintptr_t serial) {
+    for (size_t i = made_count; i--;)
+        if (made[i].serial == serial) return made[i].object;
+    return NULL;
+}
+
+int ac_quick_note_made(uintptr_t serial, PyObject *o) {
+    void *larger = o ? PyMem_Realloc(made, (made_count + 1) * sizeof *made) : NULL;
+    if (!larger) return lacks_memory = 1, -1;
+    made = larger;
+    made[made_count].serial = serial;
+    made[made_count++].object = Py_NewRef(o);
+    return 0;
+}
+
 static void keep(AcResumption *self, AcWord *kept, const char *kinds, const AcWord *words) {
     for (; *kinds; kinds++, kept++, words++) {
         if (*kinds == 'r') *kept = *words;
         else if (*kinds == 'o') kept->object = Py_XNewRef(words->object);
+        else if (*kinds == 'n') kept->object = words->object;
         else if (words->number.bound) {
             kept->object = ac_number_box(*kinds, &words->number);
             if (!kept->object) self->framed = NULL;
         }
     }
+    if (lacks_memory) self->framed = NULL;
+    lacks_memory = 0;
     PyErr_Clear();
 }
 
@@ -143,6 +165,7 @@ PyObject *ac_quick_resumption(PyObject *function, PyObject *instance) {
 }
 
 PyObject *ac_quick_missed(PyObject *function, PyObject *instance, int64_t *credit) {
+    while (made_count) Py_DECREF(made[--made_count].object); /* the resumptions hold them */
     /* Stopping for a signal, another thread or the collector is not the function's fault. */
     if (ac_is_undisturbed()) *credit = Py_MIN(*credit, AC_FIRST_CREDIT) - AC_MISS_PRICE;
     return ac_quick_resumption(function, instance);

@@ -29,7 +29,10 @@ typedef struct {
 typedef struct {
     uint32_t version, values_place;
     PyObject *method;
-    AcKeys *shared_keys;
+    union {
+        AcKeys *shared_keys;
+        PyObject *property; /* whose getter the method is; see special.h */
+    };
     Py_ssize_t shared_count;
 } AcMethodEntry;
 
@@ -135,6 +138,11 @@ AC_INLINE int ac_put_bool(PyObject **fields, const AcShape *shape, size_t index,
     fields[index] = ac_box_bool(value);
     ac_drop(old);
     return 1;
+}
+
+AC_INLINE int ac_is_function_of(PyObject *o, AcModule *module) {
+    PyFunctionObject *function = (PyFunctionObject *)o;
+    return ac_is_function(o) && function->func_globals == module->globals && function->func_builtins == module->builtins;
 }
 
 AC_INLINE int ac_entry_serves(const AcMethodEntry *entry, PyObject *o, int flags) {
@@ -306,11 +314,17 @@ struct AcResumption {
     AcWord words[1]; /* the temporaries, then the frame's slots */
 };
 
-/* A kind is 'o' (an object or NULL), 'r' (any C value), or that of a number, to box if it is bound. The two
- * calls come in this order. Whatever exception is pending is dropped, for generic code to raise again. */
+/* A kind is 'o' (an object or NULL), 'n' (the same, but a new reference), 'r' (any C value), or that of a number, to box
+ * if it is bound. The two calls come in this order. Whatever exception is pending is dropped, for generic code to raise
+ * again. */
 AC_API void ac_quick_suspend(AcFramed framed, int point, int slot_count, const char *kinds, const AcWord *temps);
 AC_API void ac_quick_suspend_raising(AcFramed framed, int unit, int slot_count); /* instead, to keep it */
 AC_API void ac_quick_keep_slots(const char *kinds, const AcWord *slots);
+
+/* The objects that elided records have become during this miss, by their serial numbers. The first gives a borrowed
+ * reference or NULL; the second takes NULL for a failure to make one. */
+AC_API PyObject *ac_quick_made_for(uintptr_t serial);
+AC_API int ac_quick_note_made(uintptr_t serial, PyObject *o);
 
 /* After a quick function has missed: what to call instead of `function`. `instance` may be NULL. Never fails. */
 AC_API PyObject *ac_quick_resumption(PyObject *function, PyObject *instance);

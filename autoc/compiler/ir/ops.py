@@ -77,6 +77,7 @@ class Op:
 class Call(Op):
     makes: Local | None = None  # where it constructs a C++ temporary
     callee: str | None = None  # the name of the C function that it calls directly
+    expected: tuple[Scope, ...] = ()  # the functions that it may reach, where the source has no call
     builtin = ""  # the well-known function that its first argument is expected to be, such as "math.sqrt"
 
     def __init__(self, primitive: Primitive, arguments: Sequence[Value], results: Sequence[Temp] = ()) -> None:
@@ -269,6 +270,9 @@ class Function:
     def temp(self, type: Type) -> Temp:
         self.temp_count += 1
         return Temp(type, self.temp_count)
+
+    def has_loops(self) -> bool:
+        return any(block.loop for block in self.blocks)
 
     def ops(self) -> Iterator[Op]:
         for block in self.blocks:

@@ -7,9 +7,11 @@ from autoc.compiler.ir.ops import ANYWHERE, Block, Function, Primitive
 from autoc.compiler.ir.values import Const, Temp, Value, literal_of
 from autoc.compiler.lower.module import NONE
 from autoc.compiler.passes.speculation import rules
+from autoc.compiler.passes.speculation.arguments import Default, bind, passed_arguments
+from autoc.compiler.passes.speculation.records import creation
 from autoc.compiler.passes.speculation.specialiser import Specialiser, rewrites
 from autoc.compiler.passes.speculation.survey import operation
-from autoc.compiler.passes.speculation.twins import Default, Twins, bind, code_of, credit_of, passed_arguments
+from autoc.compiler.passes.speculation.twins import Twins, code_of, credit_of
 from autoc.compiler.semantics.types import BINT, INT, OBJECT, VOID_POINTER
 
 _RESUMPTION = Primitive("resumption", "ac_quick_resumption({0}, {1})", fails=None, pure=True)
@@ -38,7 +40,7 @@ class _DirectCall:
         self.kind = results.pop() if len(results) == 1 and not self.creates else "o"
         self.result = s.own(op.results[0]) if self.kind == "o" else s.function.temp(rules.RESULTS[self.kind])
         # In a twin or a loop like one, what is unusual leaves for generic code. Elsewhere it is a slower call.
-        self.leaves = s.is_quick or op in twins.in_quick_loops(s.survey)
+        self.leaves = s.is_quick or op in twins.in_quick_loops(s.survey) or self.kind in rules.RECORDS
         self.done, self.slow = s.new_block(), s.exit() if self.leaves else s.new_block(cold=True)
         self.pure = not self.creates and twins.effect_free.issuperset(targets)
         self.gentle = not self.creates and (twins.effect_free | twins.gentle).issuperset(targets)
@@ -165,8 +167,8 @@ def direct_call(s: Specialiser, op: ops.Call) -> bool:
                if all(_fits(s, *pair) for pair in _with_kinds(op, target, s.twins.creates(op)))]
     if targets and (s.is_quick or not s.survey.in_loops & s.survey.live.writes[op]):
         _DirectCall(s, op, s.twins, targets)
-    elif s.is_quick and s.twins.creates(op) and not op.arguments[1].is_object:
-        values = list(map(s.value, (op.arguments[0], *passed_arguments(op))))
+    elif s.is_quick and s.twins.creates(op) and ((made := creation(s.guesses, op)) or not op.arguments[1].is_object):
+        values = list(map(s.value, (op.arguments[0], *(made[1].values() if made else passed_arguments(op)))))
         primitive = Primitive("construct", f"ac_call_construct({{0}}, _a + 1, {len(values) - 1})", array=1)
         s.add_quiet(ops.Call(primitive, values, [s.own(op.results[0])]), None)
         s.note_effect()

@@ -119,11 +119,11 @@ def set_field(s: Specialiser, op: ops.Call) -> bool:
     return True
 
 
-def _calls_a_twin(s: Specialiser, op: ops.Call) -> bool:
+def calls_a_twin(s: Specialiser, op: ops.Call) -> bool:
     return bool(s.twins and s.twins.targets(s.survey.users[op.results[0]][0]) and (s.is_quick or may_alias(s, op)))
 
 
-def _take_method(s: Specialiser, op: ops.Call, code: str, *operands: Value) -> None:
+def take_method(s: Specialiser, op: ops.Call, code: str, *operands: Value) -> None:
     method = peek(s, op, code, *operands, reads="")
     method.solid = True
     s.own_methods.add(method)
@@ -132,21 +132,21 @@ def _take_method(s: Specialiser, op: ops.Call, code: str, *operands: Value) -> N
 
 @rewrites("method")
 def own_method(s: Specialiser, op: ops.Call) -> bool:
-    if not _calls_a_twin(s, op):
+    if not calls_a_twin(s, op):
         return False
     receiver, name, _ = op.arguments
     expected, listed = _expectations(s)
     flags = " | ".join(listed) or "0"
     cache = s.module.static("AcMethodTable {} = AC_EMPTY_TABLE", (literal_of(name), flags, expected))
-    _take_method(s, op, f"ac_method_of({{0}}, &{{1}}, {flags}, &{cache}, &_M)", s.solid(receiver), name)
+    take_method(s, op, f"ac_method_of({{0}}, &{{1}}, {flags}, &{cache}, &_M)", s.solid(receiver), name)
     return True
 
 
 @rewrites("super method")
 def inherited_method(s: Specialiser, op: ops.Call) -> bool:
-    if not _calls_a_twin(s, op):
+    if not calls_a_twin(s, op):
         return False
     builtin, owner, receiver, name = map(s.value, op.arguments)
     s.guard("{0} == (PyObject *)&PySuper_Type", [builtin], reads="")
-    _take_method(s, op, "ac_super_of({0}, {1}, &{2}, {3}, &_M)", owner, receiver, name, s.module.cache("AcSuperCache"))
+    take_method(s, op, "ac_super_of({0}, {1}, &{2}, {3}, &_M)", owner, receiver, name, s.module.cache("AcSuperCache"))
     return True

@@ -12,8 +12,9 @@ from autoc.compiler.ir.ops import Function, Op
 from autoc.compiler.ir.values import Temp, Value, Variable, literal_of
 from autoc.compiler.lower.module import Module
 from autoc.compiler.passes.speculation import rules
+from autoc.compiler.passes.speculation.arguments import bind, expected_callees, parameters_of
+from autoc.compiler.passes.speculation.records import creation
 from autoc.compiler.passes.speculation.survey import Survey, callee_of, include, operation
-from autoc.compiler.passes.speculation.twins import bind, parameters_of
 
 _MIXED, _NUMPY = 1, 2
 _GUESSES = {("float", _MIXED): "real", **{(name, _NUMPY): f"numpy {name}" for name in ("float", "int", "bool")}}
@@ -68,7 +69,7 @@ class Flavours:
             self._edge(str(literal_of(op.arguments[1])), op.results[0])
         elif name == "set attribute":
             self._flow(op.arguments[2], str(literal_of(op.arguments[1])))
-        elif callee_of(op) and isinstance(node, ast.Call) and not self.module.cython:
+        elif callee_of(op) and not self.module.cython:
             self._call(op, node)
 
     def _arithmetic(self, op: Op, name: str) -> None:
@@ -80,9 +81,11 @@ class Flavours:
                 stays_int = name in _KEEP_INTS and all(_guess(other) == "int" for other in others)
                 self._edge(value, op.results[0], stays_int)
 
-    def _call(self, op: Op, node: ast.Call) -> None:
-        creates = self.guesses.is_class(node.func)
-        for callee in filter(None, map(self.of_scope.get, self.guesses.callees(node))):
+    def _call(self, op: Op, node: ast.AST | None) -> None:
+        creates = isinstance(node, ast.Call) and self.guesses.is_class(node.func)
+        for name, value in made[1].items() if creates and (made := creation(self.guesses, op)) else ():
+            self._flow(value, name)
+        for callee in filter(None, map(self.of_scope.get, expected_callees(self.guesses, op))):
             for given, parameter in zip(bind(op, callee, creates) or (), parameters_of(callee)[creates:]):
                 if isinstance(given, Value):
                     self._flow(given, parameter)

@@ -6,7 +6,18 @@ from autoc.compiler.ir import flow, ops
 from autoc.compiler.ir.ops import Function
 from autoc.compiler.ir.values import Const
 from autoc.compiler.lower.module import Module
-from autoc.compiler.passes.speculation import arrays, calls, fields, generators, lists, numbers, objects, rules
+from autoc.compiler.passes.speculation import (
+    arrays,
+    calls,
+    elided,
+    fields,
+    generators,
+    lists,
+    numbers,
+    objects,
+    rules,
+    specials,
+)
 from autoc.compiler.passes.speculation.flavours import Flavours
 from autoc.compiler.passes.speculation.framed import Framed, Landings
 from autoc.compiler.passes.speculation.quick import Frameless
@@ -14,12 +25,8 @@ from autoc.compiler.passes.speculation.survey import Survey, operation
 from autoc.compiler.passes.speculation.twins import Twins
 from autoc.compiler.semantics.types import INT
 
-__all__ = ["calls", "fields", "generators", "lists", "numbers", "objects", "speculate"]
+__all__ = ["calls", "elided", "fields", "generators", "lists", "numbers", "objects", "speculate"]
 _LARGEST_FUNCTION = 3000  # ops; beyond it, the exits and the C compiler's time grow too fast
-
-
-def _has_loops(function: Function) -> bool:
-    return any(block.loop for block in function.blocks)
 
 
 def _is_promising(function: Function) -> bool:
@@ -32,7 +39,10 @@ def _is_promising(function: Function) -> bool:
 
 
 def speculate(module: Module) -> None:
-    surveys = {function: Survey(function) for function in module.functions if _is_promising(function)}
+    promising = list(filter(_is_promising, module.functions))
+    for function in promising if not module.cython else ():
+        specials.call_specials(module, function)
+    surveys = {function: Survey(function) for function in promising}
     for survey in surveys.values():
         arrays.mark_accesses(module.guesses, survey)
     results = Flavours(module, surveys).apply()
@@ -46,7 +56,7 @@ def speculate(module: Module) -> None:
         frameless = built.get(function)
         generic, landings = function.blocks, Landings()
         # Once its twin has missed, only a loop has enough left to do for a second try.
-        framed = Framed(module, survey, twins, landings) if not frameless or _has_loops(function) else None
+        framed = Framed(module, survey, twins, landings) if not frameless or function.has_loops() else None
         entry = framed and framed.build()
         if not entry and not frameless:
             continue

@@ -35,13 +35,15 @@ def _keeping(call: str, words: list[tuple[str, Value, Value]]) -> ops.Call:
     statements = []
     for index, (kind, value, _) in enumerate(words):
         word, text = f"_w[{index}]", f"{{{2 * index}}}"
-        if kind in "or":
+        if kind in rules.RECORDS:
+            statements.append(f"{word}.object = {{{2 * index + 1}}} ? _box_record{kind}({text}, 1) : NULL;")
+        elif kind in "or":
             statements.append(f"*({escaped(value.type.declare('*'))})&{word} = {text};")
         else:
             flavour = f".value; {word}.number.flavour = {text}.flavour" * (kind in rules.PLAIN)
             statements.append(f"{member_of(f'{word}.number', kind)} = {text}{flavour}; "
                               f"{word}.number.bound = {{{2 * index + 1}}};")
-    kinds = "".join(kind for kind, _, _ in words)
+    kinds = "".join("n" if kind in rules.RECORDS else kind for kind, _, _ in words)
     code = f'{{{{ AcWord _w[{len(words) or 1}]; {" ".join(statements)} {call}"{kinds}", _w); }}}}'
     return ops.Call(Primitive("keep", code, None, None, pure=True), [part for _, *parts in words for part in parts])
 
@@ -196,6 +198,9 @@ class Frameless(Specialiser):
         elif isinstance(op, ops.Return) and self.quick.result == "n":
             self.add(ops.Return(Const("0", BINT)) if literal_of(op.arguments[0]) is None else ops.Goto(self.exit()))
         elif isinstance(op, ops.Return) and self.quick.result != "o":
+            if self.quick.result in rules.RECORDS and op.arguments[0] not in self.raw:
+                self.add(ops.Goto(self.exit()))
+                return
             number = self.number(op.arguments[0], self.quick.result)
             if self.quick.result in rules.NOT_NAN:
                 self.guard(rules.NOT_NAN[self.quick.result], [number])

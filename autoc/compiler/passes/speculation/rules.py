@@ -5,7 +5,7 @@ are not negative: u (64 bits), and w (128 bits) for what has not been masked yet
 that can miss; the code is then a condition, and false means that generic code must take over.
 
 Numbers whose class varies are flavoured (runtime/flavour.h): m is a float or an int, and x, k and t are floats, ints
-and bools that may be NumPy's. p is a tuple of indexes, and r a row of an array.
+and bools that may be NumPy's. p is a tuple of indexes, r a row of an array, and a digit a record.
 """
 
 from __future__ import annotations
@@ -16,20 +16,23 @@ from autoc.compiler.ir.ops import NEGATIVE, Primitive
 from autoc.compiler.lower import primitives
 from autoc.compiler.semantics.types import BINT, DOUBLE, INT64, OBJECT, ULONG_LONG, Int, Pointer, Struct, Type
 
+RECORDS = tuple("01234567")  # a module gives these their C types
 KINDS = {"int": "i", "float": "d", "bool": "b", "word": "u", "real": "m", "numpy float": "x", "numpy int": "k",
-         "numpy bool": "t"}
+         "numpy bool": "t", **{f"record {kind}": kind for kind in RECORDS}}
 PLAIN = {"m": "d", "x": "d", "k": "i", "t": "b"}  # for each flavoured kind, that of its value
 ROW = Struct("row", "AcRow")
 TYPES: dict[str, Type] = {"i": INT64, "d": DOUBLE, "b": BINT, "u": ULONG_LONG,
                           "w": Int("wide", 5, 128, False, "unsigned __int128"), "m": Struct("real", "AcReal"),
                           "x": Struct("numpy float", "AcReal"), "k": Struct("numpy int", "AcWhole"),
-                          "t": Struct("numpy bool", "AcTruth"), "p": Struct("indexes", "AcIndexes"), "r": ROW}
+                          "t": Struct("numpy bool", "AcTruth"), "p": Struct("indexes", "AcIndexes"), "r": ROW,
+                          **{kind: Struct("record", f"AcRecord{kind}") for kind in RECORDS}}
 _KINDS_OF_TYPES = {kind_type: kind for kind, kind_type in TYPES.items()}
 BOXES = {"i": primitives.BOX_INT, "d": primitives.BOX_FLOAT, "b": primitives.BOX_BOOL, "u": primitives.BOX_UNSIGNED,
          "w": Primitive("box wide", "ac_convert_box_wide({0}, 0)", pure=True),
          **dict.fromkeys("mx", Primitive("box real", "ac_box_real({0})", pure=True)),
          **{kind: Primitive("box whole", f"ac_box_whole('{kind}', {{0}}.value, {{0}}.flavour)", pure=True)
             for kind in "kt"},
+         **{kind: Primitive("box record", f"_box_record{kind}({{0}}, 0)", pure=True) for kind in RECORDS},
          "p": Primitive("box indexes", "ac_box_indexes({0})", pure=True),
          "r": Primitive("box row", "PySequence_GetItem({0}.array, {0}.index)", pure=True)}
 UNBOXES = {"i": "ac_unbox_int({0}, &{r})",
@@ -37,7 +40,8 @@ UNBOXES = {"i": "ac_unbox_int({0}, &{r})",
            "b": "({r} = {0} == Py_True, PyBool_Check({0}))",
            "u": "ac_is_uint64({0}, &{r})",
            **{kind: f"ac_unbox_real('{kind}', {{0}}, &{{r}})" for kind in "mx"},
-           **{kind: f"ac_unbox_whole('{kind}', {{0}}, &{{r}}.value, &{{r}}.flavour)" for kind in "kt"}}
+           **{kind: f"ac_unbox_whole('{kind}', {{0}}, &{{r}}.value, &{{r}}.flavour)" for kind in "kt"},
+           **{kind: f"_read_record{kind}({{0}}, &{{r}})" for kind in RECORDS}}
 NOT_NAN = {"d": "{0} == {0}", **dict.fromkeys("mx", "{0}.value == {0}.value")}
 PUTS = {"i": "ac_put_int", "d": "ac_put_float", "b": "ac_put_bool"}
 SLOTS = Pointer(OBJECT)
@@ -57,9 +61,10 @@ WIDENINGS = {("b", "k"): SAME_NUMBER["i", "k"], ("t", "k"): "({r} = ac_whole_of_
 # What a quick function returns when it has missed, and the test for that. One of kind n only ever returns None.
 RESULTS: dict[str, Type] = {**TYPES, "o": OBJECT, "n": BINT}
 MISS_VALUES = {"i": "INT64_MIN", "d": "NAN", "b": "-1", "u": "UINT64_MAX", "o": "NULL", "n": "-1",
-               **dict.fromkeys(PLAIN, "{0, AC_MISSED_FLAVOUR}")}
+               **dict.fromkeys(PLAIN, "{0, AC_MISSED_FLAVOUR}"), **dict.fromkeys(RECORDS, "{0}")}
 MISSED = {kind: f"{{r}} == {value}" for kind, value in MISS_VALUES.items()} | {
-    "d": "{r} != {r}", **dict.fromkeys(PLAIN, "{r}.flavour == AC_MISSED_FLAVOUR")}
+    "d": "{r} != {r}", **dict.fromkeys(PLAIN, "{r}.flavour == AC_MISSED_FLAVOUR"),
+    **dict.fromkeys(RECORDS, "!{r}.origin")}
 
 
 def kind_of_type(kind_type: Type) -> str:

@@ -18,11 +18,12 @@ from autoc.compiler.lower.primitives import c_operation
 from autoc.compiler.passes.speculation import rules
 from autoc.compiler.passes.speculation.survey import Likely, Survey, operation
 from autoc.compiler.semantics.constants import c_number
-from autoc.compiler.semantics.types import OBJECT, VOID_POINTER, Type
+from autoc.compiler.semantics.types import OBJECT, VOID_POINTER, Pointer, Struct, Type
 
 if TYPE_CHECKING:
     from autoc.compiler.passes.speculation.twins import Twins
 
+_CLASS = Pointer(Struct("type", "PyTypeObject"))
 Rewrite = Callable[["Specialiser", ops.Call], bool]
 _REWRITES: dict[str, list[Rewrite]] = {}
 
@@ -291,6 +292,10 @@ class Specialiser:
             wide = isinstance(literal, int) and kind == "w" and f"AC_WIDE({literal >> 64}ULL, {literal % 2**64}ULL)"
             return Const(wide or c_number(literal), rules.TYPES[kind], literal)
         result = self.function.temp(rules.TYPES[kind])
+        if kind in rules.RECORDS:  # unlike a number, it may change
+            self.guard(rules.UNBOXES[kind], [source := self.value(value)], result, miss)
+            result.keeps = tuple(temp for temp in source.temps() if temp.is_object)
+            return result
         self.guard(rules.UNBOXES[kind], [self.value(value)], result, miss, reads="")
         self.facts.unboxed[value] = result
         return result
@@ -327,6 +332,15 @@ class Specialiser:
         if isinstance(found, Temp) and found in self.facts.unchecked and self.survey.users[value][0] is self.op:
             found.solid = True
         return found
+
+    def class_of(self, value: Value) -> Value:
+        """For an elided record, this also checks that the class is still as it was."""
+        kind = self.kind(value)
+        if kind not in rules.RECORDS:
+            return self.compute("Py_TYPE({0})", _CLASS, self.value(value), reads="")
+        if not self.is_quick:
+            self.guard(f"ac_is_elidable((PyObject *)_class{kind}.type, &_class{kind})", [], reads="")
+        return Const(f"_class{kind}.type", _CLASS)
 
     def define(self, result: Temp, number: Value) -> None:
         if result.is_object:

@@ -43,6 +43,7 @@ class Survey:
         self.live = flow.Liveness(function, lambda temp: True)
         self.users: dict[Value, list[Op]] = {}
         self.made_by: dict[Value, Op] = {}
+        self.likely_ops = set(Likely(function, handlers=True).ops())
         self.on_arrays: set[Op] = set()  # what takes and gives raw numbers if `arrays` rewrites it
         self.in_loops = 0  # the temporaries that are alive at the head of a loop
         for block in function.blocks:
@@ -86,7 +87,8 @@ class Survey:
                 useful[op.variable] = None
             else:
                 useful |= {variable: None for value, variable in read if self.is_arithmetic(op, value)}
-        return [variable for variable in useful if variable.guess and variable not in excluded]
+        return [variable for variable in useful if variable.guess and variable not in excluded
+                and rules.KINDS[variable.guess] not in rules.RECORDS]
 
 
 class Likely:
@@ -108,6 +110,9 @@ class Likely:
         if isinstance(op, ops.Branch) and (op.rare or (not self.handlers and op.targets[1].cold > op.targets[0].cold)):
             return op.targets[:1]
         return op.targets
+
+    def ops(self) -> list[Op]:
+        return [op for block in self.blocks for op in block.ops]
 
     def run_from(self, block: Block) -> list[Op]:
         """The ops that always follow one another from the start of a block."""

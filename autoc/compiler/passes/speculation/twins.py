@@ -3,50 +3,21 @@
 from __future__ import annotations
 
 import ast
-from typing import NamedTuple
 
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import Function, Op, Quick
-from autoc.compiler.ir.values import Const, Temp, Value, Variable, literal_of
+from autoc.compiler.ir.values import Const, Temp, Variable, literal_of
 from autoc.compiler.lower.module import Module
 from autoc.compiler.passes.speculation import fields, objects, rules
+from autoc.compiler.passes.speculation.arguments import bind, expected_callees, parameters_of, passed_arguments
 from autoc.compiler.passes.speculation.assumptions import Assumption, assumption_of, may_rebind_names
+from autoc.compiler.passes.speculation.records import Records, creation
 from autoc.compiler.passes.speculation.survey import Likely, Survey, callee_of, operation
 from autoc.compiler.semantics.types import VOID_POINTER
 
 _MOST_TARGETS = 6
 _MOST_CONDITIONS = 12
 _LARGEST_TWIN = 600  # ops
-
-
-def passed_arguments(op: Op) -> tuple[Value, ...]:
-    """With the receiver, for a method."""
-    return op.arguments[3 if operation(op) == "call method" else 2:]
-
-
-class Default(NamedTuple):
-    """The default at this index, of a function that has `count_of_all` of them."""
-
-    position: int
-    count_of_all: int
-
-
-def bind(op: Op, function: Function, creates: bool) -> list[Value | Default] | None:
-    """What a call gives each parameter, but for the new instance of an __init__; None if the arguments do not fit."""
-    assert function.scope
-    signature, values = getattr(function.scope.node, "args", None), passed_arguments(op)
-    keywords = literal_of(op.arguments[1]) if op.arguments[1].is_object else ()
-    if not isinstance(signature, ast.arguments) or not isinstance(keywords, tuple):
-        return None
-    names = [None] * len(signature.posonlyargs) + [function.scope.mangle(each.arg) for each in signature.args]
-    positional = len(values) - len(keywords)
-    named, rest = dict(zip(keywords, values[positional:], strict=True)), names[creates + positional:]
-    if creates + positional > len(names) or not named.keys() <= set(rest):
-        return None
-    defaults = len(signature.defaults)
-    filled = [named.get(name) or Default(index, defaults) for index, name in enumerate(rest, defaults - len(rest))]
-    missing = any(isinstance(value, Default) and value.position < 0 for value in filled)
-    return None if missing else [*values[:positional], *filled]
 
 
 def code_of(function: Function) -> Const:
@@ -59,7 +30,8 @@ def credit_of(module: Module, function: Function) -> Const:
 
 
 class Twins:
-    """A function gets a twin if its module calls it, and all that it does on its way to a return is quick."""
+    """A function gets a twin if all that it does on its way to a return is quick, unless it has loops, which
+    outweigh a frame, and the module never calls it."""
 
     def __init__(self, module: Module, surveys: dict[Function, Survey], results: dict[Function, str]) -> None:
         """`results` has the guesses that replace the module's own."""
@@ -76,13 +48,17 @@ class Twins:
             self.chosen -= unfit
         self.callees = {function: {target for op in function.ops() for target in self.targets(op)}
                         for function in surveys}
-        self.chosen &= {target for targets in self.callees.values() for target in targets}
+        called = {target for targets in self.callees.values() for target in targets}
+        self.chosen = {function for function in self.chosen if function in called or not function.has_loops()}
         self.effect_free = self._closed({f for f in self.chosen if all(map(self._only_reads, self.work[f]))})
         self.gentle: set[Function] = set()  # filled as twins are built; see `hoisting.is_gentle`
         self._in_quick_loops: dict[Function, set[Op]] = {}
         self.assumed: dict[Op, Assumption] = {}
         self.conditions = self._assume(module)
         self.unboxed = self._unboxed()
+        self.records = Records(module, self)
+        for function in self.chosen:
+            self.unboxed[function] += [each for each in function.variables if each in self.records.variables]
         for function in self.chosen:
             function.quick = self._signature(function)
 
@@ -92,11 +68,7 @@ class Twins:
 
     def _expected(self, op: Op) -> list[Function | None]:
         """The functions that a call may reach and return from; None for one that is not compiled."""
-        node = op.site.node
-        if callee_of(op) is None or not isinstance(node, ast.Call) or len(
-                passed_arguments(op)) != len(node.args) + len(node.keywords) + (operation(op) == "call method"):
-            return []
-        found = [self.of_scope.get(scope) for scope in self.guesses.callees(node)]
+        found = [self.of_scope.get(scope) for scope in expected_callees(self.guesses, op)]
         return [function for function in found if function is None or self.work.get(function) != []]
 
     def targets(self, op: Op) -> list[Function]:
@@ -120,7 +92,8 @@ class Twins:
         if name in ("method", "super method"):
             return bool(self.targets(survey.users[op.results[0]][0]))
         if callee_of(op) and not op.builtin:
-            return bool(self.targets(op)) or (self.creates(op) and not op.arguments[1].is_object)
+            return bool(self.targets(op)) or (self.creates(op) and (
+                not op.arguments[1].is_object or bool(creation(self.guesses, op))))
         if op.builtin:
             return any((name, kind * len(passed_arguments(op))) in rules.NUMERIC for kind in "di") and all(
                 isinstance(value, Const) or (isinstance(value, Temp) and value.guess) for value in passed_arguments(op))
@@ -151,7 +124,7 @@ class Twins:
         found = {function: {op: assumption for op in self.work[function] if isinstance(op, ops.Call) and (
             assumption := assumption_of(op, self.surveys[function], module, self._only_target(op, function)))}
                  for function in self.surveys if function in steady}
-        conditions = {function: sorted({assumption.condition for reached in {function, *self._reach(function)}
+        conditions = {function: sorted({assumption.condition for reached in {function, *self.reach(function)}
                                         for assumption in found[reached].values()} - {""}) for function in found}
         # Checking them all must not cost a short call more than it saves.
         for function in self._closed({function for function in found if len(conditions[function]) <= _MOST_CONDITIONS}):
@@ -175,21 +148,24 @@ class Twins:
         calls_a_twin = bool(self.targets(op)) and not self.creates(op)
         return op.primitive.pure or operation(op) in rules.ONLY_READ or calls_a_twin
 
-    def _reach(self, function: Function) -> set[Function]:
+    def reach(self, function: Function, through_creation: bool = True) -> set[Function]:
         seen: set[Function] = set()
         pending = [function]
         while pending:
-            new = self.callees[pending.pop()] - seen
+            caller = pending.pop()
+            new = self.callees[caller] - seen if through_creation else {
+                target for op in self.work[caller] for target in self.targets(op)
+                if not (self.creates(op) and creation(self.guesses, op))} - seen
             seen |= new
             pending += new
         return seen
 
     def callees_first(self) -> list[Function]:
         return sorted((function for function in self.surveys if function in self.chosen),
-                      key=lambda function: len(self._reach(function)))
+                      key=lambda function: len(self.reach(function)))
 
     def is_recursive(self, function: Function) -> bool:
-        return function in self._reach(function)
+        return function in self.reach(function)
 
     def _unboxed(self) -> dict[Function, list[Variable]]:
         """A parameter that is only passed on, if that, is unboxed where all who take it want it so."""
@@ -226,6 +202,7 @@ class Twins:
         kinds = "".join(rules.KINDS[variable.guess] if variable in unboxed else "o" for variable in parameters)
         guess = self.results.get(function) or self.guesses.result(function.scope)
         result = "n" if self._returns_none(function) else rules.KINDS.get(guess, "o")
+        result = record.kind if (record := self.records.results.get(function)) else result
         returned = tuple(index for index, variable in enumerate(parameters) if kinds[index] == result != "o" and any(
             isinstance(op, ops.Return | ops.Assign | ops.Store) or operation(op) in ("min()", "max()")
             for _, op in survey.uses_of(variable)))
@@ -236,8 +213,3 @@ class Twins:
 def _may_have_twin(function: Function) -> bool:
     return bool(function.frame and function.frame.simple and not function.generator) and not any(
         operation(op) in ("fetch", "cell") for op in function.ops())
-
-
-def parameters_of(function: Function) -> list[Variable]:
-    assert function.frame
-    return sorted(function.bound_on_entry, key=lambda variable: variable.slot)[:function.frame.parameters]
