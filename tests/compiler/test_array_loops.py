@@ -15,7 +15,8 @@ HEAD = "import math\nfrom array import array\nimport numpy as np\nfrom numpy.typ
 EXPRESSIONS = [
     "x + y", "x - y", "x * y", "x / y", "x // y", "x % y", "x ** 2", "-x", "abs(y)", "x < y", "x == y", "y >= 0.1",
     "x * 300", "200 - y", "x * 0.1 + y", "(x * y + x) * y / 2", "y * 1e300", "min(x, y)", "max(x, 1, y)", "(x > y) + y",
-    "(x > y) * 2.5", "(x > 0) & (y > 0)", "int(y)", "float(x)", "math.sqrt(y)", "x & y", "y >> 1", "~x", "x if x else y"]
+    "(x > y) * 2.5", "(x > 0) & (y > 0)", "int(y)", "float(x)", "math.sqrt(y)", "x & y", "y >> 1", "~x",
+    "x if x else y"]
 PAIRS = [("float64", "float64"), ("float32", "float32"), ("int16", "float32"), ("int64", "float64"), ("uint8", "int8"),
          ("int32", "int64"), ("bool_", "uint8")]
 
@@ -147,7 +148,7 @@ def test_loops(compiled):
     inputs = {"total": [*variants(row, "float64"), lambda: np.array([1, 1e200, np.nan, 2, 3, 4])],
               "smooth": variants([row, row[::-1], row], "float64"), "narrow": variants(row, "uint8"),
               "single": variants(row, "float32"), "follow": variants(row, "int64"),
-              "resized": [lambda: bytearray(row), lambda: bytearray(b"\x01\x02\x7f"), lambda: bytes(row), lambda: row[:]],
+              "resized": [lambda: bytearray(row), lambda: bytearray(b"\x01\x02\x7f"), lambda: bytes(row), row.copy],
               "typed": [lambda code=code: array.array(code, row * 9) for code in "dfi"]}
     for name, makers in inputs.items():
         for make, n in itertools.product(makers, (0, 1, 6, 50, 200)):

@@ -37,6 +37,7 @@ ARGUMENTS = NUMBERS | {
     "l": mostly(st.lists(NUMBERS["i"], min_size=3, max_size=4), st.sampled_from([[], (1, 2, 3), None])),
     "d": st.fixed_dictionaries({0: NUMBERS["i"], 1: NUMBERS["i"]}),
     "o": st.tuples(st.sampled_from([*CLASSES, "Mortal"]), NUMBERS["i"], NUMBERS["f"], st.booleans()),
+    "v": st.tuples(st.just("Vec"), NUMBERS["i"], NUMBERS["f"], st.just(False)),
 }
 
 
@@ -71,6 +72,8 @@ PATCHES = {
     "class": lambda run, _: vars(run.module).update(Pair=run.module.Slotted, Slotted=run.module.Derived),
     "method": lambda run, _: run.patch(run.module.Base, first_method(run.module.Base), lambda *_: 4),
     "property": lambda run, _: run.patch(run.module.Base, "n", property(lambda _: 8, lambda _, n: run.note(n))),
+    "operator": lambda run, _: run.patch(run.module.Vec, "__add__", lambda a, b: vars(a).update(n=77) or a),
+    "getter": lambda run, _: run.patch(run.module.Vec, "size", property(lambda v: vars(v).update(x=1.5) or 2)),
     "constant": lambda run, _: run.patch(run.module.Base, "kind", 0.5),
     "setattr": lambda run, _: run.patch(run.module.Pair, "__setattr__", lambda self, k, _: vars(self).update({k: 6})),
     "own method": each(None, lambda run, o: setattr(o, first_method(run.module.Slotted), lambda *_: 5)),
@@ -126,13 +129,13 @@ class Run:
         if value is SPY:
             value = Spy(3)
             value.run = self
-        elif kind == "o":
+        elif kind in "ov":
             name, n, x, is_linked = value
             link = self.make("o", ("Base", 1, x, False)) if is_linked else None
             if name == "Mortal":  # only the instance that links to it holds it
                 name, link = "Base", mortal_class(self.module)(2, 1.0)
                 link.run = self
-            value = getattr(self.module, name)(0, 0.0, link)
+            value = getattr(self.module, name)(0, 0.0, *[link] * (kind == "o"))
             value.n, value.x = self.make("i", n), self.make("f", x)
         elif type(value) is list:
             value = [self.make("i", item) for item in value]
@@ -150,7 +153,7 @@ class Run:
         if isinstance(value, BaseException):
             frames = self.places(traceback.walk_tb(value.__traceback__))
             variables = [sorted((name, self.describe(held, 0)) for name, held in frame.f_locals.items()
-                                if name[0] in "ifbp")
+                                if name[0] in "ifbp" or (name[0] == "v" and name != "v"))
                          for frame, _ in traceback.walk_tb(value.__traceback__) if frame.f_code.co_name[0] == "f"]
             return repr(value), frames, variables, self.describe(value.__context__)
         return type(value).__name__, hex(value) if isinstance(value, int) else repr(value)

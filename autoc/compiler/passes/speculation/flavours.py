@@ -56,7 +56,8 @@ class Flavours:
         if isinstance(op, ops.Load):
             self._edge(op.variable, op.results[0])
         elif isinstance(op, ops.Store | ops.Assign | ops.Return) and op.arguments and op.arguments[0].is_object:
-            self._flow(op.arguments[0], op.variable if isinstance(op, ops.Store) else (*op.results, function)[0])
+            holder = op.variable if isinstance(op, ops.Store) else op.results[0] if op.results else function
+            self._flow(op.arguments[0], holder)
         elif name in ("min()", "max()"):
             for value in op.arguments[2:]:
                 self._flow(value, op.results[0])

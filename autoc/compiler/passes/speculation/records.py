@@ -145,7 +145,8 @@ class Records:
         """Start from all that might be elided, and strike out what cannot."""
         twins, guesses = self.twins, self.module.guesses
         chosen = [function for function in twins.surveys if function in twins.chosen]
-        sources = {each: {result: op for op in twins.work[each] for result in op.results} for each in chosen}
+        sources: dict[Function, dict[Value, Op]] = {
+            each: {result: op for op in twins.work[each] for result in op.results} for each in chosen}
         for function in chosen:
             assert function.scope
             for variable in parameters_of(function):
@@ -196,7 +197,7 @@ class Records:
         found = {self.results.get(target) for target in self.twins.targets(source)} if source else set()
         return found.pop() if len(found) == 1 and source and not self.twins.creates(source) else None
 
-    def _strike_out(self, function: Function, sources: dict[Temp, Op]) -> bool:
+    def _strike_out(self, function: Function, sources: dict[Value, Op]) -> bool:
         survey, size = self.twins.surveys[function], len(self.variables) + len(self.results)
         definitions, work = self.twins.likely[function].definitions, set(self.twins.work[function])
         for holder, value in self._flows(function):
