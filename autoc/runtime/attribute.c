@@ -382,7 +382,16 @@ AC_NOINLINE static AcShapeEntry *find_shape(PyObject *o, PyObject *names, int fl
 
 const AcShape *ac_attribute_fill_shape(PyObject *o, PyObject *names, int flags, AcShapeTable *cache) {
     AcShapeEntry *entry = AC_ENTRY_FOR(cache, o);
-    if (entry->version != Py_TYPE(o)->tp_version_tag && !(entry = find_shape(o, names, flags, cache))) return NULL;
+    uint32_t version = Py_TYPE(o)->tp_version_tag;
+    if (entry->version != version) {
+        if (cache->refused == version && cache->patience) return cache->patience--, NULL;
+        if (!(entry = find_shape(o, names, flags, cache))) {
+            /* A new class has no place for a name until its first instance is given one. */
+            cache->patience = cache->refused == version ? 31 : 0;
+            cache->refused = version;
+            return NULL;
+        }
+    }
     cache->latest = *entry;
     return entry->shape;
 }

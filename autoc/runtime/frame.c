@@ -48,8 +48,11 @@ void ac_frame_show(AcFrame *F) {
 
 static int may_interpret(PyObject *callable) {
     if (PyMethod_Check(callable)) callable = PyMethod_GET_FUNCTION(callable);
+    else if (PyType_Check(callable)) {
+        if (PyType_HasFeature((PyTypeObject *)callable, Py_TPFLAGS_IMMUTABLETYPE)) return 0;
+        if (!(callable = ac_call_initializer(callable))) return 1;
+    }
     if (ac_is_function(callable)) return ((PyFunctionObject *)callable)->vectorcall == ac_function_interpreter;
-    if (PyType_Check(callable)) return !PyType_HasFeature((PyTypeObject *)callable, Py_TPFLAGS_IMMUTABLETYPE);
     return !PyCFunction_Check(callable) && !Py_IS_TYPE(callable, &PyMethodDescr_Type);
 }
 

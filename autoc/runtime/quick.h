@@ -38,7 +38,10 @@ typedef struct {
 
 /* A site's cache has an entry for the latest class, then a table indexed by the class's version. */
 enum { AC_SITE_CLASSES = 8 };
-typedef struct { AcShapeEntry latest, table[AC_SITE_CLASSES]; } AcShapeTable;
+typedef struct {
+    AcShapeEntry latest, table[AC_SITE_CLASSES];
+    uint32_t refused, patience; /* the version of a class that had no shape, and how often to believe that */
+} AcShapeTable;
 typedef struct { AcMethodEntry latest, table[AC_SITE_CLASSES]; } AcMethodTable;
 /* A class without a version has 0, which only these two entries could match. */
 #define AC_EMPTY_TABLE {{UINT32_MAX}, {{UINT32_MAX}}}
