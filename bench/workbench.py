@@ -67,17 +67,9 @@ class Notebook:
             raise Failure("\n".join(reply["traceback"]))
         return time.perf_counter() - start
 
-    def cpu(self) -> float:
-        """Of the kernel, and the children that it has waited for."""
-        asked = {"cpu": "sum(__import__('os').times()[:4])"}
-        reply = self.client.execute_interactive("", silent=True, user_expressions=asked)["content"]
-        return float(reply["user_expressions"]["cpu"]["data"]["text/plain"])
-
-    def edit(self, edit: int) -> tuple[float, float]:
-        """Wall and CPU time, from sending the cell until a call has shown its new result."""
-        before = self.cpu()
-        wall = self.run(self.magic + CELL.format(edit=edit)) + self.run(f"assert primes(5)[-1] == {11 + edit}")
-        return wall, self.cpu() - before
+    def edit(self, edit: int) -> float:
+        """From sending the cell until a call has shown its new result."""
+        return self.run(self.magic + CELL.format(edit=edit)) + self.run(f"assert primes(5)[-1] == {11 + edit}")
 
 
 def time_cells(folder: Path, repeats: int) -> None:
@@ -91,11 +83,10 @@ def time_cells(folder: Path, repeats: int) -> None:
         for notebook in notebooks.values():
             notebook.client.stop_channels()
             notebook.manager.shutdown_kernel(now=True)
-    rows = [["cell, s", *notebooks, "ratio", *(f"{name} CPU" for name in notebooks)]]
+    rows = [["cell, wall s", *notebooks, "ratio"]]
     for name, times in (("first, empty cache", edits[:1]), ("edited", edits[1:]), ("unchanged", again)):
-        (ours, our_cpu), (theirs, their_cpu) = (map(statistics.median, zip(*runs)) for runs in zip(*times))
-        rows.append([name, f"{ours:.3f}", f"{theirs:.3f}", f"{theirs / ours:.2f}x", f"{our_cpu:.2f}",
-                     f"{their_cpu:.2f}"])
+        ours, theirs = map(statistics.median, zip(*times))
+        rows.append([name, f"{ours:.3f}", f"{theirs:.3f}", f"{theirs / ours:.2f}x"])
     print_table(rows)
 
 

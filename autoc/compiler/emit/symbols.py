@@ -12,6 +12,10 @@ from autoc.compiler.ir.ops import Function
 from autoc.compiler.lower.module import Module
 
 
+def source_name(function: Function) -> str:
+    return function.name.removesuffix(" (quick)")
+
+
 class Symbols:
     def __init__(self, module: Module) -> None:
         self.prefix = module.program.namespace.name if module.cython else "py"
@@ -23,7 +27,7 @@ class Symbols:
         """The prototype with a label. `role` tells apart the C functions of one source function."""
         if function.public or not function.c_name.startswith("_"):
             return prototype
-        name = ".".join(re.findall(r"\w+", f"{self.prefix}.{function.name.replace('<locals>', '')}.{role}"))
+        name = ".".join(re.findall(r"\w+", f"{self.prefix}.{source_name(function).replace('<locals>', '')}.{role}"))
         count = self.uses[name.replace(".", "__")] = self.uses[name.replace(".", "__")] + 1
         label = "_" * name[0].isdigit() + name + f".{count}" * (count > 1)
         if self.debugging and (own := re.search(rf"\b{function.c_name}\w*(?=\()", prototype)):

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from autoc.compiler import driver
 from autoc.compiler.emit.source_lines import placed_lines
+from autoc.compiler.emit.symbols import source_name
 from autoc.compiler.ir.ops import Call, Function, Op
 from autoc.compiler.lower.module import Module
 from autoc.compiler.semantics import types
@@ -38,7 +39,7 @@ def analyse(job: Job, title: str) -> Annotation:
 
 
 def _note_c(function: Function, lines: dict[int, Line]) -> None:
-    title = function.name + " (frameless)" * function.is_twin
+    title = source_name(function) + " (frameless)" * function.is_twin
     previous = None
     for number, text in placed_lines(function):
         if number in lines:
@@ -123,7 +124,7 @@ def _unboxed(module: Module) -> set[tuple[str, str]]:
         if not function.quick:
             boxed = {getattr(op, "variable", None) for block in function.blocks if not block.cold and block.depth
                      for op in block.ops if op.results}
-            found |= {(function.name, variable.name) for variable in function.variables
+            found |= {(source_name(function), variable.name) for variable in function.variables
                       if variable.guess and variable not in boxed}
     return found
 
