@@ -19,7 +19,8 @@ def is_accepted(source, files):
     found = {name: SourceFile(name, text.encode()) for name, text in files.items()}
     main = SourceFile("m.pyx", source.encode())
     try:
-        module, _ = build_ir(Request("m", main, True, False, {}, lambda name, beside: found.get(name)))
+        module, _ = build_ir(Request("m", main, True, False, {}, lambda name, beside: found.get(name),
+                                     is_cpp=lambda: "language = c++" in source))
     except SourceErrors as errors:
         texts = {"m.pyx": source, **files}
         assert errors.diagnostics

@@ -165,6 +165,7 @@ class Declarer:
             self._inside_extern(node, self._announce)
 
     def statement(self, node: ast.stmt) -> None:
+        uses = len(self.program.cpp_uses)
         match node:
             case nodes.CImport(names):
                 for alias in names:
@@ -198,6 +199,8 @@ class Declarer:
                 pass  # as in Cython, they never run
             case _ if self.pxd or self.resolver.extern:
                 raise Problem(node, "only C declarations are allowed here")
+        if len(self.program.cpp_uses) > uses and isinstance(node, nodes.CImport | nodes.CImportFrom):
+            self.program.need_cpp(node)  # the user can mend this file, but perhaps not that one
 
     def _is_overload(self, node: nodes.CVariable, written: nodes.CFunctionType) -> bool:
         """Whether a prototype is one that only C++ can have."""
