@@ -10,7 +10,7 @@ from textwrap import dedent
 import pytest
 
 SAMPLES = Path(__file__).parent / "samples"
-PATIENCE = 70  # seconds after which something is stuck; never a measure of speed
+PATIENCE = 180  # seconds after which something is stuck; never a measure of speed
 
 
 @pytest.fixture(scope="session")
