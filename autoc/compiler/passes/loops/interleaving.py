@@ -193,7 +193,7 @@ class _Interleaver:
         last.ops[-1] = ops.Branch(compute(function, last, code, BINT, self.reduction.counter, head.stop), trying,
                                   head.start)
         trying.ops.append(ops.Branch(left, choosing, filling))
-        filling.ops += [self.kernel.call(module, left, "_left"), ops.Goto(choosing)]
+        filling.ops += [self.kernel.call(module, self.reduction.outer, left, "_left"), ops.Goto(choosing)]
         choosing.ops.append(ops.Branch(compute(function, choosing, "{0} > 0", BINT, left), checking, head.start))
         lane = compute(function, checking, f"{_LANES} - {{0}}", INT, left)
         checking.ops.append(ops.Assign(left, compute(function, checking, "{0} - 1", INT, left)))

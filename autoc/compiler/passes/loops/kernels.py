@@ -13,7 +13,7 @@ from autoc.compiler.ir.ops import Block, Function
 from autoc.compiler.ir.values import Const, Temp, Value
 from autoc.compiler.lower.module import Module
 from autoc.compiler.lower.primitives import c_operation, escaped
-from autoc.compiler.passes.loops.structure import compute
+from autoc.compiler.passes.loops.structure import Loop, compute
 from autoc.compiler.passes.loops.terms import INPUT, LOAD, PLAIN, Opaque, Term, division_type, slope_of
 from autoc.compiler.semantics.types import Type, decayed
 
@@ -93,9 +93,10 @@ class Kernel:
         following = self.at(*(str(int(other == index)) for other in range(len(self.sweeps)))).text(position)
         return self.define("Py_ssize_t", f"(Py_ssize_t){following} - {origin}")
 
-    def call(self, module: Module, result: Temp, value: str) -> ops.Call:
-        """Adds the kernel to the module, as a function that gives `value`."""
-        function = Function("<kernel>", module.program.c_name("f", "kernel"), result.type)
+    def call(self, module: Module, loop: Loop, result: Temp, value: str) -> ops.Call:
+        """Adds the kernel to the module, as a function that gives `value`. Profilers see it at the loop's head."""
+        site = min((op.site for block in loop.blocks for op in block.ops if op.site.line), key=lambda site: site.line)
+        function = Function(f"{loop.function.name}.<kernel>", module.program.c_name("f", "kernel"), result.type)
         function.parameters = [function.temp(_as_parameter(argument.type)) for argument in self._arguments]
         code = escaped(f"({{ {' '.join(self.lines)} {value}; }})").replace(_OPEN, "{").replace(_CLOSE, "}")
         function.blocks = [body := Block()]
@@ -103,7 +104,10 @@ class Kernel:
         module.functions.append(function)
         listed = ", ".join(f"{{{index}}}" for index in range(len(self._arguments)))
         call = c_operation(f"AC_OUT_OF_LINE({function.c_name})({listed})", result.type, "kernel")
-        return ops.Call(call, list(self._arguments), [result])
+        made = ops.Call(call, list(self._arguments), [result])
+        for op in (made, *body.ops):
+            op.site = site
+        return made
 
 
 def _as_parameter(kind: Type) -> Type:

@@ -131,7 +131,7 @@ def _add_skimming(module: Module, loop: Loop, kernel: Kernel, lanes: int) -> Non
                 skimming.ops += [op for op in latch.ops if isinstance(op, ops.Call) and op.primitive is POLL]
                 latch.ops = [op for op in latch.ops if op not in skimming.ops]
     resuming.ops.append(ops.Goto(head))
-    skimming.ops += [kernel.call(module, skimmed, "_skimmed"), ops.Goto(resuming)]
+    skimming.ops += [kernel.call(module, loop, skimmed, "_skimmed"), ops.Goto(resuming)]
     for variable, step in kernel.sweeps[0].steps.items():
         code = f"{{0}} + ({spelled(variable.type)}){step} * ({{1}} - !!{{1}})"
         moved = compute(function, skimming, code, variable.type, variable, skimmed)
