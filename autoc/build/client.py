@@ -75,6 +75,10 @@ class Worker:
         })
         return self.submitted
 
+    def preload(self, store: autoc_cache.Store) -> None:
+        """For a worker that is kept: import now what each of its jobs would."""
+        send(self.requests, {"preload": store.folder, "sys_path": [each for each in sys.path if isinstance(each, str)]})
+
     def receive(self, seconds: float | None) -> "list[tuple[int, dict[str, Any]]] | None":
         """The replies that arrive within a time, or None if the worker has gone."""
         if self.background:

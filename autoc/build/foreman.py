@@ -24,6 +24,13 @@ if TYPE_CHECKING:
     Request = dict[str, Any]  # see Worker.submit; "number" is None for a prefetch
 
 NICENESS = 10
+REHEARSAL = b"""
+def f(double[:] values, int n, items):
+    cdef int i
+    for i in range(n):
+        values[i] += i % n
+    return [item * 2 + 1 for item in items]
+"""
 
 
 def main(background: bool, limit: int) -> None:
@@ -138,6 +145,10 @@ class Foreman:
                         os.killpg(0, signal.SIGTERM)
                     _detach()  # the caller is waiting for us to exit; prefetching and eviction go on
                 return
+            if "preload" in request:
+                _find_dependencies(request["sys_path"])
+                _preload(Store(request["preload"]), rehearse=True)
+                continue
             self.unanswered.add(request["number"])
             self.seen.add(request["job"]["path"])
             self.stores.add(request["store"])
@@ -194,13 +205,16 @@ def _find_dependencies(callers_path: list[str]) -> None:
     sys.path += sorted(entries, key=lambda entry: not entry.endswith("-packages"))
 
 
-def _preload(store: Store) -> None:
-    """With many jobs waiting, import once what each builder would."""
+def _preload(store: Store, rehearse: bool = False) -> None:
+    """With many jobs to come, import once what each builder would. A rehearsal adds what the compiler loads late."""
     try:
         FINGERPRINT.exact(store)  # before its compiler is read
         import autoc.build.builder
         import autoc.build.translator
-        import autoc.compiler.driver  # noqa: F401
+        import autoc.compiler.driver
+
+        if rehearse:
+            autoc.build.translator.translate(Job("m", "/m.pyx", REHEARSAL, True, {}, {}, "native"), store)
     except Exception:
         pass  # the builders report it
 

@@ -13,12 +13,20 @@ from autoc_cache import Store, key_of, read_file, writable
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
+    from contextlib import AbstractContextManager
     from typing import Any
 
     from autoc.errors import CompileError
 
 QUIET_SECONDS = 1.0
 LOAD_ATTEMPTS = 3  # `clean` may remove a build between the check and the load
+
+
+def _new_worker() -> "AbstractContextManager[Worker]":
+    return Worker(background=False)
+
+
+worker_for_now = _new_worker  # a notebook, which builds again and again, puts one that stays here
 
 
 def build_and_load(job: Job, options: Options) -> "tuple[Build, Any]":
@@ -41,7 +49,7 @@ def build_now(job: Job, options: Options) -> Build:
     started = time.monotonic()
     replies: list[tuple[int, dict[str, Any]]] | None = []
     try:
-        with Worker(background=False) as worker, ProgressLine() as progress:
+        with worker_for_now() as worker, ProgressLine() as progress:
             worker.submit(job, store, prefetch=job.cython)
             while replies == []:
                 replies = worker.receive(QUIET_SECONDS)
