@@ -10,6 +10,7 @@ from IPython.display import display
 from autoc.errors import CompileError
 from autoc.tools import inline
 from autoc.tools.arguments import add_directives
+from autoc.tools.resident import keep_a_worker
 
 # option -> the setting that it adds to, and what it takes
 LISTS = {
@@ -66,4 +67,5 @@ def load_ipython_extension(shell: Any) -> None:
             display(bundle, raw=True)
 
     autoc.__doc__ = parser.format_help()
+    keep_a_worker()
     shell.register_magic_function(autoc, "cell", "autoc")

@@ -97,6 +97,17 @@ def test_python_shows_guesses_and_what_stays_bytecode(annotated):
     assert line_with(annotation, "return locals").bytecode and not line_with(annotation, "# fast").bytecode
 
 
+def test_a_loop_that_becomes_a_function_of_its_own_keeps_its_line(annotated):
+    annotation = annotated("""
+        def divides(int n, int[::1] divisors):
+            cdef int i
+            for i in range(divisors.shape[0]):
+                if n % divisors[i] == 0:
+                    return True
+        """)
+    assert list(line_with(annotation, "for i").c) == ["divides", "divides.<kernel>"]
+
+
 def test_included_files_do_not_disturb_the_lines(annotated, tmp_path):
     (tmp_path / "more.pxi").write_text("def f(a):\n    return a + a\n")
     annotation = annotated('include "more.pxi"\n\n')

@@ -1,5 +1,6 @@
 """`autoc.inline` in this process, and `%%autoc` in a real kernel."""
 
+import os
 import pickle
 import traceback
 
@@ -88,6 +89,9 @@ def test_the_magic_in_a_kernel(cell):
     assert "return" in cell(source.format(" -a", 2))["text/html"]
     assert cell("f(10)") == {"text/plain": "5"}
     cell("del os.environ['AUTOC_MODE']")
+    cell("from autoc.tools.resident import _idle; worker = _idle[os.getpid()].process")
+    assert "error" not in cell("os.kill(worker, 9); os.waitpid(worker, 0)")
+    assert cell(source.format("", "3  # " + os.urandom(8).hex())) == {}  # never cached
     assert cell(source.format(" -X cdivision=True -l m", 2)) == {}
     assert cell("f(-3)") == {"text/plain": "-1"}
     assert cell(source.format("", "$"))["error"].startswith("CompileError: cell:3:")
