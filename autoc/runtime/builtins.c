@@ -97,11 +97,13 @@ PyObject *ac_builtins_int(PyObject *o) {
     return PyLong_CheckExact(o) ? Py_NewRef(o) : PyNumber_Long(o);
 }
 
-/* Only up to 15 digits with one point among them, so that one division of exact doubles rounds correctly. */
+/* Only infinity, or up to 15 digits with one point among them, so that one division rounds correctly. */
 static int parse_fraction(PyObject *text, double *value) {
     if (!ac_is_ascii(text) || AC_SIZE(text) > 15) return 0;
     int negative = AC_ASCII(text)[0] == '-', figures = 0;
     int64_t units = 0, scale = 0;
+    if (AC_SIZE(text) == negative + 3 && !memcmp(AC_ASCII(text) + negative, "inf", 3))
+        return *value = negative ? -INFINITY : INFINITY, 1;
     for (Py_ssize_t i = negative; i < AC_SIZE(text); i++) {
         unsigned figure = AC_ASCII(text)[i] - '0';
         if (figure <= 9) units = units * 10 + figure, scale *= 10, figures++;

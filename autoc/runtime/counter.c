@@ -54,14 +54,17 @@ static int count_all(PyObject *counter, PyObject *iterable) {
     return !left && !PyErr_Occurred();
 }
 
-/* An iterator may run code and cannot start again. So the real methods run, with their frames, on a sieve: an iterator
- * that counts what it can itself, and gives them the rest. */
-typedef struct { PyObject_HEAD PyObject *counter, *source; } Sieve;
+/* An iterator may run code and cannot start again. At a key that needs code, or at an error, the real methods take over
+ * with a sieve: an iterator that begins with that key or error, and goes on counting what it can itself. */
+typedef struct { PyObject_HEAD PyObject *counter, *source, *item, *error; } Sieve;
 
 static PyObject *sift(PyObject *self) {
     Sieve *sieve = (Sieve *)self;
+    PyObject *item = sieve->item, *error = sieve->error;
     Py_ssize_t position = AC_PLAIN_ITERATOR;
-    return sieve->source ? count_items(sieve->counter, sieve->source, &position) : NULL;
+    sieve->item = sieve->error = NULL;
+    if (error) ac_give_exception(error);
+    return item || error || !sieve->source ? item : count_items(sieve->counter, sieve->source, &position);
 }
 
 static PyTypeObject sieve_type = {
@@ -70,12 +73,18 @@ static PyTypeObject sieve_type = {
     .tp_iter = PyObject_SelfIter, .tp_iternext = sift};
 
 static int count_once(PyObject *initializer, PyObject *counter, PyObject *iterator) {
+    Py_ssize_t position = AC_PLAIN_ITERATOR;
+    PyObject *item = count_items(counter, iterator, &position), *error = ac_take_exception();
+    if (!item && !error) return 0;
     Sieve *sieve = PyType_Ready(&sieve_type) < 0 ? NULL : PyObject_New(Sieve, &sieve_type);
-    if (!sieve) return -1;
+    if (!sieve) return Py_XDECREF(item), Py_XDECREF(error), -1;
     sieve->counter = counter, sieve->source = iterator; /* borrowed, for the time of the call */
+    sieve->item = item, sieve->error = error;
     PyObject *args[] = {NULL, counter, (PyObject *)sieve};
     int status = ac_status_of(ac_call(initializer, args + 1, 2, NULL));
     sieve->source = NULL;
+    Py_CLEAR(sieve->item);
+    Py_CLEAR(sieve->error);
     Py_DECREF(sieve);
     return status;
 }

@@ -35,7 +35,14 @@ static _PyInterpreterFrame *push(AcInlined *generator) {
     AcFrame F;
     PyObject *iterator = Py_None;
     if (ac_unlikely(!generator->code) && prepare(generator) < 0) return NULL;
-    return ac_frame_push(&F, generator->code, NULL, generator->function, &iterator) ? F.frame : NULL;
+    PyThreadState *ts = ac_thread_state();
+    PyCodeObject *object = generator->code->object;
+    int count = object->co_nlocalsplus;
+    if (!ac_has_room(ts, count))
+        return ac_frame_push(&F, generator->code, NULL, generator->function, &iterator) ? F.frame : NULL;
+    AcSlot *slots = ac_push_frame(&F, ts, generator->code, NULL, generator->function, count, 0);
+    ac_fill_slots(slots, generator->function, NULL, 0, count, object->co_nfreevars, 0);
+    return F.frame;
 }
 
 static AcFrame current(AcInlined *generator) {
@@ -54,7 +61,7 @@ _PyInterpreterFrame *ac_inlined_enter(_PyInterpreterFrame *host, AcInlined *gene
 
 void ac_inlined_pop(AcInlined *generator) {
     AcFrame F = current(generator);
-    ac_frame_leave(&F);
+    ac_leave(&F, generator->code->object->co_nlocalsplus, 0);
 }
 
 /* What cannot be shown for lack of memory is left out. */

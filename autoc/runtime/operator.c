@@ -170,6 +170,20 @@ AC_NOINLINE static PyObject *repeat_text(PyObject *text, PyObject *times) {
     return result;
 }
 
+/* The product is CPython's own, whose rounding depends on how that was compiled. */
+AC_NOINLINE static PyObject *complex_binary(Operator op, PyObject *a, PyObject *b) {
+    Py_complex x = ((PyComplexObject *)a)->cval, y = ((PyComplexObject *)b)->cval;
+    Py_complex value = op == MUL   ? _Py_c_prod(x, y)
+                       : op == ADD ? (Py_complex){x.real + y.real, x.imag + y.imag}
+                                   : (Py_complex){x.real - y.real, x.imag - y.imag};
+    PyComplexObject *result = PyObject_Malloc(sizeof *result);
+    if (!result) return PyErr_NoMemory();
+    ((PyObject *)result)->ob_type = &PyComplex_Type;
+    ac_revive((PyObject *)result);
+    result->cval = value;
+    return (PyObject *)result;
+}
+
 AC_INLINE PyObject *binary(Operator op, PyObject *a, PyObject *b, binaryfunc generic) {
     if (op != TRUEDIV && PyLong_CheckExact(a) && (PyLong_CheckExact(b) || (op == ADD && PyBool_Check(b)))) {
         int64_t result;
@@ -183,6 +197,7 @@ AC_INLINE PyObject *binary(Operator op, PyObject *a, PyObject *b, binaryfunc gen
     if (op == ADD && PyList_CheckExact(a) && PyList_CheckExact(b) && generic == PyNumber_Add) return chain(a, b);
     if (op == MOD && PyUnicode_CheckExact(a) && AC_HOOK(format_percent)) return AC_HOOK(format_percent)(a, b);
     if (op == MUL && PyList_CheckExact(a) && AC_SIZE(a) == 1 && generic == PyNumber_Multiply) return repeat(a, b);
+    if (op <= MUL && PyComplex_CheckExact(a) && PyComplex_CheckExact(b)) return complex_binary(op, a, b);
     if (op == ADD && PyTuple_CheckExact(a) && PyTuple_CheckExact(b)) return chain_tuples(a, b);
     if (op == ADD && PyBytes_CheckExact(a) && PyBytes_CheckExact(b)) return chain_bytes(a, b);
     if (op == MUL && PyUnicode_CheckExact(a) && PyLong_CheckExact(b)) return repeat_text(a, b);

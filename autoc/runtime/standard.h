@@ -6,7 +6,7 @@
 /* Each of these structs is a static, of which the user gives the strings. */
 typedef struct { const char *file, *qualified_name; PyObject *code; } AcStandard;
 
-enum { AC_MOST_HELPERS = 4 };
+enum { AC_MOST_HELPERS = 5 };
 
 /* What a standard method relies on: other methods of its class, and globals that are C functions or builtin types. */
 typedef struct {

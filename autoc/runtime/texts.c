@@ -102,6 +102,29 @@ PyObject *ac_texts_int(PyObject *text, PyObject *base) {
     return PyObject_Vectorcall((PyObject *)&PyLong_Type, (PyObject *[]){text, base}, 2, NULL);
 }
 
+/* CPython does not look these up among the codecs either. */
+static int is_utf_8(PyObject *name) {
+    return PyUnicode_CheckExact(name) && (AC_IS_NAMED(name, "utf-8") || AC_IS_NAMED(name, "utf8"));
+}
+
+PyObject *ac_texts_encode(PyObject *self, PyObject *encoding) {
+    return is_utf_8(encoding) ? PyUnicode_AsUTF8String(self) : AC_CALL_METHOD("encode", self, encoding, NULL);
+}
+
+PyObject *ac_texts_decode(PyObject *self, PyObject *encoding) {
+    if (!is_utf_8(encoding)) return AC_CALL_METHOD("decode", self, encoding, NULL);
+    return PyUnicode_DecodeUTF8(PyBytes_AS_STRING(self), AC_SIZE(self), NULL);
+}
+
+int ac_texts_extend(PyObject *self, PyObject *iterable) {
+    if (!PyBytes_CheckExact(iterable) || !AC_SIZE(iterable))
+        return ac_status_of(AC_CALL_METHOD("extend", self, iterable, NULL));
+    Py_ssize_t size = AC_SIZE(self);
+    if (PyByteArray_Resize(self, size + AC_SIZE(iterable)) < 0) return -1;
+    memcpy(PyByteArray_AS_STRING(self) + size, PyBytes_AS_STRING(iterable), (size_t)AC_SIZE(iterable));
+    return 0;
+}
+
 /* ---- int ---- */
 
 PyObject *ac_texts_bit_length(PyObject *self) {

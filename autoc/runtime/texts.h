@@ -16,6 +16,11 @@ AC_API PyObject *ac_texts_in_base(PyObject *value, int base);
 AC_API PyObject *ac_texts_bytes(PyObject *source);
 AC_API PyObject *ac_texts_int(PyObject *text, PyObject *base);
 
+/* str.encode, bytes.decode and bytearray.extend. */
+AC_API PyObject *ac_texts_encode(PyObject *self, PyObject *encoding);
+AC_API PyObject *ac_texts_decode(PyObject *self, PyObject *encoding);
+AC_API int ac_texts_extend(PyObject *self, PyObject *iterable);
+
 /* Methods of an exact int. */
 AC_API PyObject *ac_texts_bit_length(PyObject *self);
 AC_API PyObject *ac_texts_bit_count(PyObject *self);

@@ -166,11 +166,18 @@ MORE_METHODS: dict[str, list[Row]] = {
         Row("rjust", "oo", "o", "ac_texts_pad({0}, {1}, NULL, AC_RJUST)"),
         Row("rjust", "ooo", "o", "ac_texts_pad({0}, {1}, {2}, AC_RJUST)"),
         Row("zfill", "oo", "o", "ac_texts_pad({0}, {1}, NULL, AC_ZFILL)"),
+        Row("encode", "oo", "o", "ac_texts_encode({0}, {1})"),
         Row("capitalize", "o", "o", "ac_texts_capitalize({0}, 0)"),
         Row("title", "o", "o", "ac_texts_capitalize({0}, 1)"),
         *_direct("o", "rfind 12", "rsplit 12", "rpartition 1", "splitlines 0", "removeprefix 1", "removesuffix 1",
                  "center 12", "casefold 0"),
         *_direct("b", "isidentifier 0", "isdecimal 0", "isnumeric 0"),
+    ],
+    "bytes": [
+        Row("decode", "oo", "o", "ac_texts_decode({0}, {1})"),
+    ],
+    "bytearray": [
+        Row("extend", "oo", "v", "ac_texts_extend({0}, {1})"),
     ],
     "int": [
         Row("bit_length", "o", "o", "ac_texts_bit_length({0})"),
@@ -192,7 +199,7 @@ MORE_FUNCTIONS: list[Row] = [
 # Python functions and classes of the standard library whose work the runtime can do, by the name in the call. The C
 # function finds out whether the callee is that one.
 STANDARD_CALLS = {"Counter": "ac_counter_new", "most_common": "ac_counter_most_common", **{
-    name: f"ac_random_{name}" for name in ("randint", "randrange", "choice", "shuffle", "uniform")}}
+    name: f"ac_random_{name}" for name in ("randint", "randrange", "choice", "choices", "sample", "shuffle", "uniform")}}
 
 _EXACT_TESTS = {"deque": "ac_is_deque({0})"} | {name: f"Py{c_name}_CheckExact({{0}})" for name, c_name in {
     "list": "List", "dict": "Dict", "set": "Set", "str": "Unicode", "bytes": "Bytes", "bytearray": "ByteArray",
