@@ -98,6 +98,10 @@ AC_INLINE int ac_is_scalar(PyObject *o) {
     return PyLong_CheckExact(o) || PyFloat_CheckExact(o) || PyBool_Check(o) || o == Py_None || PyUnicode_CheckExact(o);
 }
 
+AC_INLINE int ac_is_instance_or_none(PyObject *o) {
+    return ac_likely(Py_TYPE(o)->tp_flags & Py_TPFLAGS_HEAPTYPE) || o == Py_None;
+}
+
 /* Whether emptying the slot would run no code. */
 AC_INLINE int ac_goes_quietly(AcSlot slot) {
     return !AC_SLOT_IS_COUNTED(slot) || ac_likely(Py_REFCNT((PyObject *)slot) > 1) || ac_is_scalar((PyObject *)slot);

@@ -32,6 +32,12 @@ def is_gentle(op: Op) -> bool:
     return not isinstance(op, ops.Yield) and not (isinstance(op, ops.Write) and op.arguments[0].is_object)
 
 
+def makes_object(op: Op) -> bool:
+    """Whether it may give a new object other than a number."""
+    is_found = not isinstance(op, ops.Call) or op.primitive.borrows or op.primitive.name in _HELD_ELSEWHERE
+    return not is_found and any(result.owned and not result.harmless for result in op.results)
+
+
 class _Hoisting:
     def __init__(self, s: Specialiser, loop: Loop) -> None:
         self.s, self.loop = s, loop
@@ -75,8 +81,7 @@ class _Hoisting:
             return op in self.s.removable or op in self.s.guarded
         if op in self.s.removable:
             return True
-        fresh = isinstance(op, ops.Call) and not op.primitive.borrows and op.primitive.name not in _HELD_ELSEWHERE
-        return is_gentle(op) and not (fresh and any(result.is_object and not result.harmless for result in op.results))
+        return is_gentle(op) and not makes_object(op)
 
     def _in_every_trip(self) -> set[Block]:
         dominators = dict.fromkeys(self.blocks, -1) | {self.head: 1}
@@ -99,7 +104,7 @@ class _Hoisting:
             return op.variable not in self.stored and op.variable not in self.s.numbers
         if isinstance(op, ops.Assign):
             source = op.arguments[0]
-            return op.results[0] in self.s.copied_numbers and self._is_steady(source)
+            return op.results[0] in self.s.copies_of_variables and self._is_steady(source)
         if not isinstance(op, ops.Call) or (place := op.primitive.reads) is None:
             return False
         if place and not self.written.isdisjoint((place, ANYWHERE)) and not any(each.solid for each in op.results):

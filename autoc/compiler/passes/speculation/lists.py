@@ -66,11 +66,20 @@ def _are_lists(s: Specialiser, iterable: ast.expr) -> bool:
     return s.guesses.class_name(iterable) == "list"
 
 
+@rewrites("iterate")
+def iterate(s: Specialiser, op: ops.Call) -> bool:
+    if not isinstance(s.node, ast.For) or not _are_lists(s, s.node.iter):
+        return False
+    s.guard("PyList_CheckExact({0})", [source := s.solid(op.arguments[0])], reads="")
+    s.add(ops.Assign(s.own(op.results[0]), source))
+    s.add(ops.Assign(s.own(op.results[1]), Const("0", INT64)))
+    return True
+
+
 @rewrites("next")
 def next_item(s: Specialiser, op: ops.Call) -> bool:
     source, position = op.arguments
-    made_by = s.survey.made_by.get(source)
-    if not isinstance(s.node, ast.For) or not _are_lists(s, s.node.iter) or not made_by:
+    if not isinstance(s.node, ast.For) or not _are_lists(s, s.node.iter):
         return False
     s.guard("PyList_CheckExact({0})", [source := s.value(source)], reads="")
     s.add(ops.Call(NEXT_ITEM, [*_contents(s, source), s.value(position)], [s.own(op.results[0])]))

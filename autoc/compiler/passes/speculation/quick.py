@@ -10,6 +10,7 @@ from autoc.compiler.ir.values import Const, Place, Temp, Value, Variable, litera
 from autoc.compiler.lower.module import NULL, Module
 from autoc.compiler.lower.primitives import escaped
 from autoc.compiler.passes.speculation import rules
+from autoc.compiler.passes.speculation.borrowing import borrow_variables, is_tidy
 from autoc.compiler.passes.speculation.framed import Landings
 from autoc.compiler.passes.speculation.hoisting import hoist, is_gentle
 from autoc.compiler.passes.speculation.specialiser import Specialiser, member_of, zero
@@ -68,6 +69,7 @@ class Frameless(Specialiser):
         function.records = len(self.records)
         self.fixed: dict[Variable, Temp] = {}  # the parameters and cells that are never rebound
         self.variables: dict[Variable, Variable] = {}
+        self.borrowers: dict[Variable | None, Temp] = {}
         self.points: dict[Op, list[Temp]] = {}  # where it can be resumed, with the temporaries that it hands over
         self.suspended = Block(cold=True)
         function.failure = Block(cold=True)
@@ -82,6 +84,9 @@ class Frameless(Specialiser):
         work = [op for block in _warm(entry) for op in block.ops]
         if all(map(is_gentle, work)):
             self.twins.gentle.add(self.source)
+            if is_tidy(work) and self.twins.tidy.issuperset(self.twins.callees[self.source] - {self.source}):
+                self.twins.tidy.add(self.source)
+                self.borrowers.update(borrow_variables(self, _warm(entry), self._scalar_tests(work)).items())
         function.always_inline = len(work) <= _LARGEST_INLINED and not self.twins.is_recursive(self.source)
         hoist(self)
         words: dict[int, tuple[str, Value, Value]] = dict.fromkeys(range(self.source.slots), ("o", NULL, NULL))
@@ -92,6 +97,16 @@ class Frameless(Specialiser):
         function.failure.ops += [_keeping("ac_quick_suspend(NULL, 0, 0, ", []), ops.Fail()]
         function.blocks = flow.reachable(entry)
         return function
+
+    def _scalar_tests(self, work: list[Op]) -> dict[Variable, str]:
+        if not any(isinstance(op, ops.Call) and op.primitive.writes for op in work):
+            return dict.fromkeys(self.variables.values(), "")
+        assert self.source.scope
+        bindings = {own: binding for variable, own in self.variables.items()
+                    if (binding := self.source.scope.bindings.get(variable.name))}
+        return {own: "PyList_CheckExact({0})" if is_list else "ac_is_instance_or_none({0})"
+                for own, binding in bindings.items()
+                if (is_list := self.guesses.class_name(binding) == "list") or self.guesses.lineages(binding)}
 
     def _receive(self) -> None:
         source, function = self.source, self.function
@@ -126,6 +141,8 @@ class Frameless(Specialiser):
                 number = Place(f"{self.records[variable]}.i", (), number.type)
             return rules.KINDS[variable.guess], number, self.bound_test(variable)
         own = self.variables.get(variable)
+        if own in self.borrowers:
+            return "o", self.borrowers[own], NULL
         return "o", Place(f"ac_get(_V[{own.slot}])", (), OBJECT) if own else self.fixed[variable], NULL
 
     def own(self, temp: Temp) -> Temp:

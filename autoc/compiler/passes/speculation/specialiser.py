@@ -137,7 +137,7 @@ class Specialiser:
         self.removable: dict[Op, Op] = {}
         self.guarded: set[Op] = set()
         self.likely_anywhere: set[Op] = set()
-        self.copied_numbers: set[Temp] = set()
+        self.copies_of_variables: set[Temp] = set()
         self.accesses: dict[Op, Access] = {}
         self.loops: dict[Block, Loop] = {}
         self.copies: dict[Block, Block] = {}
@@ -322,7 +322,7 @@ class Specialiser:
             if value not in self.facts.boxes:
                 op = self.boxing(value, self.function.temp(OBJECT))
                 self.add(op, fails=op.primitive.fails is not None)
-                self.facts.boxes[value], op.results[0].harmless = op.results[0], True
+                self.facts.boxes[value], op.results[0].harmless = op.results[0], self.kind(value) in "idbuwm"
             return self.facts.boxes[value]
         return self.aliases.get(value) or (self.own(value) if isinstance(value, Temp) else value)
 
@@ -427,7 +427,7 @@ class Specialiser:
         self.add(ops.Assign(copy := self.function.temp(number.type), number))
         self.raw[result], self.origins[result] = copy, op.variable
         self.had_boxes.add(result)
-        self.copied_numbers.add(copy)
+        self.copies_of_variables.add(copy)
         self.facts.read.add(op.variable)
 
     def _store(self, op: ops.Store) -> None:

@@ -52,6 +52,7 @@ class Twins:
         self.chosen = {function for function in self.chosen if function in called or not function.has_loops()}
         self.effect_free = self._closed({f for f in self.chosen if all(map(self._only_reads, self.work[f]))})
         self.gentle: set[Function] = set()  # filled as twins are built; see `hoisting.is_gentle`
+        self.tidy: set[Function] = set()  # likewise; see `borrowing`
         self._in_quick_loops: dict[Function, set[Op]] = {}
         self.assumed: dict[Op, Assumption] = {}
         self.conditions = self._assume(module)
