@@ -179,10 +179,10 @@ AC_REAL_COMPARISON(GE, __builtin_isgreaterequal(a.value, b.value))
 AC_REAL_COMPARISON(EQ, a.value == b.value)
 AC_REAL_COMPARISON(NE, a.value != b.value)
 
-/* min and max. Only the first can give a NaN, which would have to stay the very object that came. */
+/* min and max. */
 AC_INLINE int ac_real_pick(int greatest, AcReal a, AcReal b, AcReal *r) {
     AcReal x = a, y = b, met;
-    if (__builtin_isnan(a.value) || !ac_real_meet(&x, &y, &met)) return 0;
+    if (!ac_real_meet(&x, &y, &met)) return 0;
     int second = greatest ? y.value > x.value : y.value < x.value;
     r->value = second ? b.value : a.value;
     r->flavour = second ? b.flavour : a.flavour;

@@ -42,7 +42,7 @@ def _widened(s: Specialiser, values: Sequence[Value], kinds: str, family: str) -
     widened = []
     for number, kind in zip(raw, kinds, strict=True):
         code = kind != family and (rules.WIDENINGS.get((kind, family)) or rules.SAME_NUMBER[kind, family])
-        widened.append(_checked(s, code, family, [number, met], anywhere=True) if code else number)
+        widened.append(_checked(s, code, family, [number, met][:1 + ("{1}" in code)], True) if code else number)
     return widened
 
 
@@ -81,6 +81,7 @@ def _pick(s: Specialiser, op: ops.Call, values: Sequence[Value], kinds: str, gre
     if len(values) < 2 or not set(kinds) <= set("ik" if family == "k" else "idmx"):
         return None
     numbers.check_builtin(s, op)
+    s.moved(values[0], kinds[0])  # only the first can give a NaN
     best, *others = _widened(s, values, kinds, family)
     for other in others:
         code = (f"({{r}} = {{1}}.value {'>' if greatest else '<'} {{0}}.value ? {{1}} : {{0}}, 1)" if family == "k"

@@ -262,7 +262,8 @@ def _definitions(record: Record) -> str:
     if record.names:
         reads = [f"(o = fields[_class{n}.index[{index}]]) && ({rules.UNBOXES[kind].format('o', r=f'r->f{index}')})"
                  for index, kind in enumerate(record.kinds)]
-        lines += [f"static AcElidedClass _class{n} = {{{count}, {{{', '.join(map(c_string, record.names))}}}}};",
+        lines += ["__attribute__((weak))",  # one for all units of the module
+                  f"AcElidedClass _class{n} = {{{count}, {{{', '.join(map(c_string, record.names))}}}}};",
                   f"AC_INLINE int _read_record{n}(PyObject *o, {name} *r) {{ r->origin = (uintptr_t)o;",
                   f"PyObject **fields = ac_elidable_fields(o, &_class{n}); return fields && {' && '.join(reads)}; }}"]
     make = (f"ac_elided_make(&_class{n}, boxes, shared ? r.origin : 0)" if record.names
