@@ -199,7 +199,8 @@ MORE_FUNCTIONS: list[Row] = [
 # Python functions and classes of the standard library whose work the runtime can do, by the name in the call. The C
 # function finds out whether the callee is that one.
 STANDARD_CALLS = {"Counter": "ac_counter_new", "most_common": "ac_counter_most_common", **{
-    name: f"ac_random_{name}" for name in ("randint", "randrange", "choice", "choices", "sample", "shuffle", "uniform")}}
+    name: f"ac_random_{name}"
+    for name in ("randint", "randrange", "choice", "choices", "sample", "shuffle", "uniform")}}
 
 _EXACT_TESTS = {"deque": "ac_is_deque({0})"} | {name: f"Py{c_name}_CheckExact({{0}})" for name, c_name in {
     "list": "List", "dict": "Dict", "set": "Set", "str": "Unicode", "bytes": "Bytes", "bytearray": "ByteArray",
