@@ -55,8 +55,8 @@ def explain_tool_error(
     log = _log(store, job, ".log", os.fsencode(f"{shlex.join(command)}\n\n{output}"))
     tool = "the C compiler" if "-c" in command else "the linker"
     if absent := ABSENT.search(output):
-        name = f"-l{absent['library']}" if absent["library"] else os.path.basename(absent["file"])
-        message = f"cannot find the file {name}" if absent["file"] else (
+        name = f"-l{absent['library']}" if absent["library"] else f"file {os.path.basename(absent['file'])}"
+        message = f"cannot find the {name}" if absent["file"] else (
             f"cannot find the library {name[2:]!r}; install its development package, or name its folder with "
             "`# distutils: library_dirs = folder`")
         return _at_extern(message + log, [name], externs) or about_file(job.path, message + log)

@@ -102,7 +102,7 @@ class Settings:
 
     def _note_asked(self, name: str, words: list[str], path: str, line: int) -> None:
         if name in ("libraries", "sources", "extra_objects"):
-            self.asked += [(f"-l{word}" if name == "libraries" else os.path.basename(word), path, line)
+            self.asked += [(f"-l{word}" if name == "libraries" else f"file {os.path.basename(word)}", path, line)
                            for word in words]
 
     def _take_packages(self, packages: list[str], path: str, line: int) -> str | None:
