@@ -15,6 +15,7 @@ enum {
 /* ---- Reporting ---- */
 
 static PyThread_type_lock reporting;
+static volatile int has_begun; /* until then, the interpreter could end without knowing of the thread */
 
 /* A list of (label, name of a class, hits). */
 static PyObject *list_samples(AcProfile *profile) {
@@ -31,6 +32,7 @@ static PyObject *list_samples(AcProfile *profile) {
 static void report(void *argument) {
     AcProfile *profile = argument;
     PyGILState_STATE gil = PyGILState_Ensure();
+    has_begun = 1;
     PyObject *hook = PyImport_ImportModule("autoc.hook.profiles"), *samples = hook ? list_samples(profile) : NULL;
     PyObject *globals = profile->module->globals;
     PyObject *is_waiting = samples ? PyObject_CallMethod(hook, "hear", "OOd", globals, samples, profile->rate) : NULL;
@@ -50,9 +52,13 @@ static int start_report(void *argument) {
     AcProfile *profile = argument;
     int is_wanted = Py_IsInitialized() && PyDict_GetItemString(PyImport_GetModuleDict(), "autoc.hook");
     if (is_wanted && (reporting || (reporting = PyThread_allocate_lock())) && PyThread_acquire_lock(reporting, 0)) {
+        has_begun = 0;
         if (PyThread_start_new_thread(report, profile) != PYTHREAD_INVALID_THREAD_ID) {
             Py_BEGIN_ALLOW_THREADS
-            if (PyThread_acquire_lock_timed(reporting, LONGEST_PAUSE, 0)) PyThread_release_lock(reporting);
+            int is_done;
+            do is_done = PyThread_acquire_lock_timed(reporting, LONGEST_PAUSE, 0);
+            while (!is_done && !has_begun);
+            if (is_done) PyThread_release_lock(reporting);
             Py_END_ALLOW_THREADS
             return 0;
         }

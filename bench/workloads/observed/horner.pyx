@@ -1,6 +1,6 @@
 # size: 30000
 """Untyped code of the Cython language."""
-import struct
+import json
 
 
 def evaluate(coefficients, x):
@@ -12,6 +12,6 @@ def evaluate(coefficients, x):
 
 
 def run(n):
-    coefficients = list(struct.unpack("50d", struct.pack("50d", *range(50))))
-    points = struct.unpack("2d", struct.pack("2d", 0.25, -0.5))
+    coefficients = json.loads(json.dumps([k / 8 for k in range(50)]))
+    points = json.loads("[0.25, -0.5]")
     return sum([evaluate(coefficients, points[k % 2]) for k in range(n)])
