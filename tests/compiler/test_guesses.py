@@ -296,6 +296,22 @@ def test_callees_and_fields():
     assert guesses.method_names == {"__init__", "area", "width"}
 
 
+def test_wrapped_function_is_no_callee_but_gives_its_result():
+    tree, _, guesses = analyse("""
+        from functools import cache
+        @cache
+        def decorated(n): return 0.5
+        def rebound(n): return 0.5
+        rebound = cache(rebound)
+        @typing.final
+        def marked(n): return 0.5
+        decorated(1), rebound(1), marked(1)
+        """)
+    calls = tree.body[-1].value.elts
+    assert [len(guesses.callees(call)) for call in calls] == [0, 0, 1]
+    assert guesses.number(calls[0]) == "float"
+
+
 def test_math_functions():
     tree, _, guesses = analyse("""
         import math as m, cmath

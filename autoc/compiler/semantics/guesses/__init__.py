@@ -11,7 +11,7 @@ import ast
 from collections.abc import Mapping
 
 from autoc.compiler.semantics.guesses.arrays import item_format
-from autoc.compiler.semantics.guesses.graph import Cell
+from autoc.compiler.semantics.guesses.graph import OPAQUE, Cell
 from autoc.compiler.semantics.guesses.objects import MAX_RELATIVES
 from autoc.compiler.semantics.guesses.observed import key_of_name, key_of_node
 from autoc.compiler.semantics.guesses.statements import Statements
@@ -91,7 +91,13 @@ class Guesses:
         return [[base.scope for base in owner.lineage] for owner in owners] if len(known) == len(shapes) else []
 
     def callees(self, node: ast.Call) -> list[Scope]:
-        return [scope for scope in self._calls[node].callees if scope.node in self._own] if node in self._calls else []
+        """The functions that a call may enter directly; none if it may meet a wrapper, such as `lru_cache` makes."""
+        scopes = self._calls[node].callees if node in self._calls else []
+        callee = self._cells.get(node.func)
+        is_rebound = callee and callee.name and callee.name[1] is None and OPAQUE in callee.shapes  # f = cache(f)
+        if is_rebound or any(self._graph.functions[scope].wrapped for scope in scopes):
+            return []
+        return [scope for scope in scopes if scope.node in self._own]
 
     def result(self, scope: Scope) -> str:
         return _number(self._graph.functions[scope].result) if scope in self._graph.functions else ""

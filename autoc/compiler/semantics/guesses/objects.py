@@ -22,6 +22,7 @@ MAX_RELATIVES = 24
 
 
 class Function:
+    wrapped = False  # by a decorator, so a call of its name reaches something else first
     surplus: Cell | None = None  # the items of *args
 
     def __init__(self, positional: list[Cell], named: dict[str, Cell], returned: Cell) -> None:

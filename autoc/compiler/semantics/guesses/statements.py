@@ -18,6 +18,7 @@ from autoc.compiler.syntax import nodes
 
 _DESCRIPTORS = {"property": "property", "cached_property": "property", "staticmethod": "static",
                 "classmethod": "method", "setter": "", "deleter": "", "overload": ""}
+_MARKERS = ("abstractmethod", "override", "final", "no_type_check")  # these give back the very function
 
 
 class Statements(Expressions):
@@ -321,6 +322,7 @@ class Statements(Expressions):
         scope, kind = self.scopes.of[node], "function"
         for decorator in node.decorator_list:
             kind = _DESCRIPTORS.get(last_name(decorator), kind)
+            function.wrapped |= last_name(decorator) not in (*_DESCRIPTORS, *_MARKERS)
         if self.scope.kind == "class" and function.positional and kind != "static":
             of_class = kind == "method" or node.name in ("__new__", "__init_subclass__", "__class_getitem__")
             function.positional[0].add(self.graph.of("class" if of_class else "instance", self.scope))
