@@ -23,6 +23,7 @@ SOURCES["twins.py"] = (HERE / "python/twins.test").read_text(encoding="utf-8")
 def test_no_warnings(name):
     source = SourceFile(name, SOURCES[name].encode())
     for unit in translate(Request("m", source, name.endswith(".pyx"), False, {}, lambda *_: None)).units:
-        for compiler in ["gcc", *filter(shutil.which, ["clang"])]:
-            done = subprocess.run([compiler, "-xc", "-", *FLAGS], input=unit.encode(), capture_output=True)
-            assert (done.returncode, done.stderr.decode()) == (0, "")
+        # OpenMP is a package of its own for clang.
+        for command in [["gcc", "-fopenmp"]] + [["clang"]] * bool(shutil.which("clang") and "prange.h" not in unit):
+            done = subprocess.run([*command, "-xc", "-", *FLAGS], input=unit.encode(), capture_output=True)
+            assert (done.returncode, done.stderr) == (0, b""), done.stderr.decode()

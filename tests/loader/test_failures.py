@@ -55,9 +55,9 @@ def test_error_in_an_extra_c_source_is_shown_there(project):
 
 
 def test_missing_library_is_named(project):
-    project.returns("m.pyx", 1, "# distutils: libraries = absentlib")
-    message = project.import_error()
-    assert "absentlib" in message and "\n" not in message
+    source = project.returns("m.pyx", 1, "# distutils: libraries = absentlib")
+    heading, _, _ = project.import_error().splitlines()
+    assert heading.startswith(f"{source}:1:") and "absentlib" in heading
 
 
 @pytest.mark.parametrize("comment", ["librarys = m", "language = rust", "libraries"])
