@@ -30,7 +30,8 @@ TICK_SECONDS = 0.001  # the kernel may round it up
 
 def timed(job: Job, title: str, run_arguments: list[str]) -> Annotation:
     """`run_arguments` are those of `autoc run`."""
-    os.environ["CFLAGS"] = f"{os.environ.get('CFLAGS', '')} -g1".strip()
+    # With the DWARF 5 of clang, addr2line leaves some samples without a line.
+    os.environ["CFLAGS"] = f"{os.environ.get('CFLAGS', '')} -gdwarf-4 -g1".strip()
     with tempfile.NamedTemporaryFile("r", suffix=".json") as output:
         status = subprocess.call(
             [sys.executable, "-P", "-m", __name__, output.name, "" if job.cython else job.path, *run_arguments])
