@@ -8,6 +8,7 @@ import pytest
 from data_files import verified_ir
 
 from autoc.compiler.ir.printer import show
+from autoc.compiler.passes.speculation.survey import operation
 
 np = pytest.importorskip("numpy")
 
@@ -17,8 +18,7 @@ EXPRESSIONS = [
     "x * 300", "200 - y", "x * 0.1 + y", "(x * y + x) * y / 2", "y * 1e300", "min(x, y)", "max(x, 1, y)", "(x > y) + y",
     "(x > y) * 2.5", "(x > 0) & (y > 0)", "int(y)", "float(x)", "math.sqrt(y)", "x & y", "y >> 1", "~x",
     "x if x else y"]
-PAIRS = [("float64", "float64"), ("float32", "float32"), ("int16", "float32"), ("int64", "float64"), ("uint8", "int8"),
-         ("int32", "int64"), ("bool_", "uint8")]
+PAIRS = [("float32", "float64"), ("int16", "float32"), ("uint8", "int8"), ("bool_", "int64")]
 
 
 def samples(name):
@@ -126,9 +126,9 @@ def frozen(made):
     return made
 
 
-class Doubling(np.ndarray):
+class Halving(np.ndarray):
     def __getitem__(self, key):
-        return super().__getitem__(key) * 2
+        return super().__getitem__(key) // 2
 
 
 def variants(values, dtype):
@@ -137,7 +137,7 @@ def variants(values, dtype):
         return np.array(values, kind)
 
     return [make, lambda: make()[::-1], lambda: make().T, lambda: make(np.dtype(dtype).newbyteorder()),
-            lambda: frozen(make()), lambda: make("int32"), lambda: make("longlong"), lambda: make().view(Doubling),
+            lambda: frozen(make()), lambda: make("int32"), lambda: make("longlong"), lambda: make().view(Halving),
             lambda: make()[None], lambda: make()[:0], lambda: make().tolist(), lambda: None,
             lambda: np.frombuffer(bytearray(b"x" + make().tobytes()), dtype, offset=1).reshape(make().shape)]
 
@@ -155,9 +155,52 @@ def test_loops(compiled):
             assert outcome(native[name], make(), n) == outcome(reference[name], make(), n), (name, n)
 
 
+TRIALS = '''
+def blend(a: np.ndarray, b: np.ndarray, c: np.ndarray, start: int, stop: int, shift: int):
+    total = 0.0
+    for i in range(start, stop):
+        x = a[i + shift] * 3.0
+        b[i] = x - b[i - 1]
+        total += x * x
+        c[i + 1] = min(total, c[i]) / a[i]
+    return total, x, i
+
+
+def running(a: np.ndarray, b: np.ndarray, c: np.ndarray, start: int, stop: int, shift: int):
+    for i in range(start, stop):
+        b[i] = 0.5 * b[i - 1] + abs(a[i - shift] - c[int(a[i])])
+
+
+def through_a_twin(a: np.ndarray, b: np.ndarray, c: np.ndarray, start: int, stop: int, shift: int):
+    return running(a, b, c, start, stop, shift)
+'''
+
+
+@pytest.mark.parametrize("action", ["always", "error"])
+def test_a_failed_trial_leaves_no_trace(compiled, action):
+    native, reference = both(compiled, TRIALS, "array_trials")
+
+    def run(function, odd_one, sharing, bounds):
+        data = np.random.default_rng(1).random((3, 1200)) + 1
+        data[0, 1100] = odd_one
+        arrays = [data[row, skip:] for row, skip in sharing]
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter(action)
+            try:
+                result = function(*arrays, *bounds)
+            except Exception as error:
+                result = error, error.__traceback__.tb_next.tb_frame.f_locals.get("i")
+        return repr(result), [(str(each.message), each.lineno) for each in caught], repr(data.tolist())
+
+    sharings = [((0, 0), (1, 0), (2, 0)), ((0, 0), (1, 0), (1, 0)), ((0, 0), (1, 2), (1, 0)), ((0, 1), (0, 0), (2, 0))]
+    for name, *case in itertools.product(("blend", "running", "through_a_twin"), (1.5, 0, 1e308, np.nan, 5000),
+                                         sharings, ((1, 1190, 2), (0, 1300, 0), (1050, 1150, 2**63 - 1), (5, 5, 0))):
+        assert run(native[name], *case) == run(reference[name], *case), (name, case)
+
+
 def test_an_inner_loop_has_no_boxes_and_finds_its_array_once():
     functions, _ = verified_ir(HEAD + LOOPS, cython=False)
     function = next(each for each in functions if each.name.startswith("total") and "ac_ndarray" in show(each))
-    loop = next(block for block in function.blocks if not block.cold and any(
-        "AC_ITEM" in getattr(op, "primitive", ("", ""))[1] for op in block.ops))
-    assert not [op for op in loop.ops if any(value.is_object for value in (*op.arguments, *op.results))]
+    loops = [block for block in function.blocks if any(operation(op) == "load item" for op in block.ops)]
+    assert len(loops) == 2  # the trial, and the ordinary loop
+    assert not [op for loop in loops for op in loop.ops if any(each.is_object for each in (*op.arguments, *op.results))]
