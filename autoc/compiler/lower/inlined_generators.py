@@ -127,7 +127,8 @@ class InlinedCode(Code):
 
     def site(self, node: ast.AST, otherwise: ast.AST | None) -> Site:
         own = super().site(node, otherwise)
-        return own._replace(unit=self.call.unit, inlined=f"{self.record}, {max(own.unit, 0)}")
+        unit = own.unit if own.unit >= 0 else min(self._units.values())  # CPython hides a frame that has not begun
+        return own._replace(unit=self.call.unit, inlined=f"{self.record}, {unit}")
 
 
 class _Run:
