@@ -125,7 +125,7 @@ class Builder:
         try:
             toolchain = Toolchain(self.store, self.job.arch, self.background)
             toolchain.check("c")
-            runtime = Runtime(self.store, toolchain, folder)
+            runtime = Runtime(self.store, toolchain, folder, thrifty=self.job.cython)
             runtime.header_flags("c")  # worth having, whatever the translator says
         finally:
             self._await_translation()
@@ -135,7 +135,7 @@ class Builder:
             try:
                 return self._compile_and_link(toolchain, runtime)
             except Disturbed:
-                runtime = Runtime(self.store, toolchain, folder)
+                runtime = Runtime(self.store, toolchain, folder, thrifty=self.job.cython)
         return self._compile_and_link(toolchain, runtime)
 
     def _compile_and_link(self, toolchain: Toolchain, runtime: Runtime) -> tuple[str, list[str]]:

@@ -45,7 +45,9 @@ class Disturbed(Exception):
 
 
 class Runtime:
-    def __init__(self, store: Store, toolchain: Toolchain, scratch: str) -> None:
+    def __init__(self, store: Store, toolchain: Toolchain, scratch: str, thrifty: bool = False) -> None:
+        """Unless `thrifty`, libraries are built with full effort, and replace those that were not."""
+        self.thrifty = thrifty
         self.store = store
         self.toolchain = toolchain
         self.scratch = scratch
@@ -116,7 +118,7 @@ class Runtime:
 
     def library_of(self, group: str) -> str:
         """A group's name in the store."""
-        version = key_of(self.headers, *map(self.parts.get, parts_of(group)), group in FULLY_OPTIMISED)
+        version = key_of(self.headers, *map(self.parts.get, parts_of(group)))
         return f"{self.variant}/libautoc-{group}-{version}.so"
 
     def stored(self, group: str) -> list[str] | None:
@@ -124,7 +126,8 @@ class Runtime:
         name = self.library_of(group)
         self.store.touch(key_of(name))  # first, so that `clean` spares it from now on
         manifests = self.store.manifests(key_of(name))
-        return manifests[0]["needs"] if manifests and self.store.get(name) is not None else None
+        suffices = manifests and (self.thrifty or not manifests[0]["thrifty"])
+        return manifests[0]["needs"] if suffices and self.store.get(name) is not None else None
 
     def build(self, group: str, before_storing: Callable[[], object]) -> list[str]:
         """Store a group's library, unless someone else does first. Returns the parts that it calls."""
@@ -136,8 +139,8 @@ class Runtime:
             with open(f"{stem}.c", "wb") as file:
                 file.write(os.fsencode(unit_of(group)))
             flags = [*self.header_flags("c"), *self.toolchain.flags("c", for_runtime=True)]
-            flags += [*thrift(flags), "-fno-semantic-interposition"]
-            self.toolchain.compile("c", flags, f"{stem}.c", f"{stem}.o")
+            lesser = thrift(flags) if self.thrifty and group not in FULLY_OPTIMISED else []
+            self.toolchain.compile("c", [*flags, *lesser, "-fno-semantic-interposition"], f"{stem}.c", f"{stem}.o")
             code = read_file(f"{stem}.o")
             self.toolchain.link("c", [f"{stem}.o", f"-Wl,-Bsymbolic,-soname,{os.path.basename(name)}"], f"{stem}.so",
                                 call_only_python([code]))
@@ -145,16 +148,15 @@ class Runtime:
             self.check_sources()
             self.store.put(name, read_file(f"{stem}.so"))
             needs = sorted(self.parts_named_in(code))
-            self.store.replace(key_of(name), [{"files": [name], "runtime": group, "needs": needs}])
+            self.store.replace(key_of(name), [{"files": [name], "runtime": group, "needs": needs, "thrifty": lesser}])
             return needs
 
 
 def unit_of(group: str) -> str:
     """It lies apart from the sources, or the compiler would take the plain autoc.h that lies beside them."""
-    lines = [f'#include "{RUNTIME_FOLDER}/{part}.c"' for part in parts_of(group)]
-    if group not in FULLY_OPTIMISED:
-        lines = ['#include "autoc_effort.h"', "AC_THRIFT_BEGIN", *lines, "AC_THRIFT_END"]
-    return "\n".join([f'#include "{HEADER}"', *lines, ""])
+    parts = [f'#include "{RUNTIME_FOLDER}/{part}.c"' for part in parts_of(group)]
+    lines = [f'#include "{HEADER}"', '#include "autoc_effort.h"', "AC_THRIFT_BEGIN", *parts, "AC_THRIFT_END", ""]
+    return "\n".join(lines)
 
 
 def _source_names() -> list[str]:

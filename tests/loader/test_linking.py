@@ -20,3 +20,13 @@ def test_default_libraries(project, result, env, linked):
         """)
     assert project.value(**env) == "16.0"
     assert ("-nodefaultlibs" not in project.steps()[-1]) == linked
+
+
+def test_py_module_gets_the_runtime_with_full_effort(project):
+    def builds_of_core():
+        return ["-DAC_THRIFT" in step for step in project.steps() if step[-1].endswith("part-core.o")]
+
+    for name, expected in [("a.pyx", [True]), ("b.py", [True, False]), ("c.pyx", [True, False])]:
+        project.returns(name, 1)
+        project.value(name[0], AUTOC_MODE="wait", AUTOC_CACHE_DIR=str(project.root / "empty"))
+        assert builds_of_core() == expected
