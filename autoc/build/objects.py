@@ -72,12 +72,13 @@ class ObjectCompiler:
             flags = [flag for flag in flags if not re.match(r"-std=\w+\+\+", flag)]
         if self.own_headers:
             identity, header_flags = (identity, self.own_headers), [*header_flags, "-idirafter", self.runtime.scratch]
+        flags += thrift(flags) if self.runtime.thrifty else []
         key = key_of("object", identity, list(map(self._portable, flags)), self.toolchain.target())
         self.store.touch(key)
         for manifest in self.store.manifests(key):
             if self.job.replay(manifest)[1] is None and self.store.get(manifest["files"][0]) is not None:
                 return Object(manifest["files"][0], manifest["parts"], manifest["inputs"])
-        inputs = self._compile(source, stem, language, [*header_flags, *flags, *thrift(flags)])
+        inputs = self._compile(source, stem, language, [*header_flags, *flags])
         self.before_storing()
         code = read_file(f"{stem}.o")
         result = Object(self.store.add(code, ".o"), sorted(self.runtime.parts_named_in(code)), inputs)
