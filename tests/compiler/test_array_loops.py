@@ -204,3 +204,28 @@ def test_an_inner_loop_has_no_boxes_and_finds_its_array_once():
     loops = [block for block in function.blocks if any(operation(op) == "load item" for op in block.ops)]
     assert len(loops) == 2  # the trial, and the ordinary loop
     assert not [op for loop in loops for op in loop.ops if any(each.is_object for each in (*op.arguments, *op.results))]
+
+
+STILL_INTS = """
+def halves(a: NDArray[np.int64]):
+    total = 0
+    for i in range(len(a)):
+        total += a[i]
+        if a[i] < 0:
+            total += 0.5
+    return total
+
+def scaled(a: NDArray[np.float64], w: NDArray[np.uint8]):
+    best, found = 0, []
+    for i in range(len(a)):
+        best = max(best, a[i])
+        found.append((best + w[i], (a[i] > 0) * best, best / w[i]))
+    return found
+"""
+
+
+def test_a_float_that_is_still_an_int_gives_an_int_of_numpy(compiled):
+    native, reference = both(compiled, STILL_INTS, "array_still_ints")
+    for name, *arguments in (("halves", np.arange(1, 5)), ("halves", np.array([1, -1, 2])),
+                             ("scaled", np.array([-1, 2.5]), np.array([3, 4], np.uint8))):
+        assert outcome(native[name], *arguments) == outcome(reference[name], *arguments)

@@ -97,6 +97,10 @@ def _compute(s: Specialiser, op: ops.Call, name: str, values: Sequence[Value], k
         return None
     numbers.check_builtin(s, op)
     operands = _widened(s, values, kinds, family)
+    if set(kinds) & set("kt") and set(kinds) & set("mx") and name != "truediv":
+        # A float that is still an int and an int of NumPy's give one of those.
+        real, whole = list(map(s.number, values, kinds))[::1 if kinds[0] in "mx" else -1]
+        s.guard("{0}.flavour != AC_STILL_INT || !{1}.flavour", [real, whole], reads="")
     listed = ", ".join(f"{{{index}}}" for index in range(len(operands)))
     if family == "t":
         code = f"(AcTruth){{{{{{0}}.value {_BITWISE[name]} {{1}}.value, {{0}}.flavour | {{1}}.flavour}}}}"

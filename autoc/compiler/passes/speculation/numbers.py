@@ -86,7 +86,7 @@ def apply_rule(s: Specialiser, op: ops.Call, kinds: str, operand: Callable[[int]
     if rule is None:
         return False
     check_builtin(s, op)
-    numbers = [_widened(s, operand(index), target, exactly=rule.result == "b") for index, target in enumerate(wanted)]
+    numbers = [_widened(s, operand(index), target, exactly=rule.result != "d") for index, target in enumerate(wanted)]
     if rule.misses:
         s.guard(rule.code, numbers, result := s.function.temp(rules.TYPES[rule.result]), reads="")
     else:

@@ -28,6 +28,8 @@ _OPERATORS = {"add": ("+", "add"), "sub": ("-", "subtract"), "mul": ("*", "multi
               "and": ("&", "and"), "or": ("|", "or"), "xor": ("^", "xor")}
 _SUBSCRIPTS = {"item": "__getitem__", "index": "__getitem__", "set item": "__setitem__", "set index": "__setitem__"}
 _IS_PEER = c_operation("ac_is_peer({0}, {1})", BINT, "is peer")
+# A reflected method is never called for two of a class.
+_IS_NUMBER = c_operation("PyFloat_CheckExact({1}) || PyLong_CheckExact({1})", BINT, "is peer")
 _IS_ANSWER = c_operation("{0} != Py_NotImplemented", BINT, "is answer")
 _FUNCTION = Primitive("special function", "(PyObject *){0}", fails=None, pure=True, borrows=True)
 _YES = Const("1", BINT, 1)
@@ -41,6 +43,7 @@ class _Special(NamedTuple):
     peer: ast.AST | None = None
     declined: Primitive | None = None  # on the op's own operands
     in_place: str = ""  # the slot that the class must lack
+    is_reflected: bool = False
 
 
 def _special(module: Module, op: Op) -> _Special | None:
@@ -50,7 +53,7 @@ def _special(module: Module, op: Op) -> _Special | None:
             in_place, (symbol, slot) = isinstance(op.site.node, ast.AugAssign), _OPERATORS[name]
             refusal = Primitive("declined", f'ac_special_refuse({{0}}, {{1}}, "{symbol}{"=" * in_place}")')
             if module.guesses.number(left) in ("int", "float"):
-                return _Special(f"__r{name}__", right, values[::-1], "AC_OPERATOR", left, refusal)
+                return _Special(f"__r{name}__", right, values[::-1], "AC_OPERATOR", left, refusal, is_reflected=True)
             return _Special(f"__{name}__", left, values, "AC_OPERATOR", right, refusal, slot * in_place)
         case ast.Compare(left, _, [right]) if name.startswith(("compare ", "test ")):
             reflection = Primitive("declined", f"ac_special_reflect({{0}}, {{1}}, Py_{name[-2:]})")
@@ -123,7 +126,7 @@ class _Expansion:
             code = (f"(Py_TYPE({{0}})->tp_as_number && Py_TYPE({{0}})->tp_as_number->nb_inplace_{special.in_place} "
                     f"? NULL : {code})")
         if special.peer:
-            self._only_if(self._add(_IS_PEER, receiver, others[0]), generic)
+            self._only_if(self._add(_IS_NUMBER if special.is_reflected else _IS_PEER, receiver, others[0]), generic)
         self._only_if(found := self._add(c_operation(code, VOID_POINTER, "special"), receiver,
                                          module.constant(special.name)), generic)
         callee = self._add(_FUNCTION, found)
@@ -152,8 +155,8 @@ def is_peer(s: Specialiser, op: ops.Call) -> bool:
     if isinstance(literal_of(other), int | float) or (other in s.raw and s.kind(other) in "idum"):
         s.aliases[op.results[0]] = _YES
     else:
-        s.aliases[op.results[0]] = s.compute("{0} == {1} || {1} == &PyFloat_Type || {1} == &PyLong_Type", BINT,
-                                             s.class_of(receiver), s.class_of(other), reads="")
+        code = "{0} == {1} || " * (op.primitive is _IS_PEER) + "{1} == &PyFloat_Type || {1} == &PyLong_Type"
+        s.aliases[op.results[0]] = s.compute(code, BINT, s.class_of(receiver), s.class_of(other), reads="")
     return True
 
 
