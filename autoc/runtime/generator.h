@@ -54,7 +54,4 @@ AC_API PyObject *ac_generator_anext(PyObject *iterator);
 /* The iterator of `async for`. */
 AC_API PyObject *ac_generator_aiter(PyObject *iterable);
 
-/* A new reference to yield for an async generator's own `yield`. It needs no wrapper: an `await` has a delegate. */
-AC_INLINE PyObject *ac_generator_wrap(PyObject *value) { return Py_NewRef(value); }
-
 #endif
