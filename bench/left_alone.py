@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-COUNT, REPEATS = 200, 25
+COUNT, REPEATS = 200, 40
 # layout -> the files of one top-level name
 LAYOUTS = {
     "modules": ["{}.py"],

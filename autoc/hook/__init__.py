@@ -310,7 +310,8 @@ class Finder(FileFinder):
         if tail in listing:
             for suffix in suffixes:
                 ending = "/__init__" + suffix
-                if os.access(stem + ending, os.F_OK) and (spec := self.spec_for(fullname, tail, ending, is_users)):
+                may_exist = suffix == ".py" or os.access(stem + ending, os.F_OK)  # cheaper than a stat that fails
+                if may_exist and (spec := self.spec_for(fullname, tail, ending, is_users)):
                     spec.submodule_search_locations = [stem]
                     return spec
         for suffix in suffixes:
@@ -421,7 +422,7 @@ def installed_names(root: str, listing: set[str] | None = None) -> frozenset[str
 
 
 def _path_hook(path: str) -> Finder:
-    if active is None or not os.path.isdir(path or "."):
+    if active is None or not os.access(f"{path or '.'}/", os.F_OK):  # the slash asks for a folder
         raise ImportError("only folders are supported", path=path)
     return Finder(path, active)
 
