@@ -320,8 +320,6 @@ int ac_item_unpack_star(PyObject *o, int before, int after, PyObject **out) {
 
 /* ---- Displays ---- */
 
-PyObject *ac_item_tuple(Py_ssize_t count, PyObject *const *items) { return ac_convert_tuple(count, items); }
-
 PyObject *ac_item_list(Py_ssize_t count, PyObject *const *items) {
     PyObject *list = ac_new_list(count);
     if (ac_unlikely(!list)) return release_all(count, items), NULL;

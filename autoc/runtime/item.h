@@ -21,8 +21,7 @@ AC_API PyObject *ac_item_iterate(PyObject *o, Py_ssize_t *position);
 /* NULL when exhausted or failed: PyErr_Occurred tells which. */
 AC_API PyObject *ac_item_next(PyObject *source, Py_ssize_t *position);
 
-/* These two steal the items, also on error. */
-AC_API PyObject *ac_item_tuple(Py_ssize_t count, PyObject *const *items);
+/* Steals the items, also on error. */
 AC_API PyObject *ac_item_list(Py_ssize_t count, PyObject *const *items);
 AC_API PyObject *ac_item_set_of(Py_ssize_t count, PyObject *const *items);
 AC_API PyObject *ac_item_dict(Py_ssize_t pairs, PyObject *const *items); /* key, value, key, value... */

@@ -255,8 +255,3 @@ int ac_operator_append_to(PyObject **variable, PyObject *right) {
     ac_release_optional(left);
     return 0;
 }
-
-PyObject *ac_operator_append(PyObject *left, PyObject *right) {
-    if (ac_operator_append_to(&left, right) < 0) Py_CLEAR(left);
-    return left;
-}

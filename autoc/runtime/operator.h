@@ -33,9 +33,8 @@ AC_API PyObject *ac_operator_neg(PyObject *a);
 AC_API PyObject *ac_operator_pos(PyObject *a);
 AC_API PyObject *ac_operator_invert(PyObject *a);
 
-/* left += right. Steals `left`, also on error, and grows a str in place if that was its only reference. */
-AC_API PyObject *ac_operator_append(PyObject *left, PyObject *right);
-/* *variable += right, likewise. On error the variable keeps its value, unless memory ran out while a str grew. */
+/* *variable += right, growing a str in place if that was its only reference. On error the variable keeps its value,
+ * unless memory ran out while a str grew. */
 AC_API int ac_operator_append_to(PyObject **variable, PyObject *right);
 
 /* A float, or an int that is certainly exact as one. */

@@ -16,7 +16,7 @@ from autoc.compiler.semantics.program import Problem
 from autoc.compiler.semantics.types import OBJECT
 
 Span = tuple[int | None, ...]
-CO_OPTIMIZED, CO_VARARGS, CO_VARKEYWORDS = 0x1, 0x4, 0x8
+CO_VARARGS, CO_VARKEYWORDS = 0x4, 0x8
 CO_GENERATOR, CO_COROUTINE, CO_ASYNC_GENERATOR, CO_HAS_DOCSTRING = 0x20, 0x80, 0x200, 0x4000000
 _LOAD_CONST, _EXTENDED_ARG, _RESUME = (opcode.opmap[name] for name in ("LOAD_CONST", "EXTENDED_ARG", "RESUME"))
 
