@@ -81,6 +81,16 @@ def smooth(a: np.ndarray, n: int):
     return a.shape[0], a.shape, len(a)
 
 
+def reshaped(a: np.ndarray) -> int:
+    a.shape = a.shape[::-1]
+    return 1
+
+
+def late_index(a: np.ndarray, n: int):
+    a[1][n] += reshaped(a)
+    return a[1][reshaped(a)]
+
+
 def narrow(a: NDArray[np.uint8], n: int):
     for i in range(len(a)):
         a[i] = a[i] // 2 + 1
@@ -147,6 +157,7 @@ def test_loops(compiled):
     row = [3, 0, 4, 1, 5, 2]
     inputs = {"total": [*variants(row, "float64"), lambda: np.array([1, 1e200, np.nan, 2, 3, 4])],
               "smooth": variants([row, row[::-1], row], "float64"), "narrow": variants(row, "uint8"),
+              "late_index": variants([row, row[::-1], row], "float64")[:1],
               "single": variants(row, "float32"), "follow": variants(row, "int64"),
               "resized": [lambda: bytearray(row), lambda: bytearray(b"\x01\x02\x7f"), lambda: bytes(row), row.copy],
               "typed": [lambda code=code: array.array(code, row * 9) for code in "dfi"]}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Sequence
+from itertools import takewhile
 
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import Op, Primitive
@@ -123,12 +124,22 @@ def _target(s: Specialiser, op: ops.Call, name: str) -> tuple[Value, list[Value]
     return array, [*first, s.index(key)]
 
 
+def _runs_no_code(s: Specialiser, op: Op) -> bool:
+    is_arithmetic = operation(op) in rules.TAKE_NUMBERS and all(s.kind(value) != "o" for value in op.arguments)
+    return not isinstance(op, ops.Call | ops.Yield) or is_arithmetic or op in s.survey.on_arrays or (
+        isinstance(op, ops.Call) and op.primitive.pure)
+
+
 def _row(s: Specialiser, op: ops.Call, form: str) -> bool:
     """The `a[i]` of `a[i][j]`."""
     (container, key), result = op.arguments, op.results[0]
     if container in s.parts or not _is_index(s, key) or not all(
             user in s.survey.on_arrays and user.arguments[0] is result and operation(user) in _SUBSCRIPTS
             and _is_index(s, user.arguments[1]) for user in s.survey.users.get(result, ())):
+        return False
+    waiting = takewhile(lambda later: s.survey.live.before[later] >> result.number & 1, reversed(s.ahead))
+    if not s.survey.users.get(result) or s.survey.users[result][-1] not in s.ahead or not all(
+            _runs_no_code(s, later) for later in waiting):  # which could give the array another shape
         return False
     include(s.module, "arrays.h")
     array, index = s.value(container), s.index(key)
