@@ -141,6 +141,17 @@ AC_INLINE PyObject *ac_next(PyObject *source, Py_ssize_t *position) {
     return item;
 }
 
+/* The same where a tuple is expected, and where a str is. */
+AC_INLINE PyObject *ac_next_of_tuple(PyObject *source, Py_ssize_t *position) {
+    if (ac_unlikely(!PyTuple_CheckExact(source))) return ac_next(source, position);
+    return ac_likely(*position < AC_SIZE(source)) ? Py_NewRef(AC_TUPLE_ITEMS(source)[(*position)++]) : NULL;
+}
+
+AC_INLINE PyObject *ac_next_of_str(PyObject *source, Py_ssize_t *position) {
+    PyObject *character = ac_character_of(source, *position);
+    return ac_likely(character != NULL) ? (++*position, Py_NewRef(character)) : ac_next(source, position);
+}
+
 AC_INLINE PyObject *ac_tuple(Py_ssize_t count, PyObject *const *items) { return ac_convert_tuple(count, items); }
 /* The same for borrowed items, which must stay where they are if a collection runs. */
 AC_INLINE PyObject *ac_tuple_of(Py_ssize_t count, PyObject *const *items) {

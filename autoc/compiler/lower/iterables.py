@@ -235,8 +235,10 @@ def start(b: Builder, node: ast.expr, target: ast.expr | None) -> Iteration:
     steps: Iteration
     if expected == "dict":
         steps = shortcuts.Entries(b, iterable, ["key"], True, lambda: iterable)
+    elif expected == "bytes":
+        steps = shortcuts.ExpectedBytes(b, iterable)
     else:
-        steps = shortcuts.ExpectedBytes(b, iterable) if expected == "bytes" else Objects.over(b, iterable)
+        steps = Objects.over(b, iterable, expected)
     convert = known.item_conversion(b, node, iterable) if b.cython else None
     wanted = _declared_type(b, target)
     if iterable.type is types.BYTEARRAY and isinstance(wanted, Int):  # a char takes 255 as -1

@@ -15,6 +15,8 @@ from autoc.compiler.semantics import types
 from autoc.compiler.semantics.program import Problem
 from autoc.compiler.semantics.types import BINT, INT64, OBJECT, SSIZE, Int, Pointer, Type
 
+_NEXT_OF = {name: primitives.NEXT._replace(code=f"ac_next_of_{name}({{0}}, &{{1}})") for name in ("tuple", "str")}
+
 
 class Iteration:
     def advance(self, b: Builder, target: ast.expr, exhausted: Block) -> None:
@@ -28,16 +30,16 @@ class Iteration:
 class Objects(Iteration):
     """Exact sequences go by position, and anything else by its iterator."""
 
-    def __init__(self, source: Value, position: Temp) -> None:
-        self.source, self.position = source, position
+    def __init__(self, source: Value, position: Temp, expected: str = "") -> None:
+        self.source, self.position, self.expected = source, position, expected
 
     @staticmethod
-    def over(b: Builder, iterable: Value) -> Objects:
+    def over(b: Builder, iterable: Value, expected: str = "") -> Objects:
         position = b.temp(SSIZE)
-        return Objects(b.perform(primitives.ITERATE, iterable, results=[position]).results[0], position)
+        return Objects(b.perform(primitives.ITERATE, iterable, results=[position]).results[0], position, expected)
 
     def next(self, b: Builder, exhausted: Block) -> Value:
-        item = b.call(primitives.NEXT, self.source, self.position)
+        item = b.call(_NEXT_OF.get(self.expected, primitives.NEXT), self.source, self.position)
         b.end(ops.Branch(item, following := b.new_block(), exhausted), following)
         return item
 
