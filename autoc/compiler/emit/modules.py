@@ -175,15 +175,32 @@ def _cython_layout(module: Module) -> Layout:
                   [*_accelerators(module), *links.definitions, *own_types.definitions, *start])
 
 
+def _without_loop_kernels(module: Module, layout: Layout) -> tuple[Layout, list[str]]:
+    """They are never inlined and are slow to vectorise, so they get a unit that compiles beside the module's."""
+    names = {function.c_name for function in module.functions if function.name.endswith(".<kernel>")}
+    kernels = [piece for piece in layout.pieces if piece.name in names
+               and re.findall(r"\b_(?![tk]\d)[a-zA-Z]+\d\w*", piece.text) == [piece.name]]  # it needs no statics
+    if not kernels:
+        return layout, []
+    declared = [f'__attribute__((visibility("hidden"))) {piece.declarations[0].removeprefix("static ")}'
+                for piece in kernels]
+    unit = [*layout.head, *declared, *(re.sub(r"(?m)^static ", "", piece.text) for piece in kernels), ""]
+    return layout._replace(head=[*layout.head, *declared],
+                           pieces=[piece for piece in layout.pieces if piece not in kernels]), ["\n".join(unit)]
+
+
 def cython_units(module: Module) -> list[str]:
     program, layout = module.program, _cython_layout(module)
     # The user's C may define things, or keep state in each unit that includes it.
     c_names = [variable.c_name for variable in program.globals] + [function.c_name for function in program.functions]
     c_names += [variable.c_name.removeprefix("(*") for _, _, variable in program.foreign_globals]
     named_by_user = not all(name.startswith(("_g", "_f")) for name in c_names)
-    if program.foreign_c or named_by_user or not units.is_worth_splitting(layout):
+    indivisible = program.foreign_c or named_by_user
+    if indivisible or not units.is_worth_splitting(layout):
+        layout, apart = (layout, []) if indivisible or program.cpp_uses else _without_loop_kernels(module, layout)
         layout.head.append(_constants(module))
-        return ["\n".join([*units.whole(layout), *_handle(module, "module", "_module_start")]), *_kernels(program)]
+        return ["\n".join([*units.whole(layout), *_handle(module, "module", "_module_start")]), *apart,
+                *_kernels(program)]
     parts = units.split(layout)
     last = [*_START, _constants(module), *parts.tables, "int _module_start(void);",
             "static int _select_constants(void) {", *parts.start, "return _module_start();", "}",
