@@ -4,7 +4,7 @@
 Usage: run.py SUITE... [--engines A,B] [--only NAME] [--workloads DIR]
               [--scale X] [--repeats N] [--min-ratio X]
 
-Suites: typed, plain, pyx, latency. A ratio above 1 means autoc is faster.
+Suites: typed, plain, pyx, features, latency. A ratio above 1 means autoc is faster.
 Exits 1 if autoc fails or gives a wrong answer, if nothing could be compared,
 or if --min-ratio is not met. README.md has the method.
 """
@@ -30,6 +30,7 @@ SUITES = {
     "typed": ["cpython", "cython", "mypyc", "nuitka", "autoc"],
     "plain": ["cpython", "cython", "nuitka", "autoc"],
     "pyx": ["cython", "cython-tuned", "autoc"],
+    "features": ["cython", "autoc"],
     "latency": ["pyximport", "autoc"],
 }
 ON_REQUEST = {"nuitka"}  # slow to build: runs only when named in --engines
@@ -101,7 +102,7 @@ class StripAnnotations(ast.NodeTransformer):
 
 def load(suite: str, root: Path) -> list[Workload]:
     workloads = []
-    for path in sorted(root.glob("pyx/*.pyx" if suite == "pyx" else "typed/*.py")):
+    for path in sorted(root.glob("typed/*.py" if suite in ("typed", "plain") else f"{suite}/*.pyx")):
         header = re.compile(r"^# (size|keep): (.*)\n", re.M)
         text = path.read_text()
         settings, source = dict(header.findall(text)), header.sub("", text)
@@ -259,7 +260,7 @@ def main() -> int:
     parser = options(__doc__)
     parser.add_argument("suites", nargs="+", choices=SUITES, metavar="SUITE")
     parser.add_argument("--workloads", type=Path, default=Path(__file__).parent / "workloads", metavar="DIR",
-                        help="folder with typed/ and pyx/ in it")
+                        help="folder with typed/, pyx/ and features/ in it")
     args = parser.parse_args()
     passed = [run_suite(suite, SUITES[suite], [] if suite == "latency" else load(suite, args.workloads), args)
               for suite in args.suites]
