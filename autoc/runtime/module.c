@@ -99,12 +99,36 @@ static PyObject *traceback_code(AcModule *module, const char *function, int file
     return code;
 }
 
+/* The frame last made for a place. It serves again once its traceback is gone, unless someone has written to it. */
+typedef struct {
+    const AcModule *module;
+    const char *function;
+    int file, line;
+    PyFrameObject *frame;
+} SpareFrame;
+
+static int is_untouched(const PyFrameObject *frame) {
+    return Py_REFCNT((PyObject *)frame) == 1 && !frame->f_trace && !frame->f_frame->f_locals;
+}
+
 void ac_module_traceback(AcModule *module, const char *function, int file, int line) {
+    static SpareFrame spares[61];
+    SpareFrame *spare = &spares[((uintptr_t)function + line) % Py_ARRAY_LENGTH(spares)];
     PyGILState_STATE gil = PyGILState_Ensure();
-    PyObject *exception = ac_error_fetch();
-    PyObject *code = traceback_code(module, function, file, line);
-    PyFrameObject *frame = code ? PyFrame_New(PyThreadState_Get(), (PyCodeObject *)code, module->globals, NULL) : NULL;
-    ac_error_restore(exception);
+    PyFrameObject *frame = spare->frame;
+    if (spare->function == function && spare->line == line && spare->file == file && spare->module == module &&
+        is_untouched(frame) && PyErr_Occurred()) {
+        Py_INCREF(frame);
+    } else {
+        PyObject *exception = ac_error_fetch();
+        PyCodeObject *code = (PyCodeObject *)traceback_code(module, function, file, line);
+        if ((frame = code ? PyFrame_New(PyThreadState_Get(), code, module->globals, NULL) : NULL)) {
+            PyFrameObject *old = spare->frame;
+            *spare = (SpareFrame){module, function, file, line, (PyFrameObject *)Py_NewRef(frame)};
+            Py_XDECREF(old);
+        }
+        ac_error_restore(exception);
+    }
     if (frame) PyTraceBack_Here(frame);
     Py_XDECREF(frame);
     PyGILState_Release(gil);
