@@ -35,6 +35,8 @@ def unbox(s: Specialiser, op: ops.Call) -> bool:
     elif isinstance(result.type, Int):
         s.guard(f"({result.type.declare()}){{0}} == {{0}}{' && {0} >= 0' * (not result.type.signed)}", [number])
     s.add(ops.Assign(s.own(result), number))
+    if s.module.cython:
+        s.note_gain(in_arithmetic=True)
     return True
 
 
