@@ -136,9 +136,9 @@ def frozen(made):
     return made
 
 
-class Halving(np.ndarray):
+class Comparing(np.ndarray):
     def __getitem__(self, key):
-        return super().__getitem__(key) // 2
+        return super().__getitem__(key) == 3
 
 
 def variants(values, dtype):
@@ -147,7 +147,7 @@ def variants(values, dtype):
         return np.array(values, kind)
 
     return [make, lambda: make()[::-1], lambda: make().T, lambda: make(np.dtype(dtype).newbyteorder()),
-            lambda: frozen(make()), lambda: make("int32"), lambda: make("longlong"), lambda: make().view(Halving),
+            lambda: frozen(make()), lambda: make("int32"), lambda: make("longlong"), lambda: make().view(Comparing),
             lambda: make()[None], lambda: make()[:0], lambda: make().tolist(), lambda: None,
             lambda: np.frombuffer(bytearray(b"x" + make().tobytes()), dtype, offset=1).reshape(make().shape)]
 
