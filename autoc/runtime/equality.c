@@ -163,7 +163,8 @@ AC_NOINLINE static void make_plan(Plan *plan, PyTypeObject *type, int op) {
 AC_INLINE Plan *plan_for(PyTypeObject *type, int op) {
     static uintptr_t quiet_version;
     Plan *plan = &method_plans[op][ac_type_key(type) % PLAN_COUNT];
-    if (ac_unlikely(plan->type_key != ac_type_key(type))) make_plan(plan, type, op);
+    if (ac_unlikely(plan->type_key != ac_type_key(type) || (plan->function && plan->function->func_code != plan->code)))
+        make_plan(plan, type, op);
     if (plan->type_key != ac_type_key(type) || !plan->function || plan->function->func_code != plan->code) return NULL;
     return ac_may_skip_frame((PyCodeObject *)plan->code, &quiet_version) ? plan : NULL;
 }

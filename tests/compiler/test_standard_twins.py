@@ -45,6 +45,7 @@ def test_their_bytecode_does_not_run(compiled, monkeypatch):
         use(source, Color, Job)
         return [each for each, fresh in zip(functions, before) if each.__code__._co_code_adaptive != fresh]
 
+    module.use(source, Color, Job)  # a class takes a few calls to displace an earlier one from the runtime's tables
     assert warmed_up_by(module.use) == []
     exec(SOURCE, interpreted := {})
     assert set(functions) - set(warmed_up_by(interpreted["use"])) <= {collections.Counter.__missing__}
