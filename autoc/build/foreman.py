@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
+    from autoc.build.standby import Standby
+
     Request = dict[str, Any]  # see Worker.submit; "number" is None for a prefetch
 
 NICENESS = 10
@@ -50,10 +52,10 @@ def main(background: bool, limit: int) -> None:
     os._exit(0)
 
 
-def _close_inherited(keep: int | None = None) -> None:
+def _close_inherited(*kept: int | None) -> None:
     """By listing, since counting up to the limit takes minutes in some containers."""
     for descriptor in map(int, os.listdir("/proc/self/fd")):
-        if descriptor > 2 and descriptor != keep:
+        if descriptor > 2 and descriptor not in kept:
             os.closerange(descriptor, descriptor + 1)  # which does not mind that the listing's own is gone
 
 
@@ -64,14 +66,14 @@ def _detach() -> None:
     os.nice(NICENESS)
 
 
-def fork(work: "Callable[..., None]", *arguments: object) -> tuple[int, Receiver]:
+def fork(work: "Callable[..., None]", *arguments: object, keep: int | None = None) -> tuple[int, Receiver]:
     """Run `work(*arguments, descriptor to send to)` in a child that keeps no other pipe of ours."""
     reading, writing = os.pipe()
     if process := os.fork():
         os.close(writing)
         return process, Receiver(reading)
     try:
-        _close_inherited(keep=writing)
+        _close_inherited(writing, keep)
         work(*arguments, writing)
     finally:
         os._exit(0)
@@ -87,7 +89,7 @@ class Translator:
 
     def start(self) -> None:
         if self.process is None:
-            self.process, self.results = fork(self._translate)
+            self.process, self.results = fork(self.run)
 
     def stop(self) -> None:
         if self.process is not None:
@@ -96,7 +98,7 @@ class Translator:
             os.close(self.results.descriptor)
             self.process = None
 
-    def _translate(self, output: int) -> None:
+    def run(self, output: int) -> None:
         from autoc.build.translator import translate
 
         send(output, translate(self.job, self.store))
@@ -115,6 +117,8 @@ class Foreman:
         self.unanswered: set[int] = set()
         self.seen: set[str] = set()
         self.stores: set[str] = set()
+        self.kept_for: Store | None = None
+        self.standby: Standby | None = None
 
     def run(self) -> None:
         started = time.time()
@@ -147,7 +151,8 @@ class Foreman:
                 return
             if "preload" in request:
                 _find_dependencies(request["sys_path"])
-                _preload(Store(request["preload"]), rehearse=True)
+                preload(Store(request["preload"]), rehearse=True)
+                self.kept_for = Store(request["preload"])
                 continue
             self.unanswered.add(request["number"])
             self.seen.add(request["job"]["path"])
@@ -158,11 +163,16 @@ class Foreman:
     def start_builders(self) -> None:
         waiting = len(self.queue) + len(self.running)
         if self.queue and waiting > self.limit and "autoc.build.builder" not in sys.modules:
-            _preload(Store(self.queue[0]["store"]))
+            preload(Store(self.queue[0]["store"]))
         while self.queue and len(self.running) < self.limit:
             request = self.queue.pop(0)
-            process, receiver = fork(_serve, request, self.background)
+            ready, self.standby = self.standby, None
+            process, receiver = (ready and ready.start(request)) or fork(serve, request, self.background)
             self.running[receiver.descriptor] = request, process, receiver
+        if self.kept_for and self.requests and not self.running and not self.standby:
+            from autoc.build import standby
+
+            self.standby = standby.Standby(standby.build, self.kept_for)
 
     def hear_builder(self, descriptor: int) -> None:
         request, process, receiver = self.running[descriptor]
@@ -170,6 +180,8 @@ class Foreman:
         for kind, content in messages or ():
             if kind == "outcome":
                 request["outcome"] = content
+                if self.kept_for:
+                    self.answer(request, content)
             elif content["path"] not in self.seen:
                 self.seen.add(content["path"])
                 self.queue.append(request | {"number": None, "job": content})
@@ -205,7 +217,7 @@ def _find_dependencies(callers_path: list[str]) -> None:
     sys.path += sorted(entries, key=lambda entry: not entry.endswith("-packages"))
 
 
-def _preload(store: Store, rehearse: bool = False) -> None:
+def preload(store: Store, rehearse: bool = False) -> None:
     """With many jobs to come, import once what each builder would. A rehearsal adds what the compiler loads late."""
     try:
         FINGERPRINT.exact(store)  # before its compiler is read
@@ -219,13 +231,20 @@ def _preload(store: Store, rehearse: bool = False) -> None:
         pass  # the builders report it
 
 
-def _serve(request: "Request", background: bool, output: int) -> None:
-    """A builder's life. It translates in a child while it imports what locking and compiling need."""
-    os.environ.clear()
-    os.environ.update(request["environment"])
+def adopt(request: "Request") -> tuple[Job, Store]:
+    """Take on the caller's environment."""
+    if os.environ != request["environment"]:
+        os.environ.clear()
+        os.environ.update(request["environment"])
+    _find_dependencies(request["job"]["sys_path"])
     job = Job.__new__(Job)
     vars(job).update(request["job"])
-    store = Store(request["store"])
+    return job, Store(request["store"])
+
+
+def serve(request: "Request", background: bool, output: int, translating: tuple[int, Receiver] | None = None) -> None:
+    """A builder's life. It translates in a child while it imports what locking and compiling need."""
+    job, store = adopt(request)
 
     def prefetch(modules: list[str]) -> None:
         if request["prefetch"] and modules:
@@ -241,6 +260,8 @@ def _serve(request: "Request", background: bool, output: int) -> None:
             return
         job.key(store)  # memoises autoc's fingerprint, before its compiler is read
         translator = Translator(job, store)
+        if translating:
+            translator.process, translator.results = translating
         translator.start()
         from autoc.build.builder import Builder
 

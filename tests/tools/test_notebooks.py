@@ -97,3 +97,24 @@ def test_the_magic_in_a_kernel(cell):
     assert cell(source.format("", "$"))["error"].startswith("CompileError: cell:3:")
     assert "unrecognized arguments: --what" in cell(source.format(" --what", 2))["error"]
     assert "OverflowError" in cell("f(2 ** 40)")["error"]
+
+
+def test_a_kept_worker_builds_in_the_kernels_present_surroundings(cell, tmp_path):
+    source = '%%autoc\ncdef extern from *:\n    int LIMIT\ninclude "part.pxi"\nlimit = LIMIT\n'
+    cell("%load_ext autoc")
+    for value in (1, 2):
+        (folder := tmp_path / str(value)).mkdir()
+        (folder / "part.pxi").write_text(f"part = {value}")
+        cell(f"import os; os.chdir({str(folder)!r}); os.environ['CPPFLAGS'] = '-DLIMIT={value}'")
+        assert cell(f"{source}# {os.urandom(8).hex()}") == {}
+        assert cell("part, limit") == {"text/plain": str((value, value))}
+        # The builder that stands by for the next cell is killed, once it is there.
+        assert "error" not in cell("""
+import psutil, time
+from autoc.tools.resident import _idle
+time.sleep(0.5)
+for child in psutil.Process(_idle[os.getpid()].process).children():
+    child.kill()
+    while child.is_running() and child.status() != "zombie":
+        time.sleep(0.01)
+""")
