@@ -197,6 +197,22 @@ def test_each_kernel_gets_its_optimisation():
         assert [word for word, mark in MARKS.items() if mark in text] == [wanted] * bool(wanted), name
 
 
+def test_a_loop_gets_the_leaf_that_takes_its_view_in_line(compiled):
+    source = """
+cdef int leaf(int[:] a, int i) except? -1:
+    return a[i]
+cdef int again(int[:] a, int i) except? -1:
+    return again(a, i - 1) if i else a[0]
+def total(int[:] a, int count):
+    return sum([leaf(a, i) + again(a, i) for i in range(count)])
+"""
+    assert [function.name for function in verified_ir(source, True)[0] if function.always_inline] == ["leaf"]
+    total = compiled(source, name="leaves").total
+    assert total(array("i", [1, 2]), 2) == 5
+    with pytest.raises(IndexError):
+        total(array("i", [1, 2]), 3)
+
+
 def test_searches(agree):
     for wanted in (*range(60, 200, 7), 299, 300):
         for start, stop in (0, 300), (0, 310), (-150, 250), (5, 5):

@@ -1,10 +1,25 @@
-"""Bounds forced inlining. Small functions that each call the next twice would otherwise double in size at each step."""
+"""Forced inlining, with bounds: small functions that each call the next twice would double in size at each step."""
 
 from __future__ import annotations
 
+from collections import Counter
+
 from autoc.compiler.ir.ops import Call, Function
+from autoc.compiler.semantics.memoryviews import MemoryView
 
 _LARGEST_EXPANSION = 600  # ops, cold ones included
+
+
+def inline_view_takers(functions: list[Function]) -> None:
+    """A C function gets its memoryviews through memory, unless it is in line. So one that a single loop calls is."""
+    sites = Counter(op.callee for function in functions for block in function.blocks if block.depth
+                    for op in block.ops if isinstance(op, Call))
+    for function in functions:
+        if sites[function.c_name] == 1 and not (function.public or function.varargs or function.parallel) and any(
+                isinstance(parameter.type, MemoryView) for parameter in function.parameters):
+            # A leaf: it cannot recurse, or call something such as setjmp that forbids inlining.
+            function.always_inline = all(op.primitive.pure or op.primitive.name == "traceback"
+                                         for op in function.ops() if isinstance(op, Call))
 
 
 def bound_inlining(functions: list[Function]) -> None:

@@ -8,7 +8,7 @@ from autoc.compiler.ir import flow, ops
 from autoc.compiler.lower.module import Module
 from autoc.compiler.passes.failures import remove_needless_checks
 from autoc.compiler.passes.generators import save_across_yields
-from autoc.compiler.passes.inlining import bound_inlining
+from autoc.compiler.passes.inlining import bound_inlining, inline_view_takers
 from autoc.compiler.passes.probes import add_probes
 from autoc.compiler.passes.refcounts import count_references
 from autoc.compiler.passes.speculation.modules import speculate
@@ -53,6 +53,7 @@ def run_passes(module: Module) -> None:
                 from autoc.compiler.passes.loops.order import optimise_loops
 
                 optimise_loops(module, function)
+        inline_view_takers(module.functions)
     speculate(module)
     add_probes(module)
     bound_inlining(module.functions)

@@ -22,7 +22,7 @@ from autoc.compiler.semantics.types import BINT, INT, Float
 _MOST_OPS, _MOST_PATHS, _LONGEST_PATH = 300, 8, 60
 _LANES_WITH_DIVISION, _LANES = 16, 32
 _MOST_TRIPS = 65536  # in one go, so that the loop still polls
-_FIRST_PATIENCE, _MOST_PATIENCE = 3, 4096  # before skimming: in blocks of lanes, and in trips
+_FIRST_PATIENCE, _MOST_PATIENCE = 48, 4096  # trips before skimming
 
 
 def _paths(loop: Loop, path: list[Block]) -> Iterator[list[Block]]:
@@ -110,7 +110,7 @@ def _kernel(loop: Loop, trips: list[_IdleTrip], lanes: int) -> Kernel:
 def _add_skimming(module: Module, loop: Loop, kernel: Kernel, lanes: int) -> None:
     function, head = loop.function, loop.head
     patience, skimmed = function.temp(INT), function.temp(INT)
-    append(loop.opening, ops.Assign(patience, Const(str(_FIRST_PATIENCE * lanes), INT)))
+    append(loop.opening, ops.Assign(patience, Const(str(_FIRST_PATIENCE), INT)))
     resuming, pausing, skimming = (Block(head.depth, head.cold) for _ in range(3))
     redirect([loop.opening], head, resuming)
     if counted := loop.counted():  # it gets a nearer limit, so that a trip costs no more than before
