@@ -215,6 +215,17 @@ static void transfer_item(const Transfer *t, char *to, const char *from) {
     else memcpy(to, from, t->itemsize);
 }
 
+/* Whether it has filled a row: one too short to repay calls of memcpy, with items that fit a register. */
+static int fill_words(char *to, const char *item, Py_ssize_t count, Py_ssize_t size) {
+    uint64_t wide;
+    uint32_t narrow;
+    if (size == 1) return memset(to, *item, count), 1;
+    if (count > 1024 || (size != 8 && size != 4)) return 0;
+    if (size == 8) for (memcpy(&wide, item, 8); count; count--, to += 8) memcpy(to, &wide, 8);
+    else for (memcpy(&narrow, item, 4); count; count--, to += 4) memcpy(to, &narrow, 4);
+    return 1;
+}
+
 static void transfer(const Transfer *t, int axis, char *to, char *from) {
     const Transfer own = *t; /* which the stores cannot change */
     Py_ssize_t count = own.to->shape[axis], to_step = own.to->strides[axis], from_step = own.from->strides[axis];
@@ -225,6 +236,7 @@ static void transfer(const Transfer *t, int axis, char *to, char *from) {
             memcpy(to, from, count * to_step);
             return;
         }
+        if (!from_step && fill_words(to, from, count, to_step)) return;
         if (!from_step) { /* each copy doubles what has been filled */
             Py_ssize_t size = count * to_step;
             memcpy(to, from, to_step);

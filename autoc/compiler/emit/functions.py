@@ -200,7 +200,7 @@ def _generator(function: Function, body: Body) -> tuple[list[str], list[str]]:
     return [*opening, f"switch (_G->resume) {{ {cases} }}"], closing
 
 
-def entry(made: Entry, shown_to_profilers: bool = False) -> str:
+def entry(made: Entry, shown_to_profilers: bool = False, is_next: bool = False) -> str:
     """Arguments that fit as they are go straight to the body."""
     count = made.named + made.starred
     source = "_args" if made.simple else "_bound"
@@ -214,5 +214,7 @@ def entry(made: Entry, shown_to_profilers: bool = False) -> str:
     if shown_to_profilers:
         bind = f"if (ac_is_profiled()) return ac_function_profiled({_PASSED_ON}); {bind}"
     releases = "".join(f" ac_convert_release(_bound[{index}]);" for index in range(made.named, count))
+    if is_next:  # see `unseen.ends_iteration`
+        releases += " if (!_r && !PyErr_Occurred()) PyErr_SetNone(PyExc_StopIteration);"
     return (f"static PyObject *{made.c_name}{VECTORCALL} {{ PyObject *_bound[{max(count, 1)}]; {bind} "
             f"PyObject *_r = {call};{releases} return _r; }}")

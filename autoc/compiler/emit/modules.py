@@ -151,7 +151,8 @@ def _cython_layout(module: Module) -> Layout:
         pieces.append(_piece(program, symbols, function, function.c_name in entries))
         if entry := entries.get(function.c_name):
             prototype = symbols.labelled(f"static PyObject *{entry.c_name}{functions.VECTORCALL};", function)
-            text = _text(program, function, functions.entry(entry, shown_to_profilers=not module.traced))
+            text = _text(program, function, functions.entry(
+                entry, shown_to_profilers=not module.traced, is_next=function.name.endswith(".__next__")))
             pieces.append(Piece(entry.c_name, [prototype], text, follows=True))
     pieces = effort.marked(pieces, module.functions)
     own_types = extensions.type_code(module)

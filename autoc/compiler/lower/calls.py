@@ -48,6 +48,7 @@ _CYTHON_ROWS = {(row.name, len(row.params)): row for row in (
     Row("pow", "oo", "o", "ac_operator_pow({0}, {1})"),
     Row("pow", "ooo", "o", "PyNumber_Power({0}, {1}, {2})"))}
 _NEED_A_FRAME = frozenset({"locals", "vars", "dir", "eval", "exec"})
+_BARE_INSTANCE = Primitive("bare instance", "((PyTypeObject *){0})->tp_new((PyTypeObject *){0}, {1}, NULL)")
 
 
 def is_positional(node: ast.Call) -> bool:
@@ -103,6 +104,9 @@ def _compile_time_call(b: Builder, node: ast.Call) -> Value | None:
             if method := owner.method(function.attr):
                 return c_calls.call_node(b, c_calls.method_value(b, owner, method), node, method, skip_override=True)
             if function.attr == "__new__" and node.args and names.symbol_of(b, node.args[0]) is outer:
+                if len(node.args) == 1 and not node.keywords and not owner.external:
+                    made = b.call(_BARE_INSTANCE, names.type_object(owner), b.constant(()))
+                    return b.viewed(made, owner, never_none=True)
                 return b.viewed(call_value(b, b.expression(function), node), owner, never_none=True)
     return None
 

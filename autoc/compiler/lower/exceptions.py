@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterable
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import Primitive
 from autoc.compiler.ir.values import Value
-from autoc.compiler.lower import known, limits, names, primitives
-from autoc.compiler.lower.builder import Builder, lowers, number
+from autoc.compiler.lower import known, limits, names, primitives, unseen
+from autoc.compiler.lower.builder import Builder, Handler, lowers, number
 from autoc.compiler.lower.conditions import condition
 from autoc.compiler.lower.gil import holding_gil
 from autoc.compiler.lower.module import NULL
@@ -33,7 +33,10 @@ def raise_statement(b: Builder, node: ast.Raise) -> None:
         else:
             b.perform(primitives.RAISE, as_object(b, node.exc), as_object(b, node.cause) if node.cause else NULL)
 
-    holding_gil(b, body)
+    if unseen.ends_iteration(b, node):
+        b.goto(b.handler.propagate)
+    else:
+        holding_gil(b, body)
 
 
 @lowers(ast.Assert)
@@ -157,8 +160,22 @@ def _try_except(b: Builder, node: ast.Try | ast.TryStar) -> None:
         handling(b, lambda exception: clauses(b, node.handlers, exception))
         b.goto(done)
 
-    b.protect(lambda: b.statements(node.body), None, failed)
+    discards = unseen.discarding_test(b, node.handlers[0]) if isinstance(node, ast.Try) else None
+    discarded = b.new_block(cold=True)
+
+    def body() -> None:
+        if discards:
+            usual, resume = b.handler, b.block
+            b.block = sifting = b.new_block(cold=True)
+            b.branch(b.call(Primitive("discard", discards, BINT, None)), discarded, usual.raised)
+            b.handler, b.block = Handler(sifting, usual.propagate), resume
+        b.statements(node.body)
+
+    b.protect(body, None, failed)
     b.statements(node.orelse)
+    if discards:
+        b.goto(done, discarded)
+        b.statements(node.handlers[0].body)
     b.enter(done)
 
 
