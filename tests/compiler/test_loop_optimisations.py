@@ -213,6 +213,34 @@ def total(int[:] a, int count):
         total(array("i", [1, 2]), 3)
 
 
+def test_short_loops_of_c_functions(compiled):
+    source = """
+cpdef (int, int) scan(int[:] a, int wanted, int start, int stop):
+    cdef int i = -99, total = 0
+    for i in range(start, stop):
+        if a[i] == wanted:
+            break
+        total += a[i] // wanted
+    else:
+        total += 1000
+    return i, total
+"""
+    assert any("< 8" in op.primitive.code for function in verified_ir(source, True)[0] for op in function.ops()
+               if hasattr(op, "primitive"))
+    interpreted = {}
+    exec(as_python(source.replace("cpdef (int, int)", "def")), interpreted)
+
+    def outcome(scan, *arguments):
+        try:
+            return scan(array("i", range(1, 11)), *arguments)
+        except (IndexError, ZeroDivisionError) as error:
+            return type(error)
+
+    scan = compiled(source, name="short").scan
+    for arguments in ((wanted, start, stop) for wanted in (0, 5, -3) for start in (-2, 0, 4) for stop in range(-3, 13)):
+        assert outcome(scan, *arguments) == outcome(interpreted["scan"], *arguments)
+
+
 def test_searches(agree):
     for wanted in (*range(60, 200, 7), 299, 300):
         for start, stop in (0, 300), (0, 310), (-150, 250), (5, 5):

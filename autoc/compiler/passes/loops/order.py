@@ -8,6 +8,7 @@ from autoc.compiler.ir import flow
 from autoc.compiler.ir.ops import Block, Function
 from autoc.compiler.lower.arithmetic import need_quick_arithmetic
 from autoc.compiler.lower.module import Module
+from autoc.compiler.passes.loops.brevity import short_cuts
 from autoc.compiler.passes.loops.divisors import use_reciprocals
 from autoc.compiler.passes.loops.hoisting import hoist_attributes, read_lengths_directly
 from autoc.compiler.passes.loops.interleaving import interleave
@@ -47,9 +48,14 @@ def optimise_loops(module: Module, function: Function) -> None:
     nest = Nest(function)
     if _hoist(module.program, nest):
         nest = afresh()
+    shorts = short_cuts(nest)
     for step in partial(_interleave, module), partial(_skim, module), use_reciprocals:
         if step(nest):
             need_quick_arithmetic(module.program)
             nest = afresh()
-    if sum(map(add_quick_version, nest.loops)):
+    versioned = {loop.head for loop in nest.loops if add_quick_version(loop)}
+    for short in shorts:
+        if short.head in versioned:
+            short.attach()
+    if versioned:
         flow.prune(function)
