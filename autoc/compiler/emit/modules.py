@@ -183,8 +183,9 @@ def _without_loop_kernels(module: Module, layout: Layout) -> tuple[Layout, list[
                and re.findall(r"\b_(?![tk]\d)[a-zA-Z]+\d\w*", piece.text) == [piece.name]]  # it needs no statics
     if not kernels:
         return layout, []
-    declared = [f'__attribute__((visibility("hidden"))) {piece.declarations[0].removeprefix("static ")}'
-                for piece in kernels]
+    # Their labels leave out the module's name, which each edit of a notebook cell changes, so the unit stays cached.
+    declared = [re.sub(r'^static (.*__asm__\(")\w+', r'__attribute__((visibility("hidden"))) \1loop.',
+                       piece.declarations[0]) for piece in kernels]
     unit = [*layout.head, *declared, *(re.sub(r"(?m)^static ", "", piece.text) for piece in kernels), ""]
     return layout._replace(head=[*layout.head, *declared],
                            pieces=[piece for piece in layout.pieces if piece not in kernels]), ["\n".join(unit)]
