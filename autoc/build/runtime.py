@@ -23,7 +23,7 @@ HEADER = "autoc.h"
 # and each library a check and a load at every import. So their static names must differ. Any other part
 # is a group by itself.
 GROUPS = {
-    "core": ("call", "convert", "error", "function", "globals", "linkage", "module", "operator", "poll"),
+    "core": ("call", "convert", "error", "function", "globals", "linkage", "module", "operator", "poll", "profile"),
     "objects": ("attribute", "compare", "import", "item", "lookup", "text"),
     "builtins": ("builtins", "dicts", "known", "lists", "sums", "unicode"),
     "extension": ("extension", "fields"),

@@ -14,7 +14,7 @@ from autoc.compiler.ir.ops import Call, Function
 from autoc.compiler.lower.module import Module
 from autoc.compiler.lower.modules import BODY
 from autoc.compiler.lower.primitives import FORMAT
-from autoc.compiler.passes.speculation.twins import credit_of
+from autoc.compiler.passes.speculation.survey import credit_of
 from autoc.compiler.semantics import types
 from autoc.compiler.semantics.constants import c_string
 from autoc.compiler.semantics.program import Program

@@ -11,7 +11,7 @@ from autoc.compiler.passes.generators import save_across_yields
 from autoc.compiler.passes.inlining import bound_inlining, inline_view_takers
 from autoc.compiler.passes.probes import add_probes
 from autoc.compiler.passes.refcounts import count_references
-from autoc.compiler.passes.speculation.modules import speculate
+from autoc.compiler.passes.speculation.promise import is_promising
 from autoc.compiler.passes.unbound import remove_unbound_checks
 from autoc.compiler.passes.windows import simplify_windows
 
@@ -54,7 +54,10 @@ def run_passes(module: Module) -> None:
 
                 optimise_loops(module, function)
         inline_view_takers(module.functions)
-    speculate(module)
+    if promising := list(filter(is_promising, module.functions)):
+        from autoc.compiler.passes.speculation.modules import speculate
+
+        speculate(module, promising)
     add_probes(module)
     bound_inlining(module.functions)
     for function in module.functions:

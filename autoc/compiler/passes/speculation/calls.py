@@ -10,8 +10,8 @@ from autoc.compiler.passes.speculation import rules
 from autoc.compiler.passes.speculation.arguments import Default, bind, passed_arguments
 from autoc.compiler.passes.speculation.records import creation
 from autoc.compiler.passes.speculation.specialiser import Specialiser, rewrites
-from autoc.compiler.passes.speculation.survey import operation
-from autoc.compiler.passes.speculation.twins import Twins, code_of, credit_of
+from autoc.compiler.passes.speculation.survey import credit_of, operation
+from autoc.compiler.passes.speculation.twins import Twins, code_of
 from autoc.compiler.semantics.types import BINT, INT, OBJECT, VOID_POINTER
 
 _RESUMPTION = Primitive("resumption", "ac_quick_resumption({0}, {1})", fails=None, pure=True)

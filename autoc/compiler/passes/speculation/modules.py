@@ -15,31 +15,19 @@ from autoc.compiler.passes.speculation import (
     lists,
     numbers,
     objects,
-    rules,
     specials,
 )
 from autoc.compiler.passes.speculation.flavours import Flavours
 from autoc.compiler.passes.speculation.framed import Framed, Landings
 from autoc.compiler.passes.speculation.quick import Frameless
-from autoc.compiler.passes.speculation.survey import Survey, operation
+from autoc.compiler.passes.speculation.survey import Survey
 from autoc.compiler.passes.speculation.twins import Twins
 from autoc.compiler.semantics.types import INT
 
 __all__ = ["calls", "elided", "fields", "generators", "lists", "numbers", "objects", "speculate"]
-_LARGEST_FUNCTION = 3000  # ops; beyond it, the exits and the C compiler's time grow too fast
 
 
-def _is_promising(function: Function) -> bool:
-    """In the Cython language, where the import waits for the C compiler, only a loop over Python numbers is."""
-    if function.parallel or sum(len(block.ops) for block in function.blocks) > _LARGEST_FUNCTION:
-        return False
-    return function.frame is not None or (not function.run_once and any(
-        (operation(op) in rules.TAKE_NUMBERS and any(temp.guess for temp in op.uses()))
-        or (isinstance(op, ops.Branch) and op.rare) for block in function.blocks if block.depth for op in block.ops))
-
-
-def speculate(module: Module) -> None:
-    promising = list(filter(_is_promising, module.functions))
+def speculate(module: Module, promising: list[Function]) -> None:
     for function in promising if not module.cython else ():
         specials.call_specials(module, function)
     surveys = {function: Survey(function) for function in promising}

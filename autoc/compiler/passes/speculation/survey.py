@@ -7,10 +7,11 @@ from collections.abc import Sequence
 
 from autoc.compiler.ir import flow, ops
 from autoc.compiler.ir.ops import Block, Function, Op
-from autoc.compiler.ir.values import Temp, Value, Variable
+from autoc.compiler.ir.values import Const, Temp, Value, Variable
 from autoc.compiler.lower import primitives
 from autoc.compiler.lower.module import Module
 from autoc.compiler.passes.speculation import rules
+from autoc.compiler.semantics.types import VOID_POINTER
 
 
 def operation(op: Op) -> str:
@@ -25,6 +26,10 @@ def include(module: Module, header: str) -> None:
     """Ask for one of the runtime's headers that few modules need."""
     if (line := f'#include "{header}"') not in module.program.preamble:
         module.program.preamble.append(line)
+
+
+def credit_of(module: Module, function: Function) -> Const:
+    return Const(f"&{module.static('int64_t {} = AC_FIRST_CREDIT', function)}", VOID_POINTER)
 
 
 def natural_loop(head: Block, latches: list[Block], sources: dict[Block, list[Block]]) -> set[Block]:

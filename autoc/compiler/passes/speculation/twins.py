@@ -25,10 +25,6 @@ def code_of(function: Function) -> Const:
     return Const(f"&_code{function.frame.index_in_module}", VOID_POINTER)
 
 
-def credit_of(module: Module, function: Function) -> Const:
-    return Const(f"&{module.static('int64_t {} = AC_FIRST_CREDIT', function)}", VOID_POINTER)
-
-
 class Twins:
     """A function gets a twin if all that it does on its way to a return is quick, unless it has loops, which
     outweigh a frame, and the module never calls it."""
