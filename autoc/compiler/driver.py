@@ -14,7 +14,7 @@ from autoc.compiler.interface import Request, Translation
 from autoc.compiler.lower import limits
 from autoc.compiler.lower.bytecode import Bytecode
 from autoc.compiler.lower.module import Module
-from autoc.compiler.lower.modules import lower_cython, lower_python
+from autoc.compiler.lower.top_level import lower_cython, lower_python
 from autoc.compiler.passes.pipeline import run_passes
 from autoc.compiler.semantics import directives
 from autoc.compiler.semantics.declare import declare_module

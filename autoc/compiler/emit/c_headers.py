@@ -92,7 +92,7 @@ class _Writer:
         for function in self.functions:
             if function.exported and function.name.isidentifier() and (
                     function.name in named or "api" in getattr(function.node, "modifiers", ())):
-                add(function.name, function.type, linkage._function_signature(function), "{}")
+                add(function.name, function.type, linkage.function_signature(function), "{}")
         for variable in self.program.exported_globals:
             if variable.name in named:
                 add(variable.name, variable.type, linkage.signature(variable.type), "(*{})")
@@ -129,7 +129,7 @@ class _Writer:
         shared += [item.type for item in program.globals
                    if item in program.exported_globals or not _GENERATED.fullmatch(item.c_name)]
         needed = set(_GENERATED.findall(" ".join([*aliases, *(kind.declare() for kind in shared)])))
-        definitions = [*program.enums, *modules._structs(program), *extensions.structs(program)]
+        definitions = [*program.enums, *modules.structs(program), *extensions.structs(program)]
         chosen: set[str] = set()
         while more := {line for line in definitions if line not in chosen and _is_wanted(line, needed)}:
             chosen |= more

@@ -66,7 +66,7 @@ def link_code(module: Module, used: set[str]) -> Parts:
         parts.definitions.append(f"static const AcLink {name}[] = {{{', '.join(rows)}, {{NULL}}}};")
         return name
 
-    exports = [_link(name, _function_signature(f), f.c_name) for f in program.functions if f.exported and f.definition
+    exports = [_link(name, function_signature(f), f.c_name) for f in program.functions if f.exported and f.definition
                for name in dict.fromkeys([f.name, _link_name(f)])]
     exports += [_link(v.name, signature(v.type) + _mark(v.type), f"&{v.c_name}") for v in program.exported_globals]
     if exports:
@@ -78,7 +78,7 @@ def link_code(module: Module, used: set[str]) -> Parts:
         if function.imported and not function.owner and (has_name or function in module.required):
             pointer = f"static {Pointer(function.type).declare(function.c_name)};"
             (named if has_name else parts.declarations).append(pointer)
-            link = _link(_link_name(function), _function_signature(function), f"&{function.c_name}")
+            link = _link(_link_name(function), function_signature(function), f"&{function.c_name}")
             imports.setdefault(function.namespace.name, []).append(link)
     for home, pointer, variable in program.foreign_globals:
         has_name = variable.c_name != f"(*{pointer})"
@@ -127,7 +127,7 @@ def _link_name(function: CFunction) -> str:
     return function.fused_prefix + function.name.partition("[")[0]
 
 
-def _function_signature(function: CFunction) -> str:
+def function_signature(function: CFunction) -> str:
     options = _mangled("opt_args", function.namespace.name, function.name.partition("[")[0])
     return signature(function.type, options=function.fused_prefix + options) + _mark(function.type)
 

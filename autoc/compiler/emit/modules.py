@@ -12,8 +12,8 @@ from autoc.compiler.emit.symbols import Symbols
 from autoc.compiler.emit.units import Layout, Piece
 from autoc.compiler.ir.ops import Call, Function
 from autoc.compiler.lower.module import Module
-from autoc.compiler.lower.modules import BODY
 from autoc.compiler.lower.primitives import FORMAT
+from autoc.compiler.lower.top_level import BODY
 from autoc.compiler.passes.speculation.survey import credit_of
 from autoc.compiler.semantics import types
 from autoc.compiler.semantics.constants import c_string
@@ -29,7 +29,7 @@ _START = ('#include "autoc.h"', *(f'#pragma GCC diagnostic ignored "-W{name}"' f
           'extern __attribute__((visibility("hidden"))) AcModule _M;')
 
 
-def _structs(program: Program) -> list[str]:
+def structs(program: Program) -> list[str]:
     """Each after those that it holds by value."""
     lines = [f"{struct.c_name};" for struct in program.structs]
     pending = dict.fromkeys(program.structs)
@@ -161,7 +161,7 @@ def _cython_layout(module: Module) -> Layout:
     late = [text for text in program.preamble if links.named and text in program.typeless_c]
     early = [text for text in program.preamble if text not in late]
     head = [*_START, *['#include "cpp.h"'] * bool(program.cpp_uses), *symbols.renamings, *early, *program.enums,
-            *_structs(program), *extensions.structs(program),
+            *structs(program), *extensions.structs(program),
             *(f"{name} {{ int count;{members} }};" for members, name in module.option_structs.items()),
             *(line for line in declared if not line.startswith("static ")), *links.named, *late]
     variables = [

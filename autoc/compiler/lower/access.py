@@ -22,9 +22,9 @@ from autoc.compiler.lower.coerce import (
     size_of,
     write,
 )
+from autoc.compiler.lower.facts import BoundMethod, inferred
 from autoc.compiler.lower.module import NULL
 from autoc.compiler.lower.typed import AIMED, aiming_at, as_object, typed
-from autoc.compiler.lower.views import BoundMethod, inferred
 from autoc.compiler.semantics import results, types
 from autoc.compiler.semantics.memoryviews import MemoryView
 from autoc.compiler.semantics.program import Problem

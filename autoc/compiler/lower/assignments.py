@@ -6,7 +6,7 @@ import ast
 
 from autoc.compiler.ir.ops import Primitive
 from autoc.compiler.ir.values import Local, Place, Temp, Value, plain
-from autoc.compiler.lower import access, cpp, inferred, names, primitives
+from autoc.compiler.lower import access, cpp, names, primitives, undeclared
 from autoc.compiler.lower.builder import Builder, lowers, number
 from autoc.compiler.lower.coerce import box, element_of, field_of, write
 from autoc.compiler.lower.docstrings import source_text
@@ -203,7 +203,7 @@ def _append_in_place(b: Builder, node: ast.AST, name: ast.Name, op: ast.operator
     slot = Place(f"_V[{storage.variable.slot}]", (), types.VOID_POINTER)
     b.perform(primitives.APPEND_TO, slot, right, number(not only_str))
     assert binding
-    inferred.appended(b, binding, left, right)
+    undeclared.appended(b, binding, left, right)
     return True
 
 

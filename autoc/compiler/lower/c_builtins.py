@@ -10,10 +10,10 @@ from autoc.compiler.ir.values import NOT_LITERAL, Value, literal_of
 from autoc.compiler.lower import arithmetic, c_strings, displays, formatting, names, primitives, sequences, view_access
 from autoc.compiler.lower.builder import Builder, number
 from autoc.compiler.lower.coerce import box, c_cast, coerce, instance_test, size_of, truth
+from autoc.compiler.lower.facts import class_of
 from autoc.compiler.lower.operators import spanning_type
 from autoc.compiler.lower.storage import Cell, Slot
 from autoc.compiler.lower.typed import as_object
-from autoc.compiler.lower.views import class_of
 from autoc.compiler.semantics import types
 from autoc.compiler.semantics.memoryviews import MemoryView
 from autoc.compiler.semantics.program import Problem

@@ -8,8 +8,8 @@ from autoc.compiler.ir.ops import NULL, Primitive
 from autoc.compiler.ir.values import Const, Value
 from autoc.compiler.lower import primitives
 from autoc.compiler.lower.builder import Builder, text
+from autoc.compiler.lower.facts import Inferred
 from autoc.compiler.lower.module import NULL as NULL_VALUE
-from autoc.compiler.lower.views import Inferred
 from autoc.compiler.semantics import types
 from autoc.compiler.semantics.constants import c_string
 from autoc.compiler.semantics.program import Problem

@@ -27,12 +27,12 @@ from autoc.compiler.lower.builder import Builder, lowers, number
 from autoc.compiler.lower.coerce import box, build_dict, c_cast, function_of, none_check
 from autoc.compiler.lower.conditions import Join
 from autoc.compiler.lower.displays import build_list
+from autoc.compiler.lower.facts import Inferred, class_of, inferred
 from autoc.compiler.lower.fast_paths import Row
 from autoc.compiler.lower.module import NONE, NULL
 from autoc.compiler.lower.operators import flag
 from autoc.compiler.lower.storage import storage_of
 from autoc.compiler.lower.typed import as_object
-from autoc.compiler.lower.views import Inferred, class_of, inferred
 from autoc.compiler.semantics import results, types
 from autoc.compiler.semantics.constants import UNKNOWN, constant_items
 from autoc.compiler.semantics.memoryviews import MemoryView

@@ -21,8 +21,8 @@ from autoc.compiler.lower.coerce import (
     spelled,
     write,
 )
+from autoc.compiler.lower.facts import Ephemeral
 from autoc.compiler.lower.typed import aiming_at, typed
-from autoc.compiler.lower.views import Ephemeral
 from autoc.compiler.semantics import results, types
 from autoc.compiler.semantics.program import Problem, unsupported
 from autoc.compiler.semantics.resolve import check_storable

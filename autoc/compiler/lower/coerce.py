@@ -11,9 +11,9 @@ from autoc.compiler.ir.ops import NEGATIVE, TRUE, Primitive
 from autoc.compiler.ir.values import NOT_LITERAL, Const, Place, Value, literal_of, plain
 from autoc.compiler.lower import c_strings, cpp, primitives, windows
 from autoc.compiler.lower.builder import Builder, number, text
+from autoc.compiler.lower.facts import BoundMethod, Ephemeral, Inferred, class_of, inferred
 from autoc.compiler.lower.module import NONE
 from autoc.compiler.lower.module import NULL as NULL_VALUE
-from autoc.compiler.lower.views import BoundMethod, Ephemeral, Inferred, class_of, inferred
 from autoc.compiler.semantics import types
 from autoc.compiler.semantics.constants import c_number, c_string
 from autoc.compiler.semantics.locks import LOCK

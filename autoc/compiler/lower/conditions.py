@@ -11,10 +11,10 @@ from autoc.compiler.ir.values import Temp, Value
 from autoc.compiler.lower import access, c_builtins, cpp
 from autoc.compiler.lower.builder import Builder, lowers, number
 from autoc.compiler.lower.coerce import coerce, truth
+from autoc.compiler.lower.facts import Ephemeral, inferred
 from autoc.compiler.lower.module import NULL
 from autoc.compiler.lower.operators import compare, flag, negated, search, spanning_type
 from autoc.compiler.lower.typed import AIMED, as_object, typed
-from autoc.compiler.lower.views import Ephemeral, inferred
 from autoc.compiler.semantics import types
 from autoc.compiler.semantics.constants import UNKNOWN, literal
 from autoc.compiler.semantics.types import BINT, OBJECT, Type

@@ -17,10 +17,10 @@ from autoc.compiler.lower.coerce import (
     function_of,
     write,
 )
+from autoc.compiler.lower.facts import inferred, preferring
 from autoc.compiler.lower.operators import literal_value
 from autoc.compiler.lower.tables import from_table
 from autoc.compiler.lower.typed import aiming_at, as_object
-from autoc.compiler.lower.views import inferred, preferring
 from autoc.compiler.semantics import types
 from autoc.compiler.semantics.constants import UNKNOWN, literal
 from autoc.compiler.semantics.program import Problem

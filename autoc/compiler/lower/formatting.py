@@ -10,9 +10,9 @@ from autoc.compiler.ir.values import Value, literal_of
 from autoc.compiler.lower import primitives
 from autoc.compiler.lower.builder import Builder, lowers, number
 from autoc.compiler.lower.coerce import box, has_known_width
+from autoc.compiler.lower.facts import class_of, inferred
 from autoc.compiler.lower.module import NULL
 from autoc.compiler.lower.sequences import is_signed
-from autoc.compiler.lower.views import class_of, inferred
 from autoc.compiler.semantics import types
 from autoc.compiler.semantics.types import STR
 

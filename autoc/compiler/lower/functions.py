@@ -11,12 +11,12 @@ from autoc.compiler.ir.values import Const, Place, Temp, Value
 from autoc.compiler.lower import (
     c_calls,
     cpp,
-    inferred,
     iteration,
     loops,
     names,
     primitives,
     suspension,
+    undeclared,
     view_variables,
     windows,
 )
@@ -87,7 +87,7 @@ def _bind_starred(b: Builder, binding: Binding, value: Value, kind: Type, borrow
     if binding.captured:
         allocate(b, binding, OBJECT if binding.stores else kind).store(b, view)
     elif binding.stores or not borrowed:
-        inferred.store(b, binding, view)
+        undeclared.store(b, binding, view)
     else:
         b.storage[binding] = Argument(view)
 

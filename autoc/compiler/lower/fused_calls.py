@@ -12,8 +12,8 @@ from autoc.compiler.ir.values import NOT_LITERAL, Value, literal_of
 from autoc.compiler.lower import known, names
 from autoc.compiler.lower.builder import Builder
 from autoc.compiler.lower.coerce import coerce, function_of
+from autoc.compiler.lower.facts import class_of
 from autoc.compiler.lower.typed import AIMED
-from autoc.compiler.lower.views import class_of
 from autoc.compiler.semantics import results, types
 from autoc.compiler.semantics.fused import Family
 from autoc.compiler.semantics.fused_types import is_same, spelling

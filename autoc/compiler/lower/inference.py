@@ -14,7 +14,7 @@ from collections.abc import Container, Iterator
 
 from autoc.compiler.ir import flow, ops
 from autoc.compiler.ir.values import NOT_LITERAL, Local, Value, literal_of
-from autoc.compiler.lower.views import Inferred, class_of
+from autoc.compiler.lower.facts import Inferred, class_of
 from autoc.compiler.semantics import results, types
 from autoc.compiler.semantics.constants import UNKNOWN, literal
 from autoc.compiler.semantics.memoryviews import MemoryView

@@ -10,7 +10,7 @@ from autoc.compiler.ir.values import Value, literal_of
 from autoc.compiler.lower import names
 from autoc.compiler.lower.builder import Builder
 from autoc.compiler.lower.coerce import coerce
-from autoc.compiler.lower.views import class_of, inferred
+from autoc.compiler.lower.facts import class_of, inferred
 from autoc.compiler.semantics import results, types
 from autoc.compiler.semantics.types import OBJECT, Object, Type
 

@@ -10,11 +10,11 @@ from autoc.compiler.ir.values import Value, literal_of
 from autoc.compiler.lower import access, c_strings, cpp, known, locks, sequences
 from autoc.compiler.lower.builder import Builder, number, text
 from autoc.compiler.lower.coerce import c_cast, coerce, none_check
+from autoc.compiler.lower.facts import class_of, inferred, preferring
 from autoc.compiler.lower.fast_paths import Row
 from autoc.compiler.lower.module import NONE
 from autoc.compiler.lower.module import NULL as NULL_VALUE
 from autoc.compiler.lower.typed import as_object, typed
-from autoc.compiler.lower.views import class_of, inferred, preferring
 from autoc.compiler.semantics import results, types
 from autoc.compiler.semantics.locks import is_lock
 from autoc.compiler.semantics.types import BINT, BYTEARRAY, BYTES, LIST, OBJECT, SSIZE, STR, Object

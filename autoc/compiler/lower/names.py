@@ -6,7 +6,7 @@ import ast
 import builtins
 
 from autoc.compiler.ir.values import Const, Place, Value
-from autoc.compiler.lower import cpp, inferred, primitives
+from autoc.compiler.lower import cpp, primitives, undeclared
 from autoc.compiler.lower.builder import Builder, lowers, number
 from autoc.compiler.lower.coerce import box, can_box, write
 from autoc.compiler.lower.storage import Argument, CLocal, Storage, storage_of
@@ -101,7 +101,7 @@ def load(b: Builder, node: ast.Name) -> Value:
     name = b.scope.mangle(node.id)
     binding = b.scope.lookup(name)
     if binding and not _is_class_member(binding):
-        return inferred.load(b, binding)
+        return undeclared.load(b, binding)
     if name == "__class__" and b.owner and not binding and b.scope.frame.kind == "function":
         return type_object(b.owner)
     if name == "__debug__":
@@ -178,7 +178,7 @@ def store(b: Builder, name: str, value: Value) -> None:
     elif _is_class_member(binding):
         b.perform(primitives.SET_ITEM, b.class_names[binding.scope], b.constant(mangled), box(b, value))
     else:
-        inferred.store(b, binding, value)
+        undeclared.store(b, binding, value)
 
 
 def unbind(b: Builder, name: str, must_be_bound: bool = True) -> None:

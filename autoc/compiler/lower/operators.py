@@ -21,7 +21,7 @@ from autoc.compiler.lower.coerce import (
     size_of,
     truth,
 )
-from autoc.compiler.lower.views import class_of, inferred
+from autoc.compiler.lower.facts import class_of, inferred
 from autoc.compiler.semantics import results, types
 from autoc.compiler.semantics.constants import C_OPERATORS, UNKNOWN, c_number, fold
 from autoc.compiler.semantics.program import Problem

@@ -6,7 +6,7 @@ from autoc.compiler.ir import ops
 from autoc.compiler.ir.values import Place, Value, literal_of
 from autoc.compiler.lower.builder import Builder, number
 from autoc.compiler.lower.coerce import box, coerce
-from autoc.compiler.lower.views import Inferred, inferred
+from autoc.compiler.lower.facts import Inferred, inferred
 from autoc.compiler.semantics import results, types
 from autoc.compiler.semantics.types import BINT, BYTEARRAY, BYTES, LIST, OBJECT, SSIZE, STR, TUPLE, Int, Type
 

@@ -11,9 +11,9 @@ from autoc.compiler.lower import c_strings, cpp, names, primitives
 from autoc.compiler.lower.arithmetic import is_undeclared, power_for
 from autoc.compiler.lower.builder import Builder, number
 from autoc.compiler.lower.coerce import coerce, element_of, field_of, function_of, has_known_width, is_temporary, write
+from autoc.compiler.lower.facts import Ephemeral
 from autoc.compiler.lower.module import NONE
 from autoc.compiler.lower.operators import binary
-from autoc.compiler.lower.views import Ephemeral
 from autoc.compiler.semantics import types
 from autoc.compiler.semantics.constants import c_number, literal
 from autoc.compiler.semantics.program import Problem

@@ -13,9 +13,9 @@ from autoc.compiler.lower import assignments, c_strings, names, primitives
 from autoc.compiler.lower.builder import Builder, number
 from autoc.compiler.lower.coerce import box, build_tuple, coerce, is_temporary, maker_of, spelled
 from autoc.compiler.lower.cpp import values, variables
+from autoc.compiler.lower.facts import Ephemeral
 from autoc.compiler.lower.inference import Inference
 from autoc.compiler.lower.iteration import Counting, Iteration, Objects
-from autoc.compiler.lower.views import Ephemeral
 from autoc.compiler.semantics import types
 from autoc.compiler.semantics.cpp_classes import Candidate, CppClass, Opaque
 from autoc.compiler.semantics.program import Problem

@@ -9,8 +9,8 @@ from autoc.compiler.lower import c_strings, conditions, cpp, known
 from autoc.compiler.lower.builder import Builder, number
 from autoc.compiler.lower.coerce import box, can_box, coerce, field_of, lasting, spelled
 from autoc.compiler.lower.cpp import overloads, values
+from autoc.compiler.lower.facts import Ephemeral
 from autoc.compiler.lower.typed import aiming_at, typed
-from autoc.compiler.lower.views import Ephemeral
 from autoc.compiler.semantics import types
 from autoc.compiler.semantics.cpp_classes import CONSTRUCTOR, CppClass
 from autoc.compiler.semantics.program import Problem

@@ -12,7 +12,7 @@ from autoc.compiler.ir.values import NOT_LITERAL, Value, literal_of
 from autoc.compiler.lower import c_strings
 from autoc.compiler.lower.coerce import assignable, can_box
 from autoc.compiler.lower.cpp.values import lvalue_of
-from autoc.compiler.lower.views import class_of
+from autoc.compiler.lower.facts import class_of
 from autoc.compiler.semantics import types
 from autoc.compiler.semantics.cpp_classes import CONSTRUCTOR, Candidate, CppClass, Opaque, Placeholder, is_dependent
 from autoc.compiler.semantics.memoryviews import MemoryView

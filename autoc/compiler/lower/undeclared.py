@@ -7,8 +7,8 @@ import ast
 from autoc.compiler.ir.values import Local, Value, literal_of
 from autoc.compiler.lower.builder import Builder
 from autoc.compiler.lower.coerce import coerce
+from autoc.compiler.lower.facts import class_of, inferred, preferring
 from autoc.compiler.lower.storage import CLocal, Slot, allocate, storage_of
-from autoc.compiler.lower.views import class_of, inferred, preferring
 from autoc.compiler.semantics import results
 from autoc.compiler.semantics.scopes import Binding
 from autoc.compiler.semantics.types import OBJECT, STR, Extension, Number, Object, Type
