@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numba
 import numpy as np
+from harness import print_table
 
 FOLDER = Path(__file__).parent / "workloads" / "arrays"
 
@@ -32,7 +33,7 @@ def main():
 
     sys.path.insert(0, str(FOLDER))
     autoc.install(include=names, wait=True)
-    print(f"{'kernel':12}{'Numba ms':>10}{'autoc ms':>10}{'autoc / Numba':>15}")
+    rows = [["kernel", "Numba ms", "autoc ms", "autoc / Numba"]]
     for name in options.only or names:
         module, plain = importlib.import_module(name), {}
         exec((FOLDER / f"{name}.py").read_text(encoding="utf-8"), plain)
@@ -44,7 +45,8 @@ def main():
         rounds = [[timed(engine, plain["inputs"], options.scale)[0] for engine in engines]
                   for _ in range(options.repeats)]
         peer, own = map(min, zip(*rounds))
-        print(f"{name:12}{peer * 1e3:10.2f}{own * 1e3:10.2f}{own / peer:15.2f}", flush=True)
+        rows.append([name, f"{peer * 1e3:.2f}", f"{own * 1e3:.2f}", f"{own / peer:.2f}"])
+    print_table(rows)
 
 
 if __name__ == "__main__":

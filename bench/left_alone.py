@@ -7,6 +7,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+from harness import print_table
+
 COUNT, REPEATS = 200, 40
 # layout -> the files of one top-level name
 LAYOUTS = {
@@ -46,7 +48,9 @@ def measure(files: list[str], home: Path) -> tuple[float, float]:
 
 
 if __name__ == "__main__":
+    rows = [["layout", "plain ms", "with the hook ms", "change"]]
     for layout, files in LAYOUTS.items():
         with tempfile.TemporaryDirectory() as folder:
             plain, hooked = measure(files, Path(folder))
-        print(f"{layout:24} {plain * 1e3:.1f} ms, and {hooked * 1e3:.1f} ms with the hook: {hooked / plain - 1:+.1%}")
+        rows.append([layout, f"{plain * 1e3:.1f}", f"{hooked * 1e3:.1f}", f"{hooked / plain - 1:+.1%}"])
+    print_table(rows)

@@ -2,7 +2,7 @@
 """Speed of autoc beside its peers.
 
 Usage: run.py SUITE... [--engines A,B] [--only NAME] [--workloads DIR]
-              [--scale X] [--repeats N] [--min-ratio X]
+              [--scale X] [--repeats N] [--min-ratio X] [--json FILE]
 
 Suites: typed, plain, pyx, features, latency. A ratio above 1 means autoc is faster.
 Exits 1 if autoc fails or gives a wrong answer, if nothing could be compared,
@@ -23,7 +23,7 @@ from statistics import geometric_mean, median
 
 sys.dont_write_bytecode = True
 import latency  # noqa: E402
-from harness import CACHE, NEEDS, Failure, available, cache_dir, print_table, python, version  # noqa: E402
+from harness import CACHE, NEEDS, Failure, Times, available, cache_dir, print_table, python, version  # noqa: E402
 
 # The first engine of a suite is its reference: it always runs and its answers define "right".
 SUITES = {
@@ -185,7 +185,7 @@ def measure(work: Workload, engines: list[str], args: argparse.Namespace, scratc
     return samples
 
 
-def report(suite: str, engines: list[str], results: dict[str, dict[str, list[float]]]) -> tuple[str, float | None]:
+def report(suite: str, engines: list[str], results: Times) -> tuple[str, float | None]:
     """Print the table. Return the figure and autoc's ratio to the best peer, or raise Failure."""
     best = {name: {engine: min(times) for engine, times in row.items()} for name, row in results.items()}
     peers = [engine for engine in engines if engine != "autoc"]
@@ -195,7 +195,7 @@ def report(suite: str, engines: list[str], results: dict[str, dict[str, list[flo
 
     rows = [[suite, *(f"{engine} ms" for engine in engines), *(f"{a} vs {b}" for a, b in pairs)]]
     for name, row in best.items():
-        rows.append([name, *(f"{row[e] * 1e3:.3f}" if e in row else "FAILED" if row else "-" for e in engines),
+        rows.append([name, *(f"{row[e] * 1e3:.4g}" if e in row else "FAILED" if row else "-" for e in engines),
                      *(f"{ratios[p][name]:.2f}x" if name in ratios[p] else "-" for p in pairs)])
     rows.append(["geomean", *[""] * len(engines), *(f"{means[p]:.2f}x" if p in means else "-" for p in pairs)])
     print_table(rows)
@@ -217,7 +217,9 @@ def report(suite: str, engines: list[str], results: dict[str, dict[str, list[flo
     return f"autoc is {figures} (worst: {worst:.2f}x on {where})", min(means.values())
 
 
-def run_suite(suite: str, offered: list[str], workloads: list[Workload], args: argparse.Namespace) -> bool:
+def run_suite(suite: str, offered: list[str], workloads: list[Workload], args: argparse.Namespace,
+              times: dict[str, Times]) -> bool:
+    """Print the suite's table, and add it to `times`."""
     wanted = args.engines or set(offered) - ON_REQUEST
     engines = available([engine for engine in offered if engine in wanted or engine == offered[0]])
     if offered[0] not in engines:
@@ -228,11 +230,14 @@ def run_suite(suite: str, offered: list[str], workloads: list[Workload], args: a
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         try:
             if suite == "latency":
-                figure, ratio = latency.run(engines, args.only, args.repeats, Path(scratch))
+                runs = {name: latency.measure(name, engines, args.repeats, Path(scratch))
+                        for name in latency.SCENARIOS if not args.only or name in args.only}
+                times[suite] = latency.wall_times(runs)
+                figure, ratio = latency.report(engines, runs)
             else:
                 chosen = [work for work in workloads if not args.only or work.name in args.only]
-                results = {work.name: measure(work, engines, args, Path(scratch)) for work in chosen}
-                figure, ratio = report(suite, engines, results)
+                times[suite] = {work.name: measure(work, engines, args, Path(scratch)) for work in chosen}
+                figure, ratio = report(suite, engines, times[suite])
         except Failure as error:
             print(f"{suite}: FAILED {error}")
             return False
@@ -261,9 +266,14 @@ def main() -> int:
     parser.add_argument("suites", nargs="+", choices=SUITES, metavar="SUITE")
     parser.add_argument("--workloads", type=Path, default=Path(__file__).parent / "workloads", metavar="DIR",
                         help="folder with typed/, pyx/ and features/ in it")
+    parser.add_argument("--json", type=Path, metavar="FILE",
+                        help="write the seconds of every repeat there, by suite, workload and engine")
     args = parser.parse_args()
-    passed = [run_suite(suite, SUITES[suite], [] if suite == "latency" else load(suite, args.workloads), args)
+    times: dict[str, Times] = {}
+    passed = [run_suite(suite, SUITES[suite], [] if suite == "latency" else load(suite, args.workloads), args, times)
               for suite in args.suites]
+    if args.json:
+        args.json.write_text(json.dumps(times, indent=1) + "\n")
     return 0 if all(passed) else 1
 
 

@@ -97,7 +97,6 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         try:
             time_annotate(Path(folder), repeats)
-            print()
             time_cells(Path(folder), repeats)
         except Failure as failure:
             sys.exit(str(failure))

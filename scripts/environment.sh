@@ -14,18 +14,27 @@ system_packages() {
     fi
 }
 
-environment() {
+# `empty_environment [SUFFIX]` makes a virtual environment, unless it is there already, and sets $venv and $python.
+empty_environment() {
     base=${PYTHON:-python3}
     version=$("$base" -c 'import sys; print(*sys.version_info[:2], sep=".")')
-    venv=$root/.venv-$version
+    venv=$root/.venv-$version${1:+-$1}
     python=$venv/bin/python
-    stamp=$venv/installed-${1:-base}
     if ! "$python" -c '' 2>/dev/null; then
         echo "Making $venv" >&2
         "$base" -m venv --clear "$venv"
     fi
+}
+
+pip_install() {
+    "$python" -m pip install --quiet --disable-pip-version-check "$@"
+}
+
+environment() {
+    empty_environment
+    stamp=$venv/installed-${1:-base}
     if ! cmp -s "$root/pyproject.toml" "$stamp"; then
-        "$python" -m pip install --quiet --disable-pip-version-check --editable "$root${1:+[$1]}"
+        pip_install --editable "$root${1:+[$1]}"
         cp "$root/pyproject.toml" "$stamp"
     fi
 }
