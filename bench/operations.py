@@ -1,0 +1,173 @@
+#!/usr/bin/env python3
+"""Single operations of the Cython language, beside Cython with default flags, worst ratio first.
+
+Usage: operations.py [--through import,command,inline,wheel] [--modules A,B] [--only TEXT] [--repeats N] [--worst N]
+
+Each `op_NAME(n)` in workloads/operations does one operation n times; `op_NAME(n, size)` is run with a small and a large
+input. Both builds are loaded into one process and take turns; the best CPU time counts, and results must be equal.
+`startup` is the first import, in a new process, of a module with many functions, classes and constants.
+A ratio above 1 means autoc is faster.
+"""
+import argparse
+import json
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+from statistics import geometric_mean
+
+sys.dont_write_bytecode = True
+from harness import CACHE, Failure, print_table, python, version  # noqa: E402
+from run import SETUP, Workload, prepare  # noqa: E402
+
+FOLDER = Path(__file__).parent / "workloads" / "operations"
+SIZES = 3, 1000
+
+# For each interface: what a program does once, and how it then gets the module `name`.
+LOADING = {
+    "import": ("import autoc; autoc.install()", "__import__(name)"),
+    "command": ("", "__import__(name)"),
+    "inline": ("from autoc import inline", "inline(open(name + '.pyx').read())"),
+    "wheel": ("", "__import__(name)"),
+    "cython": ("", "__import__(name)"),
+}
+STARTUP = """
+import json, os, sys, time
+name = sys.argv[1]
+sys.path.insert(0, os.getcwd())
+{}
+start = time.process_time()
+module = {}
+print(json.dumps([time.process_time() - start, module.checksum()]))
+"""
+OPERATIONS = """
+import json, os, sys, time
+name, peer_folder, sizes, only, repeats = json.loads(sys.argv[1])
+sys.path[:0] = os.getcwd(), peer_folder
+{}
+ours, peer = {}, __import__("peer_" + name)
+
+def timed(function, *arguments):
+    start = time.process_time()
+    function(*arguments)
+    return time.process_time() - start
+
+def measure(functions, size):
+    trips = 1
+    while timed(functions[0], trips, *size) < 0.002:
+        trips *= 2
+    expected, answer = (function(trips, *size) for function in functions)
+    if answer != expected:
+        sys.exit(f"{{functions[0].__name__}} gave {{answer!r}}, expected {{expected!r}}")
+    turns = [[timed(function, trips, *size) for function in functions] for _ in range(repeats)]
+    return [min(times) / trips for times in zip(*turns)]
+
+results = {{}}
+for key, function in vars(peer).items():
+    if key.startswith("op_") and any(text in key for text in only):
+        for size in [[size] for size in sizes] if function.__code__.co_argcount == 2 else [[]]:
+            results[" ".join(map(str, [key[3:], *size]))] = measure([function, getattr(ours, key)], size)
+print(json.dumps(results))
+"""
+
+Times = dict[str, list[float]]  # Cython's seconds and autoc's, by operation
+
+
+def crowded_module() -> str:
+    parts = [f"LIMIT_{i} = {i * 1001}\nLABEL_{i} = 'label number {i}'\nPAIR_{i} = ('key{i}', {i}.5)" for i in range(100)]
+    parts += [f"def scale_{i}(value, factor={i}, *, name='scale{i}'):\n    return value * factor" for i in range(100)]
+    for i in range(10):
+        methods = "".join(f"    def get_{k}(self):\n        return self.count + {k}\n" for k in range(4))
+        start = "    def __init__(self, count):\n        self.count = count\n"
+        parts += [f"cdef class Box{i}:\n    cdef public int count\n{start}{methods}", f"class Bag{i}:\n{start}{methods}"]
+    return "\n".join([*parts, "def checksum():\n    return scale_7(LIMIT_9) + Box3(1).get_2() + Bag4(2).get_1()\n"])
+
+
+class Interface:
+    """One way to get autoc's build of a module, in a folder of its own."""
+
+    def __init__(self, kind: str, name: str, source: str, scratch: Path, cache: Path) -> None:
+        self.kind, self.cache = kind, cache
+        self.folder = scratch / kind / name
+        self.folder.mkdir(parents=True)
+        path = self.folder / f"{name}.pyx"
+        path.write_text(source)
+        if kind == "command":
+            python("-m", "autoc", "build", path.name, cwd=self.folder, autoc_cache=cache)
+        elif kind == "wheel":
+            python("-c", SETUP.format(f"import autoc; ext = autoc.extensions({path.name!r})"), cwd=self.folder,
+                   autoc_cache=cache)
+            path.unlink()
+
+    def run(self, template: str, argument: str) -> str:
+        script = self.folder / "main.py"
+        script.write_text(template.format(*LOADING[self.kind]))
+        launcher = ["-m", "autoc", "run"] if self.kind == "command" else []
+        return python(*launcher, str(script), argument, cwd=self.folder, autoc_cache=self.cache).line
+
+
+def time_startup(interface: Interface, peer_folder: Path, repeats: int) -> Times:
+    turns = []
+    for _ in range(repeats):
+        peer, expected = json.loads(python("-c", STARTUP.format(*LOADING["cython"]), "peer_startup", cwd=peer_folder).line)
+        ours, answer = json.loads(interface.run(STARTUP, "startup"))
+        if answer != expected:
+            raise Failure(f"startup gave {answer}, expected {expected}")
+        turns.append((peer, ours))
+    return {"startup": [min(times) for times in zip(*turns)]}
+
+
+def report(results: dict[str, Times], worst: int | None) -> None:
+    ratios = {kind: {name: peer / ours for name, (peer, ours) in times.items()} for kind, times in results.items()}
+    first = next(iter(results))
+    names = sorted(ratios[first], key=lambda name: min(column[name] for column in ratios.values()))
+    print_table([["operation", "cython ns", "autoc ns", *results],
+                 *([name, *(f"{seconds * 1e9:.1f}" for seconds in results[first][name]),
+                    *(f"{column[name]:.2f}x" for column in ratios.values())] for name in names[:worst])])
+    for kind, column in ratios.items():
+        ratio, name = min((ratio, name) for name, ratio in column.items())
+        print(f"operations through {kind}: autoc is {geometric_mean(column.values()):.2f}x cython; "
+              f"{sum(ratio < 0.95 for ratio in column.values())} of {len(column)} are below 0.95x "
+              f"(worst: {ratio:.2f}x on {name})")
+
+
+def main() -> int:
+    sources = {path.stem: path.read_text() for path in sorted(FOLDER.glob("*.pyx"))} | {"startup": crowded_module()}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--through", default="import", help="interfaces, comma-separated (default: import)")
+    parser.add_argument("--modules", default=",".join(sources), help="default: %(default)s")
+    parser.add_argument("--only", action="append", metavar="TEXT", help="operations with this in their name")
+    parser.add_argument("--repeats", type=int, default=9)
+    parser.add_argument("--worst", type=int, metavar="N", help="list only the N worst")
+    parser.add_argument("--cache", type=Path, help="keep autoc's builds here (default: start from an empty cache)")
+    args = parser.parse_args()
+    kinds, names = args.through.split(","), args.modules.split(",")
+    if unknown := (set(kinds) - (set(LOADING) - {"cython"})) | (set(names) - set(sources)):
+        parser.error(f"unknown interface or module {min(unknown)!r}")
+    print(f"operations on Python {sys.version.split()[0]}: cython {version('cython')}")
+    CACHE.mkdir(parents=True, exist_ok=True)
+    results: dict[str, Times] = {kind: {} for kind in kinds}
+    scratch = Path(tempfile.mkdtemp())
+    try:
+        for name in names:
+            peer = prepare("cython", Workload(f"peer_{name}.pyx", sources[name], 0), scratch)
+            for kind in kinds:
+                interface = Interface(kind, name, sources[name], scratch, (args.cache or scratch / "cache").absolute())
+                if name == "startup":
+                    results[kind] |= time_startup(interface, peer, args.repeats)
+                else:
+                    job = json.dumps([name, str(peer), SIZES, args.only or [""], args.repeats])
+                    results[kind] |= json.loads(interface.run(OPERATIONS, job))
+        if not any(results.values()):
+            raise Failure("(nothing to compare)")
+    except Failure as error:
+        print(f"operations: FAILED {error}")
+        return 1
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+    report(results, args.worst)
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
