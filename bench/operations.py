@@ -74,12 +74,13 @@ Times = dict[str, list[float]]  # Cython's seconds and autoc's, by operation
 
 
 def crowded_module() -> str:
-    parts = [f"LIMIT_{i} = {i * 1001}\nLABEL_{i} = 'label number {i}'\nPAIR_{i} = ('key{i}', {i}.5)" for i in range(100)]
+    parts = [f"LIMIT_{i} = {i * 1001}\nLABEL_{i} = 'label {i}'\nPAIR_{i} = ('key{i}', {i}.5)" for i in range(100)]
     parts += [f"def scale_{i}(value, factor={i}, *, name='scale{i}'):\n    return value * factor" for i in range(100)]
     for i in range(10):
         methods = "".join(f"    def get_{k}(self):\n        return self.count + {k}\n" for k in range(4))
         start = "    def __init__(self, count):\n        self.count = count\n"
-        parts += [f"cdef class Box{i}:\n    cdef public int count\n{start}{methods}", f"class Bag{i}:\n{start}{methods}"]
+        parts += [f"cdef class Box{i}:\n    cdef public int count\n{start}{methods}",
+                  f"class Bag{i}:\n{start}{methods}"]
     return "\n".join([*parts, "def checksum():\n    return scale_7(LIMIT_9) + Box3(1).get_2() + Bag4(2).get_1()\n"])
 
 
@@ -107,9 +108,9 @@ class Interface:
 
 
 def time_startup(interface: Interface, peer_folder: Path, repeats: int) -> Times:
-    turns = []
+    turns, peer_script = [], STARTUP.format(*LOADING["cython"])
     for _ in range(repeats):
-        peer, expected = json.loads(python("-c", STARTUP.format(*LOADING["cython"]), "peer_startup", cwd=peer_folder).line)
+        peer, expected = json.loads(python("-c", peer_script, "peer_startup", cwd=peer_folder).line)
         ours, answer = json.loads(interface.run(STARTUP, "startup"))
         if answer != expected:
             raise Failure(f"startup gave {answer}, expected {expected}")
