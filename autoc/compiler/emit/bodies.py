@@ -20,7 +20,7 @@ def local_name(local: Local) -> str:
 class Body:
     def __init__(self, function: Function) -> None:
         self.function = function
-        self.temps: dict[Temp, None] = {}
+        self.temps: dict[Temp, str] = {}  # their names
         self.labels = {block: f"_b{index}" for index, block in enumerate(function.blocks)}
         self.jumped_to: set[Block] = set()
         self.cleanups: dict[tuple[tuple[Temp, ...], Block], str] = {}
@@ -44,13 +44,15 @@ class Body:
             for op in block.ops:
                 if isinstance(op, ops.Terminator):
                     self._terminator(op, following)
+                    if self.has_cpp and isinstance(op, ops.Return):
+                        self._note_line(op)
                 else:
                     self._op(op)
-                if isinstance(op, ops.Call | ops.Return) and op.site.line and (
-                        self.has_cpp or getattr(op, "callee", None) == CPP_CALLEE):
-                    self.lines[-1] += f" /* line {op.site.line} */"  # only g++ finds some faults; see build/faults.py
-                if isinstance(op, ops.Call) and op.primitive.fails == ops.ALWAYS:
-                    break
+                    if isinstance(op, ops.Call):
+                        if self.has_cpp or op.callee == CPP_CALLEE:
+                            self._note_line(op)
+                        if op.primitive.fails == ops.ALWAYS:
+                            break
             written.append(self.lines)
         lines = []
         for block, statements in zip(blocks, written, strict=True):
@@ -59,10 +61,14 @@ class Body:
             lines += statements
         return lines + self.cleanup_lines
 
+    def _note_line(self, op: Op) -> None:
+        """Only g++ finds some faults; see build/faults.py."""
+        if op.site.line:
+            self.lines[-1] += f" /* line {op.site.line} */"
+
     def text(self, value: Value) -> str:
         if isinstance(value, Temp):
-            self.temps[value] = None
-            return f"_t{value.number}"
+            return self.temps.get(value) or self.temps.setdefault(value, f"_t{value.number}")
         if isinstance(value, Const):
             return value.code
         if isinstance(value, Place):
@@ -80,6 +86,8 @@ class Body:
 
     def _cleanup(self, temps: tuple[Temp, ...], handler: Block) -> str:
         """The label that releases these on the way to a handler. Chains with the same tail share it."""
+        if not temps:
+            return self._label(handler)
         start = next((i for i in range(len(temps)) if (temps[i:], handler) in self.cleanups), len(temps))
         label = self.cleanups.get((temps[start:], handler)) or self._label(handler)
         for index in reversed(range(start)):
@@ -103,7 +111,7 @@ class Body:
         return f"if (ac_unlikely({condition})) {f'{{ {jump} }}' if steps else jump}"
 
     def _op(self, op: Op) -> None:
-        add, values = self.lines.append, list(map(self.text, op.arguments))
+        add, values = self.lines.append, [self.text(argument) for argument in op.arguments]
         if isinstance(op, ops.Call):
             self._call(op, values)
         elif isinstance(op, ops.Assign):
@@ -136,8 +144,8 @@ class Body:
 
     def _call(self, op: ops.Call, values: list[str]) -> None:
         primitive = op.primitive
-        results = list(map(self.text, op.results))
-        named = {f"r{index}": name for index, name in enumerate(results)}
+        results = [self.text(result) for result in op.results]
+        named = {"r0": results[0]} if len(results) == 1 else {f"r{index}": name for index, name in enumerate(results)}
         code = (primitive.code if self.hot else primitive.cold or primitive.code).format(*values, **named)
         parts = []
         if self.function.frame and op.handler and not op.quiet and not primitive.pure and primitive.name != "poll":

@@ -10,6 +10,7 @@ from autoc.compiler.ir.ops import NEGATIVE, Function, Primitive
 from autoc.compiler.lower.builder import Builder
 from autoc.compiler.lower.functions import Context
 from autoc.compiler.semantics import types
+from autoc.compiler.syntax.walking import children
 
 _SHORTEST_SPLIT, _PART = 2000, 500  # in `_weight`
 
@@ -20,8 +21,7 @@ def _weight(node: ast.AST) -> int:
     """Roughly how many lines of C run when the module starts."""
     if isinstance(node, ast.stmt) and hasattr(node, "decorator_list"):
         return 2 + (sum(map(_weight, getattr(node, "body", None) or ())) if hasattr(node, "bases") else 0)
-    return isinstance(node, ast.stmt | ast.Call | ast.Name | ast.Attribute) + sum(
-        map(_weight, ast.iter_child_nodes(node)))
+    return isinstance(node, ast.stmt | ast.Call | ast.Name | ast.Attribute) + sum(map(_weight, children(node)))
 
 
 class Parts:

@@ -7,18 +7,20 @@ it binds, and a handler with all that its `try` binds.
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from autoc.compiler.semantics.program import Problem, Program
 from autoc.compiler.semantics.resolve import Resolver
 from autoc.compiler.semantics.scopes import COMPREHENSIONS, Binding, Scope, Scopes
 from autoc.compiler.semantics.types import Object
 from autoc.compiler.syntax import nodes
+from autoc.compiler.syntax.walking import children
 
 _LOOPS = (ast.For, ast.AsyncFor, ast.While, nodes.CForFrom)
-_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, nodes.CFunctionDef, nodes.CClassDef)
-_OPAQUE = (*_DEFINITIONS, ast.Lambda, ast.Constant, nodes.CType, nodes.CSizeof, nodes.CExtern, nodes.CStruct,
-           nodes.CEnum, nodes.CTypedef)
+_PARTLY_OPAQUE = frozenset((
+    ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ClassDef, *COMPREHENSIONS, ast.GeneratorExp, ast.AnnAssign,
+    ast.Call, nodes.CFunctionDef, nodes.CClassDef, nodes.CSizeof, nodes.CExtern, nodes.CStruct, nodes.CEnum,
+    nodes.CTypedef, *nodes.CType.__subclasses__()))
 
 
 def check_binding_order(program: Program, scopes: Scopes) -> None:
@@ -28,27 +30,27 @@ def check_binding_order(program: Program, scopes: Scopes) -> None:
             _Walk(program, scope).block(body)
 
 
-def same_scope_parts(node: ast.AST) -> Iterator[ast.AST]:
-    """The node and those in it that run in the same scope."""
-    pending = [node]  # nested generators would take quadratic time on a long chain such as a + b + ...
+def same_scope_parts(node: ast.AST) -> list[ast.AST]:
+    """The node and those in it that run in the same scope, in the order of their fields."""
+    found, pending = [], [node]
     while pending:
-        yield (part := pending.pop())
-        pending += reversed(_same_scope_children(part))
+        found.append(part := pending.pop())
+        if (kind := type(part)) is not ast.Name and kind is not ast.Constant:
+            pending += reversed(_same_scope_children(part) if kind in _PARTLY_OPAQUE else children(part))
+    return found
 
 
 def _same_scope_children(node: ast.AST) -> list[ast.AST]:
+    if isinstance(node, ast.Call):
+        name = getattr(node.func, "id", None) or getattr(node.func, "attr", None)
+        return [] if name in ("typeof", "sizeof") else children(node)
     if isinstance(node, (*COMPREHENSIONS, ast.GeneratorExp)):
         return [node.generators[0].iter]
     if isinstance(node, ast.AnnAssign):
         return [node.target, node.value] if node.value else []
     if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda):
         return [default for default in (*node.args.defaults, *node.args.kw_defaults) if default]
-    return [] if isinstance(node, _OPAQUE) or _asks_for_type(node) else list(ast.iter_child_nodes(node))
-
-
-def _asks_for_type(node: ast.AST) -> bool:
-    callee = getattr(node, "func", None)
-    return getattr(callee, "id", getattr(callee, "attr", None)) in ("typeof", "sizeof")
+    return []
 
 
 def _bound_by(node: ast.AST) -> str | None:
@@ -68,6 +70,9 @@ class _Walk:
         self.unbound = {name for name, binding in scope.bindings.items() if scope.kind == "function" and not (
             binding.parameter or binding.captured or binding.bound_within) and self._is_object(binding)}
         self.checked = frozenset(self.unbound)
+        # The `cdef` statements that are still to come. With none, and all names bound, nothing can be too early.
+        self.undeclared: set[ast.stmt] = {
+            node for node in getattr(scope.node, "body", ()) if isinstance(node, nodes.CVariable)}
 
     def _is_object(self, binding: Binding) -> bool:
         """A C variable may have been set through a pointer."""
@@ -94,15 +99,18 @@ class _Walk:
         self.unbound -= {self.scope.mangle(name) for part in parts if (name := _bound_by(part))}
 
     def _read(self, node: ast.AST) -> None:
-        parts = list(same_scope_parts(node))
+        if not self.unbound and not self.undeclared:
+            return
+        parts = same_scope_parts(node)
         updated = node.target if isinstance(node, ast.AugAssign) else None
         for part in parts:
             if isinstance(part, ast.Name):
                 self.used.add(part.id)
-                if self.scope.mangle(part.id) in self.unbound and (
+                if self.unbound and self.scope.mangle(part.id) in self.unbound and (
                         part is updated or not isinstance(part.ctx, ast.Store)):
                     self.program.report(part, f"the local variable '{part.id}' is read before it is assigned")
-        self._bind_all(parts)
+        if self.unbound:
+            self._bind_all(parts)
 
     def _branch(self, body: list[ast.stmt]) -> None:
         before = set(self.unbound)
@@ -124,13 +132,14 @@ class _Walk:
             for item in node.items:
                 self._read(item)
             self._branch(node.body)
-            self._bind_all(same_scope_parts(node))
+            self._bind_all(same_scope_parts(node) if self.unbound else ())
         elif isinstance(node, (*_LOOPS, ast.Try, ast.TryStar, ast.Match)):
             self._compound(node)
         else:
             if isinstance(node, nodes.CVariable) and node.name in self.used and not self.program.pure:
                 self.program.report(node, f"the C variable '{node.name}' is declared after it is used")
             self._read(node)
+            self.undeclared.discard(node)
             if isinstance(node, ast.Delete):
                 self.unbound |= self.checked & {target.id for target in node.targets if isinstance(target, ast.Name)}
         return not isinstance(node, ast.Return | ast.Raise | ast.Break | ast.Continue)

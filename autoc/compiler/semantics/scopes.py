@@ -12,10 +12,14 @@ from collections.abc import Iterable
 from autoc.compiler.semantics.program import Problem
 from autoc.compiler.semantics.types import Type
 from autoc.compiler.syntax import nodes
+from autoc.compiler.syntax.walking import children
 
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp)
-_NO_NAMES = (ast.Constant, ast.expr_context, ast.operator, ast.cmpop, nodes.CTypeName, nodes.CExtern, nodes.CImport,
-             nodes.CImportFrom, nodes.CStruct, nodes.CEnum, nodes.CTypedef)
+_NO_NAMES = (ast.Constant, nodes.CTypeName, nodes.CExtern, nodes.CImport, nodes.CImportFrom, nodes.CStruct, nodes.CEnum,
+             nodes.CTypedef)
+# The commonest of the nodes that neither bind a name nor open a scope.
+_PLAIN = frozenset((ast.Call, ast.Attribute, ast.Subscript, ast.BinOp, ast.BoolOp, ast.UnaryOp, ast.Compare, ast.Tuple,
+                    ast.keyword, ast.Assign, ast.AugAssign, ast.Expr, ast.If, ast.Return, ast.Raise))
 
 
 class Binding:
@@ -127,19 +131,21 @@ class Scopes:
         binding.stores += 1
         return binding
 
-    def _visit_all(self, children: Iterable[ast.AST | None]) -> None:
-        for child in children:
-            if child is not None:
-                self._visit(child)
+    def _visit_all(self, parts: Iterable[ast.AST | None]) -> None:
+        for part in parts:
+            if part is not None:
+                self._visit(part)
 
     def _visit(self, node: ast.AST) -> None:
         if isinstance(node, ast.Name):
             self._name(node)
+        elif type(node) in _PLAIN:
+            self._visit_all(children(node))
         elif isinstance(node, ast.AnnAssign) and isinstance(node.target, ast.Name) and not node.simple:
             self._visit_all([node.target, node.value] if node.value else [])  # `(x): int` declares nothing
         elif not isinstance(node, _NO_NAMES) and not self._opens_scope(node):
             self._note(node)
-            self._visit_all(ast.iter_child_nodes(node))
+            self._visit_all(children(node))
 
     def _name(self, node: ast.Name) -> None:
         if isinstance(node.ctx, ast.Load):
@@ -215,10 +221,10 @@ class Scopes:
                 return False
         return True
 
-    def _within(self, scope: Scope, children: Iterable[ast.AST | None]) -> None:
+    def _within(self, scope: Scope, parts: Iterable[ast.AST | None]) -> None:
         outer, self.scope = self.scope, scope
         self.of[scope.node] = scope
-        self._visit_all(children)
+        self._visit_all(parts)
         self.scope = outer
 
     def _function(self, node: ast.AST, name: str, parameters: list[str], body: Iterable[ast.AST]) -> None:
