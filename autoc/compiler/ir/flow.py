@@ -1,11 +1,16 @@
-"""Analyses of the control-flow graph. Sets of temporaries are bit masks, indexed by their numbers."""
+"""Analyses of the control-flow graph."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator
+from operator import attrgetter
 
 from autoc.compiler.ir.ops import Block, Function, Load, Op, Store
 from autoc.compiler.ir.values import Temp, Variable
+
+Temps = frozenset[Temp]  # few are alive at once, however long the function is
+_NONE: Temps = frozenset()
+_number = attrgetter("number")
 
 
 def reachable(entry: Block) -> list[Block]:
@@ -27,77 +32,77 @@ def reachable(entry: Block) -> list[Block]:
 
 
 def _last_first(block: Block) -> Iterator[Block]:
-    return iter([*(op.handler for op in block.ops if op.handler), *reversed(block.terminator.targets)])
+    successors = [op.handler for op in block.ops if op.handler]
+    successors += block.terminator.targets[::-1]
+    return iter(successors)
 
 
 def prune(function: Function) -> None:
     function.blocks = reachable(function.blocks[0])
 
 
+def newest_first(temps: Collection[Temp]) -> tuple[Temp, ...]:
+    """The order of a set differs from run to run, and that of the C must not."""
+    return tuple(sorted(temps, key=_number, reverse=True) if len(temps) > 1 else temps)
+
+
 class Liveness:
-    """Which of the temporaries that `tracked` accepts will still be read."""
+    """Which of the temporaries that `tracked` accepts, or of all, will still be read."""
 
-    def __init__(self, function: Function, tracked: Callable[[Temp], bool]) -> None:
-        self.temps: dict[int, Temp] = {}
-        self.reads: dict[Op, int] = {}
-        self.writes: dict[Op, int] = {}
-        for op in function.ops():
-            self.reads[op] = self._mask(filter(tracked, op.uses())) if op.arguments else 0
-            self.writes[op] = self._mask(filter(tracked, op.results)) if op.results else 0
-        self.on_entry = dict.fromkeys(function.blocks, 0)
-        self.after: dict[Op, int] = {}  # on the normal way out of an op
-        self.before: dict[Op, int] = {}
-        changed = True
-        while changed:
-            changed = False
+    def __init__(self, function: Function, tracked: Callable[[Temp], bool] = bool) -> None:
+        self.on_entry = dict.fromkeys(function.blocks, _NONE)
+        self.after: dict[Op, Temps] = {}  # on the normal way out of an op
+        self.before: dict[Op, Temps] = {}
+        self._tracked = tracked
+        self._sources: dict[Block, list[Block]] = {block: [] for block in function.blocks}  # those seen so far
+        pending = set(function.blocks)
+        while pending:
             for block in reversed(function.blocks):
-                live = self._through(block)
-                if live != self.on_entry[block]:
-                    self.on_entry[block] = live
-                    changed = True
+                if block in pending:
+                    pending.remove(block)
+                    if (live := self._through(block)) != self.on_entry[block]:
+                        self.on_entry[block] = live
+                        pending.update(self._sources[block])
 
-    def _mask(self, temps: Iterable[Temp]) -> int:
-        mask = 0
-        for temp in temps:
-            self.temps[temp.number] = temp
-            mask |= 1 << temp.number
-        return mask
-
-    def _through(self, block: Block) -> int:
-        live = 0
+    def _through(self, block: Block) -> Temps:
+        on_entry, after, before, tracked = self.on_entry, self.after, self.before, self._tracked
+        live, last_handler, caught = _NONE, None, _NONE
         for target in block.terminator.targets:
-            live |= self.on_entry[target]
+            live = live | on_entry[target] if live else on_entry[target]
+            self._sources[target].append(block)
         for op in reversed(block.ops):
-            self.after[op] = live
-            writes, reads = self.writes[op], self.reads[op]
-            if writes or reads:  # otherwise ops share one mask, which matters in a long function
-                live = live & ~writes | reads
-            if op.handler:
-                live |= self.on_entry[op.handler]
-            self.before[op] = live
+            after[op] = live
+            if live and not live.isdisjoint(op.results):
+                live = live.difference(op.results)
+            for argument in op.arguments:
+                for temp in argument.temps():
+                    if temp not in live and tracked(temp):
+                        live |= {temp}
+            if handler := op.handler:
+                if handler is not last_handler:
+                    last_handler, caught = handler, on_entry[handler]
+                    self._sources[handler].append(block)
+                if not caught <= live:
+                    live |= caught
+            before[op] = live
         return live
-
-    def members(self, mask: int) -> tuple[Temp, ...]:
-        """The temporaries of a mask, newest first."""
-        found = []
-        while mask:
-            number = mask.bit_length() - 1
-            found.append(self.temps[number])
-            mask ^= 1 << number
-        return tuple(found)
 
 
 def steady_loads(function: Function, live: Liveness) -> dict[Temp, Variable]:
     """The temporaries that are read from a variable which does not change while they are alive."""
-    sources: dict[Temp, set[Variable | None]] = {}
-    rebound: dict[Variable, int] = {}
+    loaded: dict[Temp, Variable] = {}
+    unsteady: set[Temp] = set()
+    stores = []
     for op in function.ops():
-        for result in op.results:
-            sources.setdefault(result, set()).add(op.variable if isinstance(op, Load) else None)
-        if isinstance(op, Store):
-            rebound[op.variable] = rebound.get(op.variable, 0) | live.after[op]
-    return {temp: variable for temp, (variable, *others) in sources.items()
-            if variable and not others and not rebound.get(variable, 0) >> temp.number & 1}
+        if isinstance(op, Load):
+            if loaded.setdefault(op.results[0], op.variable) is not op.variable:
+                unsteady.add(op.results[0])
+        elif op.results:
+            unsteady.update(op.results)
+        elif isinstance(op, Store):
+            stores.append(op)
+    unsteady.update(temp for op in stores for temp in live.after[op] if loaded.get(temp) is op.variable)
+    return {temp: variable for temp, variable in loaded.items() if temp not in unsteady}
 
 
 def forward(function: Function, start: int, transfer: Callable[[Op, int], int]) -> dict[Op, int]:

@@ -9,6 +9,8 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator, Sequence
+from itertools import chain
+from operator import attrgetter
 from typing import NamedTuple
 
 from autoc.compiler.ir.values import Local, Temp, Value, Variable, plain
@@ -204,11 +206,8 @@ class Block:
         assert isinstance(last, Terminator)
         return last
 
-    def successors(self) -> Iterator[Block]:
-        for op in self.ops:
-            if op.handler:
-                yield op.handler
-        yield from self.terminator.targets
+    def successors(self) -> list[Block]:
+        return [*[op.handler for op in self.ops if op.handler], *self.terminator.targets]
 
 
 class Frame(NamedTuple):
@@ -275,5 +274,4 @@ class Function:
         return any(block.loop for block in self.blocks)
 
     def ops(self) -> Iterator[Op]:
-        for block in self.blocks:
-            yield from block.ops
+        return chain.from_iterable(map(attrgetter("ops"), self.blocks))

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-
 from autoc.compiler.semantics.types import Object, Type
 
 NOT_LITERAL = object()
@@ -38,7 +36,7 @@ class Temp(Value):
         self.number = number
 
     def temps(self) -> tuple[Temp, ...]:
-        return (self, *self.keeps)
+        return (self, *self.keeps) if self.keeps else (self,)
 
     @property
     def owned(self) -> bool:
@@ -86,14 +84,6 @@ class View(Value):
 
     def temps(self) -> tuple[Temp, ...]:
         return self.value.temps()
-
-
-def mask_of(temps: Iterable[Temp]) -> int:
-    """A set of temporaries as bits, indexed by their numbers."""
-    mask = 0
-    for temp in temps:
-        mask |= 1 << temp.number
-    return mask
 
 
 def plain(value: Value) -> Value:

@@ -191,7 +191,7 @@ class Escapes:
 
     def _has_one_at_a_time(self, function: Function, maker: Op, holders: set[Holder]) -> bool:
         live = flow.Liveness(function, lambda temp: temp in holders)
-        return set(live.members(live.after[maker])) <= {maker.results[0]} and not any(
+        return live.after[maker] <= {maker.results[0]} and not any(
             isinstance(op, ops.Load) and op.variable is variable
             for variable in holders if isinstance(variable, Variable) for op in _ops_after(function, maker, variable))
 

@@ -6,11 +6,11 @@ from autoc.compiler.ir import flow, ops
 
 
 def save_across_yields(function: ops.Function) -> None:
-    live = flow.Liveness(function, lambda temp: True)
+    live = flow.Liveness(function)
     function.saved_from = function.slots
     for op in function.ops():
         if isinstance(op, ops.Yield):
             assert op.handler
-            needed = live.members(live.after[op] & ~live.writes[op] | live.on_entry[op.handler])
+            needed = flow.newest_first(live.after[op].difference(op.results) | live.on_entry[op.handler])
             op.saved = tuple(dict.fromkeys(needed + op.cleanup))
             function.slots = max(function.slots, function.saved_from + sum(temp.owned for temp in op.saved))

@@ -137,7 +137,7 @@ def _row(s: Specialiser, op: ops.Call, form: str) -> bool:
             user in s.survey.on_arrays and user.arguments[0] is result and operation(user) in _SUBSCRIPTS
             and _is_index(s, user.arguments[1]) for user in s.survey.users.get(result, ())):
         return False
-    waiting = takewhile(lambda later: s.survey.live.before[later] >> result.number & 1, reversed(s.ahead))
+    waiting = takewhile(lambda later: result in s.survey.live.before[later], reversed(s.ahead))
     if not s.survey.users.get(result) or s.survey.users[result][-1] not in s.ahead or not all(
             _runs_no_code(s, later) for later in waiting):  # which could give the array another shape
         return False

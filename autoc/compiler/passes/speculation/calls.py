@@ -126,7 +126,7 @@ class _DirectCall:
         if s.is_quick:
             s.add(ops.Call(_RESUMPTION, operands, [made]))
             unused: dict[Value, Value] = {value: NONE for value in self.arguments if isinstance(value, Temp)
-                                          and not s.survey.live.after[op] >> value.number & 1}
+                                          and value not in s.survey.live.after[op]}
             s.add(ops.Goto(s.new_exit(op, {**unused, op.arguments[0]: made})))
         else:
             s.prepare_call(self.function, always=True)
@@ -165,7 +165,7 @@ def direct_call(s: Specialiser, op: ops.Call) -> bool:
         return False
     targets = [target for target in s.twins.targets(op)
                if all(_fits(s, *pair) for pair in _with_kinds(op, target, s.twins.creates(op)))]
-    if targets and (s.is_quick or not s.survey.in_loops & s.survey.live.writes[op]):
+    if targets and (s.is_quick or s.survey.in_loops.isdisjoint(op.results)):
         _DirectCall(s, op, s.twins, targets)
     elif s.is_quick and s.twins.creates(op) and ((made := creation(s.guesses, op)) or not op.arguments[1].is_object):
         values = list(map(s.value, (op.arguments[0], *(made[1].values() if made else passed_arguments(op)))))

@@ -20,7 +20,7 @@ def _take_field(s: Specialiser, result: Temp, value: Value, record: Record, inde
 
 @rewrites("call", "tuple")
 def make(s: Specialiser, op: ops.Call) -> bool:
-    if not s.twins or op not in s.twins.records.made or s.survey.in_loops & s.survey.live.writes[op]:
+    if not s.twins or op not in s.twins.records.made or s.survey.in_loops.intersection(op.results):
         return False
     record, values = s.twins.records.made[op]
     if record.names:

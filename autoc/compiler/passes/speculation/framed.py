@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from autoc.compiler.ir import ops
+from autoc.compiler.ir import flow, ops
 from autoc.compiler.ir.ops import NEGATIVE, Block, Op, Primitive
 from autoc.compiler.ir.values import Const, Place, Temp, Value, Variable
 from autoc.compiler.lower.module import Module
@@ -123,7 +123,7 @@ class Framed(Specialiser):
         block, live = Block(cold=True), self.survey.live
         boxings: list[Op] = []
         reloads: list[Op] = []
-        for temp in live.members(live.before[op]):
+        for temp in flow.newest_first(live.before[op]):
             if temp in replaced or temp in self.aliases:
                 block.ops.append(ops.Assign(temp, replaced.get(temp) or self.aliases[temp]))
             elif temp in self.raw and temp in self.survey.steady:
@@ -138,8 +138,7 @@ class Framed(Specialiser):
         return block
 
     def _add_way_back(self, head: Block) -> None:
-        live = self.survey.live
-        if any(temp in self.raw or temp in self.aliases for temp in live.members(live.on_entry[head])):
+        if any(temp in self.raw or temp in self.aliases for temp in self.survey.live.on_entry[head]):
             return
         stay, back = Block(cold=True), Block(cold=True)
         stay.ops, head.ops, self.block = head.ops, [], head

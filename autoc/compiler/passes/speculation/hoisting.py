@@ -98,7 +98,7 @@ class _Hoisting:
                 if all(dominators[latch] >> index & 1 for latch in self.loop.latches)}
 
     def _is_invariant(self, op: Op) -> bool:
-        if any(self.definitions[result] > 1 or self.s.survey.in_loops >> result.number & 1 for result in op.results):
+        if any(self.definitions[result] > 1 or result in self.s.survey.in_loops for result in op.results):
             return False
         if isinstance(op, ops.Load):
             return op.variable not in self.stored and op.variable not in self.s.numbers

@@ -43,7 +43,7 @@ def peek(s: Specialiser, op: ops.Call, code: str, *operands: Value, reads: str) 
 
 def may_alias(s: Specialiser, op: ops.Call) -> bool:
     """Generic code could not give an alias its value on the way back into a loop."""
-    return not s.survey.in_loops & s.survey.live.writes[op]
+    return s.survey.in_loops.isdisjoint(op.results)
 
 
 @rewrites("global")

@@ -184,8 +184,8 @@ class Frameless(Specialiser):
             op.handler = self.exit()
 
     def new_exit(self, op: Op, replaced: Mapping[Value, Value]) -> Block:
-        live, block = self.survey.live, Block(cold=True)
-        temps = self.points.setdefault(op, [t for t in live.members(live.before[op]) if t not in self.survey.steady])
+        alive, block = flow.newest_first(self.survey.live.before[op]), Block(cold=True)
+        temps = self.points.setdefault(op, [temp for temp in alive if temp not in self.survey.steady])
         words: list[tuple[str, Value, Value]] = []
         for temp in temps:
             raw = None if temp in replaced else self.raw.get(temp)
@@ -262,7 +262,7 @@ class Frameless(Specialiser):
                         else f"*({escaped(temp.type.declare('*'))})&_R->words[{index}]")
                 chosen.ops.append(ops.Call(Primitive("resumed", code, temp.type, None, pure=True), [], [temp]))
             live = self.survey.live
-            chosen.ops += [ops.Load(temp, self.survey.steady[temp]) for temp in live.members(live.before[op])
+            chosen.ops += [ops.Load(temp, self.survey.steady[temp]) for temp in flow.newest_first(live.before[op])
                            if temp in self.survey.steady]
             chosen.ops.append(ops.Goto(landings.at(op)))
         assert self.source.failure  # a twin has no `try`

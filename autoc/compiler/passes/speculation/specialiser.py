@@ -10,7 +10,7 @@ import ast
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from autoc.compiler.ir import ops
+from autoc.compiler.ir import flow, ops
 from autoc.compiler.ir.ops import Block, Function, Op, Primitive
 from autoc.compiler.ir.values import Const, Place, Temp, Value, Variable, literal_of
 from autoc.compiler.lower.module import Module
@@ -372,11 +372,10 @@ class Specialiser:
                     self._step(self.ahead.pop())
 
     def _step(self, op: Op) -> None:
-        self.op = op
+        self.op, live = op, self.survey.live
         if self.facts.checkpoint is None:
-            live = self.survey.live
             self.facts.checkpoint = op
-            self.facts.read = {self.origins[temp] for temp in live.members(live.before[op]) if temp in self.origins}
+            self.facts.read = {self.origins[temp] for temp in live.before[op] if temp in self.origins}
         if isinstance(op, ops.Goto | ops.Branch):
             self._jump(op)
         elif isinstance(op, ops.Load | ops.Store) and op.variable in self.numbers:
@@ -392,13 +391,13 @@ class Specialiser:
                 self.aliases.pop(result, None)
                 self.origins.pop(result, None)
                 self.note_effect(runs_code=False)
-        self._after_deaths(self.facts, self.survey.live.reads[op] & ~self.survey.live.after[op])
+        if dying := live.before[op] - live.after[op]:
+            self._after_deaths(self.facts, dying.intersection(op.uses()) if op.handler else dying)
 
-    def _after_deaths(self, facts: Facts, dying: int) -> None:
+    def _after_deaths(self, facts: Facts, dying: flow.Temps) -> None:
         """The last reference to an object may go with its temporary, and its finaliser can do anything."""
-        if dying and any(
-                temp.is_object and temp not in self.raw and temp not in facts.unboxed and temp not in self.survey.steady
-                and temp not in facts.peeked for temp in self.survey.live.members(dying)):
+        if any(temp.is_object and temp not in self.raw and temp not in facts.unboxed and temp not in self.survey.steady
+               and temp not in facts.peeked for temp in dying):
             facts.checkpoint = None
             facts.forget_objects()
 
@@ -416,7 +415,7 @@ class Specialiser:
                 self.loops[target].latches.append(self.block)
             if self.likely.entries[target] == 1:
                 facts = self.inherited[target] = self.facts.copy()
-                self._after_deaths(facts, self.survey.live.before[op] & ~self.survey.live.on_entry[target])
+                self._after_deaths(facts, self.survey.live.before[op] - self.survey.live.on_entry[target])
         copies = list(map(self.copy_of, targets))
         self.add(ops.Branch(condition, copies[0], copies[1]) if condition and copies[1:] else ops.Goto(copies[0]))
 
@@ -444,7 +443,7 @@ class Specialiser:
             op.fresh = False
 
     def _assign(self, target: Temp, value: Value) -> None:
-        single = self.likely.definitions[target] == 1 and not self.survey.in_loops >> target.number & 1
+        single = self.likely.definitions[target] == 1 and target not in self.survey.in_loops
         if single and value in self.raw:
             if value in self.parts:
                 self.parts[target] = self.parts[value]
@@ -477,9 +476,8 @@ class Specialiser:
 
     def _ends_statement(self) -> bool:
         """Whether no temporary is left that could become the last to hold what a variable has let go of."""
-        live = self.survey.live
         return not any(temp.is_object and temp not in self.raw
-                       for temp in live.members(live.after[self.op] & ~self.survey.in_loops))
+                       for temp in self.survey.live.after[self.op] - self.survey.in_loops)
 
     def _only_computes(self, op: ops.Call) -> bool:
         primitive = op.primitive

@@ -45,16 +45,18 @@ def natural_loop(head: Block, latches: list[Block], sources: dict[Block, list[Bl
 class Survey:
     def __init__(self, function: Function) -> None:
         self.function = function
-        self.live = flow.Liveness(function, lambda temp: True)
+        self.live = flow.Liveness(function)
         self.users: dict[Value, list[Op]] = {}
         self.made_by: dict[Value, Op] = {}
         self.likely_ops = set(Likely(function, handlers=True).ops())
         self.on_arrays: set[Op] = set()  # what takes and gives raw numbers if `arrays` rewrites it
-        self.in_loops = 0  # the temporaries that are alive at the head of a loop
+        self.in_loops: set[Temp] = set()  # the temporaries that are alive at the head of a loop
         for block in function.blocks:
-            self.in_loops |= self.live.on_entry[block] * block.loop
+            if block.loop:
+                self.in_loops |= self.live.on_entry[block]
             for op in block.ops:
-                self.made_by |= dict.fromkeys(op.results, op)
+                for result in op.results:
+                    self.made_by[result] = op
                 for temp in op.uses():
                     self.users.setdefault(temp, []).append(op)
         self.pointed_into = {kept for op in function.ops() for result in op.results for kept in result.keeps}
