@@ -34,6 +34,7 @@ def arranged(pieces: dict[Function, Piece], entries: dict[Function, str]) -> lis
 
 def _with_owners(text: str, native: dict[int, Function]) -> str:
     """The text, naming each function whose declarations it needs."""
-    text = re.sub(r"_native(?<!\w_native)(\d+)\b", lambda found: f"&_code{found[1]}" if int(found[1]) in native else "NULL", text)
+    text = re.sub(r"_native(?<!\w_native)(\d+)\b",
+                  lambda found: f"&_code{found[1]}" if int(found[1]) in native else "NULL", text)
     indexes = dict.fromkeys(map(int, re.findall(r"_(?<!\w_)(?:p|code)(\d+)", text)))
     return f"{text}\n/* {' '.join(native[index].c_name for index in indexes if index in native)} */"
