@@ -156,7 +156,7 @@ def _cython_layout(module: Module) -> Layout:
             pieces.append(Piece(entry.c_name, [prototype], text, follows=True))
     pieces = effort.marked(pieces, module.functions)
     own_types = extensions.type_code(module)
-    links = linkage.link_code(module, set(re.findall(r"\b_[a-zA-Z]\d+_\w+", "".join(p.text for p in pieces))))
+    links = linkage.link_code(module, set(re.findall(r"_(?<!\w_)[a-zA-Z]\d+_\w+", "".join(p.text for p in pieces))))
     declared = [*links.declarations, *own_types.declarations]
     late = [text for text in program.preamble if links.named and text in program.typeless_c]
     early = [text for text in program.preamble if text not in late]
