@@ -6,6 +6,8 @@ import ast
 import gc
 import sys
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from autoc.compiler import tasks
 from autoc.compiler.diagnostics import Diagnostic, SourceErrors
@@ -25,18 +27,25 @@ from autoc.compiler.semantics.scopes import Scopes
 _RECURSION_LIMIT = 100_000  # a long chain such as a + b + ... is a deep tree
 
 
-def translate(request: Request) -> Translation:
-    """Raises SourceErrors for faults in the source."""
+@contextmanager
+def room_to_compile() -> Iterator[None]:
+    """The interpreter's settings that the stages need."""
     limit, collecting = sys.getrecursionlimit(), gc.isenabled()
     sys.setrecursionlimit(max(limit, _RECURSION_LIMIT))
     gc.disable()  # nearly all that the compiler makes lives to the end
     try:
-        module, bytecode = build_ir(request)
-        units = cython_units(module) if request.cython else python_units(module)
+        yield
     finally:
         sys.setrecursionlimit(limit)
         if collecting:
             gc.enable()
+
+
+def translate(request: Request) -> Translation:
+    """Raises SourceErrors for faults in the source."""
+    with room_to_compile():
+        module, bytecode = build_ir(request)
+        units = cython_units(module) if request.cython else python_units(module)
     program = module.program
     return Translation(units, [file.path for file in program.files], list(dict.fromkeys(program.imports)), bytecode,
                        program.externs, tasks.report(program), module.guesses.class_names, _c_headers(module))

@@ -1,21 +1,18 @@
 """What the tools share: from a file's path to its job, and running the compiler's stages in this process."""
 
-import gc
 import os
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from autoc.build.inputs import Inputs
 from autoc.build.translator import request_for
 from autoc.compiler.diagnostics import SourceErrors
+from autoc.compiler.driver import room_to_compile
 from autoc.compiler.interface import Request
 from autoc.errors import compile_error
 from autoc.hook import CythonLoader, Options, loader_for_file
 from autoc.hook.prebuild import module_names
 from autoc.job import Job
-
-RECURSION_LIMIT = 100_000  # a long expression is a deep tree
 
 
 def job_for(path: str, options: Options, module: str | None = None) -> Job:
@@ -29,14 +26,8 @@ def job_for(path: str, options: Options, module: str | None = None) -> Job:
 @contextmanager
 def compiling(job: Job) -> Iterator[Request]:
     """Gives the request that a build would make. Faults in the source come out as a CompileError."""
-    limit, collecting = sys.getrecursionlimit(), gc.isenabled()
-    sys.setrecursionlimit(max(limit, RECURSION_LIMIT))
-    gc.disable()
     try:
-        yield request_for(job, Inputs(job))[0]
+        with room_to_compile():
+            yield request_for(job, Inputs(job))[0]
     except SourceErrors as errors:
         raise compile_error(job.module, job.path, errors.diagnostics) from None
-    finally:
-        sys.setrecursionlimit(limit)
-        if collecting:
-            gc.enable()

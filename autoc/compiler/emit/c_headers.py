@@ -12,7 +12,7 @@ import re
 from autoc.compiler.emit import extensions, linkage, modules
 from autoc.compiler.semantics import types
 from autoc.compiler.semantics.constants import c_string
-from autoc.compiler.semantics.program import Program, c_identifier
+from autoc.compiler.semantics.program import Program, c_identifier, is_generated
 from autoc.compiler.semantics.resolve import type_of_symbol
 from autoc.compiler.semantics.types import Pointer, Type
 from autoc.compiler.syntax import nodes
@@ -69,7 +69,7 @@ class _Writer:
     def public(self) -> str:
         lines = [f"extern {item.type.declare(item.c_name)};" for item in self.functions if item.public]
         lines += [f"extern {item.type.qualified(False).declare(item.c_name)};" for item in self.program.globals
-                  if not _GENERATED.fullmatch(item.c_name)]
+                  if not is_generated(item.c_name)]
         if not lines and not any("public" in getattr(node, "modifiers", ()) for node in self.shared):
             return ""
         c_linkage = f"#if defined __cplusplus && !defined {_CPP_MODULE}"
@@ -127,7 +127,7 @@ class _Writer:
                         f"#define {name} (*{self._type_pointer(own)})"]
         shared: list[Type] = [item.type for item in self.functions if item.public or item.exported]
         shared += [item.type for item in program.globals
-                   if item in program.exported_globals or not _GENERATED.fullmatch(item.c_name)]
+                   if item in program.exported_globals or not is_generated(item.c_name)]
         needed = set(_GENERATED.findall(" ".join([*aliases, *(kind.declare() for kind in shared)])))
         definitions = [*program.enums, *modules.structs(program), *extensions.structs(program)]
         chosen: set[str] = set()

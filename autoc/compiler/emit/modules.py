@@ -17,7 +17,7 @@ from autoc.compiler.lower.top_level import BODY
 from autoc.compiler.passes.speculation.survey import credit_of
 from autoc.compiler.semantics import types
 from autoc.compiler.semantics.constants import c_string
-from autoc.compiler.semantics.program import Program
+from autoc.compiler.semantics.program import Program, is_generated
 from autoc.compiler.semantics.types import Struct
 
 _STRING_PIECE = 4096
@@ -166,7 +166,7 @@ def _cython_layout(module: Module) -> Layout:
             *(line for line in declared if not line.startswith("static ")), *links.named, *late]
     variables = [
         *(line for line in declared if line.startswith("static ")), *_statics(module),
-        *(f"{'static ' * variable.c_name.startswith('_g')}{variable.type.qualified(False).declare(variable.c_name)};"
+        *(f"{'static ' * is_generated(variable.c_name)}{variable.type.qualified(False).declare(variable.c_name)};"
           for variable in program.globals)]
     nones = [f"{variable.c_name} = Py_NewRef(Py_None);" for variable in program.globals
              if isinstance(variable.type, types.Object)]
@@ -196,7 +196,7 @@ def cython_units(module: Module) -> list[str]:
     # The user's C may define things, or keep state in each unit that includes it.
     c_names = [variable.c_name for variable in program.globals] + [function.c_name for function in program.functions]
     c_names += [variable.c_name.removeprefix("(*") for _, _, variable in program.foreign_globals]
-    named_by_user = not all(name.startswith(("_g", "_f")) for name in c_names)
+    named_by_user = not all(map(is_generated, c_names))
     indivisible = program.foreign_c or named_by_user
     if indivisible or not units.is_worth_splitting(layout):
         layout, apart = (layout, []) if indivisible or program.cpp_uses else _without_loop_kernels(module, layout)

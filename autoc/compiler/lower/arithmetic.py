@@ -13,6 +13,7 @@ from autoc.compiler.ir.values import NOT_LITERAL, Const, Value, literal_of
 from autoc.compiler.lower import primitives
 from autoc.compiler.lower.builder import Builder, number
 from autoc.compiler.lower.coerce import coerce, spelled
+from autoc.compiler.lower.facts import UndeclaredFloat
 from autoc.compiler.semantics import types
 from autoc.compiler.semantics.constants import C_OPERATORS
 from autoc.compiler.semantics.program import Problem, Program
@@ -43,7 +44,13 @@ def span_of(value: Value) -> int:
 
 def is_undeclared(value: Value) -> bool:
     """Whether nobody asked for this value to behave like a C number."""
-    return bool(span_of(value)) or is_plain_literal(value)
+    return bool(span_of(value)) or is_plain_literal(value) or isinstance(value, UndeclaredFloat)
+
+
+def made_from(b: Builder, result: Value, *operands: Value) -> Value:
+    """In a function without C types, a float that comes of undeclared numbers is undeclared too."""
+    is_plain = result.type is DOUBLE and not b.inference.thorough and all(map(is_undeclared, operands))
+    return UndeclaredFloat(result, DOUBLE) if is_plain else result
 
 
 def stands_in(*values: Value) -> bool:
@@ -193,7 +200,7 @@ def suffix(kind: Number) -> str:
     return {types.FLOAT.rank: "f", types.LONG_DOUBLE.rank: "l"}.get(kind.rank, "")
 
 
-def _cannot_be_negative(value: Value) -> bool:
+def cannot_be_negative(value: Value) -> bool:
     literal = literal_of(value)
     return literal >= 0 if isinstance(literal, int | float) else isinstance(value.type, Int) and not value.type.signed
 
@@ -206,7 +213,7 @@ def _power(b: Builder, base: Value, exponent: Value, kind: Number) -> Value:
     if isinstance(kind, Complex):
         return b.compute("ac_complex_power({0}, {1})", kind, base, exponent)
     if isinstance(kind, Int):
-        if c_rules or _cannot_be_negative(exponent):
+        if c_rules or cannot_be_negative(exponent):
             return b.compute(f"({spelled(kind)})ac_integer_power({{0}}, {{1}})", kind, base, exponent)
         kind = DOUBLE
     if literal == 2:
@@ -215,7 +222,7 @@ def _power(b: Builder, base: Value, exponent: Value, kind: Number) -> Value:
         need_quick_arithmetic(b.program)
         return b.compute("ac_small_power({0}, (int){1})", kind, base, exponent)
     whole = isinstance(exponent.type, Int) or (isinstance(literal, float) and literal.is_integer())
-    if not (c_rules or whole or _cannot_be_negative(base)):
+    if not (c_rules or whole or cannot_be_negative(base)):
         return b.compute("ac_soft_power({0}, {1})", types.SOFT_COMPLEX, base, exponent)
     return b.compute(f"pow{suffix(kind)}({{0}}, {{1}})", kind, base, exponent)
 

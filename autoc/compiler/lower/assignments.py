@@ -77,6 +77,25 @@ def _expected_type(b: Builder, target: ast.expr) -> types.Type | None:
     return None
 
 
+def _located_type(b: Builder, target: ast.Attribute | ast.Subscript) -> types.Type:
+    """Found without evaluating anything."""
+    resume, b.block = b.block, b.new_block()
+    kind = access.locate(b, target).type
+    b.block = resume
+    return kind
+
+
+def _settled_for(b: Builder, target: ast.expr, value: Value) -> Value:
+    """An array is copied too, unless its target takes only its address."""
+    if not isinstance(value.type, types.Array) or value.type.size is None:
+        return _settled(b, value)
+    kind = _located_type(b, target) if isinstance(target, ast.Attribute | ast.Subscript) else _expected_type(b, target)
+    if not isinstance(kind, types.Array) and kind is not OBJECT:
+        return value
+    write(b, copy := b.local("items", types.Array(value.type.target.qualified(False), value.type.size)), value)
+    return copy
+
+
 def _is_slice(node: ast.expr) -> bool:
     return isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Slice)
 
@@ -87,11 +106,9 @@ def _evaluate_for(b: Builder, target: ast.expr, node: ast.expr) -> Value:
     kind = _expected_type(b, target)
     if isinstance(target, ast.Attribute | ast.Subscript) and (
             isinstance(node, ast.List | ast.Tuple | ast.Dict | ast.IfExp) or (_is_slice(target) and _is_slice(node))):
-        resume, b.block = b.block, b.new_block()
-        kind = access.locate(b, target).type
+        kind = _located_type(b, target)
         if _is_slice(node) and not isinstance(kind, types.Array):
             kind = None
-        b.block = resume
     if kind is None and isinstance(names.symbol_of(b, node), CFunction) and isinstance(node, ast.Name) and (
             node.id in b.module.scopes.module.bindings):
         kind = OBJECT
@@ -132,7 +149,10 @@ def _assign_node(b: Builder, target: ast.expr, node: ast.expr) -> None:
     for pair in pairs if b.cython else ():
         _check_count(*pair)
     values = [_evaluate_for(b, *pair) for pair in pairs]
-    assign_each(b, [part for part, _ in pairs], values if len(pairs) == 1 else [_settled(b, value) for value in values])
+    targets = [part for part, _ in pairs]
+    if len(pairs) > 1:
+        values = [_settled_for(b, *pair) for pair in zip(targets, values, strict=True)]
+    assign_each(b, targets, values)
 
 
 @lowers(ast.Assign)

@@ -47,7 +47,8 @@ def check_count(name: str, node: ast.Call) -> None:
 def on_c_values(b: Builder, name: str, values: list[Value]) -> Value | None:
     """The result, if the call can do without objects."""
     if len(values) == 1:
-        return _on_one(b, name, values[0])
+        result = _on_one(b, name, values[0])
+        return result and arithmetic.made_from(b, result, *values)
     if not values or not all(isinstance(value.type, Int | Float) for value in values):
         return None
     kind = spanning_type(values)
@@ -59,7 +60,7 @@ def on_c_values(b: Builder, name: str, values: list[Value]) -> Value | None:
     best, *rest = (coerce(b, value, kind) for value in values)
     for value in rest:
         best = b.compute(f"{{1}} {'<' if name == 'min' else '>'} {{0}} ? {{1}} : {{0}}", kind, best, value)
-    return best
+    return arithmetic.made_from(b, best, *values)
 
 
 def _on_one(b: Builder, name: str, value: Value) -> Value | None:

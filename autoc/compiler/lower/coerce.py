@@ -439,7 +439,9 @@ def write(b: Builder, place: Value, value: Value) -> None:
     kind = place.type
     literal = literal_of(value)
     if isinstance(kind, Array) and types.is_chars(kind) and isinstance(literal, str | bytes):
-        b.perform(primitives.c_operation("strncpy((char *){0}, {1}, sizeof {0})", None), place, text(literal))
+        data = c_strings.encoded(b, literal)  # which may hold NULs
+        code = f"memcpy(memset((void *){{0}}, 0, sizeof {{0}}), {{1}}, Py_MIN(sizeof {{0}}, {len(data)}))"
+        b.perform(primitives.c_operation(code, None), place, text(data))
     elif isinstance(kind, CppType):
         cpp.conversions.assign(b, place, value)
     elif isinstance(kind, Array) and kind.size is not None and types.needs_construction(kind):

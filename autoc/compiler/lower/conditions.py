@@ -9,6 +9,7 @@ from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import Block
 from autoc.compiler.ir.values import Temp, Value
 from autoc.compiler.lower import access, c_builtins, cpp
+from autoc.compiler.lower.arithmetic import made_from
 from autoc.compiler.lower.builder import Builder, lowers, number
 from autoc.compiler.lower.coerce import coerce, truth
 from autoc.compiler.lower.facts import Ephemeral, inferred
@@ -53,7 +54,7 @@ class Join:
         b.block = done
         if ephemeral:
             return Ephemeral(result, result.type)
-        return inferred(result, result.type) if result.is_object and kind is None else result
+        return inferred(result, result.type) if result.is_object and kind is None else made_from(b, result, *values)
 
     def _keepers(self, result: Temp) -> tuple[Temp, ...]:
         """A pointer may lead into objects that only one arm has. These hold them for as long as it is in use."""

@@ -13,6 +13,10 @@ class Inferred(View):
     preferred: Type | None = None  # what an undeclared variable converts it to
 
 
+class UndeclaredFloat(View):
+    """A C double that stands for a Python float, since nobody declared it. An integer says so by its `span`."""
+
+
 class Ephemeral(View):
     """A pointer into an object that is gone by the end of the statement."""
 

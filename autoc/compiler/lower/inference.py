@@ -14,7 +14,7 @@ from collections.abc import Container, Iterator
 
 from autoc.compiler.ir import flow, ops
 from autoc.compiler.ir.values import NOT_LITERAL, Local, Value, literal_of
-from autoc.compiler.lower.facts import Inferred, class_of
+from autoc.compiler.lower.facts import Inferred, UndeclaredFloat, class_of
 from autoc.compiler.semantics import results, types
 from autoc.compiler.semantics.constants import UNKNOWN, literal
 from autoc.compiler.semantics.memoryviews import MemoryView
@@ -147,7 +147,7 @@ class Inference:
         if not isinstance(kind, Number):
             return kind
         is_literal = literal_of(value) is not NOT_LITERAL
-        if binding.deleted or (is_literal and not self.thorough):
+        if binding.deleted or ((is_literal or isinstance(value, UndeclaredFloat)) and not self.thorough):
             return OBJECT
         if self.eager:
             return kind

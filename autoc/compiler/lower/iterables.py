@@ -7,6 +7,7 @@ import ast
 from autoc.compiler.ir.ops import Primitive
 from autoc.compiler.ir.values import NOT_LITERAL, Value, literal_of
 from autoc.compiler.lower import access, calls, cpp, known, names, shortcuts, view_access
+from autoc.compiler.lower.arithmetic import cannot_be_negative, span_of
 from autoc.compiler.lower.builder import Builder, number
 from autoc.compiler.lower.coerce import box, c_cast, coerce, size_of
 from autoc.compiler.lower.iteration import (
@@ -28,6 +29,7 @@ from autoc.compiler.semantics.program import Problem
 from autoc.compiler.semantics.symbols import CGlobal
 from autoc.compiler.semantics.types import INT64, OBJECT, SSIZE, Array, Int, Pointer, Type
 
+_WIDEST_BOUND = 61  # in bits; a step past such a bound cannot overflow
 _VIEWS = {"keys": ["key"], "values": ["value"], "items": ["key", "value"]}
 
 
@@ -58,9 +60,13 @@ def _c_range(b: Builder, bounds: list[Value], wanted: Type | None, backwards: bo
     if not isinstance(wanted, Int) and not all(isinstance(bound.type, Int) for bound in bounds):
         return None
     kinds = [kind for kind in (wanted, *(bound.type for bound in bounds)) if isinstance(kind, Int)]
-    step = literal_of(range_parts(bounds)[2])
+    start, _, stride = range_parts(bounds)
+    step, spans = literal_of(stride), list(map(span_of, bounds))
+    undeclared = not isinstance(wanted, Int) and all(spans) and not b.inference.thorough
+    if undeclared and max(spans) > _WIDEST_BOUND:
+        return None
     huge = any(not kind.signed and kind.bits >= 64 for kind in kinds) and not backwards and (
-        isinstance(step, int) and step > 0)
+        isinstance(step, int) and step > 0) and (isinstance(wanted, Int) or cannot_be_negative(start))
     kind = types.ULONG_LONG if huge and not (isinstance(wanted, Int) and wanted.signed) else INT64
     first, stop, stride = range_parts([coerce(b, bound, (wanted if bound.is_object and isinstance(wanted, Int) and (
         wanted.signed and index < 2) else None) or kind) for index, bound in enumerate(bounds)])
@@ -72,7 +78,7 @@ def _c_range(b: Builder, bounds: list[Value], wanted: Type | None, backwards: bo
     if isinstance(wanted, Int):
         counting.visible = wanted
     elif not huge:
-        counting.visible = types.LONG
+        counting.visible = types.LONG.undeclared(max(spans)) if undeclared else types.LONG
     return counting
 
 

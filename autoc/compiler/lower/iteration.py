@@ -8,7 +8,7 @@ from collections.abc import Callable
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import Block, Primitive
 from autoc.compiler.ir.values import Temp, Value, literal_of
-from autoc.compiler.lower import assignments, facts, primitives, suspension
+from autoc.compiler.lower import assignments, facts, primitives, sequences, suspension
 from autoc.compiler.lower.builder import Builder, number
 from autoc.compiler.lower.coerce import box, c_cast, element_of, spelled
 from autoc.compiler.semantics import types
@@ -136,7 +136,7 @@ class Elements(Counting):
 class Characters(Counting):
     def __init__(self, b: Builder, text: Value) -> None:
         self.text = b.copy(text)
-        self.character = types.CHARACTER if isinstance(text, facts.Inferred) else types.UCS4
+        self.character = types.CHARACTER if isinstance(text, facts.Inferred) else sequences.character_type(b, text)
         b.check("{0} == Py_None", "TypeError", "'NoneType' object is not iterable", text)
         super().__init__(b, number(0), b.compute("PyUnicode_GET_LENGTH({0})", SSIZE, text), number(1), SSIZE)
 

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import ast
+import sys
 from collections.abc import Callable
 
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.values import NOT_LITERAL, Const, Value, literal_of
 from autoc.compiler.lower import arithmetic, c_strings, cpp, formatting, primitives, sequences
-from autoc.compiler.lower.arithmetic import is_plain_literal, is_undeclared, span_of, stands_in
+from autoc.compiler.lower.arithmetic import is_plain_literal, is_undeclared, made_from, span_of, stands_in
 from autoc.compiler.lower.builder import Builder, lowers, number
 from autoc.compiler.lower.coerce import (
     assignable,
@@ -113,7 +114,7 @@ def binary(b: Builder, op: ast.operator, left: Value, right: Value, in_place: bo
         for side in (left.type, right.type):
             if isinstance(side, Pointer) and not isinstance(side.target, types.Void):  # GNU C steps that by bytes
                 check_has_items(side)
-        return arithmetic.binary(b, op, left, right)
+        return made_from(b, arithmetic.binary(b, op, left, right), left, right)
     x, y = box(b, left), box(b, right)
     result = b.call(primitives.BINARY[type(op), in_place], x, y)
     kind = results.of_operator(op, *(class_of(old if x.type is OBJECT else x) for old, x in ((left, x), (right, y))))
@@ -149,8 +150,13 @@ def _needs_python(b: Builder, op: ast.operator, left: Value, right: Value) -> bo
     if not (is_undeclared(left) and is_undeclared(right)):
         return arithmetic.outgrows_c(op, left, right)
     if span_of(left) and span_of(right):
-        return arithmetic.fitting_span(op, left, right) is None
+        return arithmetic.fitting_span(op, left, right) is None or (
+            isinstance(op, ast.Div) and _outgrows_double(left, right))
     return not isinstance(op, ast.Add | ast.Sub | ast.Mult | ast.Div | ast.FloorDiv | ast.Mod)
+
+
+def _outgrows_double(*values: Value) -> bool:
+    return max(map(span_of, values)) > sys.float_info.mant_dig
 
 
 @lowers(ast.UnaryOp)
@@ -163,7 +169,7 @@ def unary(b: Builder, node: ast.UnaryOp) -> Value:
     if is_plain_literal(value) and (folded := fold(node.op, literal_of(value))) is not UNKNOWN:
         return literal_value(b, folded)
     if not value.is_object and value.type is not types.CHARACTER:
-        return arithmetic.unary(b, node.op, value)
+        return made_from(b, arithmetic.unary(b, node.op, value), value)
     result = b.call(primitives.UNARY[type(node.op)], box(b, value))
     return inferred(result, value.type, never_none=True) if value.type in (PY_INT, PY_FLOAT) else result
 
@@ -191,14 +197,20 @@ def compare(b: Builder, op: ast.cmpop, left: Value, right: Value, as_truth: bool
             return truth(b, result) if as_truth else result
         left, right = box(b, left), box(b, right)
     left, right = _as_comparable(b, left, right), _as_comparable(b, right, left)
-    text_and_number = types.CHARACTER in (left.type, right.type) and class_of(left) is not class_of(right) and (
-        is_undeclared(left) and is_undeclared(right))
-    if not left.is_object and not right.is_object and not text_and_number:
+    if not left.is_object and not right.is_object and not _differs_in_python(b, op, left, right):
         return _c_compare(b, ast.Eq() if isinstance(op, ast.Is) else op, left, right)
     left, right = box(b, left), box(b, right)
     if isinstance(op, ast.Is):
         return b.call(primitives.IS, left, right)
     return b.call((primitives.TEST if as_truth else primitives.COMPARE)[type(op)], left, right)
+
+
+def _differs_in_python(b: Builder, op: ast.cmpop, left: Value, right: Value) -> bool:
+    """Whether C would compare two undeclared values of different classes otherwise than Python does."""
+    if not is_undeclared(left) or not is_undeclared(right) or class_of(left) is class_of(right):
+        return False
+    return types.CHARACTER in (left.type, right.type) or (
+        not b.inference.thorough and (isinstance(op, ast.Is) or _outgrows_double(left, right)))
 
 
 def _as_comparable(b: Builder, value: Value, other: Value) -> Value:

@@ -46,6 +46,11 @@ def c_identifier(name: str) -> str:
     return "".join(c if c.isascii() and c.isalnum() else "_" for c in name)
 
 
+def is_generated(c_name: str) -> bool:
+    """Whether `Program.c_name` made this name of a function or variable, and not the user."""
+    return c_name.startswith(("_f", "_g")) and c_name[2:].partition("_")[0].isdigit()
+
+
 class Program:
     def __init__(self, request: Request, directives: dict[str, object]) -> None:
         self.request = request
