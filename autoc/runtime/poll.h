@@ -24,7 +24,7 @@ AC_INLINE int ac_interrupt_due(void) { return ac_unlikely(*ac_poll_view.interrup
 
 /* 0, or -1 with KeyboardInterrupt: only in the main thread, under the default SIGINT handler. Works with or without
  * the GIL, never drops it, and runs no Python code. */
-AC_API int ac_poll_interrupt(void);
+AC_API AC_COLD int ac_poll_interrupt(void);
 
 /* A flag that is set while a signal's handler is yet to run; NULL in the threads that run no handlers. */
 AC_API const volatile int *ac_poll_signals(void);
