@@ -206,9 +206,14 @@ static int read_items(Reader *r, char end) {
     return -1;
 }
 
-int ac_memitem_check(const char *format, const AcItemType *type) {
+char ac_memitem_kind(const char *format, Py_ssize_t size) {
     for (const Code *code = CODES; format[0] && !format[1] && code->code; code++)
-        if (code->code == format[0] && code->kind == type->kind && code->size == type->size) return 0;
+        if (code->code == format[0]) return code->size == size ? code->kind : 0;
+    return 0;
+}
+
+int ac_memitem_check(const char *format, const AcItemType *type) {
+    if (ac_memitem_kind(format, type->size) == type->kind) return 0;
     Reader reader = {format, type, .alignment = 1, .mode = '@'};
     if (read_items(&reader, 0) < 0) return -1;
     Leaf left = leaf_at(type, reader.index);
@@ -266,7 +271,9 @@ typedef union {
 
 static Scalar scalar_at(const char *item, Py_ssize_t size) {
     Scalar value = {0};
-    memcpy(&value, item, size);
+    if (size == 8) memcpy(&value, item, 8);
+    else if (size == 4) memcpy(&value, item, 4);
+    else memcpy(&value, item, size);
     return value;
 }
 

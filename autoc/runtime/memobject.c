@@ -128,8 +128,20 @@ static int select_part(const AcSlice *self, PyObject *key, AcSlice *part) {
     return 0;
 }
 
+/* NULL unless it is plainly an item of a row. */
+static char *plain_item(const AcSlice *self, Py_ssize_t index) {
+    int is_plain = self->ndim == 1 && self->suboffsets[0] < 0 && (size_t)index < (size_t)self->shape[0];
+    return is_plain ? self->data + index * self->strides[0] : NULL;
+}
+
+static char *plain_item_at(const AcSlice *self, PyObject *key) {
+    int64_t index;
+    return ac_unbox_int(key, &index) ? plain_item(self, index) : NULL;
+}
+
 static PyObject *subscript(AcSlice *self, PyObject *key) {
     AcSlice part;
+    if ((part.data = plain_item_at(self, key))) return ac_memitem_get(self->lease, part.data);
     if (select_part(self, key, &part) < 0) return NULL;
     return part.ndim ? ac_memview_own((PyObject *)&part) : ac_memitem_get(self->lease, part.data);
 }
@@ -158,6 +170,7 @@ static int assign_subscript(AcSlice *self, PyObject *key, PyObject *value) {
     AcSlice part;
     if (!value) return refuse(PyExc_TypeError, "Cannot delete from a memoryview");
     if (self->lease->buffer.readonly) return refuse(PyExc_TypeError, "Cannot assign to read-only memoryview");
+    if ((part.data = plain_item_at(self, key))) return ac_memitem_set(self->lease, part.data, value);
     if (select_part(self, key, &part) < 0) return -1;
     if (!part.ndim) return ac_memitem_set(self->lease, part.data, value);
     int is_array = PyBytes_Check(value) && self->lease->buffer.itemsize > 1 ? 0 : ac_memview_is_array(value);
@@ -167,6 +180,8 @@ static int assign_subscript(AcSlice *self, PyObject *key, PyObject *value) {
 static Py_ssize_t length(AcSlice *self) { return self->ndim ? self->shape[0] : 0; }
 
 static PyObject *item(AcSlice *self, Py_ssize_t index) {
+    const char *plain = plain_item(self, index);
+    if (plain) return ac_memitem_get(self->lease, plain);
     PyObject *key = PyLong_FromSsize_t(index), *found = key ? subscript(self, key) : NULL;
     Py_XDECREF(key);
     return found;

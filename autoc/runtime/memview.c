@@ -34,25 +34,42 @@ void ac_memview_end_lease(AcLease *lease) {
     PyGILState_Release(gil);
 }
 
-PyObject *ac_memview_new(AcLease *lease, char *data, int ndim, int indirect, const Py_ssize_t *axes) {
-    AcSlice lent;
-    PyObject *slice = ac_lend_slice(&lent, lease, data, ndim, indirect, axes);
-    return slice ? ac_memview_own(slice) : NULL;
-}
-
-PyObject *ac_memview_own(PyObject *slice) {
-    if (slice == Py_None) {
-        PyGILState_STATE gil = PyGILState_Ensure();
-        Py_INCREF(slice);
-        PyGILState_Release(gil);
-        return slice;
-    }
+static AcSlice *allocate_slice(void) {
     AcSlice *made = malloc(sizeof *made);
     if (!made) return fail(PyExc_MemoryError, ""), NULL;
-    *made = *(AcSlice *)slice;
     made->ob_base = (PyObject){.ob_refcnt = 1, .ob_type = &ac_memobject_type};
-    __atomic_add_fetch(&made->lease->holds, 1, __ATOMIC_RELAXED);
+    return made;
+}
+
+static PyObject *new_none(void) {
+    PyGILState_STATE gil = PyGILState_Ensure();
+    Py_INCREF(Py_None);
+    PyGILState_Release(gil);
+    return Py_None;
+}
+
+AC_INLINE PyObject *new_slice(AcLease *lease, char *data, int ndim, const Py_ssize_t *shape, const Py_ssize_t *strides,
+                              const Py_ssize_t *suboffsets) {
+    if (!ac_is_lease(lease)) return lease ? new_none() : ac_memview_unbound();
+    AcSlice *made = allocate_slice();
+    if (!made) return NULL;
+    made->lease = lease, made->data = data, made->ndim = ndim;
+    for (int axis = 0; axis < ndim; axis++) {
+        AC_KEEP_LOOP;
+        made->shape[axis] = shape[axis], made->strides[axis] = strides[axis];
+        made->suboffsets[axis] = suboffsets ? suboffsets[axis] : -1;
+    }
+    __atomic_add_fetch(&lease->holds, 1, __ATOMIC_RELAXED);
     return (PyObject *)made;
+}
+
+PyObject *ac_memview_new(AcLease *lease, char *data, int ndim, int indirect, const Py_ssize_t *axes) {
+    return new_slice(lease, data, ndim, axes, axes + ndim, indirect ? axes + 2 * ndim : NULL);
+}
+
+PyObject *ac_memview_own(PyObject *o) {
+    const AcSlice *slice = ac_slice(o);
+    return new_slice(slice->lease, slice->data, slice->ndim, slice->shape, slice->strides, slice->suboffsets);
 }
 
 void ac_memview_disown(PyObject **variable) {
@@ -151,23 +168,42 @@ PyObject *ac_memview_acquire(PyObject *source, const AcDemand *demand) {
     }
     AcLease *lease = PyMem_Malloc(sizeof *lease);
     if (!lease) return PyErr_NoMemory();
-    *lease = (AcLease){.source = source, .item = demand->item};
+    *lease = (AcLease){.holds = 1, .source = source, .item = demand->item};
     if (PyObject_GetBuffer(source, &lease->buffer, demand->flags) < 0) {
         PyMem_Free(lease);
         return NULL;
     }
     Py_INCREF(source);
-    PyObject *made = NULL;
-    if (check_ndim(lease->buffer.ndim, demand) == 0) {
-        AcSlice slice;
-        describe(&slice, lease);
-        if (check(&slice, demand) == 0) made = ac_memview_own((PyObject *)&slice);
-    }
-    if (!made) ac_memview_end_lease(lease);
-    return made;
+    AcSlice *made = check_ndim(lease->buffer.ndim, demand) < 0 ? NULL : allocate_slice();
+    if (made) describe(made, lease);
+    if (made && check(made, demand) == 0) return (PyObject *)made;
+    free(made);
+    ac_memview_end_lease(lease);
+    return NULL;
 }
 
-int ac_memview_fits(PyObject *source, const AcDemand *demand) {
+static void take_glance(PyObject *source, AcGlance *glance) {
+    Py_buffer buffer;
+    glance->is_taken = 1, glance->ndim = -1;
+    if (!PyObject_CheckBuffer(source)) return;
+    if (PyObject_GetBuffer(source, &buffer, PyBUF_FULL_RO) < 0) return PyErr_Clear();
+    glance->itemsize = buffer.itemsize, glance->ndim = buffer.ndim;
+    glance->is_strided = buffer.strides && !buffer.suboffsets;
+    glance->kind = ac_memitem_kind(buffer.format ? buffer.format : "B", buffer.itemsize);
+    PyBuffer_Release(&buffer);
+}
+
+int ac_memview_fits(PyObject *source, const AcDemand *demand, AcGlance *glance) {
+    if (!glance->is_taken) take_glance(source, glance);
+    if (glance->ndim >= 0) {
+        char kind = demand->item->kind;
+        if (glance->itemsize != demand->item->size || glance->ndim != (int)strlen(demand->layout)) return 0;
+        if (!demand->cast && glance->kind && strchr("iuf", glance->kind) && strchr("iuf", kind) && kind != glance->kind)
+            return 0;
+        if (kind == glance->kind && glance->is_strided && !demand->layout[strspn(demand->layout, "s")] &&
+            demand->flags == (PyBUF_FORMAT | PyBUF_STRIDES))
+            return 1;
+    }
     if (!PyObject_CheckBuffer(source)) return 0;
     PyObject *slice = ac_memview_acquire(source, demand);
     if (!slice) {
@@ -202,122 +238,7 @@ int ac_memview_is_array(PyObject *value) {
     return has_axes;
 }
 
-typedef struct {
-    const AcSlice *to, *from; /* of one shape; a stride of zero in `from` repeats its items */
-    Py_ssize_t itemsize;
-    int objects;
-} Transfer;
-
-static void transfer_item(const Transfer *t, char *to, const char *from) {
-    if (t->objects) Py_XSETREF(*(PyObject **)to, Py_XNewRef(*(PyObject *const *)from));
-    else if (t->itemsize == 8) memcpy(to, from, 8);
-    else if (t->itemsize == 4) memcpy(to, from, 4);
-    else memcpy(to, from, t->itemsize);
-}
-
-/* Whether it has filled a row: one too short to repay calls of memcpy, with items that fit a register. */
-static int fill_words(char *to, const char *item, Py_ssize_t count, Py_ssize_t size) {
-    uint64_t wide;
-    uint32_t narrow;
-    if (size == 1) return memset(to, *item, count), 1;
-    if (count > 1024 || (size != 8 && size != 4)) return 0;
-    if (size == 8) for (memcpy(&wide, item, 8); count; count--, to += 8) memcpy(to, &wide, 8);
-    else for (memcpy(&narrow, item, 4); count; count--, to += 4) memcpy(to, &narrow, 4);
-    return 1;
-}
-
-static void transfer(const Transfer *t, int axis, char *to, char *from) {
-    const Transfer own = *t; /* which the stores cannot change */
-    Py_ssize_t count = own.to->shape[axis], to_step = own.to->strides[axis], from_step = own.from->strides[axis];
-    Py_ssize_t to_suboffset = own.to->suboffsets[axis], from_suboffset = own.from->suboffsets[axis];
-    int last = axis == own.to->ndim - 1;
-    if (last && count && !own.objects && to_suboffset < 0 && from_suboffset < 0 && to_step == own.itemsize) {
-        if (from_step == to_step) {
-            memcpy(to, from, count * to_step);
-            return;
-        }
-        if (!from_step && fill_words(to, from, count, to_step)) return;
-        if (!from_step) { /* each copy doubles what has been filled */
-            Py_ssize_t size = count * to_step;
-            memcpy(to, from, to_step);
-            for (Py_ssize_t done = to_step; done < size; done *= 2) memcpy(to + done, to, Py_MIN(done, size - done));
-            return;
-        }
-    }
-    for (; count; count--, to += to_step, from += from_step) {
-        if (last) transfer_item(&own, ac_follow(to, to_suboffset), ac_follow(from, from_suboffset));
-        else transfer(t, axis + 1, ac_follow(to, to_suboffset), ac_follow(from, from_suboffset));
-    }
-}
-
-static int holds_objects(const AcSlice *slice) { return slice->lease->item && slice->lease->item->kind == 'o'; }
-
-static void transfer_all(const AcSlice *to, const AcSlice *from, int objects) {
-    Transfer t = {to, from, to->lease->buffer.itemsize, objects};
-    if (to->ndim) transfer(&t, 0, to->data, from->data);
-    else transfer_item(&t, to->data, from->data);
-}
-
-void ac_memview_fill(PyObject *target, const void *item) {
-    AcSlice repeated = ac_memview_none;
-    repeated.data = (char *)item;
-    transfer_all((AcSlice *)target, &repeated, holds_objects((AcSlice *)target));
-}
-
-/* The addresses that a slice spans: all, if it is indirect. */
-static void find_span(const AcSlice *slice, uintptr_t span[2]) {
-    span[0] = (uintptr_t)slice->data, span[1] = span[0] + slice->lease->buffer.itemsize;
-    for (int axis = 0; axis < slice->ndim; axis++) {
-        if (slice->suboffsets[axis] >= 0) {
-            span[0] = 0, span[1] = UINTPTR_MAX;
-            return;
-        }
-        span[slice->strides[axis] > 0] += slice->strides[axis] * (slice->shape[axis] - 1);
-    }
-}
-
-static void add_leading_axes(AcSlice *slice, int ndim) {
-    for (int axis = ndim - 1, old = slice->ndim - 1; axis >= 0; axis--, old--) {
-        slice->shape[axis] = old < 0 ? 1 : slice->shape[old];
-        slice->strides[axis] = old < 0 ? 0 : slice->strides[old];
-        slice->suboffsets[axis] = old < 0 ? -1 : slice->suboffsets[old];
-    }
-    slice->ndim = ndim;
-}
-
-static int transfer_through_copy(const AcSlice *to, const AcSlice *from) {
-    AcSlice spare = *to;
-    Py_ssize_t size = to->lease->buffer.itemsize;
-    for (int axis = to->ndim - 1; axis >= 0; size *= to->shape[axis--])
-        spare.strides[axis] = size, spare.suboffsets[axis] = -1;
-    if (!(spare.data = calloc(size + 1, 1))) return fail(PyExc_MemoryError, "");
-    int objects = holds_objects(to);
-    transfer_all(&spare, from, objects);
-    transfer_all(to, &spare, objects);
-    for (size_t i = 0; objects && i < size / sizeof(PyObject *); i++) Py_XDECREF(((PyObject **)spare.data)[i]);
-    free(spare.data);
-    return 0;
-}
-
-int ac_memview_assign(PyObject *target, PyObject *source) {
-    if (source == Py_None) return fail(PyExc_TypeError, "Cannot copy from None memoryview slice");
-    AcSlice to = *(AcSlice *)target, from = *(AcSlice *)source;
-    int ndim = Py_MAX(to.ndim, from.ndim);
-    add_leading_axes(&to, ndim);
-    add_leading_axes(&from, ndim);
-    for (int axis = 0; axis < ndim; axis++) {
-        if (from.shape[axis] == 1) from.strides[axis] = 0;
-        else if (from.shape[axis] != to.shape[axis])
-            return fail(PyExc_ValueError, "got differing extents in dimension %d (got %zd and %zd)", axis,
-                        to.shape[axis], from.shape[axis]);
-    }
-    uintptr_t written[2], read[2];
-    find_span(&to, written);
-    find_span(&from, read);
-    if (written[0] < read[1] && read[0] < written[1]) return transfer_through_copy(&to, &from);
-    transfer_all(&to, &from, holds_objects(&to));
-    return 0;
-}
+#include "memview_transfer.h"
 
 PyObject *ac_memview_copy(PyObject *o, char order) {
     const AcSlice *slice = (AcSlice *)o;
@@ -327,6 +248,6 @@ PyObject *ac_memview_copy(PyObject *o, char order) {
     if (!array) return NULL;
     PyObject *copy = ac_memview_acquire(array, &(AcDemand){lease->item, NULL, PyBUF_RECORDS, 1});
     Py_DECREF(array);
-    if (copy) transfer_all((AcSlice *)copy, slice, holds_objects(slice));
+    if (copy) transfer((AcSlice *)copy, slice);
     return copy;
 }

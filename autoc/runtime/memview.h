@@ -81,8 +81,15 @@ AC_API const AcItemType ac_memitem_object;
 /* A slice of the whole buffer, or None for None. */
 AC_API PyObject *ac_memview_acquire(PyObject *source, const AcDemand *demand);
 
+/* What one look at a buffer has told, which settles most of the questions that follow. It starts as zeros. */
+typedef struct {
+    Py_ssize_t itemsize;
+    int ndim; /* negative if nothing is known */
+    char is_taken, is_strided, kind;
+} AcGlance;
+
 /* Whether that would succeed. It never raises. */
-AC_API int ac_memview_fits(PyObject *source, const AcDemand *demand);
+AC_API int ac_memview_fits(PyObject *source, const AcDemand *demand, AcGlance *glance);
 
 /* `axes` is the shape, then the strides, then if `indirect` the suboffsets. */
 AC_API PyObject *ac_memview_new(AcLease *lease, char *data, int ndim, int indirect, const Py_ssize_t *axes);
@@ -108,6 +115,7 @@ AC_API AC_COLD void ac_memview_index_error(AcLease *lease, int axis, const char 
 
 /* 0, or -1 with ValueError if a buffer's format does not describe `type`. */
 AC_API int ac_memitem_check(const char *format, const AcItemType *type);
+AC_API char ac_memitem_kind(const char *format, Py_ssize_t size); /* 0 unless it is one letter, for that size */
 AC_API PyObject *ac_memitem_format(const AcItemType *type);
 AC_API PyObject *ac_memitem_get(const AcLease *lease, const char *item);
 AC_API int ac_memitem_set(const AcLease *lease, char *item, PyObject *value);
@@ -126,7 +134,9 @@ AC_INLINE int ac_is_lease(const AcLease *lease) { return (uintptr_t)lease > (uin
 
 static inline void ac_drop_lease(AcLease **variable) {
     AcLease *lease = *variable;
-    if (ac_is_lease(lease) && __atomic_sub_fetch(&lease->holds, 1, __ATOMIC_ACQ_REL) == 0) ac_memview_end_lease(lease);
+    if (ac_is_lease(lease) && (__atomic_load_n(&lease->holds, __ATOMIC_ACQUIRE) == 1 || /* nobody else knows it */
+                               __atomic_sub_fetch(&lease->holds, 1, __ATOMIC_ACQ_REL) == 0))
+        ac_memview_end_lease(lease);
 }
 
 /* The type of a C variable that holds a lease until its function returns. */
@@ -145,10 +155,10 @@ AC_INLINE void ac_hold_lease(AcLease **variable, AcLease *lease, AcLease **retir
     if (retired) *retired = old;
 }
 
-/* Like ac_memview_new, but in `slice`, which holds nothing. */
-AC_INLINE PyObject *ac_lend_slice(AcSlice *slice, AcLease *lease, char *data, int ndim, int indirect,
+/* For a parameter of a C function, which may get None as a slice. The slice then vanishes if the call is inlined. */
+AC_INLINE PyObject *ac_pass_slice(AcSlice *slice, AcLease *lease, char *data, int ndim, int indirect,
                                   const Py_ssize_t *axes) {
-    if (ac_unlikely(!ac_is_lease(lease))) return lease ? Py_None : ac_memview_unbound();
+    if (ac_unlikely(!lease)) return ac_memview_unbound(), (PyObject *)NULL;
     slice->ob_base.ob_refcnt = 1 << 20;
     slice->ob_base.ob_type = &ac_memobject_type;
     slice->lease = lease, slice->data = data, slice->ndim = ndim;
@@ -158,6 +168,12 @@ AC_INLINE PyObject *ac_lend_slice(AcSlice *slice, AcLease *lease, char *data, in
         slice->suboffsets[axis] = indirect ? axes[2 * ndim + axis] : -1;
     }
     return (PyObject *)slice;
+}
+
+/* Like ac_memview_new, but in `slice`, which holds nothing. */
+AC_INLINE PyObject *ac_lend_slice(AcSlice *slice, AcLease *lease, char *data, int ndim, int indirect,
+                                  const Py_ssize_t *axes) {
+    return ac_unlikely(lease == AC_NONE_LEASE) ? Py_None : ac_pass_slice(slice, lease, data, ndim, indirect, axes);
 }
 
 AC_INLINE char *ac_follow(char *address, Py_ssize_t suboffset) {

@@ -80,15 +80,15 @@ def _precedence(kind: Type) -> float:
     return 2 if kind is OBJECT else 1
 
 
-def _test(b: Builder, value: Value, kind: Type) -> Value:
+def _test(b: Builder, value: Value, kind: Type, glance: Value) -> Value:
     if kind is OBJECT:
         return number(1, BINT)
     if isinstance(kind, MemoryView):
-        return b.compute("{0} || {1} == Py_None", BINT, windows.fits(b, value, kind), value)
+        return b.compute("{0} || {1} == Py_None", BINT, windows.fits(b, value, kind, glance), value)
     if isinstance(kind, Object):
         is_instance = b.compute(instance_test(kind, kind.exact) if kind.type_object else "1", BINT, value)
         if isinstance(kind.buffer, MemoryView):
-            fits = windows.fits(b, value, kind.buffer)
+            fits = windows.fits(b, value, kind.buffer, glance)
             return b.compute("({0} && {1}) || {2} == Py_None", BINT, is_instance, fits, value)
         return is_instance
     python_class = types.BYTES if types.is_chars(kind) else results.boxed(kind)
@@ -104,9 +104,10 @@ def selection(b: Builder, node: Selection) -> Value:
     total = b.copy(number(0))
     for argument, kinds in zip(node.arguments, node.candidates, strict=True):
         value, done = b.expression(argument), b.new_block()
+        glance = windows.new_glance(b)
         for index, kind in sorted(enumerate(kinds), key=lambda pair: _precedence(pair[1])):
             other = b.new_block()
-            b.only_if(_test(b, value, kind), other)
+            b.only_if(_test(b, value, kind, glance), other)
             b.add(ops.Assign(total, b.compute(f"{{0}} * {len(kinds)} + {index}", INT, total)))
             b.goto(done, other)
         b.check("1", "TypeError", "No matching signature found")

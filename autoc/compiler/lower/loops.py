@@ -102,13 +102,16 @@ def _is_quick(head: Block, latch: Block) -> bool:
     return True
 
 
+def strip_limit(step: object) -> str:
+    """C for where a strip ends, given the counter and its bound. The step is 1 or -1."""
+    ahead, sign, distance = ("<", "+", "(uint64_t){1} - {0}") if step == 1 else (">", "-", "(uint64_t){0} - {1}")
+    return f"{{0}} {ahead} {{1}} && {distance} > {_STRIP} ? {{0}} {sign} {_STRIP} : {{1}}"
+
+
 def _open_strip(b: Builder, counting: Counting, quick: bool) -> None:
     limit: Value = counting.stop
     if quick:
-        ahead, sign = ("<", "+") if literal_of(counting.step) == 1 else (">", "-")
-        distance = "(uint64_t){1} - {0}" if sign == "+" else "(uint64_t){0} - {1}"
-        limit = b.compute(f"{{0}} {ahead} {{1}} && {distance} > {_STRIP} ? {{0}} {sign} {_STRIP} : {{1}}",
-                          counting.counter.type, counting.counter, counting.stop)
+        limit = b.compute(strip_limit(literal_of(counting.step)), counting.counter.type, counting.counter, limit)
     b.add(ops.Assign(counting.limit.temps()[0], limit))
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import sys
 
-from autoc.compiler.ir.ops import NEGATIVE, TRUE, Primitive
+from autoc.compiler.ir.ops import NEGATIVE, TRUE, Block, Primitive
 from autoc.compiler.ir.values import Const, Place, Value, literal_of, plain
 from autoc.compiler.lower import primitives, windows
 from autoc.compiler.lower.access import Computed, Item, Memory, Target
@@ -38,6 +38,7 @@ _INDEX = Primitive(windows.INDEX, "{0}", SSIZE, _OUTSIDE, pure=True, gil=False,
                    error="ac_memview_index_error({2}, {3}, {4}, {5})")
 _WRAPPED_INDEX = _INDEX._replace(fails=f"ac_unlikely({_OUTSIDE}) && ({{r}} >= 0 || ({{r}} += {{1}}) < 0)")
 _AXES = Type("AcAxes")
+_MOST_FILLED_IN_LINE = 32  # items
 _WHOLE_AXIS = ast.Slice(None, None, None)
 
 
@@ -130,7 +131,24 @@ class Part(Target):
             scalar: Value = b.copy(coerce(b, value, item))
         else:
             write(b, scalar := b.local("item", item), value)
+        many, done = b.new_block(), b.new_block()
+        if not isinstance(item, Object | Array) and not self.parts.suboffsets:
+            self._fill_few(b, scalar, many)
+            b.goto(done, many)
+            scalar = b.copy(scalar)  # whose address is taken, so that the first stays in a register
         b.perform(Primitive("use view", "ac_memview_fill({0}, &{1})", None, None, gil=False), self.load(b), scalar)
+        b.enter(done)
+
+    def _fill_few(self, b: Builder, scalar: Value, many: Block) -> None:
+        """In line, where a call would take longer."""
+        parts, axes = self.parts, range(self.parts.type.ndim)
+        count = " * ".join(f"(size_t){{{axis}}}" for axis in axes)
+        b.only_if(b.compute(f"{count} - 1 < {_MOST_FILLED_IN_LINE}", BINT, *parts.shape), many)
+        loops = "".join(f"for (Py_ssize_t _i{axis} = 0; _i{axis} < {{{2 + 2 * axis}}}; _i{axis}++) " for axis in axes)
+        address = "".join(f" + _i{axis} * {{{3 + 2 * axis}}}" for axis in axes)
+        code = f"{loops}{{{{ *({spelled(Pointer(parts.type.item))})({{0}}{address}) = {{1}}; AC_KEEP_LOOP; }}}}"
+        b.perform(primitives.c_operation(code, None, "fill view"), parts.data, scalar,
+                  *(value for axis in axes for value in (parts.shape[axis], parts.stride(axis))))
 
     def delete(self, b: Builder) -> None:
         raise Problem(None, "the items of a memoryview cannot be deleted")
@@ -333,10 +351,16 @@ class Rows(Counting):
     """The items of a view, or with more dimensions the views along its first."""
 
     def __init__(self, b: Builder, view: Value) -> None:
-        parts = parts_of(b.copy(view))  # the loop may rebind the variable
+        parts = parts_of(view if windows.known_parts(view) else b.copy(view))
         _refuse_none(b, parts, "TypeError", "'NoneType' object is not iterable")
         shape, strides, suboffsets = ([b.copy(value) for value in values] for values in parts[3:6])
-        self.parts = Parts(parts.type, parts.lease, b.copy(parts.data), shape, strides, suboffsets)
+        lease, data = b.copy(parts.lease), b.copy(parts.data)
+        if windows.known_parts(view):  # the loop may rebind the variable, and then the whole holds the buffer
+            lease.keeps = data.keeps = (*data.keeps, *view.temps())
+            if not b.gil:  # where the whole is only lent
+                hold = primitives.c_operation("ac_hold_lease(&{0}, {1}, NULL)", None, windows.HOLD_FOR_LOOP)
+                b.perform(hold, b.local("looped", windows.HELD_LEASE), lease)
+        self.parts = Parts(parts.type, lease, data, shape, strides, suboffsets)
         b.inference.thorough = True
         super().__init__(b, number(0), shape[0], number(1), SSIZE)
 

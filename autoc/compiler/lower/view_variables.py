@@ -13,12 +13,11 @@ from autoc.compiler.lower.coerce import coerce
 from autoc.compiler.lower.gil import holding_gil
 from autoc.compiler.lower.module import NULL
 from autoc.compiler.lower.storage import Storage, new_slot
-from autoc.compiler.lower.windows import LEASE, Parts, Window
+from autoc.compiler.lower.windows import HELD_LEASE, LEASE, Parts, Window
 from autoc.compiler.semantics.memoryviews import MemoryView
 from autoc.compiler.semantics.scopes import Binding
 from autoc.compiler.semantics.types import CHARS, OBJECT, SSIZE, Object, Type
 
-_HELD_LEASE = LEASE.renamed("held lease", "AC_HELD_LEASE")
 _HOLD = primitives.c_operation("ac_hold_lease(&{0}, {1}, {2})", None, "hold lease")
 
 
@@ -62,8 +61,8 @@ class ViewVariable(_Unpacked):
 
     def _hold(self, b: Builder, source: Value) -> None:
         """`source` has the objects that hold the lease until now."""
-        self.held = self.held or b.local(f"{self.name}_held", _HELD_LEASE)
-        retired = NULL if b.gil else Place("&{0}", (b.local(f"{self.name}_retired", _HELD_LEASE),), LEASE)
+        self.held = self.held or b.local(f"{self.name}_held", HELD_LEASE)
+        retired = NULL if b.gil else Place("&{0}", (b.local(f"{self.name}_retired", HELD_LEASE),), LEASE)
         b.perform(_HOLD, self.held, self.parts.lease, retired, source)
 
     def unbind(self, b: Builder) -> None:

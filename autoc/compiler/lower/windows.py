@@ -28,9 +28,11 @@ from autoc.compiler.semantics.types import CHARS, SSIZE, Array, Object, Pointer,
 from autoc.compiler.semantics.view_array import ARRAY
 
 LEASE = Pointer(Type("AcLease"))
-_SLICE = Type("AcSlice")
+HELD_LEASE = LEASE.renamed("held lease", "AC_HELD_LEASE")
+_SLICE, _GLANCE = Type("AcSlice"), Type("AcGlance")
 _HELD_SLICE = types.VOID_POINTER.renamed("held slice", "AC_HELD_SLICE")
 MAKE, LEND, INDEX, WRAP = "make view", "lend view", "view index", "wrap index"  # the primitives that passes look for
+HOLD_FOR_LOOP = "hold for loop"
 _MODE_FLAGS = {"full": "PyBUF_INDIRECT", "strided": "PyBUF_STRIDES", "c": "PyBUF_C_CONTIGUOUS",
                "fortran": "PyBUF_F_CONTIGUOUS"}
 
@@ -189,9 +191,15 @@ def acquire(b: Builder, source: Value, kind: MemoryView) -> Value:
     return b.call(ACQUIRE._replace(result=kind), source, demand(b, kind, not kind.item.const))
 
 
-def fits(b: Builder, source: Value, kind: MemoryView) -> Value:
+def new_glance(b: Builder) -> Value:
+    """Room for what `fits` learns about one object."""
+    return b.compute("(AcGlance){{0}}", _GLANCE)
+
+
+def fits(b: Builder, source: Value, kind: MemoryView, glance: Value) -> Value:
     """Whether the object has a buffer with these items and axes, writable or not."""
-    return b.call(Primitive("fits", "ac_memview_fits({0}, {1})", types.BINT, None), source, demand(b, kind, False))
+    primitive = Primitive("fits", "ac_memview_fits({0}, {1}, &{2})", types.BINT, None)
+    return b.call(primitive, source, demand(b, kind, False), glance)
 
 
 def array_over(b: Builder, memory: Value, item: Type, shape: Sequence[Value], order: str) -> Value:

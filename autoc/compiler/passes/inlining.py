@@ -11,11 +11,14 @@ _LARGEST_EXPANSION = 600  # ops, cold ones included
 
 
 def inline_view_takers(functions: list[Function]) -> None:
-    """A C function gets its memoryviews through memory, unless it is in line. So one that a single loop calls is."""
+    """A C function gets its memoryviews through memory, unless it is in line. So one that loops call is, if
+    it is small or they call it in one place."""
     sites = Counter(op.callee for function in functions for block in function.blocks if block.depth
                     for op in block.ops if isinstance(op, Call))
     for function in functions:
-        if sites[function.c_name] == 1 and not (function.public or function.varargs or function.parallel) and any(
+        calls = sites[function.c_name]
+        is_cheap = calls == 1 or 0 < calls * sum(len(block.ops) for block in function.blocks) <= _LARGEST_EXPANSION
+        if is_cheap and not (function.public or function.varargs or function.parallel) and any(
                 isinstance(parameter.type, MemoryView) for parameter in function.parameters):
             # A leaf: it cannot recurse, or call something such as setjmp that forbids inlining.
             function.always_inline = all(op.primitive.pure or op.primitive.name == "traceback"

@@ -1,48 +1,95 @@
-"""Spares loops of a few trips the cost of getting ready for many: they run in a copy of the loop as it was written.
+"""Spares loops of a few trips the cost of getting ready for many: they run in a copy of the code as it was written.
 
-The copy is taken before the other optimisations, and joins the function after them.
+The choice is made as far out as the number of trips is known, so a nest such as the product of small matrices makes it
+once, and checks its counters against the lengths once too. The copy is taken before the other optimisations, which do
+not see it, and joins the function after them.
 """
 
 from __future__ import annotations
 
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import Block
+from autoc.compiler.ir.values import Const, Value, literal_of
+from autoc.compiler.lower.arithmetic import division_of
 from autoc.compiler.lower.loops import CountedHead
 from autoc.compiler.lower.windows import INDEX, WRAP
-from autoc.compiler.passes.loops.structure import Loop, Nest, compute, is_call, redirect
+from autoc.compiler.passes.loops.invariants import Invariants
+from autoc.compiler.passes.loops.proofs import drop_check, indexed_by_counter
+from autoc.compiler.passes.loops.structure import Loop, Nest, compute, copies_of, is_call, leave_strips
 from autoc.compiler.semantics.types import BINT
 
 _FEWEST_TRIPS = 8  # that repay the preparation
-_MOST_OPS = 60  # a longer trip dwarfs it
+_MOST_OPS, _MOST_IN_NEST = 80, 200  # a longer trip dwarfs it
 
 
 class ShortCut:
-    def __init__(self, loop: Loop, head: CountedHead) -> None:
-        self.function, self.head = loop.function, head
-        self.twins = {block: Block(block.depth, block.cold) for block in loop.blocks}
-        self.twins[head].loop = True
-        for block, twin in self.twins.items():
-            twin.ops = [op.copy() for op in block.ops]
-            twin.terminator.targets = tuple(self.twins.get(target, target) for target in block.terminator.targets)
-        test, branch = self.twins[head].ops[0], self.twins[head].terminator
-        self.counter = test.arguments[0]
-        test.arguments = (self.counter, head.stop, *test.arguments[2:])
-        branch.targets = branch.targets[0], head.exhausted
+    def __init__(self, nest: Nest, root: Loop, inner: list[Loop]) -> None:
+        self.heads = [loop.head for loop in inner]
+        self.invariants, self.choosing = Invariants(nest, root), root.prelude
+        self.conditions: dict[tuple[str, tuple[Value, ...]], None] = {}
+        self.long = Block(self.choosing.depth, self.choosing.cold)
+        self.long.ops, self.choosing.ops[-1] = self.choosing.ops[-1:], ops.Goto(self.long)
+        twins = copies_of(dict.fromkeys([root.entrance, *root.blocks]))
+        self.entrance = twins[root.entrance]
+        for loop in inner:
+            assert isinstance(loop.head, CountedHead)
+            leave_strips(loop.head, twins)
+            self._require(f"(uint64_t){{1}} - (uint64_t){{0}} < {_FEWEST_TRIPS}", *nest.bounds(loop) or ())
+        copies = {op: copy for block in root.blocks for op, copy in zip(block.ops, twins[block].ops, strict=True)}
+        for loop in (nest.loop_at[block] for block in root.blocks if block in nest.loop_at):
+            ends = nest.bounds(loop)
+            for op in indexed_by_counter(nest, loop) if ends else ():
+                if op.primitive.code == "{0}" and not op.handler:
+                    continue
+                if ends and all(map(self.invariants.has, (*ends, op.arguments[1]))):
+                    self._require("(uint64_t){0} <= (uint64_t){1} && (uint64_t){1} <= INT32_MAX", *ends)
+                    self._require("(uint64_t){0} <= (uint64_t){1}", ends[1], op.arguments[1])
+                    drop_check(copies[op])
+        tests = [compute(root.function, self.choosing, code, BINT, *map(self.invariants.before, operands))
+                 for code, operands in self.conditions]
+        all_hold = " && ".join(f"{{{index}}}" for index in range(len(tests)))
+        self.is_short = compute(root.function, self.choosing, all_hold, BINT, *tests)
+
+    def _require(self, code: str, *operands: Value) -> None:
+        self.conditions[code, operands] = None
 
     def attach(self) -> None:
-        start, blocks = self.head.start, self.function.blocks
-        choosing = Block(start.depth, start.cold)
-        code = f"(uint64_t){{1}} - (uint64_t){{0}} < {_FEWEST_TRIPS}"
-        is_short = compute(self.function, choosing, code, BINT, self.counter, self.head.stop)
-        choosing.ops.append(ops.Branch(is_short, self.twins[self.head], start))
-        redirect(blocks[:blocks.index(start)], start, choosing)
+        self.choosing.ops[-1] = ops.Branch(self.is_short, self.entrance, self.long)
+
+
+def _is_plain(loop: Loop, most_ops: int) -> bool:
+    return (len(loop.ops) <= most_ops and all(op.primitive.pure for op in loop.ops if isinstance(op, ops.Call))
+            and not any(value.is_object for op in loop.ops for value in (*op.arguments, *op.results)))
+
+
+def _is_plainly_short(first: Value, stop: Value) -> bool:
+    low, high = literal_of(first), literal_of(stop)
+    return isinstance(low, int) and isinstance(high, int) and high - low < _FEWEST_TRIPS
+
+
+def _gains(nest: Nest, root: Loop, bounds: dict[Loop, tuple[Value, Value]]) -> bool:
+    """`bounds` are those of its innermost loops that may be long."""
+    if root.is_innermost and root.head.depth == 1 and nest.function.from_python:
+        return False  # the call takes far longer than getting ready
+    # The copy would not divide by multiplication, which starts to pay over the trips of an outer loop.
+    if (root.head.depth > 1 or not root.is_innermost) and any(
+            isinstance(op, ops.Call) and division_of(op) and not isinstance(op.arguments[1], Const) for op in root.ops):
+        return False
+    return (any(is_call(op, INDEX, WRAP) for loop in bounds for op in loop.ops)
+            and not any(all(isinstance(end, Const) for end in ends) for ends in bounds.values())
+            and all(Invariants(nest, root).has(end) for ends in bounds.values() for end in ends))
 
 
 def short_cuts(nest: Nest) -> list[ShortCut]:
-    """For the lone loops over memoryviews of a C function, which may be called very often."""
-    return [ShortCut(loop, loop.head) for loop in nest.loops
-            if isinstance(loop.head, CountedHead) and loop.head.depth == 1 and not nest.function.from_python
-            and not nest.function.parallel and loop.is_innermost and loop.counted() and len(loop.ops) <= _MOST_OPS
-            and any(is_call(op, INDEX, WRAP) for op in loop.ops)
-            and all(op.primitive.pure for op in loop.ops if isinstance(op, ops.Call))
-            and not any(value.is_object for op in loop.ops for value in (*op.arguments, *op.results))]
+    innermost = {loop.head: (loop, nest.bounds(loop)) for loop in nest.loops if loop.is_innermost}
+    chosen: dict[Loop, list[Loop]] = {}
+    covered: set[Block] = set()
+    for root in nest.loops:
+        if root.head in covered or not _is_plain(root, _MOST_OPS if root.is_innermost else _MOST_IN_NEST):
+            continue
+        inner = [innermost[block] for block in root.blocks if block in innermost]
+        bounds = {loop: ends for loop, ends in inner if ends and not _is_plainly_short(*ends)}
+        if all(ends for _, ends in inner) and _gains(nest, root, bounds):
+            chosen[root] = [loop for loop, _ in inner]
+            covered |= root.inside
+    return [ShortCut(nest, root, inner) for root, inner in chosen.items()]

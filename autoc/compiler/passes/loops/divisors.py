@@ -6,22 +6,12 @@ Finding that is a division itself, so it waits until the loop has done a few.
 from __future__ import annotations
 
 from autoc.compiler.ir import ops
-from autoc.compiler.ir.ops import Op
-from autoc.compiler.ir.values import Const, Temp, Value
+from autoc.compiler.ir.values import Const
 from autoc.compiler.lower.arithmetic import division_of
+from autoc.compiler.passes.loops.invariants import Invariants
 from autoc.compiler.passes.loops.structure import Loop, Nest, append
-from autoc.compiler.passes.loops.terms import division_type, is_arithmetic
+from autoc.compiler.passes.loops.terms import division_type
 from autoc.compiler.semantics.types import INT, ULONG_LONG
-
-_DEEPEST_EXPRESSION = 6
-
-
-def _stays(loop: Loop, definitions: dict[Temp, Op], value: Value, depth: int = 0) -> bool:
-    if loop.is_invariant(value):
-        return True
-    op = definitions.get(value) if isinstance(value, Temp) and loop.changes[value] == 1 else None
-    return op is not None and depth < _DEEPEST_EXPRESSION and (isinstance(op, ops.Assign) or is_arithmetic(op)) and all(
-        _stays(loop, definitions, argument, depth + 1) for argument in op.arguments)
 
 
 def _use_reciprocal(loop: Loop, op: ops.Call) -> None:
@@ -39,10 +29,9 @@ def use_reciprocals(nest: Nest) -> bool:
     """Whether any division was changed."""
     divisions = [(block, op) for block in nest.function.blocks if block.depth for op in block.ops
                  if isinstance(op, ops.Call) and division_of(op) and not isinstance(op.arguments[1], Const)]
-    definitions = {op.results[0]: op for op in nest.function.ops() if op.results} if divisions else {}
     changed = False
     for block, op in divisions:
-        loops = [loop for loop in nest.around(block) if _stays(loop, definitions, op.arguments[1])]
+        loops = [loop for loop in nest.around(block) if Invariants(nest, loop).has(op.arguments[1])]
         if any(loop.counted() for loop in loops):  # a `while` that divides, as for digits, tends to end soon
             _use_reciprocal(loops[0], op)
             changed = True

@@ -84,7 +84,7 @@ class _Hoister:
         if key not in self.copies:
             self.copies[key] = Local("steady", place.type.qualified(False), len(self.function.locals))
             self.function.locals.append(self.copies[key])
-            append(self.loop.opening, ops.Write(self.copies[key], place))
+            append(self.loop.prelude, ops.Write(self.copies[key], place))
         return self.copies[key]
 
     def _replaced(self, value: Value) -> Value:

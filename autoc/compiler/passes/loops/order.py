@@ -12,9 +12,11 @@ from autoc.compiler.passes.loops.brevity import short_cuts
 from autoc.compiler.passes.loops.divisors import use_reciprocals
 from autoc.compiler.passes.loops.hoisting import hoist_attributes, read_lengths_directly
 from autoc.compiler.passes.loops.interleaving import interleave
+from autoc.compiler.passes.loops.proofs import drop_needless_checks
 from autoc.compiler.passes.loops.skimming import skim
 from autoc.compiler.passes.loops.structure import Nest
 from autoc.compiler.passes.loops.versions import add_quick_version
+from autoc.compiler.passes.loops.whiles import count_while
 from autoc.compiler.semantics.program import Program
 
 
@@ -35,8 +37,9 @@ def _interleave(module: Module, nest: Nest) -> bool:
     return bool(changed)
 
 
-def _skim(module: Module, nest: Nest) -> bool:
-    return sum(skim(module, loop) for loop in nest.loops) > 0
+def _skim(module: Module, skimmed: set[Block], nest: Nest) -> bool:
+    skimmed.update(head for loop in nest.loops for head in skim(module, loop))
+    return bool(skimmed)
 
 
 def optimise_loops(module: Module, function: Function) -> None:
@@ -48,14 +51,18 @@ def optimise_loops(module: Module, function: Function) -> None:
     nest = Nest(function)
     if _hoist(module.program, nest):
         nest = afresh()
-    shorts = short_cuts(nest)
-    for step in partial(_interleave, module), partial(_skim, module), use_reciprocals:
+    if sum(count_while(nest, loop) for loop in nest.loops):
+        nest = afresh()
+    drop_needless_checks(nest)
+    if shorts := short_cuts(nest):
+        nest = afresh()
+    skimmed: set[Block] = set()
+    for step in partial(_interleave, module), partial(_skim, module, skimmed), use_reciprocals:
         if step(nest):
             need_quick_arithmetic(module.program)
             nest = afresh()
-    versioned = {loop.head for loop in nest.loops if add_quick_version(loop)}
+    versioned = {loop.head for loop in nest.loops if loop.head not in skimmed and add_quick_version(loop)}
     for short in shorts:
-        if short.head in versioned:
+        if not versioned.isdisjoint(short.heads):
             short.attach()
-    if versioned:
-        flow.prune(function)
+    flow.prune(function)

@@ -9,13 +9,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from autoc.compiler.ir import ops
-from autoc.compiler.ir.ops import Block
+from autoc.compiler.ir.ops import Block, Op
 from autoc.compiler.ir.values import Const, Local, Temp
 from autoc.compiler.lower.coerce import spelled
+from autoc.compiler.lower.loops import CountedHead
 from autoc.compiler.lower.module import Module
 from autoc.compiler.lower.primitives import POLL
 from autoc.compiler.passes.loops.kernels import Kernel, Sweep
-from autoc.compiler.passes.loops.structure import Loop, append, compute, redirect
+from autoc.compiler.passes.loops.structure import Loop, append, compute, copies_of, leave_strips, redirect
 from autoc.compiler.passes.loops.terms import INPUT, LOAD, PLAIN, Opaque, Term, Terms, Walk, step_of
 from autoc.compiler.semantics.types import BINT, INT, Float
 
@@ -92,7 +93,8 @@ def _kernel(loop: Loop, trips: list[_IdleTrip], lanes: int) -> Kernel:
     lines.append(f"int _skimmed = 0; for (; _skimmed < {_MOST_TRIPS}; _skimmed += {lanes}) {{")
     conditions = kernel.locate({load: None for trip in trips for load in trip.loads})
     if counted := loop.counted():
-        counter, limit = map(kernel.argument, counted)
+        counter, limit = map(kernel.argument, (counted[0], loop.head.stop if isinstance(loop.head, CountedHead)
+                                               else counted[1]))
         conditions.append(f"{counter} < {limit} && (uint64_t){limit} - {counter} >= _skimmed + {lanes}")
     lines.append(f"if (!({' && '.join(conditions) or 1})) break;")
     lines.append(f"int _fails = 0; for (int _lane = 0; _lane < {lanes}; _lane++) {{")
@@ -107,26 +109,28 @@ def _kernel(loop: Loop, trips: list[_IdleTrip], lanes: int) -> Kernel:
     return kernel
 
 
-def _add_skimming(module: Module, loop: Loop, kernel: Kernel, lanes: int) -> None:
+def _add_skimming(module: Module, loop: Loop, kernel: Kernel, lanes: int, polls: list[Op]) -> list[Block]:
+    is_quick = all(op.primitive.pure for op in loop.ops if isinstance(op, ops.Call))
     function, head = loop.function, loop.head
     patience, skimmed = function.temp(INT), function.temp(INT)
-    append(loop.opening, ops.Assign(patience, Const(str(_FIRST_PATIENCE), INT)))
+    append(loop.prelude, ops.Assign(patience, Const(str(_FIRST_PATIENCE), INT)))
     resuming, pausing, skimming = (Block(head.depth, head.cold) for _ in range(3))
     redirect([loop.opening], head, resuming)
     if counted := loop.counted():  # it gets a nearer limit, so that a trip costs no more than before
         (counter, limit), test, exhausted = counted, head.ops[0], head.terminator.targets[1]
+        skimming.ops += polls
         code = "{0} < {1} && (uint64_t){1} - {0} > (uint64_t){2} ? {0} + {2} : {1}"
         nearer = compute(function, resuming, code, counter.type, counter, limit, patience)
         test.arguments = (counter, nearer, *test.arguments[2:])
         redirect([head], exhausted, pausing)
-        due = compute(function, pausing, "{0} < {1}", BINT, counter, limit)
+        due = compute(function, pausing, "ac_unlikely({0} < {1})", BINT, counter, limit)
         pausing.ops.append(ops.Branch(due, skimming, exhausted))
     else:
         resuming.ops.append(ops.Assign(credit := function.temp(INT), patience))
         redirect(loop.latches, head, pausing)
         pausing.ops.append(ops.Assign(credit, compute(function, pausing, "{0} - 1", INT, credit)))
         pausing.ops.append(ops.Branch(compute(function, pausing, "ac_likely({0})", BINT, credit), head, skimming))
-        if all(op.primitive.pure for op in loop.ops if isinstance(op, ops.Call)):  # trips are quick, so polls can wait
+        if is_quick:  # so polls can wait
             for latch in loop.latches:
                 skimming.ops += [op for op in latch.ops if isinstance(op, ops.Call) and op.primitive is POLL]
                 latch.ops = [op for op in latch.ops if op not in skimming.ops]
@@ -138,21 +142,26 @@ def _add_skimming(module: Module, loop: Loop, kernel: Kernel, lanes: int) -> Non
         append(skimming, ops.Assign(variable, moved) if isinstance(variable, Temp) else ops.Write(variable, moved))
     code = f"{{0}} > {lanes} ? {lanes + 1} : Py_MIN(2 * {{1}}, {_MOST_PATIENCE})"
     append(skimming, ops.Assign(patience, compute(function, skimming, code, INT, skimmed, patience)))
+    if len(loop.ops) > _LONGEST_PATH or not is_quick:
+        return [head]
+    # Most runs end before the first kernel. In a copy of their own, nothing is moved out of registers for its sake.
+    twins = copies_of([resuming, *loop.blocks, pausing])
+    redirect([loop.opening], resuming, twins[resuming])
+    return [head, twins[head]]
 
 
-def skim(module: Module, loop: Loop) -> bool:
-    """Whether the loop was changed."""
+def skim(module: Module, loop: Loop) -> list[Block]:
+    """Gives the heads of the loops that now skim, if any."""
     tests = sum(isinstance(op, ops.Branch) for op in loop.ops) - bool(loop.counted())
     if not loop.is_innermost or not tests or len(loop.ops) > _MOST_OPS:
-        return False
+        return []
     trips = _idle_trips(loop)
     if not trips or not _is_worthwhile(loop, trips):
-        return False
+        return []
     lanes = _LANES_WITH_DIVISION if any(trip.divisions for trip in trips) else _LANES
     try:
         kernel = _kernel(loop, trips, lanes)
     except Opaque:
-        return False
-
-    _add_skimming(module, loop, kernel, lanes)
-    return True
+        return []
+    polls = leave_strips(loop.head, {}) if isinstance(loop.head, CountedHead) and loop.counted() else []
+    return _add_skimming(module, loop, kernel, lanes, polls)

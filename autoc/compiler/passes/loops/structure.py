@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import Block, Function, Op
 from autoc.compiler.ir.values import Const, Local, Place, Temp, Value
+from autoc.compiler.lower.loops import CountedHead
 from autoc.compiler.lower.primitives import c_operation
-from autoc.compiler.semantics.types import Type
+from autoc.compiler.semantics.types import Int, Type, is_bool
+
+_COPY = re.compile(r"(\([A-Za-z_][\w ]*\))?\{0\}").fullmatch
 
 
 def leaves(value: Value) -> Iterator[Value]:
@@ -22,6 +27,10 @@ def leaves(value: Value) -> Iterator[Value]:
 
 def is_call(op: Op, *names: str) -> bool:
     return isinstance(op, ops.Call) and op.primitive.name in names
+
+
+def has_bits(value: Value, bits: int) -> bool:
+    return isinstance(value.type, Int) and value.type.bits >= bits and not is_bool(value.type)
 
 
 def compute(function: Function, block: Block, code: str, kind: Type, *arguments: Value) -> Temp:
@@ -40,6 +49,28 @@ def redirect(sources: Iterable[Block], old: Block, new: Block) -> None:
         block.terminator.targets = tuple(new if target is old else target for target in block.terminator.targets)
 
 
+def copies_of(blocks: Iterable[Block]) -> dict[Block, Block]:
+    """They lead to each other where the blocks do."""
+    twins = {block: Block(block.depth, block.cold) for block in blocks}
+    for block, twin in twins.items():
+        twin.loop, twin.ops = block.loop, [op.copy() for op in block.ops]
+        twin.terminator.targets = tuple(twins.get(target, target) for target in block.terminator.targets)
+        for op in twin.ops:
+            op.handler = op.handler and twins.get(op.handler, op.handler)
+    return twins
+
+
+def leave_strips(head: CountedHead, twins: Mapping[Block, Block]) -> list[Op]:
+    """Have the loop, or its copy among the twins, run to its end in one go. Gives the poll that it no longer does."""
+    test, branch = twins.get(head, head).ops
+    assert isinstance(branch, ops.Branch)
+    paused = head.terminator.targets[1]
+    test.arguments = (test.arguments[0], head.stop, *test.arguments[2:])
+    branch.targets = branch.targets[0], twins.get(head.exhausted, head.exhausted)
+    is_stripped = paused is not head.exhausted and isinstance(paused.terminator, ops.Branch)
+    return paused.terminator.targets[0].ops[:-1] if is_stripped else []
+
+
 class Loop:
     def __init__(self, nest: Nest, head: Block) -> None:
         self.function, self.head, self.addressed = nest.function, head, nest.addressed
@@ -56,7 +87,9 @@ class Loop:
         self.changes = Counter(place for op in self.ops
                                for place in (op.arguments[:1] if isinstance(op, ops.Write) else op.results))
         self.is_innermost = not any(block.loop for block in self.blocks[1:])
-        self._opening: Block | None = None
+        self.entrance = head.start if isinstance(head, CountedHead) else head  # what comes before any strip
+        self._approaches = [block for block in nest.predecessors[self.entrance]
+                            if nest.order[block] < nest.order[self.entrance]]
 
     def is_invariant(self, value: Value) -> bool:
         return isinstance(value, Const) or (
@@ -70,14 +103,21 @@ class Loop:
                 return (counter, limit) if self.changes[counter] == 1 and self.is_invariant(limit) else None
         return None
 
-    @property
+    def _new_block_before(self, block: Block, sources: list[Block]) -> Block:
+        made = Block(self.head.depth - 1, self.head.cold)
+        made.ops.append(ops.Goto(block))
+        redirect(sources, block, made)
+        return made
+
+    @cached_property
     def opening(self) -> Block:
-        """A block that runs whenever the loop is entered. It is added on first use."""
-        if not self._opening:
-            self._opening = Block(self.head.depth - 1, self.head.cold)
-            self._opening.ops.append(ops.Goto(self.head))
-            redirect(self.entries, self.head, self._opening)
-        return self._opening
+        """A block that runs before each strip of the loop. It is added on first use."""
+        return self._new_block_before(self.head, self.entries)
+
+    @cached_property
+    def prelude(self) -> Block:
+        """Likewise one that runs before the first strip only."""
+        return self.opening if self.entrance is self.head else self._new_block_before(self.entrance, self._approaches)
 
 
 class Nest:
@@ -95,6 +135,44 @@ class Nest:
                           if "&{" in op.primitive.code or (isinstance(value, Local) and not op.primitive.pure)}
         self.loops: Sequence[Loop] = [loop for block in function.blocks if block.loop
                                       and (loop := Loop(self, block)).latches]
+        self.loop_at = {loop.head: loop for loop in self.loops}
 
     def around(self, block: Block) -> list[Loop]:
         return [loop for loop in self.loops if block in loop.inside]
+
+    @cached_property
+    def definitions(self) -> dict[Value, list[Op]]:
+        found: dict[Value, list[Op]] = {}
+        for op in self.function.ops():
+            for result in op.results:
+                found.setdefault(result, []).append(op)
+        return found
+
+    @cached_property
+    def writes(self) -> dict[Value, list[tuple[Block, Op]]]:
+        found: dict[Value, list[tuple[Block, Op]]] = {}
+        for block in self.function.blocks:
+            for op in block.ops:
+                if isinstance(op, ops.Write):
+                    found.setdefault(op.arguments[0], []).append((block, op))
+        return found
+
+    def definition(self, value: Value) -> Op | None:
+        """The op that sets a temporary, if nothing else does."""
+        found = self.definitions.get(value, ())
+        return found[0] if len(found) == 1 and value not in self.addressed else None
+
+    def bounds(self, loop: Loop) -> tuple[Value, Value] | None:
+        """What a counted loop starts from, and stops before."""
+        if not (isinstance(loop.head, CountedHead) and (counted := loop.counted())):
+            return None
+        starts = [op for op in self.definitions[counted[0]] if op not in loop.ops]
+        is_set_once = len(starts) == 1 and isinstance(starts[0], ops.Assign)
+        return (starts[0].arguments[0], loop.head.stop) if is_set_once else None
+
+    def origin(self, value: Value, bits: int = 64) -> Value:
+        """What an integer was copied or cast from, by way of types with at least so many bits."""
+        while has_bits(value, bits) and (op := self.definition(value)) and (isinstance(op, ops.Assign) or (
+                isinstance(op, ops.Call) and is_call(op, "c") and _COPY(op.primitive.code))):
+            value = op.arguments[0]
+        return value

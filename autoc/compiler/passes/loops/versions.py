@@ -14,7 +14,7 @@ from autoc.compiler.ir.ops import TRUE, Block, Op
 from autoc.compiler.ir.values import Local, Temp, Value, literal_of
 from autoc.compiler.lower.primitives import c_operation
 from autoc.compiler.lower.windows import INDEX, WRAP, Element
-from autoc.compiler.passes.loops.structure import Loop, compute, is_call, redirect
+from autoc.compiler.passes.loops.structure import Loop, compute, copies_of, is_call, redirect
 from autoc.compiler.passes.loops.terms import uncast
 from autoc.compiler.semantics.types import BINT, SSIZE, Float, Int, Type
 
@@ -90,12 +90,14 @@ class _Versioner:
         if not ends or not self._is_invariant(length) or (isinstance(literal, int) and literal < 0):
             return
         first, last = ends
-        self.conditions.append(self._compute("(size_t){0} < (size_t){1}", BINT, first, length))
+        is_bare = isinstance(op, ops.Call) and op.primitive.code == "{0}" and not op.handler
+        for end in () if is_bare else dict.fromkeys(ends):
+            self.conditions.append(self._compute("(size_t){0} < (size_t){1}", BINT, end, length))
         if first is last:
             self.unchecked[op] = ops.Assign(op.results[0], first)
             return
-        code = "(size_t){1} < (size_t){4} && (size_t){1} - (size_t){0} == (size_t){3} - (size_t){2}"
-        self.conditions.append(self._compute(code, BINT, first, last, self.counter, self.last, length))
+        code = "(size_t){1} - (size_t){0} == (size_t){3} - (size_t){2}"
+        self.conditions.append(self._compute(code, BINT, first, last, self.counter, self.last))
         offset = self._compute("(Py_ssize_t){0} - (Py_ssize_t){1}", SSIZE, first, self.counter)
         self.unchecked[op] = ops.Call(c_operation("{0} + {1}", SSIZE), [self.trip, offset], op.results)
         self.moving.add(op.results[0])
@@ -120,17 +122,13 @@ class _Versioner:
         return Element(value.template, (*value.operands[:-1], value.item_size), value.type, value.shape)
 
     def _quick_blocks(self) -> dict[Block, Block]:
-        twins = {block: Block(block.depth, block.cold) for block in self.blocks}
+        twins = copies_of(self.blocks)
         for block, twin in twins.items():
-            twin.loop = block.loop
-            for op in block.ops:
-                if not (new := self.unchecked.get(op, op.copy())):
-                    continue
-                new.site, new.arguments = op.site, tuple(map(self._packed, new.arguments))
-                new.handler = new.handler and twins.get(new.handler, new.handler)
-                if isinstance(new, ops.Terminator):
-                    new.targets = tuple(twins.get(target, target) for target in new.targets)
-                twin.ops.append(new)
+            copied, twin.ops = twin.ops, []
+            for op, copy in zip(block.ops, copied, strict=True):
+                if new := self.unchecked.get(op, copy):
+                    new.site, new.arguments = op.site, tuple(map(self._packed, new.arguments))
+                    twin.ops.append(new)
         twins[self.blocks[1]].ops.insert(0, ops.Assign(self.trip, self.counter))
         return twins
 
