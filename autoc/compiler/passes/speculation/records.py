@@ -7,9 +7,11 @@ variable whose record is only read, or passed to others that only read it. A tem
 from __future__ import annotations
 
 import ast
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 from autoc.compiler.ir import ops
+from autoc.compiler.ir.call_graph import CallGraph
 from autoc.compiler.ir.ops import Function, Op
 from autoc.compiler.ir.values import Temp, Value, Variable, literal_of
 from autoc.compiler.lower.module import Module
@@ -147,13 +149,13 @@ class Records:
         chosen = [function for function in twins.surveys if function in twins.chosen]
         sources: dict[Function, dict[Value, Op]] = {
             each: {result: op for op in twins.work[each] for result in op.results} for each in chosen}
+        changing = self._changing(classes.values())
         for function in chosen:
             assert function.scope
             for variable in parameters_of(function):
                 binding = function.scope.bindings.get(variable.name)
                 lineages = guesses.lineages(binding) if binding else []
-                if len(lineages) == 1 and (record := classes.get(lineages[0][0])) and self._leaves_alone(
-                        function, record):
+                if len(lineages) == 1 and (record := classes.get(lineages[0][0])) and function not in changing[record]:
                     self.variables[variable] = record
         size = -1
         while size != len(self.variables) + len(self.results):
@@ -181,11 +183,16 @@ class Records:
                   if isinstance(op, ops.Store) and op.arguments]
         return [*stores, *((function, value) for value in self._returned(function))]
 
-    def _leaves_alone(self, function: Function, record: Record) -> bool:
-        """Whether the fields of an instance that came from outside stay as they were read."""
-        return not any(operation(op) == "set attribute" and literal_of(op.arguments[1]) in record.names
-                       for reached in {function, *self.twins.reach(function, through_creation=False)}
-                       for op in self.twins.work[reached])
+    def _changing(self, records: Iterable[Record]) -> dict[Record, set[Function]]:
+        """For each, the twins during which the fields of an instance that came from outside may change."""
+        twins = self.twins
+        graph = CallGraph({function: {target for op in work for target in twins.targets(op)
+                                      if not (twins.creates(op) and creation(twins.guesses, op))}
+                           for function, work in twins.work.items()})
+        stores = [(function, literal_of(op.arguments[1])) for function, work in twins.work.items() for op in work
+                  if operation(op) == "set attribute"]
+        return {record: graph.reaching(function for function, name in stores if name in record.names)
+                for record in records}
 
     def _fresh(self, function: Function, source: Op | None, is_returned: bool = False) -> Record | None:
         """The record that an op gives, if nothing else has that instance."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 
 from autoc.compiler.ir import ops
+from autoc.compiler.ir.call_graph import CallGraph
 from autoc.compiler.ir.ops import Function, Op, Quick
 from autoc.compiler.ir.values import Const, Temp, Variable, literal_of
 from autoc.compiler.lower.module import Module
@@ -39,11 +40,17 @@ class Twins:
         self.work = {function: [op for block in likely.returning() for op in block.ops]
                      for function, likely in self.likely.items()}
         self.chosen = {function for function, work in self.work.items() if 0 < len(work) <= _LARGEST_TWIN}
-        while unfit := {function for function in self.chosen if not all(
+        expected = CallGraph({function: set(filter(None, (callee for op in function.ops() if isinstance(op, ops.Call)
+                                                          for callee in self._expected(op)))) for function in surveys})
+        suspects = self.chosen
+        while unfit := {function for function in suspects if not all(
                 self.is_quick(op, surveys[function]) for op in self.work[function])}:
             self.chosen -= unfit
-        self.callees = {function: {target for op in function.ops() for target in self.targets(op)}
+            suspects = {caller for function in unfit for caller in expected.callers[function] if caller in self.chosen}
+        self.callees = {function: {target for op in function.ops() if isinstance(op, ops.Call)
+                                   for target in self.targets(op)} if expected.callees[function] else set()
                         for function in surveys}
+        self.graph = CallGraph(self.callees)
         called = {target for targets in self.callees.values() for target in targets}
         self.chosen = {function for function in self.chosen if function in called or not function.has_loops()}
         self.effect_free = self._closed({f for f in self.chosen if all(map(self._only_reads, self.work[f]))})
@@ -111,9 +118,7 @@ class Twins:
 
     def _closed(self, twins: set[Function]) -> set[Function]:
         """Those that call no others."""
-        while tainted := {function for function in twins if not self.callees[function] <= twins}:
-            twins -= tainted
-        return twins
+        return twins - self.graph.reaching(self.callees.keys() - twins)
 
     def _assume(self, module: Module) -> dict[Function, list[str]]:
         """For each twin that makes assumptions, the C conditions that cover it and all that it calls."""
@@ -121,12 +126,17 @@ class Twins:
         found = {function: {op: assumption for op in self.work[function] if isinstance(op, ops.Call) and (
             assumption := assumption_of(op, self.surveys[function], module, self._only_target(op, function)))}
                  for function in self.surveys if function in steady}
-        conditions = {function: sorted({assumption.condition for reached in {function, *self.reach(function)}
-                                        for assumption in found[reached].values()} - {""}) for function in found}
+
+        def needed(group: set[Function], below: list[list[str]]) -> list[str]:
+            own = {assumption.condition for function in group for assumption in found.get(function, {}).values()}
+            return sorted(own.union(*below) - {""})[:_MOST_CONDITIONS + 1]
+
+        conditions = self.graph.upwards(needed)
         # Checking them all must not cost a short call more than it saves.
-        for function in self._closed({function for function in found if len(conditions[function]) <= _MOST_CONDITIONS}):
-            self.assumed.update(found.pop(function).items())
-        return {function: listed for function, listed in conditions.items() if function not in found}
+        cheap = self._closed({function for function in found if len(conditions[function]) <= _MOST_CONDITIONS})
+        for function in cheap:
+            self.assumed.update(found[function].items())
+        return {function: conditions[function] for function in cheap}
 
     def _only_target(self, op: ops.Call, function: Function) -> str | None:
         users = self.surveys[function].users.get(op.results[0], []) if op.results else []
@@ -145,36 +155,26 @@ class Twins:
         calls_a_twin = bool(self.targets(op)) and not self.creates(op)
         return op.primitive.pure or operation(op) in rules.ONLY_READ or calls_a_twin
 
-    def reach(self, function: Function, through_creation: bool = True) -> set[Function]:
-        seen: set[Function] = set()
-        pending = [function]
-        while pending:
-            caller = pending.pop()
-            new = self.callees[caller] - seen if through_creation else {
-                target for op in self.work[caller] for target in self.targets(op)
-                if not (self.creates(op) and creation(self.guesses, op))} - seen
-            seen |= new
-            pending += new
-        return seen
-
     def callees_first(self) -> list[Function]:
-        return sorted((function for function in self.surveys if function in self.chosen),
-                      key=lambda function: len(self.reach(function)))
+        heights: dict[Function, int] = self.graph.upwards(lambda _, below: 1 + max(below, default=0))
+        return sorted((function for function in self.surveys if function in self.chosen), key=heights.__getitem__)
 
     def is_recursive(self, function: Function) -> bool:
-        return function in self.reach(function)
+        return function in self.graph.recursive
 
     def _unboxed(self) -> dict[Function, list[Variable]]:
         """A parameter that is only passed on, if that, is unboxed where all who take it want it so."""
-        found, carried = {}, []
+        found, carried = {}, {}
         for function in self.chosen:
             found[function] = self._may_unbox(function, parameters_of(function))
             used = self._may_unbox(function, [])
-            carried += [(function, each) for each in found[function] if each not in used and each.guess != "bool"]
-        while boxed := [(function, variable) for function, variable in carried
+            carried[function] = [each for each in found[function] if each not in used and each.guess != "bool"]
+        suspects = self.chosen
+        while boxed := [(function, variable) for function in suspects for variable in carried[function]
                         if variable in found[function] and self._needs_box(function, variable, found)]:
             for function, variable in boxed:
                 found[function].remove(variable)
+            suspects = {caller for function, _ in boxed for caller in self.graph.callers[function] if caller in found}
         return found
 
     def _may_unbox(self, function: Function, wanted: list[Variable]) -> list[Variable]:
