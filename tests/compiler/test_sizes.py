@@ -1,6 +1,7 @@
 """Large sources: what grows with them is split up or made from tables, and what cannot be is refused."""
 
 import re
+import sys
 import textwrap
 import traceback
 
@@ -9,7 +10,9 @@ import pytest
 from autoc.compiler import driver
 from autoc.compiler.diagnostics import SourceErrors
 from autoc.compiler.interface import Request, SourceFile
+from autoc.compiler.ir.call_graph import CallGraph
 from autoc.compiler.lower import limits
+from autoc.compiler.syntax.cursor import MAX_CHAIN
 
 
 def translate(source, cython):
@@ -61,6 +64,63 @@ def test_large_function(cython, monkeypatch):
 def test_large_statement(monkeypatch):
     monkeypatch.setattr(limits, "MOST_STEPS", 100)
     assert refusal("a = 1\nb = [\n" + "id(a),\n" * 120 + "]\nc = 2", True).startswith("line 2: this statement is too")
+
+
+@pytest.mark.parametrize("first, link, what", [
+    ("return a", " + a", "operators"), ("return a", "(a)", "attributes, calls"),
+    ("if a: pass", "\n    elif a: pass", "'elif' clauses")])
+def test_long_chain(first, link, what):
+    source = f"def f(a):\n    {first}"
+    assert translate(source + link * (MAX_CHAIN - 1), True).units
+    assert f"more than 3,000 {what}" in refusal(source + link * 20_000, True)
+
+
+@pytest.mark.parametrize("cython", [False, True])
+def test_many_objects_at_once(cython):
+    def call(count):
+        return "def f(g):\n    g()\n    return g(" + "g(), " * count + ")"
+
+    assert not translate(call(900), cython).bytecode
+    assert refusal(call(1100), cython).startswith("line 3: this statement works on more than 1,000 objects at once")
+
+
+def work_of(source, cython):
+    """How many Python functions the compiler calls. Unlike time, it is the same on every run."""
+    count = 0
+
+    def note(frame, event, argument):
+        nonlocal count
+        count += 1
+
+    translate(source, cython)  # imports what it needs
+    outer = sys.gettrace()
+    sys.settrace(note)
+    try:
+        translate(source, cython)
+    finally:
+        sys.settrace(outer)
+    return count
+
+
+RECORD = "class P:\n def __init__(self, x: float): self.x = x\n"
+
+
+@pytest.mark.parametrize("first, link", [
+    ("def f0(a: int): return a\n", "def f{1}(a: int): return f{0}(a) + 1\n"),
+    ("def f0(a: int): return print(a)\n", "def f{1}(a: int): return f{0}(a) + 1\n"),
+    (RECORD + "def f0(p: P): return p.x\n", "def f{1}(p: P): return f{0}(P(p.x + 1.0))\n"),
+], ids=["twins", "no twins", "records"])
+def test_work_on_a_chain_of_calls_is_linear(first, link):
+    small, large = (work_of(first + "".join(link.format(i, i + 1) for i in range(count)), False) for count in (20, 80))
+    assert large < 4.6 * small
+
+
+def test_call_graph():
+    graph = CallGraph({"main": "ab", "a": "b", "b": "cz", "c": "b", "z": "", "self": ["self", "z"]})
+    assert graph.recursive == {"b", "c", "self"}
+    assert graph.reaching("c") == {"main", "a", "b", "c"}
+    assert graph.upwards(lambda _, below: 1 + max(below, default=0)) == {
+        "z": 1, "b": 2, "c": 2, "self": 2, "a": 3, "main": 4}
 
 
 def test_long_python_module(monkeypatch):

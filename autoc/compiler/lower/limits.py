@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import ast
 
-from autoc.compiler.ir.ops import Function
+from autoc.compiler.ir.ops import Function, Op
+from autoc.compiler.ir.values import Temp
 from autoc.compiler.lower.builder import Builder
 from autoc.compiler.lower.module import Module
 from autoc.compiler.semantics.program import Problem
@@ -13,6 +14,7 @@ from autoc.compiler.semantics.scopes import Scopes
 # A step is a branch, or an operation that can raise. Exact Python loses little by staying bytecode.
 MOST_STEPS, MOST_STEPS_IN_PYTHON = 30_000, 5_000
 MOST_NESTED_FINALLY = 8
+MOST_OBJECTS_AT_ONCE = 1_000
 MOST_LINES_OF_PYTHON = 100_000
 _TEMPS_PER_STEP = 4  # more than any code has on average
 
@@ -48,16 +50,33 @@ def remove_large_functions(module: Module) -> dict[str, str]:
     reasons, kept = {}, []
     for function in module.functions:
         size = sum(len(block.ops) for block in function.blocks)
-        if size <= _most_steps(module) or _steps(function) <= _most_steps(module):
+        node: ast.stmt
+        if size > _most_steps(module) and _steps(function) > _most_steps(module):
+            message = _too_large(module, function)
+            node = _busiest_statement(module, function) if function.run_once else ast.Pass(lineno=_first_line(function))
+        elif size > MOST_OBJECTS_AT_ONCE and (op := _overloaded(function)):
+            message = f"this statement works on more than {MOST_OBJECTS_AT_ONCE:,} objects at once; split it up"
+            node = ast.Pass(lineno=op.site.line)
+        else:
             kept.append(function)
             continue
-        message = _too_large(module, function)
-        node = _busiest_statement(module, function) if function.run_once else ast.Pass(lineno=_first_line(function))
         if module.cython:
             module.program.report(node, message)
         reasons[function.name] = f"line {node.lineno}: {message}"
     module.functions[:] = kept
     return reasons
+
+
+def _overloaded(function: Function) -> Op | None:
+    """An op at which too many objects wait for their use. Whatever fails meanwhile has to release them all."""
+    for block in function.blocks:
+        waiting: set[Temp] = set()
+        for op in reversed(block.ops):
+            waiting.difference_update(op.results)
+            waiting.update(temp for temp in op.uses() if temp.owned)
+            if len(waiting) > MOST_OBJECTS_AT_ONCE:
+                return op
+    return None
 
 
 def _steps(function: Function) -> int:

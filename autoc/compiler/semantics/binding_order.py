@@ -1,6 +1,6 @@
 """Finds the names that the Cython language refuses to read too early: before any binding, or before their `cdef`.
 
-One walk in source order keeps the set of names that may be bound. It errs towards "may be": a loop starts with all that
+One walk in source order tracks which names may be bound. It errs towards "may be": a loop starts with all that
 it binds, and a handler with all that its `try` binds.
 """
 
@@ -67,9 +67,10 @@ class _Walk:
     def __init__(self, program: Program, scope: Scope) -> None:
         self.program, self.scope = program, scope
         self.used: set[str] = set()
-        self.unbound = {name for name, binding in scope.bindings.items() if scope.kind == "function" and not (
-            binding.parameter or binding.captured or binding.bound_within) and self._is_object(binding)}
-        self.checked = frozenset(self.unbound)
+        checked = [name for name, binding in scope.bindings.items() if scope.kind == "function" and not (
+            binding.parameter or binding.captured or binding.bound_within) and self._is_object(binding)]
+        self.bits = {name: 1 << index for index, name in enumerate(checked)}  # each branch would have to copy a set
+        self.unbound = self.checked = (1 << len(checked)) - 1
         # The `cdef` statements that are still to come. With none, and all names bound, nothing can be too early.
         self.undeclared: set[ast.stmt] = {
             node for node in getattr(scope.node, "body", ()) if isinstance(node, nodes.CVariable)}
@@ -91,12 +92,17 @@ class _Walk:
         """Says whether its end can be reached."""
         for node in body:
             if not self._statement(node):
-                self.unbound = set(self.checked)
+                self.unbound = self.checked
                 return False
         return True
 
+    def _bit(self, name: str) -> int:
+        return self.bits.get(self.scope.mangle(name), 0)
+
     def _bind_all(self, parts: Iterable[ast.AST]) -> None:
-        self.unbound -= {self.scope.mangle(name) for part in parts if (name := _bound_by(part))}
+        for part in parts:
+            if name := _bound_by(part):
+                self.unbound &= ~self._bit(name)
 
     def _read(self, node: ast.AST) -> None:
         if not self.unbound and not self.undeclared:
@@ -106,14 +112,13 @@ class _Walk:
         for part in parts:
             if isinstance(part, ast.Name):
                 self.used.add(part.id)
-                if self.unbound and self.scope.mangle(part.id) in self.unbound and (
-                        part is updated or not isinstance(part.ctx, ast.Store)):
+                if self.unbound & self._bit(part.id) and (part is updated or not isinstance(part.ctx, ast.Store)):
                     self.program.report(part, f"the local variable '{part.id}' is read before it is assigned")
         if self.unbound:
             self._bind_all(parts)
 
     def _branch(self, body: list[ast.stmt]) -> None:
-        before = set(self.unbound)
+        before = self.unbound
         self.block(body)
         self.unbound &= before
 
@@ -122,7 +127,7 @@ class _Walk:
             return self.block(node.body if node.test.value else node.orelse)
         if isinstance(node, ast.If):
             self._read(node.test)
-            before = set(self.unbound)
+            before = self.unbound
             goes_on = self.block(node.body)
             after, self.unbound = self.unbound, before
             goes_on |= self.block(node.orelse)
@@ -140,8 +145,8 @@ class _Walk:
                 self.program.report(node, f"the C variable '{node.name}' is declared after it is used")
             self._read(node)
             self.undeclared.discard(node)
-            if isinstance(node, ast.Delete):
-                self.unbound |= self.checked & {target.id for target in node.targets if isinstance(target, ast.Name)}
+            for target in node.targets if isinstance(node, ast.Delete) else ():
+                self.unbound |= self._bit(target.id) if isinstance(target, ast.Name) else 0
         return not isinstance(node, ast.Return | ast.Raise | ast.Break | ast.Continue)
 
     def _compound(self, node: ast.stmt) -> None:

@@ -11,6 +11,7 @@ from .tokens import C_KEYWORDS, ERROR, NAME, NEWLINE, Fault, Token, tokenize
 
 # Blocks, brackets and operands of operators, counted together. The parser needs at most 8 Python frames a level.
 MAX_NESTING = 100
+MAX_CHAIN = 3000  # about where CPython gives up too
 
 Located = ast.expr | ast.stmt | ast.arg | ast.keyword | ast.alias | ast.excepthandler | ast.pattern | type_param
 _Located = TypeVar("_Located", bound=Located)
@@ -118,6 +119,12 @@ class Cursor:
         self.depth += 1
         if self.depth > MAX_NESTING:
             self.fail(f"blocks, brackets and operators are nested more than {MAX_NESTING} deep")
+
+    def count_link(self, links: int, what: str) -> int:
+        """One more in a chain, which looks flat but is as deep a tree as it is long."""
+        if links == MAX_CHAIN:
+            self.fail(f"more than {MAX_CHAIN:,} {what} follow one another; split them up")
+        return links + 1
 
     def leave(self) -> None:
         self.depth -= 1

@@ -138,7 +138,9 @@ def binary(p: Cursor, lowest: int) -> ast.expr:
     """binary: (prefixed | primary) (operator binary)*, for operators that bind at least as tightly as `lowest`"""
     start = p.token
     left = _prefixed(p, lowest) if p.kind in _PREFIXES else primary(p)
+    links = 0
     while p.kind in _PRECEDENCE and (level := _PRECEDENCE[p.kind]) >= lowest:
+        links = p.count_link(links, "operators")
         p.enter()
         if level > COMPARISON:
             operator = ARITHMETIC[p.advance().kind][1]
@@ -200,6 +202,7 @@ def primary(p: Cursor) -> ast.expr:
         node = _special_name(p)
     else:
         node = p.place(ast.Name(p.advance().text, LOAD), start)
+    links = 0
     while True:
         kind = p.kind
         if kind == ".":
@@ -211,6 +214,7 @@ def primary(p: Cursor) -> ast.expr:
             node = ast.Subscript(node, _subscripts(p), LOAD)
         else:
             return node
+        links = p.count_link(links, "attributes, calls and subscripts")
         p.place(node, start)
 
 

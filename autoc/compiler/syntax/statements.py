@@ -6,7 +6,7 @@ import ast
 from collections.abc import Callable
 
 from . import blocks, declarations, expressions, parameters, patterns
-from .cursor import Cursor
+from .cursor import MAX_CHAIN, Cursor
 from .expressions import as_target, expression, named_expression
 from .nodes import CIf, CProperty
 from .simple_statements import simple_statements
@@ -120,6 +120,9 @@ def compile_time_if(p: Cursor, rule: Callable[[Cursor], list[ast.stmt]]) -> ast.
 
 def _chain(p: Cursor, clauses: list[tuple[Token, ast.If | CIf]], orelse: list[ast.stmt]) -> ast.stmt:
     """Nest each clause in the `orelse` of the one before. A loop, since such chains can be very long."""
+    if len(clauses) > MAX_CHAIN:
+        p.report(f"more than {MAX_CHAIN:,} 'elif' clauses follow one another; split them up", clauses[MAX_CHAIN][0])
+        del clauses[MAX_CHAIN:]
     for start, clause in reversed(clauses):
         clause.orelse = orelse
         orelse = [p.place(clause, start)]
