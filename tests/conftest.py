@@ -3,6 +3,7 @@
 import importlib
 import itertools
 import os
+import signal
 import sys
 import textwrap
 
@@ -11,6 +12,9 @@ import pytest
 import autoc
 
 _numbers = itertools.count()
+
+# A shell's background job ignores SIGINT, and the tests that only Ctrl-C ends would run for ever.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
