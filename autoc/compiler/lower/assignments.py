@@ -85,12 +85,17 @@ def _located_type(b: Builder, target: ast.Attribute | ast.Subscript) -> types.Ty
     return kind
 
 
-def _settled_for(b: Builder, target: ast.expr, value: Value) -> Value:
-    """An array is copied too, unless its target takes only its address."""
+def _takes_items(b: Builder, target: ast.expr) -> bool:
+    """Of an array, as against its address."""
+    kind = _located_type(b, target) if isinstance(target, ast.Attribute | ast.Subscript) else _expected_type(b, target)
+    return isinstance(kind, types.Array) or kind is OBJECT
+
+
+def _settled_for(b: Builder, value: Value, *targets: ast.expr) -> Value:
+    """For one of several values of an assignment. An array is copied too, unless a target takes its address."""
     if not isinstance(value.type, types.Array) or value.type.size is None:
         return _settled(b, value)
-    kind = _located_type(b, target) if isinstance(target, ast.Attribute | ast.Subscript) else _expected_type(b, target)
-    if not isinstance(kind, types.Array) and kind is not OBJECT:
+    if not all(_takes_items(b, target) for target in targets):
         return value
     write(b, copy := b.local("items", types.Array(value.type.target.qualified(False), value.type.size)), value)
     return copy
@@ -151,7 +156,7 @@ def _assign_node(b: Builder, target: ast.expr, node: ast.expr) -> None:
     values = [_evaluate_for(b, *pair) for pair in pairs]
     targets = [part for part, _ in pairs]
     if len(pairs) > 1:
-        values = [_settled_for(b, *pair) for pair in zip(targets, values, strict=True)]
+        values = [_settled_for(b, *pair) for pair in zip(values, targets, strict=True)]
     assign_each(b, targets, values)
 
 
@@ -173,7 +178,8 @@ def assignment(b: Builder, node: ast.Assign) -> None:
     values = []
     for column in zip(*pairs, strict=True):
         kinds = {_expected_type(b, target) for target, _ in column} if b.cython else set()
-        values.append(_settled(b, _evaluate_for(b, *column[0]) if len(kinds) == 1 else b.expression(column[0][1])))
+        value = _evaluate_for(b, *column[0]) if len(kinds) == 1 else b.expression(column[0][1])
+        values.append(_settled_for(b, value, *(target for target, _ in column)) if pairs[0][1:] else _settled(b, value))
     values = [cpp.values.kept(value) if isinstance(value.type, types.CppType) else value for value in values]
     for each in pairs:
         assign_each(b, [target for target, _ in each], values)

@@ -7,7 +7,7 @@ import ast
 from autoc.compiler.ir import flow, ops
 from autoc.compiler.ir.ops import Primitive
 from autoc.compiler.ir.values import Const, Value
-from autoc.compiler.lower import bytecode, c_calls
+from autoc.compiler.lower import bytecode, c_calls, primitives
 from autoc.compiler.lower.builder import Builder
 from autoc.compiler.lower.coerce import box, can_box, check_type, coerce, function_of, spelled
 from autoc.compiler.lower.inference import Inference
@@ -56,6 +56,7 @@ def _call(b: Builder, kind: Function) -> None:
     values = [check_type(b, value, wanted.type, not wanted.not_none, wanted.name or None)
               if isinstance(wanted.type, Object) and wanted.type.type_object else coerce(b, value, wanted.type)
               for value, wanted in zip(received, kind.required, strict=True)]
+    b.perform(primitives.CHECK_STACK)
     address = f"({spelled(Pointer(kind))})PyLong_AsVoidPtr(PyCell_GET(ac_closure_cell({{0}}, 0)))"
     result = c_calls.call_c(b, b.compute(address, Pointer(kind), wrapper), values)
     b.end(ops.Return(NONE if isinstance(result.type, types.Void) else box(b, result)))

@@ -336,6 +336,7 @@ def lower_wrapper(context: Context, c_name: str, symbol: CFunction) -> None:
         new_parameter(b, OBJECT)
         raw = [new_parameter(b, OBJECT) for _ in symbol.type.parameters]
         values = [converted(b, *pair) for pair in zip(raw, symbol.type.parameters, strict=True)]
+        b.perform(primitives.CHECK_STACK)
         outer, b.handler = b.handler, b.handler._replace(raised=b.handler.propagate)  # it is in the traceback already
         result = c_calls.call_c(b, names.function_value(b, symbol), values, symbol, skip_override=True)
         b.handler = outer

@@ -133,6 +133,8 @@ def struct(b: Builder, node: ast.expr, kind: Struct, items: list[ast.expr], name
         raise Problem(node, f"'{kind}' has {len(fields)} members, not {len(items)}")
     if kind.kind == "union" and len(items) + len(named) > 1:
         raise Problem(node, f"the union '{kind}' takes one member")
+    if twice := next((name for name in list(fields)[:len(items)] if name in named), None):
+        raise Problem(named[twice], f"the member '{twice}' is given twice")
     made = b.local("members", kind.qualified(False))
     clear = "{0} = {{}}" if types.needs_construction(kind) else "memset(&{0}, 0, sizeof {0})"
     b.perform(primitives.c_operation(clear, None), made)

@@ -119,7 +119,9 @@ def c_constant(node: ast.expr, namespace: Namespace, type_of: Callable[[ast.expr
             case ast.UnaryOp(op, operand):
                 return combine(op, visit(operand))
             case ast.BinOp(left, op, right):
-                return combine(ast.FloorDiv() if isinstance(op, ast.Div) else op, visit(left), visit(right))
+                x, y = visit(left), visit(right)
+                is_whole = isinstance(op, ast.Div) and isinstance(x, int) and isinstance(y, int)
+                return combine(ast.FloorDiv() if is_whole else op, x, y)
             case ast.Compare(left, [op], [right]):
                 return combine(op, visit(left), visit(right))
             case nodes.CCast(kind, operand):
