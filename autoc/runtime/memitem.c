@@ -335,7 +335,7 @@ static int set(const AcItemType *type, char *item, PyObject *value);
 
 static int set_array(const AcItemMember *member, char *item, PyObject *value) {
     if (is_character(member->type) && PyBytes_Check(value)) {
-        strncpy(item, PyBytes_AS_STRING(value), member->count);
+        memcpy(memset(item, 0, member->count), PyBytes_AS_STRING(value), Py_MIN(AC_SIZE(value), member->count));
         return 0;
     }
     PyObject *items = ac_compound_items(value, member->count);
