@@ -20,6 +20,8 @@ from autoc.compiler.semantics import types
 from autoc.compiler.semantics.constants import UNKNOWN, literal
 from autoc.compiler.semantics.types import BINT, OBJECT, Type
 
+_MOST_COMPARED = 16  # more objects go in a container; the code that releases them on failure grows with the square
+
 Evaluate = Callable[[ast.expr], Value]
 
 
@@ -127,7 +129,7 @@ def _in_display(b: Builder, op: ast.cmpop, item: Value, node: ast.Tuple | ast.Li
     if item.is_object and constant is not UNKNOWN:
         return compare(b, op, item, b.constant(frozenset(constant) if isinstance(node, ast.Set) else constant), True)
     if any(isinstance(element, ast.Starred) for element in node.elts) or (
-            item.is_object and (isinstance(node, ast.Set) or not b.cython)):
+            item.is_object and (isinstance(node, ast.Set) or not b.cython or len(node.elts) > _MOST_COMPARED)):
         return compare(b, op, item, b.expression(node), True)
     found, done = b.copy(number(0, BINT)), b.new_block()
     for value in [as_object(b, element) if item.is_object else b.expression(element) for element in node.elts]:

@@ -16,6 +16,7 @@ from autoc.compiler.lower.sequences import is_signed
 from autoc.compiler.semantics import types
 from autoc.compiler.semantics.types import STR
 
+_MOST_PIECES = 32  # the code that releases them on failure grows with the square
 _DIRECTIVE = r"(%[-+ #0]*[0-9]*(?:\.[0-9]+)?[%sradiouxXeEfFgGc])"
 _CONVERSIONS = {"%s": Primitive("str()", "PyUnicode_CheckExact({0}) ? Py_NewRef({0}) : PyObject_Str({0})"),
                 "%r": Primitive("repr()", "PyObject_Repr({0})")}
@@ -68,7 +69,7 @@ def percent(b: Builder, template: str, items: list[ast.expr]) -> Value | None:
     """template % (items...), piece by piece."""
     pieces = re.split(_DIRECTIVE, template)
     directives = [piece for piece in pieces[1::2] if piece != "%%"]
-    if (len(directives) != len(items) or any("%" in piece for piece in pieces[::2]) or not items
+    if (not 0 < len(directives) == len(items) <= _MOST_PIECES or any("%" in piece for piece in pieces[::2])
             or any(piece.endswith("%") for piece in directives) or any(isinstance(i, ast.Starred) for i in items)):
         return None
     values = [_operand(b, item) for item in items][::-1]
