@@ -2,6 +2,8 @@
 """CPU time and peak memory of translating large sources to C; with --build, of whole builds once the runtime is cached.
 
 Usage: sizes.py [--build] [NAME...]
+
+The names project-50 and project-500 build, import and edit a package of that many modules that cimport one another.
 """
 import argparse
 import os
@@ -34,6 +36,35 @@ def select{0}(items, limit: int):
             found.append(item.name)
     return found
 """
+PROJECT_PXD = """\
+from .m{half} cimport Node{half}
+
+cdef class Node{i}:
+    cdef public int size
+    cdef Node{half} parent
+
+cdef int step{i}(int n)
+"""
+PROJECT_PYX = """\
+from .m{before} cimport step{before}
+
+cdef class Node{i}:
+    def __init__(self, size):
+        self.size = size
+
+cdef int step{i}(int n):
+    return step{before}(n) + 1
+
+def total(items):
+    return sum([step{i}(item.size) for item in items])
+"""
+USE_PROJECT = """
+import importlib, sys, autoc
+autoc.install()
+package, count = sys.argv[1], int(sys.argv[2])
+last = [importlib.import_module(f"{package}.m{index}") for index in range(count)][-1]
+assert last.total([getattr(last, f"Node{count - 1}")(1)]) == count
+"""
 
 
 def module(lines: int) -> str:
@@ -65,14 +96,31 @@ CASES = [(module, 1000), (module, 10_000), (module, 50_000), (function, 1000), (
          (literal, 50_000), (nested_finally, 8), (nested_finally, 12)]
 
 
-def measure(path: Path, build: bool) -> str:
-    arguments = ["-m", "autoc", "build"] if build else ["-c", TRANSLATE]
-    child = subprocess.Popen([sys.executable, *arguments, str(path)], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL,
-                             env=os.environ | {"AUTOC_CACHE_DIR": str(path.parent / "cache")})
+def measure(folder: Path, *arguments: str) -> str:
+    """The memory is that of the largest process."""
+    child = subprocess.Popen([sys.executable, *arguments], cwd=folder, stdout=subprocess.PIPE,
+                             stderr=subprocess.DEVNULL, env=os.environ | {"AUTOC_CACHE_DIR": str(folder / "cache")})
     output = child.stdout.read()
     _, status, usage = os.wait4(child.pid, 0)
     note = " (refused)" if status else " (bytecode)" * output.startswith(b"bytecode")
-    return f"{usage.ru_utime + usage.ru_stime:.1f} s, {usage.ru_maxrss // 1000} MB{note}"
+    return f"{usage.ru_utime + usage.ru_stime:.2f} s, {usage.ru_maxrss // 1000} MB{note}"
+
+
+def project(folder: Path, count: int) -> list[str]:
+    """Each module cimports the one before it, and its .pxd that of the module with half its number."""
+    package = folder / f"project{count}"
+    package.mkdir()
+    (package / "__init__.py").touch()
+    (package / "m0.pxd").write_text("cdef class Node0:\n    pass\ncdef int step0(int n)\n")
+    (package / "m0.pyx").write_text("cdef class Node0:\n    pass\ncdef int step0(int n):\n    return n\n")
+    for index in range(1, count):
+        for suffix, text in (("pxd", PROJECT_PXD), ("pyx", PROJECT_PYX)):
+            (package / f"m{index}.{suffix}").write_text(text.format(i=index, before=index - 1, half=index // 2))
+    build, use = ["-m", "autoc", "build", package.name], ["-c", USE_PROJECT, package.name, str(count)]
+    figures = [measure(folder, *build), measure(folder, *use)]
+    with open(package / f"m{count // 2}.pyx", "a") as source:
+        source.write("edited = True\n")
+    return [f"project-{count}", *figures, measure(folder, *use), measure(folder, *build)]
 
 
 def main() -> None:
@@ -81,18 +129,26 @@ def main() -> None:
     parser.add_argument("--build", action="store_true")
     args = parser.parse_args()
     rows = [["source", ".pyx", ".py"]]
+    projects = [["package", "first build", "import of all", "import after an edit", "build with nothing to do"]]
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         def row(make, size: int) -> list[str]:
             paths = [Path(scratch, f"{make.__name__}{size}_{suffix}.{suffix}") for suffix in ("pyx", "py")]
             for path in paths:
                 path.write_text(make(size))
-            return [f"{make.__name__}-{size}", *(measure(path, args.build) for path in paths)]
+            command = ["-m", "autoc", "build"] if args.build else ["-c", TRANSLATE]
+            return [f"{make.__name__}-{size}", *(measure(Path(scratch), *command, str(path)) for path in paths)]
 
         for make, size in CASES:
             if not args.names or f"{make.__name__}-{size}" in args.names:
                 row(make, 10 if size > 100 else 2)  # builds the parts of the runtime that it needs
                 rows.append(row(make, size))
-    print_table(rows)
+        if counts := [count for count in (50, 500) if f"project-{count}" in args.names or (
+                args.build and not args.names)]:
+            project(Path(scratch), 3)  # builds the runtime
+            projects += [project(Path(scratch), count) for count in counts]
+    for table in (rows, projects):
+        if table[1:]:
+            print_table(table)
 
 
 if __name__ == "__main__":
