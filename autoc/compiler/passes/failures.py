@@ -2,18 +2,29 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from autoc.compiler.ir import flow, ops
 from autoc.compiler.ir.ops import Function
+from autoc.compiler.lower.module import Module
 from autoc.compiler.lower.primitives import CHECK_STACK
 
 _CONVERSIONS = ("to int", "to float", "traceback")
 
 
-def remove_needless_checks(functions: list[Function]) -> None:
+def remove_needless_checks(module: Module) -> None:
+    functions = module.functions
     calls = {function.c_name: [op for op in function.ops() if isinstance(op, ops.Call)] for function in functions}
     callees = {name: {op.callee for op in made if op.callee in calls and op.callee} for name, made in calls.items()}
+    entered = {entry.body for entry in module.entries}  # from Python
+    imported = {function.c_name for function in module.program.functions if function.imported}
+    reach_python = _with_callers([function.c_name for function in functions
+                                  if _runs_python(function, calls[function.c_name], callees[function.c_name])], callees)
     for function in functions:
-        if not _may_recurse(function, calls[function.c_name], callees):
+        name = function.c_name
+        # Each cycle through Python objects has an entry in it, so a C function need not look beyond C calls.
+        if not (name in reach_python if function.from_python or name in entered else
+                _may_recurse(name, calls[name], callees, imported)):
             for block in function.blocks:
                 block.ops = [op for op in block.ops if not isinstance(op, ops.Call) or op.primitive is not CHECK_STACK]
     raising = _raising(functions, callees)
@@ -24,41 +35,47 @@ def remove_needless_checks(functions: list[Function]) -> None:
         flow.prune(function)
 
 
-def _may_recurse(function: Function, calls: list[ops.Call], callees: dict[str, set[str]]) -> bool:
-    """A cycle that goes through Python objects has a `def` in it, so a C function need not look beyond C calls."""
-    if function.from_python:
-        return any(not op.primitive.pure and op.primitive.name not in _CONVERSIONS for op in calls)
-    if any(op.primitive.name == "call C" and op.callee is None for op in calls):
+def _runs_python(function: Function, calls: list[ops.Call], callees: set[str]) -> bool:
+    """Converting a number does not count, since the special methods that it calls always do."""
+    return function.name.endswith((".__index__", ".__int__", ".__float__")) or any(
+        not op.primitive.pure and op.primitive.name not in _CONVERSIONS and op.callee not in callees for op in calls)
+
+
+def _may_recurse(name: str, calls: list[ops.Call], callees: dict[str, set[str]], imported: set[str]) -> bool:
+    if any(op.primitive.name == "call C" and (op.callee is None or op.callee in imported) for op in calls):
         return True
-    seen: set[str] = set()
-    pending = [function.c_name]
+    return name in _closure(callees[name], callees)
+
+
+def _closure(start: Iterable[str], edges: dict[str, set[str]]) -> set[str]:
+    pending = list(found := set(start))
     while pending:
-        new = callees[pending.pop()] - seen
-        if function.c_name in new:
-            return True
-        seen |= new
+        new = edges[pending.pop()] - found
+        found |= new
         pending += new
-    return False
+    return found
+
+
+def _with_callers(names: Iterable[str], callees: dict[str, set[str]]) -> set[str]:
+    callers: dict[str, set[str]] = {name: set() for name in callees}
+    for caller, called in callees.items():
+        for name in called:
+            callers[name].add(caller)
+    return _closure(names, callers)
 
 
 def _raising(functions: list[Function], callees: dict[str, set[str]]) -> set[str]:
-    callers: dict[str, list[str]] = {name: [] for name in callees}
+    checked: dict[str, set[str]] = {name: set() for name in callees}
     pending = []
     for function in functions:
         for op in function.ops() if function.raises else ():
             if op.handler and isinstance(op, ops.Call) and op.callee and op.callee in callees:
-                callers[op.callee].append(function.c_name)
+                checked[function.c_name].add(op.callee)
             elif op.handler or (isinstance(op, ops.Call) and _may_leave_an_exception(op)):
                 pending.append(function.c_name)
         if function.error_value is not None and function.raises and not function.checked:
             pending.append(function.c_name)  # returning the value itself signals a failure
-    raising: set[str] = set()
-    while pending:
-        name = pending.pop()
-        if name not in raising:
-            raising.add(name)
-            pending += callers[name]
-    return raising
+    return _with_callers(pending, checked)
 
 
 def _may_leave_an_exception(op: ops.Call) -> bool:

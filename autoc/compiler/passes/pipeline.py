@@ -45,7 +45,7 @@ def run_passes(module: Module) -> None:
         escapes = _escapes(module)
         if escapes:
             escapes.call_directly()
-        remove_needless_checks(module.functions)
+        remove_needless_checks(module)
         if escapes:
             escapes.use_the_stack()
         for function in list(module.functions):
