@@ -144,7 +144,7 @@ AC_COLD static PyObject *note_failure(PyObject *o, PyObject *name) {
     return NULL;
 }
 
-typedef struct { PyObject_HEAD PyObject *getter; } Property; /* the start of CPython's propertyobject */
+typedef struct { PyObject_HEAD PyObject *getter, *setter; } Property; /* the start of CPython's propertyobject */
 
 /* `found` as seen from `instance`, or from the class itself if that is NULL. */
 static PyObject *bind(PyObject *found, PyObject *instance, PyObject *owner) {
@@ -205,8 +205,14 @@ AC_INLINE PyObject *take(PyObject *o, Resolution resolution) {
 
 /* ---- Detours ---- */
 
-/* What `detail` holds: the entry's offset; the class's key; the number of shared keys; the index; nothing. */
-typedef enum { IN_DICT, IN_CLASS, BEHIND_INSTANCE, IN_TUPLE, BY_GETTER } DetourKind;
+/* What `detail` holds: the entry's offset; the class's key; the number of shared keys; the index; else nothing. */
+typedef enum { IN_DICT, IN_CLASS, BEHIND_INSTANCE, IN_TUPLE, BY_PROPERTY, BY_ACCESSOR } DetourKind;
+
+/* The C functions behind a descriptor that is such a pair and applies to this type, or NULL. */
+AC_INLINE PyGetSetDef *accessors_of(PyObject *found, PyTypeObject *type) {
+    int applies = Py_IS_TYPE(found, &PyGetSetDescr_Type) && PyType_IsSubtype(type, PyDescr_TYPE(found));
+    return applies ? ((PyGetSetDescrObject *)found)->d_getset : NULL;
+}
 
 typedef struct { PyObject_HEAD Py_ssize_t index; } TupleGetter; /* the start of a named tuple's descriptor */
 
@@ -228,8 +234,10 @@ AC_INLINE void remember_detour(PyObject *o, Plan *plan, Resolution resolution, A
         if (!plan->found && plan->dict_shape)
             *detour = (AcDetour){key, IN_DICT, plan->dict_shape, plan->dict_offset, plan->name};
     } else if (Py_IS_TYPE(found, &PyProperty_Type)) {
-        *detour = (AcDetour){key, BY_GETTER, 0, 0, found};
+        *detour = (AcDetour){key, BY_PROPERTY, 0, 0, found};
     } else if (resolution.binds) {
+        PyGetSetDef *accessors = accessors_of(found, Py_TYPE(o));
+        if (accessors && accessors->get) *detour = (AcDetour){key, BY_ACCESSOR, 0, 0, (PyObject *)accessors};
         if (PyTuple_Check(o) && is_tuple_getter(found) && (size_t)((TupleGetter *)found)->index < UINT32_MAX)
             *detour = (AcDetour){key, IN_TUPLE, 0, (uint32_t)((TupleGetter *)found)->index};
     } else if (plan->values_place && !is_shared(plan, Py_TYPE(o))) {
@@ -263,7 +271,7 @@ AC_INLINE Resolution resolve_for_site(PyObject *o, PyObject *name, AcAttributeCa
 }
 
 AC_NOINLINE static PyObject *load(PyObject *o, PyObject *name, AcAttributeCache *cache, AcDetour *detour) {
-    int has_getter = detour && detour->kind == BY_GETTER && detour->type_key == ac_type_key(Py_TYPE(o));
+    int has_getter = detour && detour->kind == BY_PROPERTY && detour->type_key == ac_type_key(Py_TYPE(o));
     Resolution resolution = has_getter ? (Resolution){detour->found, 1} : resolve_for_site(o, name, cache, detour);
     if (!resolution.source) return PyObject_GetAttr(o, name);
     PyObject *value = take(o, resolution);
@@ -272,6 +280,11 @@ AC_NOINLINE static PyObject *load(PyObject *o, PyObject *name, AcAttributeCache 
 
 PyObject *ac_attribute_get(PyObject *o, PyObject *name, AcAttributeCache *cache) {
     if (!cache) return load(o, name, NULL, NULL);
+    if (cache->detour.kind == BY_ACCESSOR && cache->detour.type_key == ac_type_key(Py_TYPE(o))) {
+        PyGetSetDef *accessors = (PyGetSetDef *)cache->detour.found;
+        PyObject *got = accessors->get(o, accessors->closure);
+        return ac_likely(got != NULL) ? got : note_failure(o, name);
+    }
     PyObject *value = ac_peek_attribute(o, cache);
     return value || (value = follow(o, &cache->detour)) ? Py_NewRef(value) : load(o, name, cache, &cache->detour);
 }
@@ -281,6 +294,15 @@ PyObject *ac_attribute_look(PyObject *o, PyObject *name, AcAttributeCache *cache
     if (value || (value = follow(o, &cache->detour))) return value;
     Resolution resolution = resolve_for_site(o, name, cache, &cache->detour);
     return resolution.binds ? follow(o, &cache->detour) : resolution.source;
+}
+
+PyObject *ac_attribute_plain(PyObject *o, PyObject *name) {
+    Resolution resolution = resolve(o, plan_for(Py_TYPE(o), name), NULL);
+    return resolution.absent || (resolution.source && !resolution.binds) ? resolution.source : AC_DECLINED;
+}
+
+PyObject *ac_attribute_get_quietly(PyObject *o, PyObject *name, AcAttributeCache *cache) {
+    return ac_peek_attribute(o, cache) || ac_attribute_plain(o, name) ? ac_attribute_get(o, name, cache) : NULL;
 }
 
 int ac_attribute_optional(PyObject *o, PyObject *name, PyObject **result) {
@@ -451,7 +473,21 @@ PyObject *ac_attribute_super(PyObject *super_callable, PyObject *class_, PyObjec
 
 /* ---- Stores ---- */
 
-AC_NOINLINE static int store(PyObject *o, PyObject *name, PyObject *value, AcAttributeCache *cache) {
+/* For a cache whose detour is of this type. */
+AC_INLINE int store_by_detour(PyObject *o, PyObject *name, PyObject *value, const AcDetour *detour) {
+    if (detour->kind == BY_ACCESSOR) {
+        PyGetSetDef *accessors = (PyGetSetDef *)detour->found;
+        return accessors->set(o, value, accessors->closure);
+    }
+    PyObject *setter = ((Property *)detour->found)->setter, *args[] = {o, value};
+    if (!setter || !ac_is_function(setter)) return PyObject_GenericSetAttr(o, name, value);
+    Py_INCREF(setter);
+    PyObject *result = ((PyFunctionObject *)setter)->vectorcall(setter, args, 2, NULL);
+    Py_DECREF(setter);
+    return ac_status_of(result);
+}
+
+AC_NOINLINE static int store_slowly(PyObject *o, PyObject *name, PyObject *value, AcAttributeCache *cache) {
     Plan *plan = plan_for(Py_TYPE(o), name);
     if (!plan || !plan->plain_stores) return PyObject_SetAttr(o, name, value);
     if (plan->slot_is_writable) {
@@ -459,7 +495,14 @@ AC_NOINLINE static int store(PyObject *o, PyObject *name, PyObject *value, AcAtt
         ac_store_at((PyObject **)o, cache, Py_NewRef(value));
         return 0;
     }
-    if (plan->found && Py_TYPE(plan->found)->tp_descr_set) return PyObject_GenericSetAttr(o, name, value);
+    if (plan->found && Py_TYPE(plan->found)->tp_descr_set) {
+        PyGetSetDef *accessors = accessors_of(plan->found, Py_TYPE(o));
+        if (accessors && accessors->set)
+            cache->detour = (AcDetour){plan->type_key, BY_ACCESSOR, 0, 0, (PyObject *)accessors};
+        else if (Py_IS_TYPE(plan->found, &PyProperty_Type))
+            cache->detour = (AcDetour){plan->type_key, BY_PROPERTY, 0, 0, plan->found};
+        return PyObject_GenericSetAttr(o, name, value);
+    }
     PyObject **values = plan->values_place ? ac_writable_values(o, plan->values_place) : NULL;
     if (values && is_shared(plan, Py_TYPE(o))) {
         AcAttributeCache place = {plan->type_key, plan->values_place, plan->shared_index};
@@ -473,6 +516,11 @@ AC_NOINLINE static int store(PyObject *o, PyObject *name, PyObject *value, AcAtt
     int status = ac_lookup_store(dict, name, value);
     Py_DECREF(dict);
     return status;
+}
+
+static int store(PyObject *o, PyObject *name, PyObject *value, AcAttributeCache *cache) {
+    return cache->detour.type_key == ac_type_key(Py_TYPE(o)) ? store_by_detour(o, name, value, &cache->detour)
+                                                             : store_slowly(o, name, value, cache);
 }
 
 int ac_attribute_set(PyObject *o, PyObject *name, PyObject *value, AcAttributeCache *cache) {

@@ -41,6 +41,10 @@ AC_API PyObject *ac_attribute_super(PyObject *super_callable, PyObject *class_, 
                                     int *unbound);
 /* A peek that also knows members of modules and classes and fields of named tuples, and fills the cache. */
 AC_API PyObject *ac_attribute_look(PyObject *o, PyObject *name, AcAttributeCache *cache);
+/* Runs nothing. The attribute, borrowed; NULL if it certainly does not exist; or AC_DECLINED. */
+AC_API PyObject *ac_attribute_plain(PyObject *o, PyObject *name);
+/* ac_attribute_get, which need not raise the AttributeError. */
+AC_API PyObject *ac_attribute_get_quietly(PyObject *o, PyObject *name, AcAttributeCache *cache);
 /* getattr with a default: 1 and a new reference in *result, 0 for AttributeError, or -1. Takes any str. */
 AC_API int ac_attribute_optional(PyObject *o, PyObject *name, PyObject **result);
 

@@ -171,10 +171,28 @@ static PyObject *call_spread(PyObject *callable, PyObject *array, PyObject *keyw
     return result;
 }
 
+/* Whether it is a `def` that would only gather these arguments again. */
+AC_INLINE int only_gathers(PyObject *callable, PyObject *array, PyObject *keywords) {
+    if (!Py_IS_TYPE(callable, &ac_function_def_type)) return 0;
+    PyCodeObject *code = (PyCodeObject *)PyFunction_GET_CODE(callable);
+    if (code->co_argcount || code->co_kwonlyargcount || (AC_SIZE(array) && !(code->co_flags & CO_VARARGS))) return 0;
+    if (!keywords) return AC_SIZE(array) > 0;
+    return code->co_flags & CO_VARKEYWORDS && ac_keys(keywords)->kind == AC_KEYS_UNICODE;
+}
+
+static PyObject *call_packed(PyObject *function, PyObject *array, PyObject *keywords) {
+    PyObject *args[] = {PySequence_Tuple(array), keywords ? keywords : Py_None};
+    if (!args[0]) return NULL;
+    PyObject *result = ((PyFunctionObject *)function)->vectorcall(function, args, 1, ac_function_packed);
+    ac_release(args[0]);
+    return result;
+}
+
 PyObject *ac_call_star(PyObject *callable, PyObject *iterable, PyObject *keywords) {
+    int is_array = PyTuple_CheckExact(iterable) || PyList_CheckExact(iterable);
+    if (is_array && only_gathers(callable, iterable, keywords)) return call_packed(callable, iterable, keywords);
     int takes_array = ac_is_function(callable) || PyMethod_Check(callable) || is_plain_class(callable);
-    PyObject *spread = takes_array && (PyTuple_CheckExact(iterable) || PyList_CheckExact(iterable))
-                           ? call_spread(callable, iterable, keywords) : AC_DECLINED;
+    PyObject *spread = takes_array && is_array ? call_spread(callable, iterable, keywords) : AC_DECLINED;
     if (spread != AC_DECLINED) return spread;
     if (ac_never_iterable(iterable)) {
         ac_raise_bad_star(callable, "*", "an iterable", iterable);

@@ -5,7 +5,8 @@
 typedef PyObject *AcCall(PyObject *callable, PyObject **args, Py_ssize_t count, PyObject *kwnames);
 
 AC_API PyObject *ac_call_vector(PyObject *callable, PyObject **args, Py_ssize_t count, PyObject *kwnames);
-AC_API PyObject *ac_call_star(PyObject *callable, PyObject *iterable, PyObject *keywords); /* a dict, or NULL */
+/* `keywords` is NULL, or a dict made for this call, which the callee may keep. */
+AC_API PyObject *ac_call_star(PyObject *callable, PyObject *iterable, PyObject *keywords);
 
 /* The slow path of a builtin type's method: `self.name(first, second)`, leaving out arguments that are NULL.
  * `self` has that exact type, and *method, a zeroed static, keeps the descriptor. */

@@ -85,13 +85,21 @@ int ac_compare_fields(PyObject *const *a, PyObject *const *b, int count, int op)
     return test_items(a, b, count, 0, op, DEEPEST_COMPARED);
 }
 
+/* An extension type with comparisons of its own, for which there is no short cut to look for. */
+AC_INLINE int compares_itself(PyObject *o) {
+    const unsigned long sealed = Py_TPFLAGS_HEAPTYPE | Py_TPFLAGS_IMMUTABLETYPE;
+    return (Py_TYPE(o)->tp_flags & (sealed | Py_TPFLAGS_TUPLE_SUBCLASS)) == sealed &&
+           Py_TYPE(o)->tp_richcompare != PyBaseObject_Type.tp_richcompare;
+}
+
 PyObject *ac_compare_objects(PyObject *a, PyObject *b, int op) {
+    if (compares_itself(a)) return PyObject_RichCompare(a, b, op);
     int answer = test_plainly(a, b, op, 0);
     return answer == AC_UNSURE ? PyObject_RichCompare(a, b, op) : ac_box_bool(answer);
 }
 
 AC_NOINLINE static int test_generally(PyObject *a, PyObject *b, int op) {
-    int answer = test_plainly(a, b, op, 0);
+    int answer = compares_itself(a) ? AC_UNSURE : test_plainly(a, b, op, 0);
     if (ac_likely(answer != AC_UNSURE)) return answer;
     PyObject *result = PyObject_RichCompare(a, b, op);
     if (!result) return -1;
@@ -129,6 +137,7 @@ AC_NOINLINE static int sequence_contains(PyObject *container, PyObject *item) {
 }
 
 int ac_compare_contains(PyObject *container, PyObject *item) {
+    if (Py_TYPE(container)->tp_flags & Py_TPFLAGS_HEAPTYPE) return PySequence_Contains(container, item);
     int found = PyDict_CheckExact(container)      ? (int)ac_lookup_dict(container, item).found
                 : PyAnySet_CheckExact(container) ? ac_lookup_set(container, item)
                                                  : sequence_contains(container, item);

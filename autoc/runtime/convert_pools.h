@@ -12,6 +12,7 @@ destructor ac_convert_recycler;
 int ac_convert_depth;
 static AcPool ints[POOLED_DIGITS], tuples[POOLED_ITEMS], strs[AC_POOLED_LENGTH]; /* by size, from 1 */
 static AcPool lists[AC_POOLED_LENGTH + 1];                                       /* by capacity */
+static AcPool cells;
 static PyASCIIObject ascii_header;
 
 __attribute__((constructor)) static void set_up_pools(void) {
@@ -52,6 +53,14 @@ AC_NOINLINE static void destroy_tuple(PyObject *tuple) {
     keep(&tuples[AC_SIZE(tuple) - 1], tuple);
 }
 
+AC_NOINLINE static void destroy_cell(PyObject *cell) {
+    if (ac_unlikely(ac_convert_depth >= AC_DEEPEST_RELEASE)) return ac_deallocate(cell);
+    ac_untrack(cell);
+    release_items(&((PyCellObject *)cell)->ob_ref, 1);
+    if (cells.count < AC_POOL_SIZE) keep(&cells, cell);
+    else PyObject_GC_Del(cell); /* its own destructor expects it to be tracked */
+}
+
 AC_INLINE size_t capacity_of(PyObject *list) { return (size_t)((PyListObject *)list)->allocated; }
 
 AC_NOINLINE static void destroy_list(PyObject *list) {
@@ -77,6 +86,7 @@ void ac_convert_destroy(PyObject *o) {
     else if (PyTuple_CheckExact(o) && (size_t)AC_SIZE(o) - 1 < POOLED_ITEMS) destroy_tuple(o);
     else if (PyList_CheckExact(o)) destroy_list(o);
     else if (Py_TYPE(o)->tp_flags & Py_TPFLAGS_HEAPTYPE && ac_convert_recycler) ac_convert_recycler(o);
+    else if (PyCell_Check(o)) destroy_cell(o);
     else ac_deallocate(o);
 }
 
@@ -93,6 +103,7 @@ void ac_convert_drain(void) {
     drain(tuples, POOLED_ITEMS);
     drain(strs, AC_POOLED_LENGTH);
     drain(lists, AC_POOLED_LENGTH + 1);
+    while (cells.count) PyObject_GC_Del(cells.boxes[--cells.count]);
 }
 
 /* ---- C to object ---- */
@@ -209,6 +220,13 @@ PyObject *ac_convert_new_list(Py_ssize_t capacity) {
     PyObject *list = PyList_New(capacity);
     if (list) AC_SIZE(list) = 0;
     return list;
+}
+
+PyObject *ac_convert_cell(PyObject *value) {
+    if (!cells.count) return PyCell_New(value);
+    PyObject *cell = cells.boxes[--cells.count];
+    ((PyCellObject *)cell)->ob_ref = Py_XNewRef(value);
+    return ac_tracked(cell);
 }
 
 /* A short list grows, to the capacity that CPython would give it, by trading arrays with a dead one. */

@@ -12,6 +12,7 @@ enum { SPARE_BYTES = 32 * 1024 };
 enum { FEW_ARGUMENTS = 12 };
 
 static void destroy(PyObject *self);
+static void adopt_subclass(AcClass *cls, PyTypeObject *type);
 
 AC_INLINE AcClass *own_class(PyTypeObject *type) {
     return (AcClass *)((char *)type->tp_methods - offsetof(AcClass, anchor));
@@ -64,6 +65,13 @@ AC_INLINE PyObject *allocate(AcClass *cls) {
     fill(cls, self);
     if (PyType_IS_GC(type)) PyObject_GC_Track(self);
     return self;
+}
+
+/* Unlike tp_alloc, object.__new__ lays out the instance's attributes in the form that caches expect. */
+static PyObject *allocate_subclass(PyTypeObject *type) {
+    static PyObject *no_arguments;
+    if (!no_arguments) no_arguments = PyTuple_New(0);
+    return PyBaseObject_Type.tp_new(type, no_arguments, NULL);
 }
 
 /* The arguments of a call: a tuple and a dict, or else a vector. */
@@ -145,31 +153,67 @@ AC_COLD static int check_constructors(AcClass *cls) {
 }
 
 PyObject *ac_extension_new(PyTypeObject *own, PyTypeObject *type, PyObject *args, PyObject *kwargs) {
-    static PyObject *no_arguments;
     AcClass *cls = type == own ? own_class(own) : class_of(type);
     PyObject *self;
     if (ac_unlikely(!cls->type->tp_vectorcall) && check_constructors(cls) < 0) return NULL;
     if (type == cls->type && cls->root == &PyBaseObject_Type) {
         if (!(self = allocate(cls))) return NULL;
     } else {
-        if (!no_arguments) no_arguments = PyTuple_New(0);
-        self = cls->root == &PyBaseObject_Type ? cls->root->tp_new(type, no_arguments, NULL)
-                                               : cls->root->tp_new(type, args, kwargs);
+        if (ac_unlikely(!type->tp_vectorcall) && type != cls->type) adopt_subclass(cls, type);
+        self = cls->root == &PyBaseObject_Type ? allocate_subclass(type) : cls->root->tp_new(type, args, kwargs);
         if (!self || !PyObject_TypeCheck(self, cls->type)) return self;
         fill(cls, self);
     }
     return set_up(cls, self, &(Arguments){args, kwargs});
 }
 
-static PyObject *construct(PyObject *type, PyObject *const *args, size_t nargsf, PyObject *kwnames) {
-    AcClass *cls = own_class((PyTypeObject *)type);
-    PyObject *self = allocate(cls);
+/* `self` and `init` may be NULL. */
+AC_INLINE PyObject *initialise(AcClass *cls, PyObject *self, PyObject *init, PyObject *const *args, size_t nargsf,
+                               PyObject *kwnames) {
     if (self && (cls->has_cinit | cls->has_dict | cls->has_members))
         self = set_up(cls, self, &(Arguments){NULL, kwnames, args, nargsf});
-    if (!self || !cls->init) return self;
-    PyObject *result = call_on(cls->init, self, args, nargsf, kwnames);
+    if (!self || !init) return self;
+    PyObject *result = call_on(init, self, args, nargsf, kwnames);
     if (ac_likely(result == Py_None)) ac_drop(result);
     else if (ac_extension_init_status(result) < 0) Py_CLEAR(self);
+    return self;
+}
+
+static PyObject *construct(PyObject *type, PyObject *const *args, size_t nargsf, PyObject *kwnames) {
+    AcClass *cls = own_class((PyTypeObject *)type);
+    return initialise(cls, allocate(cls), cls->init, args, nargsf, kwnames);
+}
+
+AC_NOINLINE static PyObject *call_with_tuple(PyObject *type, PyObject *const *args, size_t nargsf, PyObject *kwnames) {
+    Py_ssize_t count = PyVectorcall_NARGS(nargsf);
+    PyObject *tuple = ac_tuple_of(count, args), *keywords = tuple && kwnames ? PyDict_New() : NULL;
+    for (Py_ssize_t i = 0; keywords && i < AC_SIZE(kwnames); i++)
+        if (PyDict_SetItem(keywords, AC_TUPLE_ITEMS(kwnames)[i], args[count + i]) < 0) Py_CLEAR(keywords);
+    PyObject *self = NULL;
+    if (tuple && (keywords || !kwnames) && !Py_EnterRecursiveCall(" while calling a Python object")) {
+        self = Py_TYPE(type)->tp_call(type, tuple, keywords);
+        Py_LeaveRecursiveCall();
+    }
+    Py_XDECREF(keywords);
+    Py_XDECREF(tuple);
+    return self;
+}
+
+/* A subclass that is written in Python can change at any time, so each call asks what it has now. */
+static PyObject *construct_subclass(PyObject *callable, PyObject *const *args, size_t nargsf, PyObject *kwnames) {
+    static PyObject *name;
+    if (!ac_interned(&name, "__init__")) return NULL;
+    PyTypeObject *type = (PyTypeObject *)callable;
+    AcClass *cls = class_of(type);
+    int has_init = type->tp_init != PyBaseObject_Type.tp_init;
+    PyObject *init = has_init ? _PyType_Lookup(type, name) : NULL;
+    if (type->tp_new != cls->create || !cls->type->tp_vectorcall || (has_init && !(init && ac_is_function(init))))
+        return call_with_tuple(callable, args, nargsf, kwnames);
+    Py_XINCREF(init);
+    PyObject *self = allocate_subclass(type);
+    if (self) fill(cls, self);
+    self = initialise(cls, self, init, args, nargsf, kwnames);
+    Py_XDECREF(init);
     return self;
 }
 
@@ -404,11 +448,20 @@ AC_COLD static int add_names(PyTypeObject *type, PyObject *names) {
 AC_COLD static void install(PyTypeObject *type, const AcThunk *row) {
     for (int holds = 1; row && row->name; row++) {
         PyObject *found = ac_extension_find(type, row->name);
-        holds &= row->function ? found && found == *row->function : !found;
+        holds &= row->function ? found && found == *row->function
+                               : !found || found == ac_extension_find(&PyBaseObject_Type, row->name);
         if (!row->thunk) continue;
         if (holds) *(void **)((char *)type + row->offset) = row->thunk;
         holds = 1;
     }
+}
+
+/* A Python subclass gets the thunks that still apply with its first instance. If it or a base changes later, CPython
+ * puts its own slots back. */
+AC_COLD static void adopt_subclass(AcClass *cls, PyTypeObject *type) {
+    if (!cls->is_ready || type->tp_flags & Py_TPFLAGS_IMMUTABLETYPE || !(type->tp_flags & Py_TPFLAGS_HEAPTYPE)) return;
+    install(type, cls->thunks);
+    type->tp_vectorcall = cls->root == &PyBaseObject_Type ? construct_subclass : call_with_tuple;
 }
 
 AC_COLD static void speed_up_creation(AcClass *cls) {
@@ -469,7 +522,22 @@ Py_hash_t ac_extension_hash(PyObject *result) {
     return hash;
 }
 
-int ac_extension_truth(PyObject *result) {
+PyObject *ac_extension_box_answer(AcAnswer answer) {
+    return answer == AC_NO_ANSWER ? NULL : ac_convert_box_wide(answer < 0 ? -answer : answer, answer < 0);
+}
+
+PyObject *ac_extension_inverse(PyObject *result) {
+    if (result == Py_NotImplemented) return result;
+    int truth = ac_extension_truth(result);
+    return truth < 0 ? NULL : ac_box_bool(!truth);
+}
+
+PyObject *ac_extension_attribute(PyObject *self, PyObject *name) {
+    PyObject *found = _PyObject_GenericGetAttrWithDict(self, name, NULL, 1);
+    return found || PyErr_Occurred() ? found : AC_DECLINED;
+}
+
+int ac_extension_any_truth(PyObject *result) {
     int truth = result ? ac_truth(result) : -1;
     ac_release_optional(result);
     return truth;

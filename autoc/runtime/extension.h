@@ -49,7 +49,7 @@ enum {
 };
 
 /* A type slot that can call a method's body directly, as long as `name` still finds that method. A row with no thunk
- * is a further condition for the next row; with no `function`, the condition is that the name finds nothing. */
+ * is a further condition for the next row; with no `function`, that the name finds nothing or object's own. */
 typedef struct {
     const char *name;
     PyObject **function;
@@ -91,6 +91,9 @@ typedef struct AcClass {
     PyObject *globals, *unpickler;
     PyMethodDef unpickler_definition;
     long checksum;
+    const AcField **pickled; /* the lineage's fields in the order of their names, once it is known to pickle */
+    int pickled_count;
+    char has_default_setstate;
 } AcClass;
 
 /* Makes the type, with no methods yet, and puts it among the globals. `base` may be NULL. */
@@ -116,13 +119,37 @@ AC_API PyObject *ac_extension_find(PyTypeObject *type, const char *name);
 
 AC_API Py_ssize_t ac_extension_length(PyObject *result);
 AC_API Py_hash_t ac_extension_hash(PyObject *result);
-AC_API int ac_extension_truth(PyObject *result);
+AC_API int ac_extension_any_truth(PyObject *result);
+AC_API PyObject *ac_extension_inverse(PyObject *result); /* that of __ne__, from that of __eq__ */
 AC_API int ac_extension_init_status(PyObject *result);
+/* What __getattribute__ gives, or AC_DECLINED for an AttributeError. */
+AC_API PyObject *ac_extension_attribute(PyObject *self, PyObject *name);
 /* Calls the special method `name` of self, which a thunk does not cover. */
 AC_API PyObject *ac_extension_special(PyObject *self, const char *name, PyObject *argument);
 AC_API PyObject *ac_extension_compare(PyObject *self, PyObject *other, int op);
 AC_API int ac_extension_get_buffer(AcGetBuffer body, PyObject *self, Py_buffer *view, int flags);
 AC_API void ac_extension_release_buffer(AcReleaseBuffer body, PyObject *self, Py_buffer *view);
+
+AC_INLINE int ac_extension_truth(PyObject *result) {
+    if (ac_unlikely(result != Py_True && result != Py_False)) return ac_extension_any_truth(result);
+    ac_drop(result);
+    return result == Py_True;
+}
+
+/* A C integer of up to 64 bits, signed or not, that a __len__ or __hash__ returns; or AC_NO_ANSWER if it raised. */
+typedef __int128 AcAnswer;
+#define AC_NO_ANSWER ((AcAnswer)1 << 64)
+AC_API PyObject *ac_extension_box_answer(AcAnswer answer);
+
+AC_INLINE Py_ssize_t ac_answered_length(AcAnswer answer) {
+    return ac_likely(answer >= 0 && answer <= PY_SSIZE_T_MAX) ? (Py_ssize_t)answer
+                                                              : ac_extension_length(ac_extension_box_answer(answer));
+}
+
+AC_INLINE Py_hash_t ac_answered_hash(AcAnswer answer) {
+    return ac_likely(answer == (Py_hash_t)answer && answer != -1) ? (Py_hash_t)answer
+                                                                  : ac_extension_hash(ac_extension_box_answer(answer));
+}
 
 /* ---- cpdef methods ---- */
 

@@ -135,7 +135,7 @@ static long usual_checksum(AcClass *cls) {
 static int has_items(AcClass *cls) { return cls->root == &PyList_Type || cls->root == &PyDict_Type; }
 
 /* Raises TypeError unless the fields, and the items of a list or dict, are all of an instance's state. */
-static int check_picklable(AcClass *own) {
+AC_COLD static int check_picklable(AcClass *own) {
     const char *reason = NULL;
     if (own->has_cinit) reason = "it has a __cinit__ and no __reduce__";
     if (own->root->tp_basicsize > (Py_ssize_t)sizeof(PyObject) && !has_items(own))
@@ -152,10 +152,17 @@ static int check_picklable(AcClass *own) {
     return reason ? (PyErr_Format(PyExc_TypeError, "cannot pickle '%s' object: %s", own->name, reason), -1) : 0;
 }
 
-/* Steals `item`, and clears the list on failure. */
-static void append(PyObject **list, PyObject *item) {
-    if (!item || PyList_Append(*list, item) < 0) Py_CLEAR(*list);
-    Py_XDECREF(item);
+/* Sets `pickled`, or raises as check_picklable does. */
+static int order_fields(AcClass *cls) {
+    if (cls->pickled) return 0;
+    if (check_picklable(cls) < 0) return -1;
+    int count = 0;
+    EACH_FIELD(cls) count++;
+    const AcField **next = cls->pickled = PyMem_Calloc(count, sizeof *next);
+    if (!next) return PyErr_NoMemory(), -1;
+    EACH_FIELD(cls) *next++ = field;
+    cls->pickled_count = count;
+    return 0;
 }
 
 /* 1, 0 or -1. */
@@ -166,21 +173,21 @@ static int find_dict(PyObject *self, PyObject **dict) {
 }
 
 static PyObject *state_of(AcClass *cls, PyObject *self) {
-    PyObject *items = PyList_New(0), *dict;
-    EACH_FIELD(cls)
-        if (items) append(&items, get_field(self, (void *)field));
-    if (items && find_dict(self, &dict)) append(&items, dict);
-    if (items) Py_SETREF(items, PyList_AsTuple(items));
-    return items;
+    PyObject *dict, *state = find_dict(self, &dict) < 0 ? NULL : PyTuple_New(cls->pickled_count + (dict != NULL));
+    if (state && dict) AC_TUPLE_ITEMS(state)[cls->pickled_count] = dict;
+    else Py_XDECREF(dict);
+    for (int i = 0; state && i < cls->pickled_count; i++)
+        if (!(AC_TUPLE_ITEMS(state)[i] = get_field(self, (void *)cls->pickled[i]))) Py_CLEAR(state);
+    return state;
 }
 
 static int restore(AcClass *cls, PyObject *self, PyObject *state) {
-    if (check_picklable(cls) < 0) return -1;
+    if (order_fields(cls) < 0) return -1;
     if (!PyTuple_Check(state)) return ac_convert_type_error(state, &PyTuple_Type, "state");
     Py_ssize_t index = 0;
-    EACH_FIELD(cls) {
-        PyObject *value = PyTuple_GetItem(state, index++);
-        if (!value || set_field(self, value, (void *)field) < 0) return -1;
+    for (; index < cls->pickled_count; index++) {
+        PyObject *value = PyTuple_GetItem(state, index);
+        if (!value || set_field(self, value, (void *)cls->pickled[index]) < 0) return -1;
     }
     PyObject *dict = NULL;
     if (index < AC_SIZE(state) && find_dict(self, &dict) < 0) return -1;
@@ -211,20 +218,40 @@ static int is_default(PyTypeObject *type, const char *name) {
            found == ac_extension_find(type, "__setstate_cython__");
 }
 
-static PyObject *reduce(PyObject *self, PyTypeObject *owner, PyObject *const *args, size_t count, PyObject *kwnames) {
-    if (count || kwnames) return PyErr_Format(PyExc_TypeError, "__reduce__() takes no arguments");
-    AcClass *cls = ac_extension_class(owner);
-    PyObject *state = check_picklable(cls) < 0 || usual_checksum(cls) < 0 ? NULL : state_of(cls, self);
-    if (!state) return NULL;
-    /* State that is set afterwards can refer back to the instance. */
-    int afterwards = is_default(Py_TYPE(self), "__setstate__");
+static PyObject *recipe_with_items(PyObject *self, PyObject *unpickler, PyObject *call, PyObject *state) {
     PyObject *items = PyList_Check(self) ? PyObject_GetIter(self) : Py_NewRef(Py_None);
     PyObject *pairs = PyDict_Check(self) ? PyDict_Items(self) : Py_NewRef(Py_None);
     if (pairs && pairs != Py_None) Py_SETREF(pairs, PyObject_GetIter(pairs));
-    PyObject *recipe = Py_BuildValue("O(OlO)ONN", cls->unpickler, Py_TYPE(self), cls->checksum,
-                                     afterwards ? Py_None : state, afterwards ? state : Py_None, items, pairs);
+    return Py_BuildValue("OOONN", unpickler, call, state, items, pairs);
+}
+
+/* State that is set afterwards can refer back to the instance, but takes another call. */
+static int is_set_afterwards(AcClass *cls, PyObject *self, PyObject *state) {
+    int may_refer_back = 0;
+    for (Py_ssize_t i = 0; i < AC_SIZE(state); i++) {
+        PyObject *item = AC_TUPLE_ITEMS(state)[i];
+        may_refer_back |= !(item == Py_None || PyFloat_CheckExact(item) || PyLong_CheckExact(item) ||
+                            PyUnicode_CheckExact(item) || PyBytes_CheckExact(item) || PyBool_Check(item));
+    }
+    if (!may_refer_back) return 0;
+    if (!Py_IS_TYPE(self, cls->type) || !cls->type->tp_vectorcall) return is_default(Py_TYPE(self), "__setstate__");
+    return cls->has_default_setstate;
+}
+
+static PyObject *reduce(PyObject *self, PyTypeObject *owner, PyObject *const *args, size_t count, PyObject *kwnames) {
+    if (count || kwnames) return PyErr_Format(PyExc_TypeError, "__reduce__() takes no arguments");
+    AcClass *cls = ac_extension_class(owner);
+    PyObject *state = order_fields(cls) < 0 || usual_checksum(cls) < 0 ? NULL : state_of(cls, self);
+    if (!state) return NULL;
+    int afterwards = is_set_afterwards(cls, self, state);
+    PyObject *checksum = ac_box_int(cls->checksum);
+    PyObject *call = checksum ? PyTuple_Pack(3, Py_TYPE(self), checksum, afterwards ? Py_None : state) : NULL;
+    PyObject *recipe = !call            ? NULL
+                       : has_items(cls) ? recipe_with_items(self, cls->unpickler, call, afterwards ? state : Py_None)
+                                        : PyTuple_Pack(2 + afterwards, cls->unpickler, call, state);
+    Py_XDECREF(call);
+    Py_XDECREF(checksum);
     Py_DECREF(state);
-    if (recipe && !has_items(cls)) Py_SETREF(recipe, PyTuple_GetSlice(recipe, 0, 3));
     return recipe;
 }
 
@@ -254,7 +281,9 @@ static PyObject *unpickle(PyObject *unused, PyObject *args) {
     int matches = 0;
     while (cls && !(matches = cls->unpickler ? has_checksum(cls, checksum) : 0)) cls = cls->parent;
     if (matches <= 0) return matches ? NULL : refuse_checksum(type);
-    PyObject *self = PyObject_CallMethod((PyObject *)nearest->type, "__new__", "O", type);
+    PyObject *self = type == nearest->type && type->tp_vectorcall && !nearest->has_cinit
+                         ? ac_extension_new(type, type, NULL, NULL)
+                         : PyObject_CallMethod((PyObject *)nearest->type, "__new__", "O", type);
     if (self && !PyObject_TypeCheck(self, cls->type)) ac_convert_type_error(self, cls->type, NULL);
     if (self && (PyErr_Occurred() || (state != Py_None && restore(cls, self, state) < 0))) Py_CLEAR(self);
     return self;
@@ -279,9 +308,10 @@ int ac_fields_add_pickling(AcClass *cls) {
     if (!inherits_ours && (cls->flags & AC_CLASS_NO_PICKLE ||
                            (cls->root != &PyBaseObject_Type && !cls->has_cinit && !next_field(cls, NULL))))
         return 0;
+    cls->has_default_setstate = is_default(type, "__setstate__");
     int status = add_to(type->tp_dict, methods[0].ml_name, PyDescr_NewMethod(type, &methods[0]));
     if (status == 0 && check_picklable(cls) < 0) PyErr_Clear();
-    else if (status == 0 && (status = add_unpickler(cls)) == 0 && is_default(type, "__setstate__"))
+    else if (status == 0 && (status = add_unpickler(cls)) == 0 && cls->has_default_setstate)
         status = add_to(type->tp_dict, methods[1].ml_name, PyDescr_NewMethod(type, &methods[1]));
     PyType_Modified(type);
     return status;

@@ -5,6 +5,8 @@
 #define VARIADIC (CO_VARARGS | CO_VARKEYWORDS)
 
 vectorcallfunc ac_function_interpreter;
+PyObject *ac_function_packed;
+static PyObject *name_key; /* "__name__" */
 
 /* The addresses of the code objects that have a native twin. Code objects themselves compare by content. */
 static PyObject *compiled_codes;
@@ -21,7 +23,7 @@ static int with_address(int (*operation)(PyObject *, PyObject *), void *code) {
 int ac_function_register(PyObject *code) { return with_address(PySet_Add, code); }
 
 PyObject *ac_function_is_native(PyObject *handle, PyObject *function) {
-    if (PyObject_TypeCheck(function, &ac_function_type)) Py_RETURN_TRUE;
+    if (Py_IS_TYPE(function, &ac_function_def_type) || PyObject_TypeCheck(function, &ac_function_type)) Py_RETURN_TRUE;
     if (!PyFunction_Check(function) || ((PyFunctionObject *)function)->vectorcall == ac_function_interpreter)
         Py_RETURN_FALSE;
     int compiled = with_address(PySet_Contains, code_of(function));
@@ -67,38 +69,69 @@ static PyObject *reduce(PyObject *function, PyObject *unused) {
     return Py_NewRef(((PyFunctionObject *)function)->func_qualname);
 }
 
-PyTypeObject ac_function_type = {
-    PyVarObject_HEAD_INIT(NULL, 0)
-    .tp_name = "function",
-    .tp_base = &PyFunction_Type,
-    .tp_flags = Py_TPFLAGS_DEFAULT,
-    .tp_getset = (PyGetSetDef[]){{"__class__", get_class}, {"__code__", get_code, set_code}, {NULL}},
-    .tp_methods = (PyMethodDef[]){{"__reduce__", reduce, METH_NOARGS}, {NULL}},
-};
+/* Closures come and go quickly, so a few dead ones wait, with every field NULL. */
+static PyObject *dead_defs[16];
+static size_t dead_def_count;
+
+static void recycle_def(PyObject *function) {
+    PyFunctionObject *fields = (PyFunctionObject *)function;
+    if (ac_unlikely(fields->func_weakreflist || ac_convert_depth >= AC_DEEPEST_RELEASE))
+        return PyFunction_Type.tp_dealloc(function);
+    ac_untrack(function);
+    ac_convert_depth++;
+#pragma GCC unroll 16
+    for (size_t offset = sizeof *function; offset < offsetof(PyFunctionObject, vectorcall); offset += sizeof function) {
+        PyObject **field = (PyObject **)((char *)function + offset), *value = *field;
+        *field = NULL;
+        ac_release_optional(value);
+    }
+    ac_convert_depth--;
+    if (dead_def_count < Py_ARRAY_LENGTH(dead_defs)) dead_defs[dead_def_count++] = function;
+    else PyObject_GC_Del(function);
+}
+
+static PyGetSetDef function_attributes[] = {{"__class__", get_class}, {"__code__", get_code, set_code}, {NULL}};
+static PyMethodDef function_methods[] = {{"__reduce__", reduce, METH_NOARGS}, {NULL}};
+#define FUNCTION_TYPE                                                                                          \
+    PyVarObject_HEAD_INIT(NULL, 0).tp_name = "function", .tp_base = &PyFunction_Type, .tp_flags = Py_TPFLAGS_DEFAULT, \
+    .tp_getset = function_attributes, .tp_methods = function_methods
+
+PyTypeObject ac_function_type = {FUNCTION_TYPE};
+PyTypeObject ac_function_def_type = {FUNCTION_TYPE, .tp_dealloc = recycle_def};
+
+/* The type's own __doc__ would hide that of each function. */
+AC_COLD static int make_ready(PyTypeObject *type) {
+    if (PyType_Ready(type) < 0 || PyDict_DelItemString(type->tp_dict, "__doc__") < 0) return 0;
+    PyType_Modified(type);
+    return 1;
+}
 
 __attribute__((constructor)) AC_COLD static void set_up(void) {
     PyObject *code = (PyObject *)PyCode_NewEmpty("", "", 0), *globals = PyDict_New();
     PyObject *sample = code && globals ? PyFunction_New(code, globals) : NULL;
     compiled_codes = PySet_New(NULL);
-    /* The type's own __doc__ would hide that of each function. */
-    if (!sample || !compiled_codes || PyType_Ready(&ac_function_type) < 0 ||
-        PyDict_DelItemString(ac_function_type.tp_dict, "__doc__") < 0)
+    if (!sample || !compiled_codes || !ac_interned(&name_key, "__name__") ||
+        !(ac_function_packed = Py_BuildValue("(s)", "**")) || !make_ready(&ac_function_type) ||
+        !make_ready(&ac_function_def_type))
         Py_FatalError("autoc cannot set up its function type");
-    PyType_Modified(&ac_function_type);
     ac_function_interpreter = ((PyFunctionObject *)sample)->vectorcall;
     Py_DECREF(sample);
     Py_DECREF(globals);
     Py_DECREF(code);
 }
 
-PyObject *ac_function_plain(PyObject *code, PyObject *globals, PyObject *qualname, PyObject *defaults,
-                            PyObject *kwdefaults, PyObject *annotations, PyObject *closure) {
-    PyFunctionObject *function = (PyFunctionObject *)PyFunction_NewWithQualName(code, globals, qualname);
-    if (!function) return NULL;
+AC_INLINE void adorn(PyFunctionObject *function, PyObject *defaults, PyObject *kwdefaults, PyObject *annotations,
+                     PyObject *closure) {
     function->func_defaults = Py_XNewRef(defaults);
     function->func_kwdefaults = Py_XNewRef(kwdefaults);
     function->func_closure = Py_XNewRef(closure);
     if (annotations) AC_ANNOTATIONS_FIELD(function, annotations) = Py_NewRef(annotations);
+}
+
+PyObject *ac_function_plain(PyObject *code, PyObject *globals, PyObject *qualname, PyObject *defaults,
+                            PyObject *kwdefaults, PyObject *annotations, PyObject *closure) {
+    PyFunctionObject *function = (PyFunctionObject *)PyFunction_NewWithQualName(code, globals, qualname);
+    if (function) adorn(function, defaults, kwdefaults, annotations, closure);
     return (PyObject *)function;
 }
 
@@ -109,6 +142,34 @@ PyObject *ac_function_new(PyObject *stub, PyObject *globals, vectorcallfunc entr
     ((PyFunctionObject *)function)->vectorcall = entry;
     Py_SET_TYPE(function, &ac_function_type);
     return function;
+}
+
+/* Borrowed, or NULL. It is nearly always the first of the globals. */
+AC_INLINE PyObject *module_name(PyObject *globals) {
+    AcKeys *keys = ac_keys(globals);
+    AcEntry *first = ac_entries(keys);
+    return ac_likely(keys->kind == AC_KEYS_UNICODE && keys->entries && first->key == name_key)
+               ? first->value : PyDict_GetItem(globals, name_key);
+}
+
+PyObject *ac_function_def(PyObject *stub, AcModule *module, vectorcallfunc entry, PyObject *defaults,
+                          PyObject *kwdefaults, PyObject *annotations, PyObject *closure) {
+    PyCodeObject *code = (PyCodeObject *)stub;
+    PyObject *object;
+    if (ac_likely(dead_def_count)) ac_revive(object = dead_defs[--dead_def_count]);
+    else if (!(object = PyObject_GC_New(PyObject, &ac_function_def_type))) return NULL;
+    else memset(object + 1, 0, sizeof(PyFunctionObject) - sizeof *object);
+    PyFunctionObject *function = (PyFunctionObject *)object;
+    function->func_globals = Py_NewRef(module->globals);
+    function->func_builtins = Py_NewRef(module->builtins);
+    function->func_name = Py_NewRef(code->co_name);
+    function->func_qualname = Py_NewRef(code->co_qualname);
+    function->func_code = Py_NewRef(stub);
+    function->func_doc = Py_NewRef(AC_TUPLE_ITEMS(code->co_consts)[0]);
+    function->func_module = Py_XNewRef(module_name(module->globals));
+    function->vectorcall = entry;
+    adorn(function, defaults, kwdefaults, annotations, closure);
+    return ac_tracked(object);
 }
 
 /* ---- Arguments ---- */
@@ -201,8 +262,15 @@ AC_NOINLINE static int match_thoroughly(PyObject *function, PyObject *const *arg
     PyCodeObject *code = code_of(function);
     PyObject **next = out + code->co_argcount + code->co_kwonlyargcount, *rest = NULL, *surplus = NULL;
     Py_ssize_t nargs = PyVectorcall_NARGS(nargsf), rest_count = Py_MAX(nargs - code->co_argcount, 0);
+    if (kwnames == ac_function_packed) {
+        if (code->co_flags & CO_VARKEYWORDS &&
+            !(out[!!(code->co_flags & CO_VARARGS)] = args[1] == Py_None ? PyDict_New() : Py_NewRef(args[1])))
+            return -1;
+        if (code->co_flags & CO_VARARGS) out[0] = Py_NewRef(args[0]);
+        return 0;
+    }
     if (code->co_flags & CO_VARARGS) {
-        if (!(*next++ = rest = PyTuple_New(rest_count))) return -1;
+        if (!(*next++ = rest = ac_convert_new_tuple(rest_count))) return -1;
         for (Py_ssize_t i = 0; i < rest_count; i++) PyTuple_SET_ITEM(rest, i, Py_NewRef(args[code->co_argcount + i]));
     } else if (rest_count) {
         return -1;
@@ -236,8 +304,21 @@ AC_NOINLINE static int bind_thoroughly(PyObject *function, PyObject *const *args
     return -1;
 }
 
-int ac_function_bind(PyObject *function, PyObject *const *args, size_t nargsf, PyObject *kwnames, PyObject **out) {
+AC_NOINLINE static int bind_by_name(PyObject *function, PyObject *const *args, size_t nargsf, PyObject *kwnames,
+                                    PyObject **out) {
     return is_settled(function, args, nargsf, kwnames, out) ? 0 : bind_thoroughly(function, args, nargsf, kwnames, out);
+}
+
+int ac_function_bind(PyObject *function, PyObject *const *args, size_t nargsf, PyObject *kwnames, PyObject **out) {
+    PyCodeObject *code = code_of(function);
+    PyObject *defaults = PyFunction_GET_DEFAULTS(function);
+    Py_ssize_t nargs = PyVectorcall_NARGS(nargsf), missing = code->co_argcount - nargs;
+    if (kwnames || code->co_kwonlyargcount || code->co_flags & VARIADIC || !defaults ||
+        (size_t)missing > (size_t)AC_SIZE(defaults))
+        return bind_by_name(function, args, nargsf, kwnames, out);
+    ac_copy_pointers(out, args, nargs);
+    ac_copy_pointers(out + nargs, AC_TUPLE_ITEMS(defaults) + AC_SIZE(defaults) - missing, missing);
+    return 0;
 }
 
 PyObject *ac_function_call(PyObject *function, PyObject *self, PyObject *args, PyObject *kwargs) {
@@ -246,7 +327,7 @@ PyObject *ac_function_call(PyObject *function, PyObject *self, PyObject *args, P
     PyObject *few[FEW], **vector = count < FEW ? few : PyMem_New(PyObject *, count + 1);
     if (!vector) return PyErr_NoMemory();
     for (Py_ssize_t i = 0; i <= count; i++) vector[i] = i ? PyTuple_GET_ITEM(args, i - 1) : self;
-    PyObject *result = !kwargs && Py_IS_TYPE(function, &ac_function_type)
+    PyObject *result = !kwargs && Py_IS_TYPE(function, &ac_function_def_type)
                            ? ((PyFunctionObject *)function)->vectorcall(function, vector, count + 1, NULL)
                            : PyObject_VectorcallDict(function, vector, count + 1, kwargs);
     if (vector != few) PyMem_Free(vector);

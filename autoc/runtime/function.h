@@ -5,12 +5,24 @@
 /* A subtype of function that passes for it. The interpreter inlines calls only of the exact type. */
 AC_API PyTypeObject ac_function_type;
 
+/* Its sibling for a `def` of the Cython language, whose entry binds with ac_function_bind. */
+AC_API PyTypeObject ac_function_def_type;
+
+/* As the keyword names of a call of a `def` with no named parameters, says that the two arguments are the tuple and the
+ * dict, or None, that it gets. The dict becomes the callee's to change. */
+AC_API PyObject *ac_function_packed;
+
 /* The vectorcall of ordinary functions, which runs their bytecode. */
 AC_API vectorcallfunc ac_function_interpreter;
 
-/* A `def` of the Cython language. The last four may be NULL: a tuple, a dict, a dict (or a flat tuple, or on 3.14+ an
+/* A function with no bytecode. The last four may be NULL: a tuple, a dict, a dict (or a flat tuple, or on 3.14+ an
  * __annotate__ function) and a tuple of cells. type() does not make it an implicit class or static method. */
 AC_API PyObject *ac_function_new(PyObject *stub, PyObject *globals, vectorcallfunc entry, PyObject *defaults,
+                                 PyObject *kwdefaults, PyObject *annotations, PyObject *closure);
+
+/* The same for a `def` of the Cython language. */
+struct AcModule;
+AC_API PyObject *ac_function_def(PyObject *stub, struct AcModule *module, vectorcallfunc entry, PyObject *defaults,
                                  PyObject *kwdefaults, PyObject *annotations, PyObject *closure);
 
 /* An ordinary function; `qualname` may be NULL too. */

@@ -2,9 +2,52 @@
  * plain success is left to the interpreter: it runs the statement, with an __import__ that hands it the module. */
 #include "autoc.h"
 
+/* Borrowed, or NULL with nothing raised: what a dict has under a name. */
+AC_INLINE PyObject *entry_named(PyObject *dict, PyObject *name) {
+    return PyDict_CheckExact(dict) ? ac_lookup_dict(dict, name).value : NULL;
+}
+
+static int is_real_import(PyObject *function) {
+    static PyMethodDef *real;
+    if (!function || !PyCFunction_CheckExact(function)) return 0;
+    PyCFunctionObject *builtin = (PyCFunctionObject *)function;
+    if (!real && builtin->m_self && PyModule_Check(builtin->m_self) && !strcmp(builtin->m_ml->ml_name, "__import__")) {
+        PyModuleDef *home = PyModule_GetDef(builtin->m_self);
+        if (home && !strcmp(home->m_name, "builtins")) real = builtin->m_ml;
+    }
+    return builtin->m_ml == real;
+}
+
+/* Borrowed, or NULL: a plain module of sys.modules that no thread is still running. */
+static PyObject *finished_module(PyObject *name) {
+    static PyObject *spec_name, *busy_name;
+    PyObject *module = entry_named(PyImport_GetModuleDict(), name);
+    if (!module || !PyModule_CheckExact(module)) return NULL;
+    if (!ac_interned(&spec_name, "__spec__") || !ac_interned(&busy_name, "_initializing")) return PyErr_Clear(), NULL;
+    PyObject *spec = entry_named(PyModule_GetDict(module), spec_name);
+    PyObject *busy = spec ? ac_attribute_plain(spec, busy_name) : AC_DECLINED;
+    return !busy || busy == Py_False ? module : NULL;
+}
+
+/* Borrowed: the result of an absolute import if that has nothing left to load, or else NULL. */
+static PyObject *imported_already(PyObject *name, PyObject *fromlist) {
+    int is_from = fromlist != Py_None && AC_SIZE(fromlist);
+    if (!is_from && (!ac_is_ascii(name) || memchr(AC_ASCII(name), '.', AC_SIZE(name)))) return NULL;
+    PyObject *module = finished_module(name);
+    for (Py_ssize_t i = 0; module && is_from && i < AC_SIZE(fromlist); i++) {
+        PyObject *member = entry_named(PyModule_GetDict(module), AC_TUPLE_ITEMS(fromlist)[i]);
+        if (!member || AC_IS_LAZY(member)) return NULL;
+    }
+    return module;
+}
+
 PyObject *ac_import_name(PyObject *globals, PyObject *builtins, PyObject *name, PyObject *fromlist, int level) {
     static PyObject *key;
     if (!ac_interned(&key, "__import__")) return NULL;
+    if (is_real_import(entry_named(builtins, key))) {
+        PyObject *module = level ? NULL : imported_already(name, fromlist);
+        return module ? Py_NewRef(module) : PyImport_ImportModuleLevelObject(name, globals, Py_None, fromlist, level);
+    }
     PyObject *import = PyObject_GetItem(builtins, key);
     if (!import) {
         if (!PyErr_ExceptionMatches(PyExc_KeyError)) return NULL;
@@ -41,7 +84,7 @@ static int interpret(const char *statement, PyObject *module, PyObject *names) {
 
 PyObject *ac_import_from(PyObject *module, PyObject *name) {
     PyObject *value;
-    if (ac_optional_attribute(module, name, &value)) return value;
+    if (ac_attribute_optional(module, name, &value)) return value;
     PyObject *statement = PyBytes_FromFormat("from module import %s as value", PyUnicode_AsUTF8(name));
     PyObject *names = statement ? PyDict_New() : NULL;
     if (names && interpret(PyBytes_AS_STRING(statement), module, names) == 0)

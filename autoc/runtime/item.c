@@ -89,6 +89,11 @@ PyObject *ac_item_get(PyObject *o, PyObject *key) {
     return item ? item : get_by_key(o, key);
 }
 
+PyObject *ac_item_get_quietly(PyObject *o, PyObject *key) {
+    AcFound entry = PyDict_CheckExact(o) ? ac_lookup_dict(o, key) : (AcFound){NULL, AC_UNSURE};
+    return entry.found == AC_UNSURE ? ac_item_get(o, key) : Py_XNewRef(entry.value);
+}
+
 AC_NOINLINE static PyObject *get_by_boxed_index(PyObject *o, int64_t index) {
     PyObject *value = ac_is_known_deque(o) ? ac_deque_end(o, index)
                       : is_plain_dict(o)   ? ac_lookup_number(o, index).value

@@ -3,6 +3,7 @@
 #define AC_ITEM_H
 
 AC_API PyObject *ac_item_get(PyObject *o, PyObject *key);
+AC_API PyObject *ac_item_get_quietly(PyObject *o, PyObject *key); /* it need not raise the KeyError */
 AC_API int ac_item_set(PyObject *o, PyObject *key, PyObject *value);
 AC_API int ac_item_delete(PyObject *o, PyObject *key);
 AC_API PyObject *ac_item_get_index(PyObject *o, int64_t index);

@@ -99,7 +99,8 @@ static PyObject *traceback_code(AcModule *module, const char *function, int file
     return code;
 }
 
-/* The frame last made for a place. It serves again once its traceback is gone, unless someone has written to it. */
+/* The frame last made for a place. It says only where that is, so it serves every traceback until someone writes to
+ * it. */
 typedef struct {
     const AcModule *module;
     const char *function;
@@ -108,11 +109,11 @@ typedef struct {
 } SpareFrame;
 
 static int is_untouched(const PyFrameObject *frame) {
-    return Py_REFCNT((PyObject *)frame) == 1 && !frame->f_trace && !frame->f_frame->f_locals;
+    return !frame->f_trace && !frame->f_frame->f_locals;
 }
 
 void ac_module_traceback(AcModule *module, const char *function, int file, int line) {
-    static SpareFrame spares[61];
+    static SpareFrame spares[64];
     SpareFrame *spare = &spares[((uintptr_t)function + line) % Py_ARRAY_LENGTH(spares)];
     PyGILState_STATE gil = PyGILState_Ensure();
     PyFrameObject *frame = spare->frame;

@@ -11,7 +11,7 @@
 
 typedef struct AcCode AcCode;
 
-typedef struct {
+typedef struct AcModule {
     /* Given by generated code. */
     const char *constants; /* a marshalled tuple of `count` items, unpacked into `table` */
     Py_ssize_t size;
@@ -35,7 +35,7 @@ AC_API PyObject *ac_module_handle(AcModule *module);
 
 /* Adds an entry for `paths[file]` to the pending exception's traceback, taking the GIL if the thread lacks it.
  * `function` is a string literal. */
-AC_API AC_COLD void ac_module_traceback(AcModule *module, const char *function, int file, int line);
+AC_API void ac_module_traceback(AcModule *module, const char *function, int file, int line);
 
 /* Gives one C unit its own table of constants. */
 AC_API void ac_module_select(const AcModule *module, PyObject **table, const int *indexes, int count);

@@ -1,4 +1,4 @@
-/* Strs, tuples and lists made from the memory of dead ones, and the collector's list of young objects. */
+/* Strs, tuples, lists and cells made from the memory of dead ones, and the collector's list of young objects. */
 #ifndef AC_POOLS_H
 #define AC_POOLS_H
 
@@ -12,6 +12,7 @@ AC_API PyObject *ac_convert_latin1[256];
 
 AC_API PyObject *ac_convert_tuple(Py_ssize_t count, PyObject *const *items); /* steals the items, also on error */
 AC_API PyObject *ac_convert_new_list(Py_ssize_t capacity);                   /* empty */
+AC_API PyObject *ac_convert_cell(PyObject *value);                           /* PyCell_New */
 AC_API int ac_convert_append(PyObject *list, PyObject *item);                /* PyList_Append */
 
 /* Frees what waits in the pools, for whoever counts blocks of memory. */

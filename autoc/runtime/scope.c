@@ -1,12 +1,28 @@
 /* What the interpreter would do with a frame's namespaces, given them as arguments. */
 #include "autoc.h"
 
-PyObject *ac_scope_cell(size_t size) {
+enum { SMALL_STORAGE = 16 };
+
+static PyObject *new_storage(size_t size) {
     PyObject *storage = PyBytes_FromStringAndSize(NULL, size);
-    if (!storage) return NULL;
-    memset(PyBytes_AS_STRING(storage), 0, size);
-    PyObject *cell = PyCell_New(storage);
-    Py_DECREF(storage);
+    if (storage) memset(PyBytes_AS_STRING(storage), 0, size);
+    return storage;
+}
+
+/* The latest few are kept, to serve again if their cells have died by then. */
+static PyObject *small_storage(void) {
+    static PyObject *latest[8];
+    static size_t turn;
+    PyObject **kept = &latest[turn++ % Py_ARRAY_LENGTH(latest)];
+    if (*kept && Py_REFCNT(*kept) == 1) memset(PyBytes_AS_STRING(*kept), 0, SMALL_STORAGE);
+    else Py_XSETREF(*kept, new_storage(SMALL_STORAGE));
+    return Py_XNewRef(*kept);
+}
+
+PyObject *ac_scope_cell(size_t size) {
+    PyObject *storage = size <= SMALL_STORAGE ? small_storage() : new_storage(size);
+    PyObject *cell = storage ? ac_convert_cell(storage) : NULL;
+    Py_XDECREF(storage);
     return cell;
 }
 

@@ -205,6 +205,8 @@ def entry(made: Entry, shown_to_profilers: bool = False, is_next: bool = False) 
     count = made.named + made.starred
     source = "_args" if made.simple else "_bound"
     call = f"{made.body}({', '.join(['_function', *(f'{source}[{index}]' for index in range(count))])})"
+    if made.answers:
+        call = f"ac_extension_box_answer({call})"
     bind = f"if (ac_function_bind({_PASSED_ON}, _bound) < 0) return NULL;"
     if made.simple:
         bind = f"if (_kwnames || PyVectorcall_NARGS(_nargsf) != {count}) {{ {bind} _args = _bound; }}"

@@ -6,6 +6,7 @@ and the binding of arguments. The few that Python has no equal of are `fixed`: t
 
 from __future__ import annotations
 
+import re
 from typing import NamedTuple
 
 from autoc.compiler.lower.extensions import BINARY_SLOTS
@@ -51,18 +52,25 @@ _DIRECT = {
                          "Py_hash_t THUNK(PyObject *self) { return ac_extension_hash(CALL(self)); }"),
     "__iter__": Template("ht_type.tp_iter", 1, _UNARY),
     "__next__": Template("ht_type.tp_iternext", 1, _UNARY),
-    "__neg__": Template("as_number.nb_negative", 1, _UNARY),
+    **{f"__{name}__": Template(f"ht_type.tp_{name}", 1, _UNARY) for name in ("repr", "str")},
+    **{f"__{name}__": Template(f"as_async.am_{name}", 1, _UNARY) for name in ("await", "aiter", "anext")},
+    **{f"__{name}__": Template(f"as_number.nb_{slot}", 1, _UNARY) for name, slot in {
+        "neg": "negative", "pos": "positive", "abs": "absolute", "invert": "invert", "int": "int", "float": "float",
+        "index": "index"}.items()},
     "__ipow__": Template("as_number.nb_inplace_power", 3, _TERNARY),
     **{f"__i{name}__": Template(f"as_number.nb_inplace_{slot}", 2, _BINARY)
        for name, slot in BINARY_SLOTS.items() if name not in ("divmod", "pow")},
 }
-# By method, and the partner that must be missing. With a reflected operator too, only CPython's slot gives a Python
-# subclass the right order of calls.
+# By method, and the partner that must be missing or be object's. With a reflected operator too, only CPython's slot
+# gives a Python subclass the right order of calls.
 _SOLITARY = {
     **{(f"__{name}__", f"__r{name}__"): Template(f"as_number.nb_{slot}", 2, _OPERATOR.format(slot))
        for name, slot in BINARY_SLOTS.items() if name != "pow"},
     ("__delitem__", "__setitem__"): Template("as_mapping.mp_ass_subscript", 2, _DELETE.format("__setitem__")),
     ("__delete__", "__set__"): Template("ht_type.tp_descr_set", 2, _DELETE.format("__set__")),
+    ("__getattr__", "__getattribute__"): Template(
+        "ht_type.tp_getattro", 2, "PyObject *THUNK(PyObject *self, PyObject *name) { PyObject *found = "
+        "ac_extension_attribute(self, name); return found != AC_DECLINED ? found : CALL(self, name); }"),
 }
 _FIXED = {
     "__bool__": _TRUTH, "__nonzero__": _TRUTH,
@@ -117,6 +125,11 @@ class Thunks:
                 return method if fits else None
         return None
 
+    def _defines(self, kind: Extension, name: str) -> bool:
+        """Whether the class has this method or, through a base that is not of this module, may have."""
+        return bool(kind.builtin_base) or any(
+            not (found := self.module.classes.get(owner)) or name in found.defined for owner in kind.lineage())
+
     def _rows(self, kind: Extension, name: str, template: Template) -> list[str]:
         method = self._method(kind, name, template.parameters)
         return [_row(name, method, slot, self._thunk(template, method)) for slot in template.slots.split() if method]
@@ -127,21 +140,33 @@ class Thunks:
             return []
         cases = "".join(f"op == Py_{name.upper()} ? {method.entry.body}({method.function.template}, self, other) : "
                         for name, method in methods.items())
+        inverts = "eq" in methods and not self._defines(kind, "__ne__")
+        if inverts:
+            cases += ("op == Py_NE ? ac_extension_inverse("
+                      f"{methods['eq'].entry.body}({methods['eq'].function.template}, self, other)) : ")
         thunk = self._define("PyObject *THUNK(PyObject *self, PyObject *other, int op) "
                              f"{{ return {cases}ac_extension_compare(self, other, op); }}")
         *conditions, (last, method) = methods.items()
-        return [*(f'{{"__{name}__", &{other.function.template}}}' for name, other in conditions),
+        return [*['{"__ne__"}'] * inverts,
+                *(f'{{"__{name}__", &{other.function.template}}}' for name, other in conditions),
                 _row(f"__{last}__", method, "ht_type.tp_richcompare", thunk)]
 
     def _thunk(self, template: Template, method: Method) -> str:
-        code = template.code.replace("CALL(", "BODY(FUNCTION, ").replace("FUNCTION", method.function.template)
-        return self._define(code.replace("BODY", method.entry.body))
+        code = template.code.replace("CALL(", "BODY(FUNCTION, ")
+        if method.entry.answers:
+            code = code.replace("ac_extension_", "ac_answered_")
+        return self._define(_filled(_filled(code, "FUNCTION", method.function.template), "BODY", method.entry.body))
 
     def _define(self, code: str) -> str:
         if code not in self.names:
             self.names[code] = self.module.program.c_name("t")
-            self.definitions.append(f"static {code.replace('THUNK', self.names[code])}")
+            self.definitions.append(f"static {_filled(code, 'THUNK', self.names[code])}")
         return self.names[code]
+
+
+def _filled(code: str, word: str, name: str) -> str:
+    """The word may also be part of a C name that comes from the source."""
+    return re.sub(rf"\b{word}\b", name, code)
 
 
 def _row(name: str, method: Method, slot: str, thunk: str) -> str:

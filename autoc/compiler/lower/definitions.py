@@ -30,7 +30,7 @@ from autoc.compiler.syntax import nodes
 
 Def = ast.FunctionDef | ast.AsyncFunctionDef
 _CO_ITERABLE_COROUTINE = 0x100
-_NEW_FUNCTION = Primitive("function", "ac_function_new({0}, _M.globals, {1}, {2}, {3}, {4}, {5})", pure=True)
+_NEW_FUNCTION = Primitive("function", "ac_function_def({0}, &_M, {1}, {2}, {3}, {4}, {5})", pure=True)
 _NEW_PYTHON_FUNCTION = Primitive("function", "ac_frame_function({0}, _M.globals, NULL, {2}, {3}, {4}, {5}, {1})")
 
 

@@ -165,7 +165,7 @@ def _try_except(b: Builder, node: ast.Try | ast.TryStar) -> None:
 
     def body() -> None:
         if discards:
-            usual, resume = b.handler, b.block
+            usual, resume, b.module.discards = b.handler, b.block, True
             b.block = sifting = b.new_block(cold=True)
             b.branch(b.call(Primitive("discard", discards, BINT, None)), discarded, usual.raised)
             b.handler, b.block = Handler(sifting, usual.propagate), resume

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 NULL = Const("NULL", VOID_POINTER)
 NONE = Const("Py_None", OBJECT, None)
+ANSWER = types.Int("AcAnswer", 7, 128, True)  # see passes/answers.py
 _SINGLETONS = {None: "Py_None", ...: "Py_Ellipsis", True: "Py_True", False: "Py_False"}
 _LITERAL_TYPES: dict[type, Type] = {str: types.STR, bytes: types.BYTES, tuple: types.TUPLE}
 
@@ -35,6 +36,7 @@ class Entry(NamedTuple):
     starred: int
     simple: bool  # all are positional
     keywords: bool = True  # whether it takes arguments by name
+    answers: bool = False  # its body returns an ANSWER
 
 
 class Method(NamedTuple):
@@ -57,6 +59,7 @@ class ClassParts:
 
 class Module:
     bytecode: Bytecode  # only for exact Python
+    discards = False  # some `except` clause only throws its exception away
     traced = False  # some function tells profilers of itself, as a directive asks
 
     def __init__(self, program: Program, scopes: Scopes, guesses: Guesses, futures: set[str]) -> None:

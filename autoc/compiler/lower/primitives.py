@@ -101,7 +101,7 @@ UNLESS_BUILTIN = Primitive(
 SET_GLOBAL = _status("set global", "PyDict_SetItem(_M.globals, {0}, {1})")
 GET_NAME = Primitive("name", f"ac_globals_name({{0}}, {SCOPE}, {{1}})")
 DELETE_NAME = _status("delete name", "ac_globals_delete_name({0}, {1})")
-NEW_CELL = Primitive("cell", "PyCell_New({0})", pure=True)
+NEW_CELL = Primitive("cell", "ac_convert_cell({0})", pure=True)
 GET_CELL = Primitive("get cell", "Py_XNewRef(((PyCellObject *){0})->ob_ref)", pure=True,
                      error="ac_error_unbound({1}, {2})")
 

@@ -39,6 +39,10 @@ def run_passes(module: Module) -> None:
             from autoc.compiler.passes.temporaries import destroy_temporaries  # only C++ needs it
 
             destroy_temporaries(function)
+        if module.discards:
+            from autoc.compiler.passes.discards import skip_discarded_exceptions  # few modules need it
+
+            skip_discarded_exceptions(function)
         simplify_windows(function)
         remove_unbound_checks(function)
     if module.cython:
@@ -46,6 +50,10 @@ def run_passes(module: Module) -> None:
         if escapes:
             escapes.call_directly()
         remove_needless_checks(module)
+        if any(parts.methods.keys() & {"__len__", "__hash__"} for parts in module.classes.values()):
+            from autoc.compiler.passes.answers import unbox_answers  # few modules need it
+
+            unbox_answers(module)
         if escapes:
             escapes.use_the_stack()
         for function in list(module.functions):

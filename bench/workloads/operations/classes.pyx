@@ -277,6 +277,7 @@ def op_slot_unequal(int n):
     return r
 
 def op_slot_hash(int n):
+    cdef Py_hash_t r = 0
     p = opaque(Point(1000, 2))
     for _ in range(n):
         r = hash(p)
@@ -289,6 +290,7 @@ def op_slot_repr(int n):
     return r
 
 def op_slot_bool(int n):
+    cdef bint r = 0
     p = opaque(Point(1, 2))
     for _ in range(n):
         r = not p
@@ -301,6 +303,7 @@ def op_slot_call(int n):
     return r
 
 def op_slot_len(int n):
+    cdef Py_ssize_t r = 0
     p = opaque(Countdown(1000))
     for _ in range(n):
         r = len(p)
@@ -319,6 +322,7 @@ def op_slot_setitem(int n):
     return len(p)
 
 def op_slot_contains(int n):
+    cdef bint r = 0
     p = opaque(Countdown(1000))
     for _ in range(n):
         r = None in p
@@ -355,12 +359,14 @@ def op_subclass_property(int n):
     return r
 
 def op_subclass_hash(int n):
+    cdef Py_hash_t r = 0
     p = Labelled(1, 2)
     for _ in range(n):
         r = hash(p)
     return r
 
 def op_type_test(int n):
+    cdef bint r = 0
     p = Labelled(1, 2)
     for _ in range(n):
         r = isinstance(opaque(p), Point)
