@@ -99,36 +99,62 @@ static PyObject *traceback_code(AcModule *module, const char *function, int file
     return code;
 }
 
-/* The frame last made for a place. It says only where that is, so it serves every traceback until someone writes to
- * it. */
+/* The frames made for a place, which recursion needs many of, used in turn. Each serves again once its traceback is
+ * gone, unless someone has written to it. */
 typedef struct {
     const AcModule *module;
     const char *function;
     int file, line;
-    PyFrameObject *frame;
-} SpareFrame;
+    PyObject *frames; /* a list, never empty */
+    Py_ssize_t turn;
+} Spares;
+
+enum { MOST_SPARES = 128 };
 
 static int is_untouched(const PyFrameObject *frame) {
-    return !frame->f_trace && !frame->f_frame->f_locals;
+    return Py_REFCNT((PyObject *)frame) == 1 && !frame->f_trace && !frame->f_frame->f_locals;
+}
+
+AC_INLINE int is_same_place(const Spares *a, const Spares *b) {
+    return a->function == b->function && a->line == b->line && a->file == b->file && a->module == b->module;
+}
+
+/* Failing to keep it does no harm. */
+static void keep_frame(Spares *spares, const Spares *place, PyObject *frame) {
+    PyObject *old = spares->frames;
+    int is_short_of_frames = is_same_place(spares, place) && Py_REFCNT(AC_LIST_ITEMS(old)[spares->turn]) > 1;
+    if (!is_short_of_frames || AC_SIZE(old) == MOST_SPARES) {
+        PyObject *frames = Py_BuildValue("[O]", frame);
+        if (!frames) return;
+        old = spares->frames;
+        *spares = *place;
+        spares->frames = frames;
+        Py_XDECREF(old);
+    } else if (PyList_Insert(old, spares->turn, frame) == 0) {
+        spares->turn++;
+    }
+}
+
+AC_COLD static PyFrameObject *new_frame(AcModule *module, Spares *spares, const Spares *place) {
+    PyObject *exception = ac_error_fetch();
+    PyCodeObject *code = (PyCodeObject *)traceback_code(module, place->function, place->file, place->line);
+    PyFrameObject *frame = code ? PyFrame_New(PyThreadState_Get(), code, module->globals, NULL) : NULL;
+    if (frame) keep_frame(spares, place, (PyObject *)frame);
+    ac_error_restore(exception);
+    return frame;
 }
 
 void ac_module_traceback(AcModule *module, const char *function, int file, int line) {
-    static SpareFrame spares[64];
-    SpareFrame *spare = &spares[((uintptr_t)function + line) % Py_ARRAY_LENGTH(spares)];
+    static Spares table[64];
+    Spares place = {module, function, file, line}, *spares = &table[((uintptr_t)function / 8 + line) % 64];
     PyGILState_STATE gil = PyGILState_Ensure();
-    PyFrameObject *frame = spare->frame;
-    if (spare->function == function && spare->line == line && spare->file == file && spare->module == module &&
-        is_untouched(frame) && PyErr_Occurred()) {
+    PyFrameObject *frame = NULL;
+    if (is_same_place(spares, &place)) frame = (PyFrameObject *)AC_LIST_ITEMS(spares->frames)[spares->turn];
+    if (frame && is_untouched(frame) && ac_error_is_pending()) {
         Py_INCREF(frame);
+        if (++spares->turn == AC_SIZE(spares->frames)) spares->turn = 0;
     } else {
-        PyObject *exception = ac_error_fetch();
-        PyCodeObject *code = (PyCodeObject *)traceback_code(module, function, file, line);
-        if ((frame = code ? PyFrame_New(PyThreadState_Get(), code, module->globals, NULL) : NULL)) {
-            PyFrameObject *old = spare->frame;
-            *spare = (SpareFrame){module, function, file, line, (PyFrameObject *)Py_NewRef(frame)};
-            Py_XDECREF(old);
-        }
-        ac_error_restore(exception);
+        frame = new_frame(module, spares, &place);
     }
     if (frame) PyTraceBack_Here(frame);
     Py_XDECREF(frame);
