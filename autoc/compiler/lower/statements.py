@@ -118,6 +118,7 @@ def return_statement(b: Builder, node: ast.Return) -> None:
 
 
 def _import(b: Builder, name: str, fromlist: tuple[str, ...] | None, level: int) -> Value:
+    name = b.scope.mangle(name)
     if b.function.run_once and (absolute := absolute_name(b.namespace, name, level)):
         b.program.imports += [absolute, *(f"{absolute}.{item}".replace("..", ".") for item in fromlist or ())]
     if not level and b.module.implicit_relative:
@@ -136,7 +137,7 @@ def import_statement(b: Builder, node: ast.Import) -> None:
         module = _import(b, alias.name, None, 0)
         first, *rest = alias.name.split(".")
         for part in rest if alias.asname else ():
-            module = b.call(primitives.IMPORT_FROM, module, b.constant(part))
+            module = b.call(primitives.IMPORT_FROM, module, b.constant(b.scope.mangle(part)))
         names.store(b, alias.asname or first, module)
 
 
@@ -162,7 +163,8 @@ def from_import(b: Builder, node: ast.ImportFrom) -> None:
     module = _import(b, node.module or "", tuple(alias.name for alias in node.names), node.level)
     for alias in node.names:
         if alias.name != "*":
-            names.store(b, alias.asname or alias.name, b.call(primitives.IMPORT_FROM, module, b.constant(alias.name)))
+            value = b.call(primitives.IMPORT_FROM, module, b.constant(b.scope.mangle(alias.name)))
+            names.store(b, alias.asname or alias.name, value)
         elif b.scope.kind == "module":
             _import_star(b, module)
         else:
