@@ -82,7 +82,7 @@ class Worker:
     def receive(self, seconds: float | None) -> "list[tuple[int, dict[str, Any]]] | None":
         """The replies that arrive within a time, or None if the worker has gone."""
         if self.background:
-            self._reap()  # it has left a child to do the work
+            self.reap()  # it has left a child to do the work
         poller = select.poll()
         poller.register(self.replies.descriptor, select.POLLIN)
         return self.replies.read() if poller.poll(None if seconds is None else seconds * 1000) else []
@@ -94,13 +94,13 @@ class Worker:
         except OSError:
             pass
         self.abandon()
-        self._reap()
+        self.reap()
 
     def abandon(self) -> None:
         os.close(self.requests)
         os.close(self.replies.descriptor)
 
-    def _reap(self) -> None:
+    def reap(self) -> None:
         process, self.process = self.process, None
         try:
             if process is not None:

@@ -212,7 +212,7 @@ class Foreman:
 
 
 def _find_dependencies(callers_path: list[str]) -> None:
-    """Make filelock and setuptools importable, without letting the user's modules shadow them."""
+    """Make filelock, and setuptools for a .pyxbld, importable, without letting the user's modules shadow them."""
     entries = [entry for entry in callers_path if entry not in sys.path]
     sys.path += sorted(entries, key=lambda entry: not entry.endswith("-packages"))
 

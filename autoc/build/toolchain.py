@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from autoc.build.targets import core_count, features_of, flags_of
-from autoc.job import FLAG_VARIABLES, INTERPRETER, PACKAGE_FOLDER
+from autoc.job import INTERPRETER, PACKAGE_FOLDER
 from autoc_cache import Store, key_of
 from autoc_cache.locks import slot
 
@@ -25,6 +25,7 @@ FLAGS = [
 LINK_FLAGS = ["-Wl,-z,noseparate-code"]  # half the size, and two mappings fewer to make at each load
 LIBRARIES = ["-Wl,--as-needed", "-lm"]
 LANGUAGE_FLAGS = {"c": ["-std=gnu11", "-Werror=implicit-function-declaration"], "c++": ["-std=gnu++17"]}
+COMMAND_VARIABLES = {"c": ("CC", "LDSHARED"), "c++": ("CXX", "LDCXXSHARED")}
 PREPROCESSOR_OPTIONS = ("-I", "-D", "-U", "-iquote", "-isystem", "-include")
 
 # package manager -> (its command, the C compiler's package, the C++ compiler's, Python's headers')
@@ -55,11 +56,11 @@ class Toolchain:
         self.store = store
         self.arch = arch
         self.pool = "background" if background else "foreground"  # apart, so that no wait queues behind idle work
-        chosen = [os.environ.get(name) for name in ("CC", "CXX", "LDSHARED", "LDCXXSHARED")]
+        chosen = [os.environ.get(name) for names in COMMAND_VARIABLES.values() for name in names]
         key = key_of("toolchain", INTERPRETER, sys.base_prefix, chosen)
         self.known: dict[str, Any] = store.recall(key)
         if not self.known:
-            self.known = _ask_setuptools()
+            self.known = _interpreters_commands()
             store.remember(key, self.known)
         self.python_headers: list[str] = self.known["include"]
 
@@ -138,26 +139,22 @@ def _words(variable: str) -> list[str]:
         raise MissingTool(f"cannot read {variable}: {error}", None) from None
 
 
-def _ask_setuptools() -> dict[str, Any]:
+def _interpreters_commands() -> dict[str, Any]:
     """The commands that build this interpreter's extension modules, without the user's flags."""
     import sysconfig
-    from importlib import import_module
 
-    import_module("setuptools")  # it provides distutils
-    flags = {name: os.environ.pop(name) for name in FLAG_VARIABLES if name in os.environ}
-    try:
-        compiler = import_module("distutils.ccompiler").new_compiler()
-        import_module("distutils.sysconfig").customize_compiler(compiler)
-    finally:
-        os.environ.update(flags)
+    def recorded(name: str) -> str:
+        return sysconfig.get_config_var(name) or ""
 
-    def lean(command: list[str]) -> list[str]:
+    def lean(command: str) -> list[str]:
         """Debug information and warnings cost time, and nobody sees them."""
-        return [word for word in command
+        return [word for word in shlex.split(command)
                 if not word.startswith(("-g", "-O", "-W")) or word.startswith(("-Wl,", "-Wa,", "-Wp,"))]
 
-    return {
-        "compile": {"c": lean(compiler.compiler_so), "c++": lean(compiler.compiler_so_cxx)},
-        "link": {"c": lean(compiler.linker_so), "c++": lean(compiler.linker_so_cxx)},
-        "include": list(dict.fromkeys(sysconfig.get_path(name) for name in ("include", "platinclude"))),
-    }
+    known: dict[str, Any] = {"compile": {}, "link": {}}
+    for language, (compiler, linker) in COMMAND_VARIABLES.items():
+        chosen = os.environ.get(compiler) or recorded(compiler)
+        known["compile"][language] = lean(f"{chosen} {recorded('CFLAGS')} {recorded('CCSHARED')}")
+        options = recorded("LDSHARED").removeprefix(recorded("CC"))
+        known["link"][language] = lean(os.environ.get(linker) or f"{chosen} {options}")
+    return known | {"include": list(dict.fromkeys(sysconfig.get_path(name) for name in ("include", "platinclude")))}

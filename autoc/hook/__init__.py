@@ -109,6 +109,8 @@ def uninstall(*importers: None) -> None:
 
 def is_native(function_or_module: object) -> bool:
     """Whether a call now runs compiled code; for a module, whether its build is loaded and in use."""
+    if deferral := sys.modules.get("autoc.hook.deferral"):  # whoever asks cares, so its build must not wait
+        deferral.release_owner_of(function_or_module)
     if isinstance(function_or_module, type(sys)):
         reference, upgrade = _executions.get(id(function_or_module), (None, None))
         return reference is not None and (upgrade is None or upgrade.handle is not None)

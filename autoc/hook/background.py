@@ -18,17 +18,30 @@ _pending: dict[int, Upgrade] = {}
 _inherited: list[Upgrade] = []
 
 
-def build_later(upgrade: Upgrade) -> None:
+def build_later(upgrade: Upgrade, leave_no_child: bool = False) -> None:
+    """`leave_no_child` takes the time of an interpreter's start, so that the program's `os.wait` cannot meet ours."""
     global _worker
     with _lock:
         try:
             if _worker is None:
                 worker = Worker(background=True)
+                if leave_no_child:
+                    worker.reap()
                 _thread.start_new_thread(_watch, (worker,))
                 _worker = worker
             _pending[_worker.submit(upgrade.job, writable(upgrade.options.store))] = upgrade
         except (OSError, RuntimeError):
             pass  # no more processes or threads: the bytecode goes on running
+
+
+def build_for_next_time(upgrades: list[Upgrade]) -> None:
+    """For a process that is ending, and can start no thread."""
+    try:
+        with Worker(background=True) as worker:
+            for upgrade in upgrades:
+                worker.submit(upgrade.job, writable(upgrade.options.store))
+    except OSError:
+        pass
 
 
 def _watch(worker: Worker) -> None:

@@ -14,6 +14,7 @@ from _weakref import ref
 
 from autoc.hook import Options, import_machinery, note_execution, open_library
 from autoc.job import Build, Job
+from autoc_cache import key_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,7 +40,7 @@ class PythonLoader(SourceFileLoader):
     def exec_module(self, module: "ModuleType") -> None:
         try:
             upgrade = Upgrade(self.options.job(self.name, self.path, cython=False), self.options, vars(module))
-            upgrade.start(upgrade.code)
+            upgrade.start(upgrade.code, may_defer=not self.options.includes(self.name))
         except (ImportError, SyntaxError) as error:
             error.__traceback__ = None
             raise
@@ -61,7 +62,9 @@ class Upgrade:
         self.functions: dict[int, ref[FunctionType]] = {}
         self.build = options.stored_build(job)
         name = self.build.manifest["code"] if self.build else None
-        if self.build and name and (data := self.build.store.get(name)):
+        data = self.build.store.get(name) if self.build and name else options.store.recall(self._bytecode_key())
+        self.is_freshly_compiled = not data
+        if data:
             self.code: CodeType = marshal.loads(data)
             _imp._fix_co_filename(self.code, job.path)  # type: ignore[attr-defined]
         else:
@@ -69,16 +72,27 @@ class Upgrade:
 
             self.code = compile_python(job.source, job.path)
 
-    def start(self, running: CodeType) -> None:
+    def _bytecode_key(self) -> str:
+        """Of the memo that stands in for a .pyc while there is no build."""
+        return key_of("bytecode", self.job.key(self.options.store))
+
+    def start(self, running: CodeType, may_defer: bool = False) -> None:
         """Load the build or ask for one. `running` is the module's code object: `self.code`, or one equal to it."""
         self.code = running
         self.codes = list(_nested_codes(running))
         self.idle_references = IDLE_REFERENCES * len(self.codes)
         options = self.options
         if self.build is None and options.mode == "background" and not options.wait:
-            from autoc.hook.background import build_later
+            from autoc.hook.deferral import comes_with_another, defer
 
-            build_later(self)
+            if may_defer and comes_with_another():
+                if self.is_freshly_compiled:
+                    options.store.remember(self._bytecode_key(), marshal.dumps(running))
+                defer(self)
+            else:
+                from autoc.hook.background import build_later
+
+                build_later(self)
         else:
             try:
                 self.build, handle = (self.build, open_library(self.build)) if self.build else options.load(self.job)

@@ -1,0 +1,73 @@
+"""A typed module that another import brings in is built once it is used, or the program has run for a while."""
+
+import pytest
+
+# Only the program's end, a glance at its stack or a question can then start a build.
+PATIENT = "from autoc.hook import deferral; deferral.GLANCES = float('inf')"
+BLIND = "from autoc.hook import deferral; deferral.GLANCE_SECONDS = 10_000"
+LANDED = "until(lambda: autoc.hook.upgrade_of(vars(package.used)).handle)"  # asks without releasing
+
+
+@pytest.fixture
+def package(project):
+    project.write("package/__init__.py", "from . import used, unused")
+    project.write("package/used.py", """
+        def f(n: int) -> int:
+            return n + 1
+        def call(function):
+            return function()
+        class Table:
+            items = [n * n for n in range(50)]
+        """)
+    project.returns("package/unused.py", 2)
+    return project
+
+
+def built(project):
+    return sorted(entry["module"] for entry in project.status()["entries"])
+
+
+def test_short_program_builds_only_what_it_used(package):
+    assert package.run(f"{BLIND}; import package; print(sum(map(package.used.f, range(20))))") == "210"
+    package.until(lambda: built(package))
+    assert built(package) == ["package.used"]
+    assert package.run("import package; print(autoc.is_native(package.used.f))") == "True"
+
+
+def test_importing_alone_starts_no_worker(package):
+    check = "import atexit, sys; atexit.register(lambda: print('autoc.build.client' in sys.modules))"
+    assert package.run(f"{check}; {PATIENT}; import package") == "False"
+    assert package.run(f"{check}; {PATIENT}; import package.used") == "False"  # its package has imported it
+
+
+def test_module_that_time_is_spent_in_turns_native(package):
+    package.run(f"{PATIENT}; import package; package.used.call(lambda: {LANDED})")
+    assert built(package) == ["package.used"]
+
+
+def test_asking_starts_the_build(package):
+    package.run(f"{BLIND}; import package; until(lambda: autoc.is_native(package.used.f))")
+    assert built(package) == ["package.used"]
+
+
+def test_long_program_builds_everything(package):
+    package.run(f"import package; {LANDED}")
+    package.until(lambda: built(package) == ["package.unused", "package.used"])
+
+
+def test_forked_child_turns_native(package):
+    assert package.run(f"""
+        {BLIND}
+        import os, package
+        if not os.fork():
+            {LANDED}
+            os._exit(7)
+        print(os.waitstatus_to_exitcode(os.wait()[1]))
+        """, PYTHONWARNINGS="ignore::DeprecationWarning") == "7"
+
+
+def test_bytecode_is_kept_until_the_source_changes(package):
+    script = f"{BLIND}; import package, sys; print(package.unused.f(), 'autoc.compiler.tasks' in sys.modules)"
+    assert [package.run(script), package.run(script)] == ["2 True", "2 False"]
+    package.returns("package/unused.py", 3)
+    assert package.run(script) == "3 True"
