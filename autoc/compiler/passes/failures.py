@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-
 from autoc.compiler.ir import flow, ops
+from autoc.compiler.ir.call_graph import CallGraph
 from autoc.compiler.ir.ops import Function
 from autoc.compiler.lower.module import Module
 from autoc.compiler.lower.primitives import CHECK_STACK
@@ -18,13 +17,14 @@ def remove_needless_checks(module: Module) -> None:
     callees = {name: {op.callee for op in made if op.callee in calls and op.callee} for name, made in calls.items()}
     entered = {entry.body for entry in module.entries}  # from Python
     imported = {function.c_name for function in module.program.functions if function.imported}
-    reach_python = _with_callers([function.c_name for function in functions
-                                  if _runs_python(function, calls[function.c_name], callees[function.c_name])], callees)
+    graph = CallGraph(callees)
+    reach_python = graph.reaching(function.c_name for function in functions
+                                  if _runs_python(function, calls[function.c_name], callees[function.c_name]))
     for function in functions:
         name = function.c_name
         # Each cycle through Python objects has an entry in it, so a C function need not look beyond C calls.
         if not (name in reach_python if function.from_python or name in entered else
-                _may_recurse(name, calls[name], callees, imported)):
+                name in graph.recursive or _calls_unknown_c(calls[name], imported)):
             for block in function.blocks:
                 block.ops = [op for op in block.ops if not isinstance(op, ops.Call) or op.primitive is not CHECK_STACK]
     raising = _raising(functions, callees)
@@ -41,27 +41,8 @@ def _runs_python(function: Function, calls: list[ops.Call], callees: set[str]) -
         not op.primitive.pure and op.primitive.name not in _CONVERSIONS and op.callee not in callees for op in calls)
 
 
-def _may_recurse(name: str, calls: list[ops.Call], callees: dict[str, set[str]], imported: set[str]) -> bool:
-    if any(op.primitive.name == "call C" and (op.callee is None or op.callee in imported) for op in calls):
-        return True
-    return name in _closure(callees[name], callees)
-
-
-def _closure(start: Iterable[str], edges: dict[str, set[str]]) -> set[str]:
-    pending = list(found := set(start))
-    while pending:
-        new = edges[pending.pop()] - found
-        found |= new
-        pending += new
-    return found
-
-
-def _with_callers(names: Iterable[str], callees: dict[str, set[str]]) -> set[str]:
-    callers: dict[str, set[str]] = {name: set() for name in callees}
-    for caller, called in callees.items():
-        for name in called:
-            callers[name].add(caller)
-    return _closure(names, callers)
+def _calls_unknown_c(calls: list[ops.Call], imported: set[str]) -> bool:
+    return any(op.primitive.name == "call C" and (op.callee is None or op.callee in imported) for op in calls)
 
 
 def _raising(functions: list[Function], callees: dict[str, set[str]]) -> set[str]:
@@ -75,7 +56,7 @@ def _raising(functions: list[Function], callees: dict[str, set[str]]) -> set[str
                 pending.append(function.c_name)
         if function.error_value is not None and function.raises and not function.checked:
             pending.append(function.c_name)  # returning the value itself signals a failure
-    return _with_callers(pending, checked)
+    return CallGraph(checked).reaching(pending)
 
 
 def _may_leave_an_exception(op: ops.Call) -> bool:
