@@ -10,6 +10,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* As in CPython itself: its slots have fixed parameters, and its tables leave the remaining fields zero. */
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
+
 /* A wheel that links the runtime statically defines AC_VISIBILITY as "hidden". */
 #ifndef AC_VISIBILITY
 #define AC_VISIBILITY "default"

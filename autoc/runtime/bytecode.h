@@ -71,7 +71,7 @@ static AcInstruction ac_decode(AcBytecode *b, int opcode, int argument) {
 }
 
 /* Leaves `unit` where a jump counts from. The opcode is 0 at the end. */
-static AcInstruction ac_next_instruction(AcBytecode *b) {
+static __attribute__((unused)) AcInstruction ac_next_instruction(AcBytecode *b) {
     AcInstruction next = b->second_half;
     b->second_half.opcode = 0;
     while (!next.opcode && b->unit < b->end) {

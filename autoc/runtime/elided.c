@@ -39,7 +39,7 @@ int ac_elided_examine(PyObject *cls, AcElidedClass *known) {
     found.values_place = (uint16_t)ac_values_place(type);
     int has_dict = type->tp_dictoffset || type->tp_flags & Py_TPFLAGS_MANAGED_DICT;
     if (has_dict && (!found.values_place || PyType_FastSubclass(type, Py_TPFLAGS_TUPLE_SUBCLASS))) return 0;
-    PyObject *values[AC_MOST_ELIDED_FIELDS];
+    PyObject *values[AC_MOST_ELIDED_FIELDS] = {0};
     for (int i = 0; i < found.count; i++) values[i] = (PyObject *)(ac_convert_zero + i);
     PyObject *sample = ac_record_new(cls, values, found.count);
     int fits = sample != NULL;

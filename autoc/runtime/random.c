@@ -67,7 +67,7 @@ static int has_only_usual_attribute(PyObject *o) {
     PyObject *ac_random_##name(PyObject *callable, PyObject **args, Py_ssize_t count, PyObject *kwnames) {        \
         static AcStandard expected = METHOD(#name);                                                               \
         static AcHelpers helpers = {__VA_ARGS__};                                                                 \
-        PyObject *self, **rest = args, *result;                                                                   \
+        PyObject *self = NULL, **rest = args, *result;                                                            \
         Py_ssize_t left = count;                                                                                  \
         PyObject *function = ac_split_method(callable, &rest, &left, &self);                                      \
         if (ac_standard_is(function, &expected) && is_twister(self) &&                                            \

@@ -36,7 +36,7 @@ static int read_parts(PyObject *item, Py_complex *parts) {
 }
 
 PyObject *ac_sums_add(AcSum *sum, PyObject *total, PyObject *item) {
-    Py_complex parts;
+    Py_complex parts = {0};
     if (sum->phase == AC_SUM_REAL && PyLong_Check(item)) {
         if (AC_SINCE(14)) {
             if (read_parts(item, &parts) < 0) return NULL;
