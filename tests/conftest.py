@@ -3,6 +3,7 @@
 import importlib
 import itertools
 import os
+import shutil
 import signal
 import sys
 import textwrap
@@ -22,6 +23,18 @@ def module_cache(tmp_path_factory):
     shared = tmp_path_factory.getbasetemp()
     return os.environ.get("AUTOC_TEST_CACHE") or str((shared.parent if "PYTEST_XDIST_WORKER" in os.environ else shared)
                                                      / "module-cache")
+
+
+@pytest.fixture
+def need():
+    """need(name) gives the path of a program, or skips the test. In CI the program must be there."""
+    def find(name):
+        path = shutil.which(name, path=os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"])
+        if path is None:
+            (pytest.fail if os.environ.get("AUTOC_TEST_EVERYTHING") else pytest.skip)(f"{name} is not installed")
+        return path
+
+    return find
 
 
 @pytest.fixture

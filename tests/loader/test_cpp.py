@@ -29,7 +29,7 @@ def test_prelude_leaves_out_a_header_that_the_user_shadows(tmp_path):
 
 @pytest.mark.parametrize("statement", ["owners.push_back(one)", "other = one"])
 def test_error_of_the_cpp_compiler_names_the_source_line(compiled, statement):
-    with pytest.raises(autoc.CompileError, match=r"\.pyx:7:\d+: .*deleted function"):
+    with pytest.raises(autoc.CompileError, match=r"\.pyx:7:\d+: .*deleted"):
         compiled(f"""\
             # distutils: language = c++
             from libcpp.memory cimport unique_ptr

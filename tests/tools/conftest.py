@@ -1,7 +1,6 @@
 """A folder to work in, driven through subprocesses that share the test run's cache."""
 
 import os
-import shutil
 import subprocess
 import sys
 from textwrap import dedent
@@ -39,13 +38,6 @@ class Folder:
 
     def autoc(self, *arguments, **options):
         return self.python("-m", "autoc", *arguments, **options)
-
-    def program(self, name):
-        """The path of a program that a test needs. In CI it must be there."""
-        path = shutil.which(name, path=self.env["PATH"])
-        if path is None:
-            (pytest.fail if os.environ.get("AUTOC_TEST_EVERYTHING") else pytest.skip)(f"{name} is not installed")
-        return path
 
 
 @pytest.fixture

@@ -203,12 +203,12 @@ document.body.textContent = JSON.stringify(seen);
 </script>"""
 
 
-def test_the_page_in_a_browser(folder):
+def test_the_page_in_a_browser(folder, need):
     folder.write({"m.pyx": KERNEL + HOSTILE})
     folder.autoc("annotate", "m.pyx")
     folder.write({"probed.html": folder.read("m.html") + PROBE})
     output = folder.run(
-        folder.program("chromium"), "--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
+        need("chromium"), "--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
         "--disable-background-networking", "--disable-component-update", f"--user-data-dir={folder.path}/browser",
         *["--no-sandbox"] * (os.geteuid() == 0), "--dump-dom", (folder.path / "probed.html").as_uri())
     seen = json.loads(html.unescape(re.search("<body>(.*)</body>", output)[1]))

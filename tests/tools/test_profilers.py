@@ -58,10 +58,10 @@ def test_cprofile_sees_each_def_and_changes_no_result(compiled):
     assert (stats[outer][1], stats[inner][1], list(stats[inner][4])) == (2, 5, [outer])
 
 
-def test_gdb_shows_functions_files_and_lines(folder):
+def test_gdb_shows_functions_files_and_lines(folder, need):
     folder.write(SOURCES)
     commands = ["set breakpoint pending on", "break kernel.pyx:6", "run", "delete", "continue", "backtrace"]
-    text = folder.run(folder.program("gdb"), "-nx", "-batch", *(f"--eval-command={each}" for each in commands),
+    text = folder.run(need("gdb"), "-nx", "-batch", *(f"--eval-command={each}" for each in commands),
                       "--args", sys.executable, "crash.py", DEBUGINFOD_URLS="", **DEBUG)
     assert re.search(r"Breakpoint 1\S*, pkg__kernel__spin\w* \(.*pkg/kernel.pyx:6\n", text), text
     assert re.search(r"#0 .*pkg__kernel__Box__crash\w* \(.*pkg/kernel.pyx:10\n", text), text
@@ -70,8 +70,8 @@ def test_gdb_shows_functions_files_and_lines(folder):
 
 @pytest.mark.parametrize("flags, column, expected",
                          [({}, "symbol", "pkg.kernel.spin"), (DEBUG, "srcline", "kernel.pyx:6")])
-def test_perf_shows_functions_and_lines(folder, flags, column, expected):
-    perf = folder.program("perf")
+def test_perf_shows_functions_and_lines(folder, flags, column, expected, need):
+    perf = need("perf")
     folder.write(SOURCES)
     folder.autoc("build", "pkg/kernel.pyx", **flags)
     folder.run(perf, "record", "--no-buildid-cache", "-e", "cpu-clock:u", "-F", "500", "-o", "perf.data",
@@ -82,10 +82,10 @@ def test_perf_shows_functions_and_lines(folder, flags, column, expected):
 
 @pytest.mark.parametrize("flags, expected",
                          [({}, r"pkg\.kernel\.spin[.\w]* \("), (DEBUG, r"spin[.\w]* \(.*kernel.pyx:6\)")])
-def test_py_spy_shows_functions_and_lines(folder, flags, expected):
+def test_py_spy_shows_functions_and_lines(folder, flags, expected, need):
     folder.write(SOURCES)
     folder.autoc("build", "pkg/kernel.pyx", **flags)
     # It may fail to reap a child that has ended, after writing the file.
-    folder.run(folder.program("py-spy"), "record", "--native", "--format", "raw", "--output", "stacks", "--",
+    folder.run(need("py-spy"), "record", "--native", "--format", "raw", "--output", "stacks", "--",
                sys.executable, "spin.py", status=None, **flags)
     assert re.search(expected, folder.read("stacks"))
