@@ -65,7 +65,18 @@ class Cimporter:
         package = self.namespace.package
         return self._load(name) or (self._load(f"{package}.{name}") if package else None)
 
-    def bind_module(self, alias: ast.alias) -> None:
+    def bind(self, node: nodes.CImport | nodes.CImportFrom) -> None:
+        try:
+            if isinstance(node, nodes.CImportFrom):
+                self._bind_names(node)
+            else:
+                for alias in node.names:
+                    self._bind_module(alias)
+        except Problem:
+            self.program.lost_names.update(alias.asname or alias.name.partition(".")[0] for alias in node.names)
+            raise
+
+    def _bind_module(self, alias: ast.alias) -> None:
         symbols = self.namespace.symbols
         first, *rest = alias.name.split(".")
         if first.startswith('"'):
@@ -89,7 +100,7 @@ class Cimporter:
             module.symbols |= stand_in.symbols | module.symbols  # the submodules that were cimported first
         symbols[last] = module
 
-    def bind_names(self, node: nodes.CImportFrom) -> None:
+    def _bind_names(self, node: nodes.CImportFrom) -> None:
         name = absolute_name(self.namespace, node.module, node.level)
         if name is None:
             raise Problem(node, "this relative cimport goes past the top-level package")

@@ -167,11 +167,8 @@ class Declarer:
     def statement(self, node: ast.stmt) -> None:
         uses = len(self.program.cpp_uses)
         match node:
-            case nodes.CImport(names):
-                for alias in names:
-                    self.cimporter.bind_module(alias)
-            case nodes.CImportFrom():
-                self.cimporter.bind_names(node)
+            case nodes.CImport() | nodes.CImportFrom():
+                self.cimporter.bind(node)
             case nodes.CExtern():
                 self._extern(node)
             case nodes.CVariable(name, nodes.CFunctionType() as written) if self._is_overload(node, written):

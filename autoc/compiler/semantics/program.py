@@ -68,6 +68,7 @@ class Program:
         # By the (file, line, column) of each fork: its function, and what keeps it from running in parallel, or "".
         self.forks: dict[tuple[int, int, int], tuple[str, str]] = {}
         self.unusable: dict[str, str] = {}  # names of C headers that have no translation, and why
+        self.lost_names: set[str] = set()  # those of cimports that failed, whose uses are no faults of their own
         self.kernels: list[str] = []  # the C of the functions that run without the GIL, a unit of its own
         # What the C file must declare.
         self.preamble: list[str] = []  # #include lines and verbatim C
@@ -114,6 +115,9 @@ class Program:
 
     def report(self, node: ast.AST, message: str) -> None:
         self.reports += 1
+        subject, is_unknown, _ = message.partition("' is not ")
+        if is_unknown and self.problems and subject[1:].partition(".")[0] in self.lost_names:
+            return
         message = next((reason for name, reason in self.unusable.items()
                         if f"'{name}'" in message or f".{name}'" in message), message)
         self.problems[*position(node), getattr(node, "col_offset", 0), message] = None
