@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import ast
-import builtins
-import functools
 from collections.abc import Callable
 
 from autoc.compiler.semantics import hints, memoryviews, types
@@ -39,13 +37,8 @@ for _struct in BUILTIN_STRUCTS.values():
     _struct.complete = True
 
 
-@functools.cache
 def builtin_type(name: str) -> Type | None:
-    if kind := types.NAMED_TYPES.get(name) or BUILTIN_STRUCTS.get(name):
-        return kind
-    found = getattr(builtins, name, None)
-    is_exception = isinstance(found, type) and issubclass(found, BaseException) and name != "ExceptionGroup"
-    return Object(name, f"(PyTypeObject *)PyExc_{name}") if is_exception and name[0] != "_" else None
+    return types.NAMED_TYPES.get(name) or BUILTIN_STRUCTS.get(name) or types.exception_type(name)
 
 
 def cython_type(name: str) -> Type | None:

@@ -41,7 +41,7 @@ def _locate(k: KernelBuilder, node: ast.AST, owner: Operand, indexes: Sequence[O
     if len(indexes) != (1 if is_list else int(owner.kind[2])):
         raise Refusal(node, f"gives {noun(owner.kind)} the wrong number of indexes")
     first = f"{owner.c}.size" if is_list else f"{owner.c}_length"
-    guards = [f"ac_wrap_index({numbers.index(k, node, index).c}, {f'{_whole(owner)}->shape[{axis}]' if axis else first}"
+    guards = [f"ac_wrap_index({numbers.index(node, index).c}, {f'{_whole(owner)}->shape[{axis}]' if axis else first}"
               f", &_at[{axis}])" for axis, index in enumerate(indexes)]
     offsets = [f"(_at[{axis}]{f' + {owner.c}_start' * (not axis)}) * {_whole(owner)}->strides[{axis}]"
                for axis in range(len(indexes))]
@@ -91,7 +91,7 @@ def store(k: KernelBuilder, node: ast.AST, binding: Binding | None, owner: Opera
 def _window(k: KernelBuilder, node: ast.AST, buffer: Operand, bounds: Bounds) -> tuple[str, str, str, list[Operand]]:
     """The start and the length of a slice in C, the slice in Python, and what they use."""
     whole = f"{_checked(node, buffer, 'v').c}_length"
-    low, high = (f"ac_clamp_bound({numbers.index(k, node, bound).c}, {whole})" if bound else default
+    low, high = (f"ac_clamp_bound({numbers.index(node, bound).c}, {whole})" if bound else default
                  for bound, default in zip(bounds, ("0", whole)))
     python = f"{buffer.python}[{':'.join(bound.python if bound else '' for bound in bounds)}]"
     return f"{buffer.c}_start + {low}", f"Py_MAX({high} - {low}, 0)", python, [buffer, *filter(None, bounds)]
@@ -122,7 +122,7 @@ def clear(k: KernelBuilder, node: ast.AST, binding: Binding) -> None:
 def fill(k: KernelBuilder, node: ast.AST, binding: Binding, value: Operand, count: Operand) -> None:
     items, value = _as_item(k, node, binding, value)
     k.do(node, f"[{value.python}] * {count.python}", [value, count], items,
-         [f"!{count.tag}", f"ac_fill_list(&{items.c}, {numbers.index(k, node, count).c}, {value.bits}, {value.tag})"])
+         [f"!{count.tag}", f"ac_fill_list(&{items.c}, {numbers.index(node, count).c}, {value.bits}, {value.tag})"])
 
 
 def append(k: KernelBuilder, node: ast.AST, binding: Binding, value: Operand) -> None:

@@ -137,7 +137,7 @@ def leave_unless(k: KernelBuilder, node: ast.AST, goes_on: Operand, finish: Call
 
 
 def _counter(k: KernelBuilder, node: ast.expr) -> Operand:
-    value = numbers.index(k, node, expression(k, node))
+    value = numbers.index(node, expression(k, node))
     return k.compute(node, "i", f"__help__.index({value.python})", [value], value.c)
 
 

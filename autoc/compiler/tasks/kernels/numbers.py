@@ -89,7 +89,7 @@ def converted(k: KernelBuilder, node: ast.AST, name: str, python: str, value: Op
     return _apply(k, node, NUMERIC[name, "d"], python, [value], True, [], None)
 
 
-def index(k: KernelBuilder, node: ast.AST, value: Operand) -> Operand:
+def index(node: ast.AST, value: Operand) -> Operand:
     if value.kind not in ("i", "I"):
         raise Refusal(node, f"uses {noun(value.kind)} as an index")
     return value
