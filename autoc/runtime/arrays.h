@@ -32,6 +32,8 @@ AC_INLINE const AcNdarray *ac_ndarray(PyObject *o, char format, int axes) {
     return ac_likely(fits) ? array : &empty;
 }
 
+AC_INLINE int64_t ac_length_of_ndarray(PyObject *o) { return ((AcNdarray *)o)->axes ? ((AcNdarray *)o)->shape[0] : 0; }
+
 AC_INLINE int ac_is_writable(const AcNdarray *array) {
     const unsigned writeable = 0x400, warns_of_writes = 3u << 30;
     return (array->flags & (writeable | warns_of_writes)) == writeable;

@@ -240,3 +240,53 @@ def test_a_float_that_is_still_an_int_gives_an_int_of_numpy(compiled):
     for name, *arguments in (("halves", np.arange(1, 5)), ("halves", np.array([1, -1, 2])),
                              ("scaled", np.array([-1, 2.5]), np.array([3, 4], np.uint8))):
         assert outcome(native[name], *arguments) == outcome(reference[name], *arguments)
+
+
+BRANCHES = '''
+def binned(a: np.ndarray, counts: NDArray[np.int64], start: int, stop: int):
+    try:
+        for i in range(start, stop):
+            x = a[i]
+            k = i
+            if x > 1.5:
+                k = i - 1
+                counts[int(x * 2.0)] += 1
+            elif x < -5:
+                break
+            if i % 7 == 0:
+                a[i + 1] = a[k] + 0.25
+    except (IndexError, ValueError, OverflowError) as error:
+        return repr(error), i, locals().get("x"), locals().get("k")
+    return i, x, k
+
+
+def nested(a: np.ndarray, counts: NDArray[np.int64], start: int, stop: int):
+    total = 0.0
+    for turn in range(3):
+        for i in range(start, stop, 50):
+            for j in range(50):
+                if a[i + j] < -5:
+                    break
+                total += a[i + j] * 4.0
+                counts[j % 4] += 1
+            else:
+                continue
+            total -= j
+        for j in range(turn):
+            total += a[j]
+    return total, i, j
+'''
+
+
+@pytest.mark.parametrize("name", ["binned", "nested"])
+def test_leaving_a_loop_with_branches(compiled, name):
+    native, reference = both(compiled, BRANCHES, "array_branches")
+
+    def run(function, odd_one, step, first_count, bounds):
+        a, counts = (np.random.default_rng(1).random(2400) + 1)[::step], np.full(6, first_count)
+        a[[120, 1100]] = odd_one
+        return outcome(function, a, counts, *bounds)[:2], a.tobytes(), counts.tobytes()
+
+    for case in itertools.product((1, 9, -9, 1e308, np.inf, np.nan), (1, 2), (0, 2**63 - 200),
+                                  ((0, 1150), (-30, 100), (1090, 2500), (5, 5))):
+        assert run(native[name], *case) == run(reference[name], *case), case

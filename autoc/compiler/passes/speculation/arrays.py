@@ -165,7 +165,8 @@ def get_item(s: Specialiser, op: ops.Call) -> bool:
     held = rules.TYPES[kind if name == "ndarray" else rules.PLAIN[kind]]
     code = f"({held.declare()}){{{{{{0}}{' != 0' * (kind == 't')}, {flavour}}}}}" if name == "ndarray" else "{0}"
     load = Primitive("load item", code, held, None, pure=True, gil=False, reads=_MEMORY)
-    s.define(op.results[0], *_add_access(s, _locate(s, target[0], name, form, target[1], False), load))
+    is_updated = isinstance(getattr(s.node, "ctx", None), ast.Store)  # as by `+=`, whose two checks then become one
+    s.define(op.results[0], *_add_access(s, _locate(s, target[0], name, form, target[1], is_updated), load))
     return True
 
 

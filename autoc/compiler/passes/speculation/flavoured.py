@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from autoc.compiler.ir import ops
+from autoc.compiler.ir.ops import Block
 from autoc.compiler.ir.values import Const, Temp, Value
 from autoc.compiler.passes.speculation import numbers, rules
 from autoc.compiler.passes.speculation.specialiser import Specialiser, rewrites
@@ -15,6 +16,7 @@ _SIGNS = {"LT": "<", "LE": "<=", "EQ": "==", "NE": "!=", "GT": ">", "GE": ">="}
 _BITWISE = {"and": "&", "or": "|", "xor": "^"}
 _OF_REALS = ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "neg", "abs")
 _OF_WHOLES = ("add", "sub", "mul", "floordiv", "mod", "pow", "neg", "abs", "lshift", "rshift", "invert", *_BITWISE)
+_TO_INTS = ("int()", "round()", "math.floor", "math.ceil")
 _NO_FLAVOUR = Const("0", INT)
 
 
@@ -46,13 +48,18 @@ def _widened(s: Specialiser, values: Sequence[Value], kinds: str, family: str) -
     return widened
 
 
+def _drop_fault_check(s: Specialiser, value: Value, miss: Block) -> None:
+    """For a value whose only user goes to `miss` unless it is finite."""
+    check = s.fault_checks.get(value)
+    if check in s.block.ops and check and check.handler is miss and len(
+            s.survey.likely_ops.intersection(s.survey.users[value])) == 1:
+        s.block.ops.remove(check)
+
+
 def _check_faults(s: Specialiser, op: ops.Call, operands: Sequence[Value], result: Temp) -> None:
     """What is not finite stays so in a sum or a product, so one check can serve a whole expression."""
-    passed_on = operands[:1] if operation(op) == "truediv" else operands
-    for value in passed_on:
-        check = s.fault_checks.get(value)
-        if check in s.block.ops and check and check.handler is s.exit() and len(s.survey.users[value]) == 1:
-            s.block.ops.remove(check)
+    for value in operands[:1] if operation(op) == "truediv" else operands:
+        _drop_fault_check(s, value, s.exit())
     s.guard("ac_is_orderly({0})", [result], reads="")
     s.fault_checks[op.results[0]] = s.block.ops[-1]
 
@@ -128,7 +135,10 @@ def flavoured(s: Specialiser, op: ops.Call) -> bool:
     keeps_flavour = picks or name in rules.KEEP_FLAVOUR or form == "test"
     if not keeps_flavour or (_family(name, kinds) == "m" and not picks and ("d" in kinds or name == "truediv")):
         plain = "".join(rules.PLAIN.get(kind, kind) for kind in kinds)
-        return numbers.apply_rule(s, op, plain, lambda index: plain_value(s, s.number(values[index], kinds[index])))
+        done = numbers.apply_rule(s, op, plain, lambda index: plain_value(s, s.number(values[index], kinds[index])))
+        if done and name in _TO_INTS and kinds == "x":
+            _drop_fault_check(s, values[0], s.exit())
+        return done
     include(s.module, "flavour.h")
     if form in ("compare", "test"):
         result: Value | None = _compare(s, op, comparison, kinds)

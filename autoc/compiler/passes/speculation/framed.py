@@ -16,6 +16,7 @@ from autoc.compiler.lower.module import Module
 from autoc.compiler.lower.primitives import c_operation
 from autoc.compiler.passes.speculation import rules
 from autoc.compiler.passes.speculation.hoisting import hoist
+from autoc.compiler.passes.speculation.remainders import remainder_of
 from autoc.compiler.passes.speculation.specialiser import Specialiser, member_of
 from autoc.compiler.passes.speculation.survey import Likely, Survey, operation
 from autoc.compiler.passes.speculation.twins import Twins
@@ -56,6 +57,7 @@ class Framed(Specialiser):
         self.places = {variable: f"_N[{index}]" for index, variable in enumerate(self.numbers)}
         self.misses = function.temp(INT)
         self.refusals: dict[Block, Block] = {}  # for when hoisted guards fail on the way back into an inner loop
+        self.remainders: dict[Block, Block | None] = {}
 
     def build(self) -> Block | None:
         """The block to start in; None if the copy would gain nothing."""
@@ -72,6 +74,8 @@ class Framed(Specialiser):
         self.specialise()
         hoist(self)
         self.refusals = {head: self.exit(head.ops[0]) for head, loop in self.loops.items() if loop.enclosing}
+        if self.accesses and self.function.frame:  # no import waits for the further copies
+            self.remainders = {head: remainder_of(self, self.loops[head], self.misses) for head in self.refusals}
         looping = 0 if self.function.frame else sum(len(block.ops) for block in self.likely.blocks if block.depth)
         return entry if self.gains * _OPS_PER_GAIN > looping or not self.exits else None
 
@@ -149,4 +153,4 @@ class Framed(Specialiser):
         for op in [op.copy() for block in self.loops[head].enclosing for op in block.ops[:-1]]:
             op.handler = op.handler and self.refusals[head]
             back.ops.append(op)
-        back.ops.append(ops.Goto(self.copies[head]))
+        back.ops.append(ops.Goto(self.remainders.get(head) or self.copies[head]))

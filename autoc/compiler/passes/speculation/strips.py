@@ -3,21 +3,27 @@
 If such a loop is a straight line of work on arrays, each strip first runs as a *trial*: a copy that the C compiler can
 vectorise. Indexes that follow the counter are checked at the strip's two ends, and floats for faults after it. If
 anything is amiss, the trial's stores are undone and the ordinary loop does the strip again, leaving at the exact place.
+Other loops over arrays get a copy that only checks those indexes at the ends, and so has nothing to undo.
 """
 
 from __future__ import annotations
 
+from collections import Counter
+from functools import cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import Block, Op, Primitive
 from autoc.compiler.ir.values import Const, Place, Temp, Value, literal_of
 from autoc.compiler.lower.primitives import c_operation
+from autoc.compiler.passes.loops.structure import copies_of
 from autoc.compiler.passes.speculation.specialiser import Access, Specialiser, guard_op
 from autoc.compiler.passes.speculation.survey import operation
 from autoc.compiler.semantics.types import BINT, INT64, ULONG_LONG, Type
 
 _STRIP = 1024  # trips
+_MOST_OPS = 300  # of a loop that is copied without a trial
 _POSITION = "ac_position({0}, {1}, &{r0})"
 _SHIFTS = {"ac_int_add({0}, {1}, &{r0})": "+", "ac_int_sub({0}, {1}, &{r0})": "-"}
 _CHECK = "ac_is_orderly({0})"
@@ -30,6 +36,11 @@ def _code(op: Op) -> str:
 
 def _copied(op: Op) -> Value | None:
     return op.arguments[0] if isinstance(op, ops.Assign) or _code(op) == "{0}" else None
+
+
+def _record(op: Op) -> str:
+    """The AcNumber in which it notes a variable, if that is what it does."""
+    return _code(op).partition(".")[0] if operation(op) == "set number" else ""
 
 
 def _item(access: Access, row: str, position: str) -> str:
@@ -60,8 +71,17 @@ def run_in_strips(s: Specialiser, start: Block, blocks: list[Block], leave: Bloc
     polls[0].handler = leave
     again.ops = [polls[0], ops.Goto(start)]
     branch.targets = branch.targets[0], paused
-    if len(rest) == 1 and any(op in s.accesses for op in steps) and isinstance(counter, Temp):
-        start.terminator.targets = (_Trial(s, rest[0], counter, limit, body).build(paused) or body,)
+    if any(op in s.accesses for op in steps) and isinstance(counter, Temp) and all(
+            _is_plain(s, op) for block in rest for op in block.ops[:-1]):
+        trial = len(rest) == 1 and rest[0].terminator.targets == (body,) and _Trial(
+            s, rest, counter, limit, body).build(paused)
+        start.terminator.targets = (trial or _Version(s, rest, counter, limit, body).build() or body,)
+
+
+def _is_plain(s: Specialiser, op: Op) -> bool:
+    return not any(value.is_object for value in (*op.arguments, *op.results)) and (
+        isinstance(op, ops.Assign) or op in s.accesses or (
+            isinstance(op, ops.Call) and op.primitive.pure and op.primitive.name in ("c", "guard", "set number")))
 
 
 class _Index(NamedTuple):
@@ -71,15 +91,17 @@ class _Index(NamedTuple):
     terms: tuple[tuple[str, Value], ...] = ()
 
 
-class _Trial:
-    def __init__(self, s: Specialiser, trip: Block, counter: Temp, limit: Temp, ordinary: Block) -> None:
-        self.s, self.counter, self.limit, self.ordinary = s, counter, limit, ordinary
-        self.steps = trip.ops[:-1]
-        self.changed = {result: None for op in self.steps for result in op.results}
-        self.before, self.after, self.undo = Block(trip.depth), Block(trip.depth), Block(trip.depth, cold=True)
-        self.loop = Block(trip.depth)
+class _Copy:
+    """Of a loop, for a strip that has passed some checks beforehand."""
+
+    def __init__(self, s: Specialiser, trip: list[Block], counter: Temp, limit: Temp, ordinary: Block) -> None:
+        self.s, self.trip, self.counter, self.limit, self.ordinary = s, trip, counter, limit, ordinary
+        self.steps = [op for block in trip for op in block.ops[:-1]]
+        self.changed = Counter(result for op in self.steps for result in op.results)
+        self.before = Block(trip[0].depth)
         self.indexes: dict[Value, _Index] = {counter: _Index()}
         self.checked: set[object] = set()
+        self._require("{0} < {1}", counter, limit)
 
     def _compute(self, block: Block, code: str, kind: Type, *operands: Value, into: Temp | None = None) -> Temp:
         result = into or self.s.function.temp(kind)
@@ -94,14 +116,102 @@ class _Trial:
     def _is_fixed(self, value: Value) -> bool:
         return self.changed.keys().isdisjoint(value.temps())
 
-    def build(self, done: Block) -> Block | None:
-        s, counter = self.s, self.counter
-        if any(value.is_object for op in self.steps for value in (*op.arguments, *op.results)) or any(
-                isinstance(op, ops.Call) and op not in s.accesses and (
-                    not op.primitive.pure or (op.primitive.name not in ("c", "guard", "set number")))
-                or not isinstance(op, ops.Call | ops.Assign) for op in self.steps):
+    def _follow(self, op: Op) -> _Index | None:
+        """Note whether the op's result follows the counter."""
+        code, found = _code(op), None
+        if (source := _copied(op)) or (code == _POSITION and self._is_fixed(op.arguments[1])):
+            found = self.indexes.get(source or op.arguments[0])
+        elif sign := _SHIFTS.get(code):
+            left, right = op.arguments[::-1] if sign == "+" and op.arguments[1] in self.indexes else op.arguments
+            if (base := self.indexes.get(left)) and isinstance(shift := literal_of(right), int) and abs(shift) < 2**31:
+                found = base._replace(shift=base.shift + int(f"{sign}1") * shift)
+            elif base and self._is_fixed(right):
+                found = base._replace(terms=(*base.terms, (sign, right)))
+        for result in op.results:
+            self.indexes.pop(result, None)
+        if found:
+            self.indexes[op.results[0]] = found
+        return found
+
+    def _at(self, index: _Index, first: int) -> str:
+        """C for an index, if the counter is operand 0 and its terms start at operand `first`."""
+        return f"{{0}} + {index.shift}" + "".join(f" {sign} {{{n}}}" for n, (sign, _) in enumerate(index.terms, first))
+
+    def _require_at(self, index: _Index, test: str, *operands: Value) -> None:
+        self._require(test.format(self._at(index, len(operands))), *operands, *(term for _, term in index.terms))
+
+    def _without_check(self, op: Op, index: _Index | None) -> Op | None:
+        """For an op that works out an index which follows the counter."""
+        code = _code(op)
+        if index and code in _SHIFTS:
+            for _, term in index.terms:
+                self._require("ac_is_modest({0})", term)
+            self._require("ac_is_modest({0})", self.counter)
+            return ops.Call(c_operation(f"{{0}} {_SHIFTS[code]} {{1}}", INT64), op.arguments, op.results)
+        if index and code == _POSITION:
+            self._require_at(index, "{} >= 0", self.counter)
+            self._require_at(index, "{} <= {{1}}", self.limit, op.arguments[1])
+            return ops.Assign(op.results[0], op.arguments[0])
+        return None
+
+    def _packed(self, op: Op, access: Access) -> ops.Call | None:
+        """For an access that moves along a row, which most likely has no gaps."""
+        if access.position not in self.indexes or not self._is_fixed(access.row) or not self._is_fixed(access.stride):
             return None
-        self._require("{0} < {1}", counter, self.limit)
+        self._require(f"{{0}} == sizeof({access.c_type})", access.stride)
+        twin = op.copy()
+        assert isinstance(twin, ops.Call)
+        twin.primitive = twin.primitive._replace(reads=None)
+        item = Place(_item(access, "{0}", "{1}"), (access.row, access.position), access.held)
+        twin.arguments = item, *op.arguments[1:]
+        return twin
+
+
+class _Version(_Copy):
+    def build(self) -> Block | None:
+        if len(self.steps) > _MOST_OPS:
+            return None
+        twins, gains = copies_of([self.ordinary, *self.trip]), False
+        state = self.s.state()
+        for block in self.trip:
+            for place, op in enumerate(block.ops[:-1]):
+                index, access = self._follow(op), self.s.accesses.get(op)
+                if bare := self._packed(op, access) if access else self._without_check(op, index):
+                    bare.site, twins[block].ops[place], gains = op.site, bare, True
+                for result in op.results:  # what another way through the trip may set, or leave as it was
+                    if self.changed[result] > 1 or (block is not self.trip[0] and result in state):
+                        self.indexes.pop(result, None)
+        self._note_variables_on_leaving(twins)
+        self.before.ops.append(ops.Goto(twins[self.ordinary]))
+        return self.before if gains else None
+
+    def _note_variables_on_leaving(self, twins: dict[Block, Block]) -> None:
+        """The frame need not hear on every trip of those that are set once, before anything can leave."""
+        first, records = twins[self.trip[0]], Counter(map(_record, self.steps))
+        late = [op for op in takewhile(lambda op: not op.handler, first.ops)
+                if _record(op) and records[_record(op)] == 1 and all(self.changed[temp] <= 1 and (
+                    temp not in self.s.state()) for temp in op.uses())]
+        first.ops = [op for op in first.ops if op not in late]
+        inside = set(twins.values())
+
+        @cache
+        def by_way_of_notes(target: Block) -> Block:
+            if target in inside:
+                return target
+            noting = Block(target.depth, target.cold)
+            noting.ops = [*(op.copy() for op in late), ops.Goto(target)]
+            return noting
+
+        for op in (op for block in twins.values() for op in block.ops if late):
+            op.handler = op.handler and by_way_of_notes(op.handler)
+            if isinstance(op, ops.Terminator):
+                op.targets = tuple(map(by_way_of_notes, op.targets))
+
+
+class _Trial(_Copy):
+    def build(self, done: Block) -> Block | None:
+        counter, depth = self.counter, self.before.depth
+        self.loop, self.after, self.undo = Block(depth), Block(depth), Block(depth, cold=True)
         self.first = self._compute(self.before, "{0}", counter.type, counter)
         saved = {temp: self._compute(self.before, "{0}", temp.type, temp) for temp in self._state()}
         self.faults = self._compute(self.before, "0", ULONG_LONG)
@@ -113,7 +223,7 @@ class _Trial:
                 return None
         self._forward_store()
         self.before.ops.append(ops.Goto(self.loop))
-        self.loop.ops.append(ops.Branch(self._compute(self.loop, "{0} < {1}", BINT, counter, self.limit), self.loop,
+        self.loop.ops.append(ops.Branch(self._compute(self.loop, "{0} != {1}", BINT, counter, self.limit), self.loop,
                                         self.after))
         self.after.ops = [guard_op("!({0} >> 63)", [self.faults], self.undo), *self.after.ops, ops.Goto(done)]
         self._restore_items()
@@ -152,15 +262,8 @@ class _Trial:
                 self.after.ops.insert(0, guard_op("isfinite({0}.value)", op.arguments, self.undo))
         elif operation(op) == "set number":
             self.after.ops.append(op.copy())
-        elif index and code in _SHIFTS:
-            for _, term in index.terms:
-                self._require("ac_is_modest({0})", term)
-            self._require("ac_is_modest({0})", self.counter)
-            self._compute(self.loop, f"{{0}} {_SHIFTS[code]} {{1}}", INT64, *op.arguments, into=op.results[0])
-        elif index and code == _POSITION:
-            self._require_at(index, "{} >= 0", self.counter)
-            self._require_at(index, "{} <= {{1}}", self.limit, op.arguments[1])
-            self.loop.ops.append(ops.Assign(op.results[0], op.arguments[0]))
+        elif bare := self._without_check(op, index):
+            self.loop.ops.append(bare)
         elif op in self.s.accesses:
             return self._access(op, self.s.accesses[op])
         elif op.handler and not op.results and all(isinstance(value, Place) for value in op.arguments) and all(
@@ -172,40 +275,11 @@ class _Trial:
             twin.handler = op.handler and self.undo
         return True
 
-    def _follow(self, op: Op) -> _Index | None:
-        """Note whether the op's result follows the counter."""
-        code, found = _code(op), None
-        if (source := _copied(op)) or (code == _POSITION and self._is_fixed(op.arguments[1])):
-            found = self.indexes.get(source or op.arguments[0])
-        elif sign := _SHIFTS.get(code):
-            left, right = op.arguments[::-1] if sign == "+" and op.arguments[1] in self.indexes else op.arguments
-            if (base := self.indexes.get(left)) and isinstance(shift := literal_of(right), int) and abs(shift) < 2**31:
-                found = base._replace(shift=base.shift + int(f"{sign}1") * shift)
-            elif base and self._is_fixed(right):
-                found = base._replace(terms=(*base.terms, (sign, right)))
-        for result in op.results:
-            self.indexes.pop(result, None)
-        if found:
-            self.indexes[op.results[0]] = found
-        return found
-
-    def _at(self, index: _Index, first: int) -> str:
-        """C for an index, if the counter is operand 0 and its terms start at operand `first`."""
-        return f"{{0}} + {index.shift}" + "".join(f" {sign} {{{n}}}" for n, (sign, _) in enumerate(index.terms, first))
-
-    def _require_at(self, index: _Index, test: str, *operands: Value) -> None:
-        self._require(test.format(self._at(index, len(operands))), *operands, *(term for _, term in index.terms))
-
     def _access(self, op: Op, access: Access) -> bool:
-        index, twin = self.indexes.get(access.position), op.copy()
-        assert isinstance(twin, ops.Call)
-        if not index or not self._is_fixed(access.row) or not self._is_fixed(access.stride):
-            self.loop.ops.append(twin)
+        if not (twin := self._packed(op, access)):
+            self.loop.ops.append(op.copy())
             return bool(op.results)
-        self._require(f"{{0}} == sizeof({access.c_type})", access.stride)
-        item = Place(_item(access, "{0}", "{1}"), (access.row, access.position), access.held)
-        twin.primitive = twin.primitive._replace(reads=None)
-        twin.arguments = item, *op.arguments[1:]
+        index, item = self.indexes[access.position], twin.arguments[0]
         access = access._replace(position=Const(repr(index), INT64, index))
         if op.results:
             self.loads.append((access, twin))
