@@ -19,15 +19,17 @@ _CPP_KEYWORDS = re.compile(
     "delete|explicit|export|friend|mutable|namespace|new|noexcept|not_eq|nullptr|operator|or_eq|private|protected|"
     "public|requires|template|this|thread_local|throw|typeid|typename|using|virtual|wchar_t|xor|xor_eq|"
     "class|try|and|or|not|(static|dynamic|reinterpret)_cast|co_(await|return|yield)").fullmatch
+_SURE_MACROS = re.compile(
+    "errno|linux|unix|EOF|NULL|NAN|INFINITY|(U?(CHAR|SHRT|INT|LONG|LLONG)|SIZE|PATH|RAND|DBL|FLT)_(MIN|MAX)").fullmatch
 # What a header may have defined: names in capitals or of CPython, and those of libc that look like ordinary ones.
 _LIKELY_MACROS = re.compile(
-    r"[A-Z][A-Z\d_]+|_?Py\w+|_[_A-Z]\w*|[LMP]_\w+|(PRI|SCN)\w+|I|errno|linux|unix|std(in|out|err)|st_[acm]time|complex|"
-    r"math_errhandling|sched_priority|s[ai]_\w+|h_addr|h_errno|d_fileno").fullmatch
+    r"[A-Z][A-Z\d_]+|_?Py\w+|_[_A-Z]\w*|[LMP]_\w+|(PRI|SCN)\w+|I|std(in|out|err)|st_[acm]time|complex|"
+    r"math_errhandling|sched_priority|(ac|s[ai]|sigev)_\w+|h_addr|h_errno|d_fileno").fullmatch
 
 
 def suits_a_member(name: str, known_to_c: bool = False) -> bool:
-    """C code that knows the struct needs its members' own names, so there only a keyword is changed."""
-    return name.isascii() and not _C_KEYWORDS(name) and not _CPP_KEYWORDS(name) and (
+    """C code that knows the struct needs its members' own names, so there only impossible ones change."""
+    return name.isascii() and not _C_KEYWORDS(name) and not _CPP_KEYWORDS(name) and not _SURE_MACROS(name) and (
         known_to_c or not _LIKELY_MACROS(name))
 
 
@@ -35,6 +37,8 @@ def own_c_name(node: ast.AST, name: str, cpp: bool) -> None:
     """What this module defines needs an identifier. The C name of something external can be any expression."""
     if not name.isidentifier() or _C_KEYWORDS(name):
         raise Problem(node, f"{name!r} cannot be a name in C")
+    if _SURE_MACROS(name):
+        raise Problem(node, f"{name!r} cannot be a name in C, where it is a macro")
     if cpp and _CPP_KEYWORDS(name):
         raise Problem(node, f"{name!r} cannot be a name in C++")
 

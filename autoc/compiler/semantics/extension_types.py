@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from typing import TYPE_CHECKING
 
-from autoc.compiler.semantics import directives, memoryviews, types
+from autoc.compiler.semantics import checks, directives, memoryviews, types
 from autoc.compiler.semantics.data_classes import Dataclass, library_name, options_of, statements_of
 from autoc.compiler.semantics.orderings import missing_comparisons
 from autoc.compiler.semantics.program import Problem, c_identifier, unsupported
@@ -70,6 +70,8 @@ class ClassDeclarer:
         made = Extension(node.name, module, self.program.c_name("T", node.name), struct)
         made.external = external and bool(node.object_name)
         if node.object_name and not external:  # C code knows its struct, members and type by name
+            for c_name in filter(None, (node.object_name, node.type_name)):
+                checks.own_c_name(node, c_name, self.program.request.is_cpp())
             made.options |= {"public": True, "type_name": node.type_name}
         self.program.extensions.append(made)
         self.namespace.symbols[node.alias or node.name] = TypeSymbol(made)
@@ -155,7 +157,8 @@ class ClassDeclarer:
                     body.append(inner)
                 elif library_name(written[inner][1], self.namespace) == "KW_ONLY":
                     made.kw_only = True
-                else:
+                elif extension.mangled(written[inner][0]) in extension.fields or library_name(
+                        written[inner][1], self.namespace) == "InitVar":  # any other has been refused
                     body += made.add(inner, extension.mangled(written[inner][0]), *written[inner][1:])
         node.body = body
         made.complete(node, self.bound[extension], "__post_init__" in self._all_bound(extension))
@@ -238,7 +241,7 @@ class ClassDeclarer:
             kind = lasting_type(kind, node, name, self.namespace.directives | extension.options, is_global=False)
         if types.needs_construction(kind):
             self.program.need_cpp(node)
-        known_to_c = extension.external or extension.options.get("public")
+        known_to_c = extension.external or (extension.options.get("public") and checks.suits_a_member(name, True))
         default = name if known_to_c else f"m{len(extension.fields)}_{c_identifier(name)}"
         extension.fields[name] = Field(name, kind, c_name or default, access)
 
