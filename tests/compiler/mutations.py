@@ -7,6 +7,14 @@ import textwrap
 
 from data_files import HERE, cases, files_of
 
+from autoc.compiler.diagnostics import SourceErrors
+from autoc.compiler.driver import build_ir
+from autoc.compiler.emit.modules import cython_units
+from autoc.compiler.interface import Request, SourceFile
+from autoc.compiler.ir.verifier import verify
+
+CPP = "# distutils: language = c++"
+
 # Each mutant declares those of these that it names.
 DECLARATIONS = {
     "Odd_struct": "cdef struct Odd_struct:\n    int a\n    double[2] b\n",
@@ -16,6 +24,8 @@ DECLARATIONS = {
     "Odd_class": "cdef class Odd_class:\n    cdef int a\n    cdef int b(self): return 1\n",
     "Odd_callback": "ctypedef int (*Odd_callback)(int) noexcept\n",
     "Odd_fused": "ctypedef fused Odd_fused:\n    int\n    double\n",
+    "Odd_vector": "from libcpp.vector cimport vector as Odd_vector\n",
+    "Odd_string": "from libcpp.string cimport string as Odd_string\n",
     "odd_void": "cdef void odd_void() noexcept nogil: pass\n",
     "odd_function": "cdef int odd_function(int a, int b=1): return a\n",
 }
@@ -25,10 +35,16 @@ VARIABLES = {
     "pair": "(int, double)", "list": "list", "str": "str", "bytes": "bytes", "dict": "dict", "view": "double[:]",
     "record": "Odd_struct", "records": "Odd_struct *", "either": "Odd_union", "handle": "Odd_opaque *",
     "choice": "Odd_enum", "instance": "Odd_class", "callback": "Odd_callback", "fixed": "const int *",
+    "vector": "Odd_vector[int]", "string": "Odd_string",
 }
 DECLARATIONS |= {f"odd_{name}": f"cdef {kind} odd_{name}\n" for name, kind in VARIABLES.items()}
 TYPES = [*VARIABLES.values(), "void", "object", "const int", "Odd_opaque", "Odd_fused", "int[]", "int[0]", "int &",
-         "object *", "object[2]", "long double", "unsigned char", "tuple", "int[:, ::1]", "volatile int", "float"]
+         "object *", "object[2]", "long double", "unsigned char", "tuple", "int[:, ::1]", "volatile int", "float",
+         "const int[2]", "const double[:]", "Odd_struct[:]"]
+PURE_TYPES = ["int", "double", "void", "p_int", "p_char", "bint", "int[3]", "double[:]", "Py_UCS4", "floating",
+              "complex", "const[cython.int]", "pointer[cython.void]", "declare", "cast", "sizeof", "address", "NULL",
+              "nogil"]
+C_WORDS = ["new", "this", "default", "signed", "errno", "stdin", "unix", "EOF", "main", "é"]
 LITERALS = ["0", "-1", "1.5", "1e999", "2j", "10**30", "99999999999999999999", "'ab'", "'é'", "''", "b'a'", "c'a'",
             "None", "NULL", "True", "...", "()", "[]", "{}", "(1, 2)", "[1, 2, 3]", "{'a': 1}", "(lambda: 1)"]
 VALUES = [*LITERALS, *(f"odd_{name}" for name in VARIABLES), "odd_void()", "odd_void", "odd_function", "Odd_struct",
@@ -58,6 +74,7 @@ def programs():
     found = [(re.sub(r" *# E: .*", "", case.values[0]["source"]), files_of(case.values[0]))
              for case in cases("pyx") + cases("errors")]
     found += [(path.read_text(encoding="utf-8"), {}) for path in sorted((HERE.parents[1] / "demo").glob("*.pyx"))]
+    found += [each for each in found if each[1] or "import cython" in each[0]] * 2  # there are few of these
     for path in sorted((HERE.parent / "extensions").glob("test_*.py")):
         found += [(textwrap.dedent(node.value), {}) for node in ast.walk(ast.parse(path.read_bytes()))
                   if isinstance(node, ast.Constant) and isinstance(node.value, str) and "cdef " in node.value]
@@ -89,6 +106,7 @@ def _edit_line(line, names, rng):
     edits = [
         (_TYPE, lambda old: rng.choice(TYPES)),
         (_TYPE, lambda old: rng.choice(TYPES)),
+        (r"(?<=cython\.)\w+", lambda old: rng.choice(PURE_TYPES)),
         (_NAME, lambda old: rng.choice(names)),
         (_OPERAND, lambda old: value()),
         (_OPERAND, lambda old: value()),
@@ -118,8 +136,8 @@ def with_declarations(source):
     return source
 
 
-def mutant(source, rng):
-    lines = [line for line in _excerpt(source, rng).split("\n") if line.strip()] or ["pass"]
+def _edited(source, rng):
+    lines = [line for line in source.split("\n") if line.strip()] or ["pass"]
     for _ in range(rng.choice([1, 1, 2])):
         at = rng.randrange(len(lines))
         if rng.random() < 0.15:
@@ -132,4 +150,36 @@ def mutant(source, rng):
             lines[at] = _edit_line(lines[at], names, rng)
     if rng.random() < 0.25:
         lines.insert(0, f"# cython: {rng.choice(DIRECTIVES)}")
-    return with_declarations("\n".join(lines) + "\n")
+    source = "\n".join(lines) + "\n"
+    if rng.random() < 0.1:  # a name that means something to the C compiler
+        source = re.sub(rf"\b{rng.choice(re.findall(_NAME, source) or 'x')}\b", rng.choice(C_WORDS), source)
+    return with_declarations(source)
+
+
+def mutant(originals, rng):
+    """Texts by file name. The first is the module, and one of them has been edited."""
+    source, files = rng.choice(originals)
+    if files and rng.random() < 0.5:
+        name = rng.choice(list(files))
+        return {"m.pyx": source, **files, name: files[name] if name.endswith(".h") else _edited(files[name], rng)}
+    is_pure = "import cython" in source and "cdef" not in source and rng.random() < 0.7
+    source = _edited(_excerpt(source, rng), rng)
+    if CPP not in source and ("libcpp" in source or rng.random() < 0.1):
+        source = f"{CPP}\n{source}"
+    return {"m.py" if is_pure else "m.pyx": source, **files}
+
+
+def translated(texts):
+    """The C units, or none if the module is refused with proper diagnostics. Any exception is a fault."""
+    found = {name: SourceFile(name, text.encode()) for name, text in texts.items()}
+    main = next(iter(found))
+    try:
+        module, _ = build_ir(Request("m", found[main], True, False, {}, lambda name, beside: found.get(name),
+                                     is_cpp=lambda: CPP in texts[main]))
+    except SourceErrors as errors:
+        assert errors.diagnostics
+        assert all(1 <= fault.line <= texts[fault.path].count("\n") + 1 for fault in errors.diagnostics)
+        return []
+    for function in module.functions:
+        verify(function)
+    return cython_units(module)

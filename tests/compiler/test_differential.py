@@ -188,7 +188,7 @@ def restore(names, saved):
 
 
 def calls(signatures):
-    """What `compare` takes."""
+    """A patch and a call."""
     names = st.sampled_from(sorted(signatures, reverse=True))
     patches = st.tuples(st.just("nothing") | st.sampled_from(list(PATCHES)), names, st.integers(0, 4))
     return st.tuples(patches, names.flatmap(lambda name: st.tuples(
@@ -201,21 +201,25 @@ def interpreted(source, path):
     return module
 
 
-def compare(native, reference, patch, call):
-    assert Run(native, *patch).outcome(*call) == Run(reference, *patch).outcome(*call)
+def compare_many(native, reference, signatures, number, count):
+    """Gives the number of calls that were compared."""
+    made = []
+
+    @seed(number)
+    @settings(max_examples=count, database=None, deadline=None, suppress_health_check=list(HealthCheck))
+    @given(calls(signatures))
+    def check(case):
+        patch, call = case
+        made.append(call)
+        assert Run(native, *patch).outcome(*call) == Run(reference, *patch).outcome(*call)
+
+    check()
+    return len(made)
 
 
 @pytest.mark.parametrize("number", [1, 2])
 def test_compiled_equals_interpreted(number, compiled):
     source, signatures = random_module(random.Random(number), 4)
     native = compiled(source, ".py", name=f"random{number}")
-    reference = interpreted(source, native.__file__)
     assert all(autoc.is_native(getattr(native, name)) for name in signatures)
-
-    @seed(number)
-    @settings(max_examples=500, database=None, deadline=None, suppress_health_check=list(HealthCheck))
-    @given(calls(signatures))
-    def check(case):
-        compare(native, reference, *case)
-
-    check()
+    compare_many(native, interpreted(source, native.__file__), signatures, number, 500)
