@@ -79,7 +79,7 @@ class Number(Type):
 class Int(Number):
     span = 0  # if nobody asked for a C integer, the bits that its values need; arithmetic on such must not wrap
     stands_in = False  # it takes the place of what would be a Python object in Cython
-    nominal: Int | None = None  # the type by the language's rules, where C computes in a narrower one
+    nominal: Int | None = None  # the type by the language's rules, where C computes in another
 
     def __init__(self, name: str, rank: float, bits: int, signed: bool, c_name: str = "") -> None:
         super().__init__(name, c_name)
@@ -566,12 +566,28 @@ def decayed(kind: Type) -> Type:
     return Pointer(kind) if isinstance(kind, Function) else kind.qualified(False)
 
 
+def _unsigned_of(a: Number, b: Number) -> Int | None:
+    """Of two integers that differ only in sign, the one that C converts to."""
+    if isinstance(a, Int) and isinstance(b, Int) and a.bits == b.bits and a.signed != b.signed:
+        return b if a.signed else a
+    return None
+
+
+def common(a: Number, b: Number) -> Number:
+    """The type that C's usual conversions give two operands."""
+    a, b = promoted(a), promoted(b)
+    return _unsigned_of(a, b) or wider(a, b)
+
+
 def wider(a: Number, b: Number) -> Number:
+    """By the language's ranks. They put Py_ssize_t above unsigned long, which C does not."""
     if isinstance(a, Complex) or isinstance(b, Complex):
         parts = [kind.part if isinstance(kind, Complex) else kind for kind in (a, b)]
         if all(kind.soft for kind in (a, b) if isinstance(kind, Complex)):
             return SOFT_COMPLEX
         return COMPLEX.get(wider(*parts).origin, COMPLEX[LONG])
+    if (unsigned := _unsigned_of(a, b)) and unsigned.name != unsigned.origin.name:
+        return unsigned  # such as uint64_t, whose rank says nothing
     if a.rank != b.rank:
         return a if a.rank > b.rank else b
     if isinstance(a, Int) and isinstance(b, Int):
