@@ -96,17 +96,28 @@ def _result_type(b: Builder, op: ast.operator, left: Value, right: Value, x: Num
         base = types.SSIZE if types.SSIZE in (x.origin, y.origin) else LONG
         exact = base.undeclared(fitting_span(op, left, right) or 63, stands_in(left, right))
         return exact.known_as(types.INT) if types.is_bool(x) and types.is_bool(y) else exact
-    kind = types.declared(types.wider(types.promoted(x), types.promoted(y)))
+    kind = types.declared(types.common(x, y))
     nominal = types.declared(types.wider(_nominal(left, x), _nominal(right, y)))
     if not isinstance(kind, Int) or not isinstance(nominal, Int):
         return kind
     if stands_in(left, right) and kind.bits < LONG.bits:
         return LONG
-    negative = any(isinstance(literal := literal_of(value), int) and literal < 0 for value in (left, right))
-    if isinstance(op, ast.Pow) or b.directives["overflowcheck"] or (
-            negative and isinstance(op, ast.FloorDiv | ast.Mod) and not b.directives["cdivision"]):
+    checked = b.directives["overflowcheck"]
+    if isinstance(x, Int) and not is_undeclared(left) and (
+            isinstance(op, ast.RShift) or (isinstance(op, ast.LShift) and not checked)):
+        return _shifted_type(x, nominal)
+    has_sign = kind.bits == nominal.bits or any(
+        isinstance(value.type, Int) and value.type.signed and not cannot_be_negative(value) for value in (left, right))
+    if isinstance(op, ast.Pow) or checked or (
+            isinstance(op, ast.FloorDiv | ast.Mod) and not b.directives["cdivision"] and has_sign and not kind.signed):
         return nominal
     return kind if kind.same(nominal) else kind.known_as(nominal)
+
+
+def _shifted_type(shifted: Int, nominal: Int) -> Number:
+    """The count's type changes neither the width nor the sign."""
+    kind = types.declared(types.promoted(shifted))
+    return kind.known_as(nominal) if isinstance(kind, Int) and kind.bits < nominal.bits else kind
 
 
 def _real(b: Builder, value: Value) -> Value:
@@ -202,7 +213,9 @@ def suffix(kind: Number) -> str:
 
 def cannot_be_negative(value: Value) -> bool:
     literal = literal_of(value)
-    return literal >= 0 if isinstance(literal, int | float) else isinstance(value.type, Int) and not value.type.signed
+    if isinstance(literal, int | float):
+        return literal >= 0
+    return isinstance(value.type, Int) and not (value.type.nominal or value.type).signed
 
 
 def _power(b: Builder, base: Value, exponent: Value, kind: Number) -> Value:

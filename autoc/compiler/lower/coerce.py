@@ -210,7 +210,7 @@ def box(b: Builder, value: Value, wanted: Type = OBJECT) -> Value:
     if literal is not NOT_LITERAL:
         return b.constant(bool(literal) if types.is_bool(kind) else literal)
     if isinstance(kind, Int):
-        return b.call(_integer_box(kind), value)
+        return b.call(_integer_box(kind.nominal if kind.nominal and kind.nominal.signed > kind.signed else kind), value)
     if isinstance(kind, Float):
         return b.call(primitives.BOX_FLOAT, value)
     if isinstance(kind, Complex):

@@ -57,9 +57,13 @@ def literal_value(b: Builder, value: object) -> Const:
 
 
 def _as_c_operand(b: Builder, value: Value, other: Value) -> Value:
-    """A literal object beside a C value becomes a C value, if it can."""
+    """A literal object beside a C value becomes a C value, if it can. One with a minus sign is a long, as in Cython."""
     literal = literal_of(value)
-    if not value.is_object or not isinstance(other.type, Number) or is_undeclared(other):
+    if not isinstance(other.type, Number) or is_undeclared(other):
+        return value
+    if isinstance(value, Const) and value.type is types.INT and value.code.startswith("(-"):
+        return Const(f"({literal}L)", types.LONG, literal)
+    if not value.is_object:
         return value
     if isinstance(literal, complex):
         return coerce(b, value, types.COMPLEX[DOUBLE])
@@ -167,6 +171,8 @@ def unary(b: Builder, node: ast.UnaryOp) -> Value:
     if isinstance(node.op, ast.Not):
         return flag(b, negated(b, truth(b, value)))
     if is_plain_literal(value) and (folded := fold(node.op, literal_of(value))) is not UNKNOWN:
+        if isinstance(node.op, ast.Invert) and isinstance(value, Const) and value.type is types.INT:
+            return Const(f"(~{value.code})", types.INT, folded)  # a mask stays an int
         return literal_value(b, folded)
     if not value.is_object and value.type is not types.CHARACTER:
         return made_from(b, arithmetic.unary(b, node.op, value), value)
@@ -304,6 +310,9 @@ def _spanning(first: Type, second: Type, undeclared: bool) -> Type:
         if types.is_bool(first) != types.is_bool(second) or (
                 undeclared and results.boxed(first) is not results.boxed(second)):
             return OBJECT
+        if isinstance(first, Int) and isinstance(second, Int) and first.signed != second.signed and not (
+                types.is_character(first) or types.is_character(second)):
+            return types.declared(types.common(first, second))
         return types.declared(first if types.is_bool(first) else types.wider(first, second))
     if isinstance(first, Pointer) and isinstance(second, Pointer):
         if assignable(first, second) and second is not types.NULL_POINTER and not first.same(second):
