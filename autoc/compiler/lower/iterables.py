@@ -218,11 +218,23 @@ def source_of_generator(b: Builder, node: ast.expr) -> Elements | Value:
     return _call_view(b, node, method, b.expression(method.value)) if method else _c_elements(b, node)
 
 
+def _over_arrays(b: Builder, node: ast.expr, target: ast.expr | None) -> Iteration | None:
+    call = _call_of(b, node, "enumerate", (1,)) or _call_of(b, node, "zip", (2, 3, 4))
+    arrays = call.args if call else [node]
+    if b.cython or not target or any(b.module.guesses.class_name(each) != "ndarray" for each in arrays):
+        return None
+    from autoc.compiler.lower.array_loops import over_arrays  # few modules need it
+
+    return over_arrays(b, arrays, call, target)
+
+
 def start(b: Builder, node: ast.expr, target: ast.expr | None) -> Iteration:
     """Evaluate what the loop needs. Failures to iterate are reported at the current site."""
     arity = shortcuts.arity(target)
     if call := _call_of(b, node, "range", (1, 2, 3)):
         return _range(b, call, target, None)
+    if items := _over_arrays(b, node, target):
+        return items
     if call := _call_of(b, node, "reversed", (1,)):
         return _reversed(b, call, target)
     if (arity == 2 or not b.cython) and (
