@@ -206,7 +206,9 @@ AC_INLINE PyObject *take(PyObject *o, Resolution resolution) {
 /* ---- Detours ---- */
 
 /* What `detail` holds: the entry's offset; the class's key; the number of shared keys; the index; else nothing. */
-typedef enum { IN_DICT, IN_CLASS, BEHIND_INSTANCE, IN_TUPLE, BY_PROPERTY, BY_ACCESSOR } DetourKind;
+typedef enum {
+    IN_DICT, IN_CLASS, BEHIND_INSTANCE, IN_TUPLE, BY_PROPERTY, BY_ACCESSOR, BY_DESCRIPTOR, BY_SETATTR
+} DetourKind;
 
 /* The C functions behind a descriptor that is such a pair and applies to this type, or NULL. */
 AC_INLINE PyGetSetDef *accessors_of(PyObject *found, PyTypeObject *type) {
@@ -237,6 +239,7 @@ AC_INLINE void remember_detour(PyObject *o, Plan *plan, Resolution resolution, A
         *detour = (AcDetour){key, BY_PROPERTY, 0, 0, found};
     } else if (resolution.binds) {
         PyGetSetDef *accessors = accessors_of(found, Py_TYPE(o));
+        if (plan->settled && Py_TYPE(found)->tp_descr_set) *detour = (AcDetour){key, BY_DESCRIPTOR, 0, 0, found};
         if (accessors && accessors->get) *detour = (AcDetour){key, BY_ACCESSOR, 0, 0, (PyObject *)accessors};
         if (PyTuple_Check(o) && is_tuple_getter(found) && (size_t)((TupleGetter *)found)->index < UINT32_MAX)
             *detour = (AcDetour){key, IN_TUPLE, 0, (uint32_t)((TupleGetter *)found)->index};
@@ -271,7 +274,8 @@ AC_INLINE Resolution resolve_for_site(PyObject *o, PyObject *name, AcAttributeCa
 }
 
 AC_NOINLINE static PyObject *load(PyObject *o, PyObject *name, AcAttributeCache *cache, AcDetour *detour) {
-    int has_getter = detour && detour->kind == BY_PROPERTY && detour->type_key == ac_type_key(Py_TYPE(o));
+    int has_getter = detour && (detour->kind == BY_PROPERTY || detour->kind == BY_DESCRIPTOR) &&
+                     detour->type_key == ac_type_key(Py_TYPE(o));
     Resolution resolution = has_getter ? (Resolution){detour->found, 1} : resolve_for_site(o, name, cache, detour);
     if (!resolution.source) return PyObject_GetAttr(o, name);
     PyObject *value = take(o, resolution);
@@ -479,17 +483,32 @@ AC_INLINE int store_by_detour(PyObject *o, PyObject *name, PyObject *value, cons
         PyGetSetDef *accessors = (PyGetSetDef *)detour->found;
         return accessors->set(o, value, accessors->closure);
     }
-    PyObject *setter = ((Property *)detour->found)->setter, *args[] = {o, value};
-    if (!setter || !ac_is_function(setter)) return PyObject_GenericSetAttr(o, name, value);
+    int by_name = detour->kind == BY_SETATTR, status;
+    PyObject *setter = detour->kind == BY_PROPERTY ? ((Property *)detour->found)->setter : detour->found;
+    if (detour->kind == BY_PROPERTY && !(setter && ac_is_function(setter)))
+        return PyObject_GenericSetAttr(o, name, value);
+    PyObject *args[] = {o, by_name ? name : value, value};
     Py_INCREF(setter);
-    PyObject *result = ((PyFunctionObject *)setter)->vectorcall(setter, args, 2, NULL);
+    if (detour->kind == BY_DESCRIPTOR) status = Py_TYPE(setter)->tp_descr_set(setter, o, value);
+    else status = ac_status_of(((PyFunctionObject *)setter)->vectorcall(setter, args, 2 + by_name, NULL));
     Py_DECREF(setter);
-    return ac_status_of(result);
+    return status;
+}
+
+static void remember_setattr(PyTypeObject *type, AcAttributeCache *cache) {
+    static PyObject *name;
+    if (!(type->tp_flags & Py_TPFLAGS_HEAPTYPE)) return;
+    if (!ac_interned(&name, "__setattr__")) return PyErr_Clear();
+    PyObject *found = _PyType_Lookup(type, name);
+    if (found && ac_is_function(found)) cache->detour = (AcDetour){ac_cacheable_key(type), BY_SETATTR, 0, 0, found};
 }
 
 AC_NOINLINE static int store_slowly(PyObject *o, PyObject *name, PyObject *value, AcAttributeCache *cache) {
     Plan *plan = plan_for(Py_TYPE(o), name);
-    if (!plan || !plan->plain_stores) return PyObject_SetAttr(o, name, value);
+    if (!plan || !plan->plain_stores) {
+        if (plan) remember_setattr(Py_TYPE(o), cache);
+        return PyObject_SetAttr(o, name, value);
+    }
     if (plan->slot_is_writable) {
         *cache = (AcAttributeCache){plan->type_key, 0, plan->slot};
         ac_store_at((PyObject **)o, cache, Py_NewRef(value));
@@ -501,6 +520,8 @@ AC_NOINLINE static int store_slowly(PyObject *o, PyObject *name, PyObject *value
             cache->detour = (AcDetour){plan->type_key, BY_ACCESSOR, 0, 0, (PyObject *)accessors};
         else if (Py_IS_TYPE(plan->found, &PyProperty_Type))
             cache->detour = (AcDetour){plan->type_key, BY_PROPERTY, 0, 0, plan->found};
+        else if (plan->settled)
+            cache->detour = (AcDetour){plan->type_key, BY_DESCRIPTOR, 0, 0, plan->found};
         return PyObject_GenericSetAttr(o, name, value);
     }
     PyObject **values = plan->values_place ? ac_writable_values(o, plan->values_place) : NULL;

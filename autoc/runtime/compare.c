@@ -116,6 +116,8 @@ int ac_compare_test(PyObject *a, PyObject *b, int op) {
     return order || (AC_SIZE(a) == 1 && AC_SIZE(b) == 1) ? holds(order, op) : test_generally(a, b, op);
 }
 
+AC_INLINE int is_interned(PyObject *o) { return PyUnicode_CheckExact(o) && ((PyASCIIObject *)o)->state.interned; }
+
 AC_NOINLINE static int sequence_contains(PyObject *container, PyObject *item) {
     if (PyUnicode_CheckExact(container)) {
         if (!ac_is_ascii(container) || !PyUnicode_CheckExact(item) || !ac_is_ascii(item) || AC_SIZE(item) != 1)
@@ -127,7 +129,10 @@ AC_NOINLINE static int sequence_contains(PyObject *container, PyObject *item) {
     }
     if (!PyTuple_CheckExact(container) && !PyList_CheckExact(container)) return AC_UNSURE;
     PyObject **items = PySequence_Fast_ITEMS(container);
-    for (Py_ssize_t i = 0; i < AC_SIZE(container); i++) {
+    Py_ssize_t i = 0;
+    if (is_interned(item))
+        while (i < AC_SIZE(container) && items[i] != item && is_interned(items[i])) i++;
+    for (; i < AC_SIZE(container); i++) {
         if (items[i] == item) return 1;
         int are_texts = ac_is_text(item) && ac_is_text(items[i]);
         int same = are_texts ? ac_same_text(items[i], item) : test_plainly(items[i], item, Py_EQ, 0);
@@ -137,7 +142,9 @@ AC_NOINLINE static int sequence_contains(PyObject *container, PyObject *item) {
 }
 
 int ac_compare_contains(PyObject *container, PyObject *item) {
-    if (Py_TYPE(container)->tp_flags & Py_TPFLAGS_HEAPTYPE) return PySequence_Contains(container, item);
+    PySequenceMethods *own = Py_TYPE(container)->tp_as_sequence;
+    if (Py_TYPE(container)->tp_flags & Py_TPFLAGS_HEAPTYPE && own && own->sq_contains)
+        return own->sq_contains(container, item);
     int found = PyDict_CheckExact(container)      ? (int)ac_lookup_dict(container, item).found
                 : PyAnySet_CheckExact(container) ? ac_lookup_set(container, item)
                                                  : sequence_contains(container, item);

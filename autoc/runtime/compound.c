@@ -107,7 +107,31 @@ int ac_compound_define_enum(PyObject *globals, PyObject *name, PyObject *items, 
     return -failed;
 }
 
+/* Borrowed, or NULL with nothing raised: the member that calling the class would find at once. */
+static PyObject *listed_member(const char *module, const char *name, int64_t value) {
+    static struct { const char *text; PyObject *name; } known[32]; /* the texts are string literals */
+    static PyObject *table_name;
+    PyObject *found = PyImport_GetModuleDict();
+    for (int step = 0; step < 2; step++) {
+        const char *text = step ? name : module;
+        __auto_type entry = &known[(uintptr_t)text % 16 + 16 * step];
+        if (entry->text != text) Py_CLEAR(entry->name);
+        entry->text = text;
+        if (!ac_interned(&entry->name, text) || !ac_interned(&table_name, "_value2member_map_"))
+            return PyErr_Clear(), NULL;
+        found = PyDict_GetItem(step ? PyModule_GetDict(found) : found, entry->name);
+        if (!found || !(step ? PyType_Check(found) : PyModule_CheckExact(found))) return NULL;
+    }
+    PyObject *table = _PyType_Lookup((PyTypeObject *)found, table_name), *key = table ? ac_box_int(value) : NULL;
+    PyObject *member = key && PyDict_CheckExact(table) ? PyDict_GetItem(table, key) : NULL;
+    if (table && !key) PyErr_Clear();
+    ac_release_optional(key);
+    return member;
+}
+
 PyObject *ac_compound_enum(const char *module, const char *name, int64_t value) {
+    PyObject *listed = listed_member(module, name, value);
+    if (listed) return Py_NewRef(listed);
     PyObject *home = Py_XNewRef(PyDict_GetItemString(PyImport_GetModuleDict(), module));
     if (!home && !(home = PyImport_ImportModule(module)) && !ac_swallow(PyExc_ImportError)) return NULL;
     PyObject *member = home ? PyObject_CallMethod(home, name, "L", (long long)value) : NULL;

@@ -12,6 +12,7 @@ enum { SPARE_BYTES = 32 * 1024 };
 enum { FEW_ARGUMENTS = 12 };
 
 static void destroy(PyObject *self);
+static void learn_of_subclass(AcClass *cls);
 static void adopt_subclass(AcClass *cls, PyTypeObject *type);
 
 AC_INLINE AcClass *own_class(PyTypeObject *type) {
@@ -159,6 +160,7 @@ PyObject *ac_extension_new(PyTypeObject *own, PyTypeObject *type, PyObject *args
     if (type == cls->type && cls->root == &PyBaseObject_Type) {
         if (!(self = allocate(cls))) return NULL;
     } else {
+        if (ac_unlikely(!cls->has_subclass) && type != cls->type) learn_of_subclass(cls);
         if (ac_unlikely(!type->tp_vectorcall) && type != cls->type) adopt_subclass(cls, type);
         self = cls->root == &PyBaseObject_Type ? allocate_subclass(type) : cls->root->tp_new(type, args, kwargs);
         if (!self || !PyObject_TypeCheck(self, cls->type)) return self;
@@ -332,6 +334,11 @@ static int clear(PyObject *self) {
 
 /* ---- Making the type ---- */
 
+AC_COLD static void learn_of_subclass(AcClass *cls) {
+    cls->has_subclass = 1;
+    if (cls->shared_operators) *cls->type->tp_as_number = *cls->shared_operators;
+}
+
 AC_COLD static int inherit(AcClass *cls, PyTypeObject *base) {
     AcClass *parent = cls->parent = ac_extension_class(base);
     cls->root = parent ? parent->root : base;
@@ -340,6 +347,7 @@ AC_COLD static int inherit(AcClass *cls, PyTypeObject *base) {
         PyErr_Format(PyExc_TypeError, "the extension type '%s' cannot inherit from '%s'", cls->name, base->tp_name);
         return -1;
     }
+    if (parent) learn_of_subclass(parent);
     cls->has_members = cls->construct || (parent && parent->has_members);
     cls->has_cinit = cls->cinit || (parent && parent->has_cinit);
     cls->has_dealloc = cls->dealloc || cls->destruct || (parent && parent->has_dealloc);
@@ -490,6 +498,10 @@ int ac_extension_finish(PyObject *object) {
     PyDict_Clear(cls->names);
     if (ac_fields_add_pickling(cls) < 0) return -1;
     install(type, cls->thunks);
+    if (cls->sole_thunks && !cls->has_subclass && (cls->shared_operators = PyMem_Malloc(sizeof(PyNumberMethods)))) {
+        *cls->shared_operators = *type->tp_as_number;
+        install(type, cls->sole_thunks);
+    }
     if (cls->flags & AC_CLASS_INDEXED_GET) type->tp_as_mapping->mp_subscript = NULL;
     if (cls->flags & AC_CLASS_INDEXED_SET) {
         type->tp_as_mapping->mp_ass_subscript = NULL;

@@ -69,6 +69,7 @@ typedef struct AcClass {
     const char *vtable_name;
     const PyType_Slot *slots; /* those that no Python method can stand for */
     const AcThunk *thunks;
+    const AcThunk *sole_thunks; /* operators that are right only while no subclass has an instance */
     PyObject **cinit;         /* where the function will be */
     AcBody bare_cinit;        /* if it ignores the arguments */
     PyObject **dealloc;
@@ -83,6 +84,8 @@ typedef struct AcClass {
     size_t *objects; /* offsets of the lineage's object fields, the parent's first */
     int object_count;
     char has_cinit, has_dealloc, has_members, has_dict, is_ready;
+    char has_subclass;
+    PyNumberMethods *shared_operators; /* those to go back to from the sole thunks */
     char is_inert; /* an instance dies with nothing to release or run */
     PyObject *init;
     PyObject *spare; /* dead instances, linked through their type fields */
@@ -158,17 +161,27 @@ AC_INLINE int ac_may_override(PyObject *self) {
     return !(Py_TYPE(self)->tp_flags & Py_TPFLAGS_IMMUTABLETYPE) || Py_TYPE(self)->tp_dictoffset;
 }
 
-typedef AcMethodCache AcOverrideCache;
+typedef struct {
+    AcMethodCache method;
+    uint32_t plain_key; /* of a class that does not override it, and whose instances have a dict of the usual kind */
+} AcOverrideCache;
 
 /* What to call instead of the method whose Python face is `own`; None if nothing. */
 static AC_NOINLINE CYTHON_UNUSED PyObject *ac_find_override(PyObject *self, PyObject *name, PyObject *own,
                                                             AcOverrideCache *cache) {
+    PyTypeObject *type = Py_TYPE(self);
+    if (ac_type_key(type) == cache->plain_key) {
+        PyObject *dict = *(PyObject **)((char *)self + type->tp_dictoffset);
+        if (!dict || !PyDict_GET_SIZE(dict) || !ac_lookup_dict(dict, name).found) return Py_NewRef(Py_None);
+    }
     int unbound;
-    PyObject *found = own ? ac_get_method(self, name, cache, &unbound) : Py_NewRef(Py_None);
+    PyObject *found = own ? ac_get_method(self, name, &cache->method, &unbound) : Py_NewRef(Py_None);
     if (!found || !own) return found;
     int is_own = unbound ? found == own
                          : PyObject_TypeCheck(found, &PyMethod_Type) && PyMethod_GET_FUNCTION(found) == own &&
                                PyMethod_GET_SELF(found) == self;
+    if (is_own && unbound && Py_IS_TYPE(self, type) && type->tp_dictoffset > 0)
+        cache->plain_key = ac_cacheable_key(type);
     if (is_own || unbound) Py_SETREF(found, is_own ? Py_NewRef(Py_None) : PyMethod_New(found, self));
     return found;
 }

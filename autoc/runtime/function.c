@@ -228,7 +228,8 @@ static int find_parameter(PyCodeObject *code, PyObject *keyword) {
     if (!PyUnicode_Check(keyword)) return FAILED;
     if (PyUnicode_CheckExact(keyword) && PyUnicode_CHECK_INTERNED(keyword)) return NO_PARAMETER;
     for (int i = code->co_posonlyargcount; i < named; i++) {
-        int equal = PyObject_RichCompareBool(keyword, PyTuple_GET_ITEM(names, i), Py_EQ);
+        int equal = ac_is_text(keyword) ? ac_same_text(keyword, PyTuple_GET_ITEM(names, i))
+                                        : PyObject_RichCompareBool(keyword, PyTuple_GET_ITEM(names, i), Py_EQ);
         if (equal) return equal < 0 ? FAILED : i;
     }
     return NO_PARAMETER;

@@ -144,12 +144,39 @@ AC_NOINLINE static PyObject *end_iteration(AcGenerator *G, PyObject *result) {
     return yielded_or_end(conclude(G, result), result);
 }
 
+/* Its finaliser must find the generator running. */
+static void drop_delegate(AcGenerator *G, PyThreadState *ts) {
+    link_in(G, ts);
+    Py_CLEAR(G->delegate);
+    link_out(G, ts);
+}
+
+static PySendResult resume_after_delegate(AcGenerator *G, PyObject **out);
+
+/* A step of `yield from`, for a delegate that is an iterator. */
+AC_NOINLINE static PyObject *next_of_delegate(AcGenerator *G, PyThreadState *ts) {
+    link_in(G, ts);
+    PyObject *value = Py_TYPE(G->delegate)->tp_iternext(G->delegate);
+    link_out(G, ts);
+    if (ac_likely(value != NULL)) return value;
+    if (!ac_error_is_pending()) {
+        drop_delegate(G, ts);
+        return next_in_general(G);
+    }
+    PySendResult status = resume_after_delegate(G, &value);
+    return yielded_or_end(status, value);
+}
+
 static PyObject *next(PyObject *self) {
     AcGenerator *G = GENERATOR(self);
     PyThreadState *ts = ac_thread_state();
-    if (ac_unlikely(G->state > AC_SUSPENDED || G->delegate || AC_RECURSION_REMAINING(ts) <= 0 ||
+    if (ac_unlikely(G->state > AC_SUSPENDED || AC_RECURSION_REMAINING(ts) <= 0 ||
                     ac_stack_pointer() < ac_poll_stack_limits.exhausted))
         return next_in_general(G);
+    if (G->delegate) {
+        int is_iterator = G->kind == AC_GENERATOR && Py_TYPE(G->delegate)->tp_iternext;
+        return is_iterator ? next_of_delegate(G, ts) : next_in_general(G);
+    }
     link_in(G, ts);
     PyObject *value = G->body(G, Py_None);
     link_out(G, ts);
@@ -213,7 +240,7 @@ static PySendResult resume_after_delegate(AcGenerator *G, PyObject **out) {
     PyObject *stop = ac_error_fetch(), *value = ((PyStopIterationObject *)stop)->value;
     value = Py_NewRef(value ? value : Py_None);
     Py_DECREF(stop);
-    Py_CLEAR(G->delegate);
+    drop_delegate(G, ac_thread_state());
     PySendResult status = resume(G, value, out);
     Py_DECREF(value);
     return status;
@@ -290,13 +317,26 @@ static AcGeneratorKind kind_of(PyCodeObject *code) {
     return code->co_flags & CO_ITERABLE_COROUTINE ? AC_ITERABLE_COROUTINE : AC_GENERATOR;
 }
 
+/* One dead generator of each small size waits to be used again. */
+static AcGenerator *dead_generators[32];
+
+AC_INLINE AcGenerator *new_generator(PyTypeObject *type, size_t words) {
+    AcGenerator *G = words < Py_ARRAY_LENGTH(dead_generators) ? dead_generators[words] : NULL;
+    if (!G) return PyObject_GC_NewVar(AcGenerator, type, words);
+    dead_generators[words] = NULL;
+    *ac_links((PyObject *)G) = (AcLinks){0}; /* so it has not been finalised */
+    Py_SET_TYPE(G, type);
+    ac_revive((PyObject *)G);
+    return G;
+}
+
 /* After the struct come the storage, `head_words` for an interpreter frame, and the slots, which are left unset. */
 static AcGenerator *allocate(PyObject *function, AcGeneratorBody body, size_t storage_size, int head_words,
                              int slot_count) {
     PyFunctionObject *fields = (PyFunctionObject *)function;
     AcGeneratorKind kind = kind_of((PyCodeObject *)fields->func_code);
     size_t storage_words = (storage_size + sizeof(AcSlot) - 1) / sizeof(AcSlot);
-    AcGenerator *G = PyObject_GC_NewVar(AcGenerator, &types[kind], storage_words + head_words + slot_count);
+    AcGenerator *G = new_generator(&types[kind], storage_words + head_words + slot_count);
     if (!G) return NULL;
     memset(&G->resume, 0, sizeof *G - offsetof(AcGenerator, resume) + storage_size);
     G->slots = (AcSlot *)G->storage + storage_words + head_words;
@@ -389,7 +429,9 @@ static void deallocate(PyObject *self) {
     Py_DECREF(G->code);
     Py_DECREF(G->name);
     Py_DECREF(G->qualname);
-    PyObject_GC_Del(self);
+    size_t words = AC_SIZE(G);
+    if (words < Py_ARRAY_LENGTH(dead_generators) && !dead_generators[words]) dead_generators[words] = G;
+    else PyObject_GC_Del(self);
 }
 
 /* ---- yield from and await ---- */

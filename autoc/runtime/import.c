@@ -29,12 +29,23 @@ static PyObject *finished_module(PyObject *name) {
     return !busy || busy == Py_False ? module : NULL;
 }
 
+/* Borrowed, or NULL: what `import a.b` binds. */
+static PyObject *top_level(PyObject *module, PyObject *name) {
+    const unsigned char *dot = memchr(AC_ASCII(name), '.', AC_SIZE(name));
+    if (!dot) return module;
+    PyObject *first = ac_convert_ascii(AC_ASCII(name), dot - AC_ASCII(name));
+    if (!first) return PyErr_Clear(), NULL;
+    module = finished_module(first);
+    ac_release(first);
+    return module;
+}
+
 /* Borrowed: the result of an absolute import if that has nothing left to load, or else NULL. */
 static PyObject *imported_already(PyObject *name, PyObject *fromlist) {
     int is_from = fromlist != Py_None && AC_SIZE(fromlist);
-    if (!is_from && (!ac_is_ascii(name) || memchr(AC_ASCII(name), '.', AC_SIZE(name)))) return NULL;
     PyObject *module = finished_module(name);
-    for (Py_ssize_t i = 0; module && is_from && i < AC_SIZE(fromlist); i++) {
+    if (module && !is_from) return ac_is_ascii(name) ? top_level(module, name) : NULL;
+    for (Py_ssize_t i = 0; module && i < AC_SIZE(fromlist); i++) {
         PyObject *member = entry_named(PyModule_GetDict(module), AC_TUPLE_ITEMS(fromlist)[i]);
         if (!member || AC_IS_LAZY(member)) return NULL;
     }

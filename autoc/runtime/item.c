@@ -162,6 +162,8 @@ int ac_item_delete(PyObject *o, PyObject *key) {
 
 Py_ssize_t ac_item_length(PyObject *o) {
     if (PyDict_CheckExact(o)) return PyDict_GET_SIZE(o);
+    PySequenceMethods *own = Py_TYPE(o)->tp_as_sequence;
+    if (Py_TYPE(o)->tp_flags & Py_TPFLAGS_HEAPTYPE && own && own->sq_length) return own->sq_length(o);
     if (PyAnySet_CheckExact(o)) return PySet_GET_SIZE(o);
     return PyBytes_CheckExact(o) || PyByteArray_CheckExact(o) || ac_is_known_deque(o) ? AC_SIZE(o) : PyObject_Size(o);
 }

@@ -46,9 +46,10 @@ int ac_lists_append_byte(PyObject *bytearray, PyObject *value) {
     PyByteArrayObject *self = (PyByteArrayObject *)bytearray;
     Py_ssize_t size = AC_SIZE(self);
     int64_t byte;
-    if (!ac_is_int64(value, &byte) || (uint64_t)byte > 255 || self->ob_exports ||
-        self->ob_start - self->ob_bytes + size + 2 > self->ob_alloc)
+    if (!ac_is_int64(value, &byte) || (uint64_t)byte > 255 || self->ob_exports)
         return ac_status_of(AC_CALL_METHOD("append", bytearray, value, NULL));
+    if (self->ob_start - self->ob_bytes + size + 2 > self->ob_alloc && PyByteArray_Resize(bytearray, size + 1) < 0)
+        return -1;
     self->ob_start[size] = (char)byte;
     self->ob_start[size + 1] = 0;
     AC_SIZE(self) = size + 1;

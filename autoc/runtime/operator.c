@@ -193,6 +193,7 @@ AC_INLINE PyObject *binary(Operator op, PyObject *a, PyObject *b, binaryfunc gen
     }
     double x, y, result;
     if (ac_read_real(a, &x) && ac_read_real(b, &y) && compute_float(op, x, y, &result)) return ac_box_float(result);
+    if (Py_TYPE(a)->tp_flags & Py_TPFLAGS_HEAPTYPE) return generic(a, b);
     if (op == ADD && PyUnicode_CheckExact(a) && PyUnicode_CheckExact(b)) return concatenate(a, b);
     if (op == ADD && PyList_CheckExact(a) && PyList_CheckExact(b) && generic == PyNumber_Add) return chain(a, b);
     if (op == MOD && PyUnicode_CheckExact(a) && AC_HOOK(format_percent)) return AC_HOOK(format_percent)(a, b);

@@ -44,6 +44,7 @@ def type_code(module: Module) -> Parts:
         settings["fields"] = _table(parts, "AcField", f"{name}_fields", _field_rows(kind, module))
         settings["slots"] = _table(parts, "PyType_Slot", f"{name}_fixed", thunks.fixed_slots(kind))
         settings["thunks"] = _table(parts, "AcThunk", f"{name}_thunks", thunks.rows(kind))
+        settings["sole_thunks"] = _table(parts, "AcThunk", f"{name}_sole", thunks.sole_rows(kind))
         if members := [field for field in kind.fields.values() if needs_construction(field.type)]:
             from autoc.compiler.emit.cpp import member_hooks  # only C++ needs it
 
@@ -61,8 +62,8 @@ def type_code(module: Module) -> Parts:
 
 # C++ wants an initialiser's members in the order of their struct.
 _CLASS_MEMBERS = ("name", "size", "create", "flags", "fields", "dict_offset", "weak_offset", "vtable_offset", "vtable",
-                  "vtable_name", "slots", "thunks", "cinit", "bare_cinit", "dealloc", "dealloc_body", "construct",
-                  "destruct")
+                  "vtable_name", "slots", "thunks", "sole_thunks", "cinit", "bare_cinit", "dealloc", "dealloc_body",
+                  "construct", "destruct")
 
 
 def _table(parts: Parts, c_type: str, name: str, rows: list[str]) -> str:

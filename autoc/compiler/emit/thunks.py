@@ -61,8 +61,7 @@ _DIRECT = {
     **{f"__i{name}__": Template(f"as_number.nb_inplace_{slot}", 2, _BINARY)
        for name, slot in BINARY_SLOTS.items() if name not in ("divmod", "pow")},
 }
-# By method, and the partner that must be missing or be object's. With a reflected operator too, only CPython's slot
-# gives a Python subclass the right order of calls.
+# By method, and the partner that must be missing or be object's. With a reflected operator too, see `sole_rows`.
 _SOLITARY = {
     **{(f"__{name}__", f"__r{name}__"): Template(f"as_number.nb_{slot}", 2, _OPERATOR.format(slot))
        for name, slot in BINARY_SLOTS.items() if name != "pow"},
@@ -117,6 +116,18 @@ class Thunks:
                 rows += [f'{{"{partner}"}}', *direct]
         return rows + self._comparison(kind)
 
+    def sole_rows(self, kind: Extension) -> list[str]:
+        """Those for an operator and its reflection together. Among bases and subclasses, the order of calls differs."""
+        rows = []
+        for name, slot in BINARY_SLOTS.items() if kind.base is None else ():
+            forward, reflected = (self._method(kind, f"__{side}{name}__", 2) for side in ("", "r"))
+            if forward and reflected and name != "pow":
+                thunk = self._define(f"PyObject *THUNK(PyObject *a, PyObject *b) {{ return PyObject_TypeCheck(a, "
+                                     f"{kind.type_object}) ? {_call(forward, 'a, b')} : {_call(reflected, 'b, a')}; }}")
+                rows += [f'{{"__r{name}__", &{reflected.function.template}}}',
+                         _row(f"__{name}__", forward, f"as_number.nb_{slot}", thunk)]
+        return rows
+
     def _method(self, kind: Extension, name: str, parameters: int | None) -> Method | None:
         for owner in kind.lineage():
             if (found := self.module.classes.get(owner)) and name in found.defined:
@@ -138,12 +149,11 @@ class Thunks:
         methods = {name: method for name in _COMPARISONS if (method := self._method(kind, f"__{name}__", 2))}
         if not methods:
             return []
-        cases = "".join(f"op == Py_{name.upper()} ? {method.entry.body}({method.function.template}, self, other) : "
+        cases = "".join(f"op == Py_{name.upper()} ? {_call(method, 'self, other')} : "
                         for name, method in methods.items())
         inverts = "eq" in methods and not self._defines(kind, "__ne__")
         if inverts:
-            cases += ("op == Py_NE ? ac_extension_inverse("
-                      f"{methods['eq'].entry.body}({methods['eq'].function.template}, self, other)) : ")
+            cases += f"op == Py_NE ? ac_extension_inverse({_call(methods['eq'], 'self, other')}) : "
         thunk = self._define("PyObject *THUNK(PyObject *self, PyObject *other, int op) "
                              f"{{ return {cases}ac_extension_compare(self, other, op); }}")
         *conditions, (last, method) = methods.items()
@@ -162,6 +172,10 @@ class Thunks:
             self.names[code] = self.module.program.c_name("t")
             self.definitions.append(f"static {_filled(code, 'THUNK', self.names[code])}")
         return self.names[code]
+
+
+def _call(method: Method, arguments: str) -> str:
+    return f"{method.entry.body}({method.function.template}, {arguments})"
 
 
 def _filled(code: str, word: str, name: str) -> str:

@@ -195,9 +195,16 @@ class Dataclass:
     def _repr(self) -> str:
         shown = [member for member in self._fields() if member.repr]
         items = ", ".join(f"{member.name}={{<object>self.{member.name}!r}}" for member in shown)
-        recursive = any(isinstance(self._type(member), types.Object) for member in shown)
-        guard = "@__import__('reprlib').recursive_repr()\n" * recursive
-        return f"{guard}def __repr__(self):\n    return f'{{self.__class__.__qualname__}}({items})'"
+        result = f"return f'{{self.__class__.__qualname__}}({items})'"
+        if not any(isinstance(kind := self._type(member), types.Object) and kind not in (types.STR, types.BYTES)
+                   for member in shown):
+            return f"def __repr__(self):\n    {result}"
+        running, thread = self._hidden("running"), self._hidden("thread")
+        self.variables += running, thread
+        return "\n    ".join([
+            f"from _thread import get_ident as {thread}\n{running} = {{*()}}\ndef __repr__(self):",
+            f"key = <object><size_t><void *>self, {thread}()", f"if key in {running}: return '...'",
+            f"{running}.add(key)", f"try: {result}", f"finally: {running}.discard(key)"])
 
     def _comparison(self, name: str, operator: str) -> str:
         """As tuples of the fields would compare, without making them."""

@@ -61,6 +61,13 @@ cdef class Point:
     def of_class(cls, value):
         return value
 
+cdef class Factor:
+    def __mul__(self, double factor):
+        return factor
+
+    def __rmul__(self, double factor):
+        return -factor
+
 cdef class Node:
     cdef public object value
     cdef public Node following
@@ -247,13 +254,19 @@ def op_slot_add(int n):
     return r.x
 
 def op_slot_multiply(int n):
-    p = opaque(Point(1, 2))
+    p = opaque(Factor())
     for _ in range(n):
         r = p * 2.0
     return r
 
 def op_slot_reflected(int n):
-    p = opaque(Point(1, 2))
+    p = opaque(Factor())
+    for _ in range(n):
+        r = 2.0 * p
+    return r
+
+def op_slot_reflected_with_subclass(int n):
+    p, unused = opaque(Point(1, 2)), Labelled(1, 2)
     for _ in range(n):
         r = 2.0 * p
     return r
