@@ -90,7 +90,9 @@ def explain_tool_error(
 
 def _cpp_origin(output: str, error: re.Match[str], store: Store, files: Sequence[str]) -> tuple[str, int] | None:
     """The file and line that generated C++ comes from, if the error is in that or in a template that it uses."""
-    uses = re.findall(r"(?m)^(.+?):(\d+):\d+: +required from here", output[: error.start()])
+    uses = re.findall(r"(?m)^(.+?):(\d+):\d+: +required from here", output[: error.start()])  # as gcc says it
+    notes = output[error.end() :].partition(" error: ")[0]
+    uses += re.findall(r"(?m)^(.+?):(\d+):\d+: note: in instantiation of .* here", notes)  # as clang does
     path, line = uses[-1] if uses else (error["path"], error["line"])
     is_generated = os.path.normpath(path).startswith(store.root)
     mark = re.search(LINE_MARK, os.fsencode(getline(path, int(line)))) if is_generated else None
