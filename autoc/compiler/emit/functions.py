@@ -78,7 +78,7 @@ def definition(function: Function, writer: type[Body] = Body) -> list[str]:
             by_type.setdefault(temp.type.declare(), []).append(f"_t{temp.number}{zero}")
     lines += [f"__typeof__({spelling}) {', '.join(names)};" for spelling, names in by_type.items()]
     if not function.generator:
-        lines += [f"{local.type.qualified(False).declare(local_name(local))}{_initialiser(local.type)};"
+        lines += [f"{local.type.qualified(False).declare(local_name(local))}{_initialiser(function, local.type)};"
                   for local in function.locals]
     if returns:
         lines.append(f"autoc::Result<{returns.target.declare()}> _r;" if isinstance(returns, types.Reference) else
@@ -95,6 +95,8 @@ def definition(function: Function, writer: type[Body] = Body) -> list[str]:
         if returns and not isinstance(returns, types.Reference) and not types.needs_construction(returns):
             value = function.error_value if function.raises else None
             lines.append(f"_r = ({returns.declare()}){value};" if value else "memset(&_r, 0, sizeof _r);")
+        elif returns and not isinstance(returns, types.Reference):
+            lines.append("_r = decltype(_r)();")  # a template's parameter may be a number
     lines += ["_leave:;", *closing, "return _r;" if returns else "return;", "}"]
     if function.generator and function.frame:
         name = _body_name(function)
@@ -104,7 +106,9 @@ def definition(function: Function, writer: type[Body] = Body) -> list[str]:
     return lines
 
 
-def _initialiser(kind: types.Type) -> str:
+def _initialiser(function: Function, kind: types.Type) -> str:
+    if function.parallel and isinstance(kind, types.Struct):  # it is copied for the threads, set or not
+        return " = {}"
     if isinstance(kind, types.Enum):  # C++ makes no enum of an int by itself
         return f" = ({kind.declare()})0"
     return " = 0" * isinstance(kind, types.Number | types.Pointer)
