@@ -95,7 +95,7 @@ def _kernel(loop: Loop, trips: list[_IdleTrip], lanes: int) -> Kernel:
     if counted := loop.counted():
         counter, limit = map(kernel.argument, (counted[0], loop.head.stop if isinstance(loop.head, CountedHead)
                                                else counted[1]))
-        conditions.append(f"{counter} < {limit} && (uint64_t){limit} - {counter} >= _skimmed + {lanes}")
+        conditions.append(f"{counter} < {limit} && (uint64_t){limit} - {counter} >= _skimmed + {lanes}ULL")
     lines.append(f"if (!({' && '.join(conditions) or 1})) break;")
     lines.append(f"int _fails = 0; for (int _lane = 0; _lane < {lanes}; _lane++) {{")
     lane = kernel.at("_lane")
