@@ -25,8 +25,9 @@ _ACCELERATORS = ("AC_WANT_LIBRARY", "AC_WANT_STANDARD", "AC_WANT_RECORDS", "AC_W
 _SMALLEST_SPLIT_PYTHON = 400_000  # characters; nobody waits for it, and calls between units are not inlined
 # Dropping what is not used is left to the C compiler. `va_start` gets a copy of its parameter, which it ignores.
 # General code may meet a constant, and then has tests with one answer and reads that they rule out.
+# The language compares signed with unsigned numbers as C does.
 _EXPECTED_WARNINGS = ("unused-variable unused-but-set-variable unused-label unused-function unused-value varargs "
-                      "type-limits tautological-compare array-bounds")
+                      "type-limits tautological-compare array-bounds sign-compare")
 _START = ('#include "autoc.h"', *(f'#pragma GCC diagnostic ignored "-W{name}"' for name in _EXPECTED_WARNINGS.split()),
           'extern __attribute__((visibility("hidden"))) AcModule _M;')
 
