@@ -95,7 +95,7 @@ def test_cysignals(tmp_path, module_cache, monkeypatch):
     if not importlib.util.find_spec("cysignals"):
         pytest.skip("cysignals is not installed")
     (tmp_path / "alarms.pyx").write_text(textwrap.dedent("""
-        from cysignals.memory cimport check_allocarray, sig_free
+        from cysignals.memory cimport check_allocarray
         from cysignals.signals cimport sig_check, sig_off, sig_on
         from libc.signal cimport SIGALRM, raise_
         cdef long trips = 0
@@ -112,7 +112,7 @@ def test_cysignals(tmp_path, module_cache, monkeypatch):
             raise_(SIGALRM)
             sig_off()
         def allocating():
-            sig_free(check_allocarray(<size_t>1 << 62, 8))
+            return <size_t>check_allocarray(<size_t>1 << 62, 8)  # clang leaves out a block that is only freed
         for function in checking, jumping, allocating:
             try:
                 function()
