@@ -39,7 +39,8 @@ class Type:
         if self.alias and self.const_by_name and not self.const:  # the value of an expression has no qualifiers
             return f"__typeof__((void)0, *({self.alias} *)0) {declarator}".rstrip()
         if self.alias:
-            return f"{'const ' * self.const}{self.alias} {declarator}".rstrip()
+            const = self.const and not self.alias.startswith("const ")
+            return f"{'const ' * const}{self.alias} {declarator}".rstrip()
         return self._declare(declarator).rstrip()
 
     def _declare(self, declarator: str) -> str:
