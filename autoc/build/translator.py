@@ -26,6 +26,7 @@ def translate(job: Job, store: Store) -> dict[str, Any]:
     inputs = Inputs(job)
     result: dict[str, Any] = {"code": None}
     try:
+        result["code"] = None if job.cython else _bytecode(job)
         result |= _translate(job, store, inputs)
     except SourceErrors as errors:
         result["diagnostics"] = list(map(tuple, errors.diagnostics))
@@ -33,15 +34,19 @@ def translate(job: Job, store: Store) -> dict[str, Any]:
         from autoc.build.faults import explain_exception
 
         result["diagnostics"] = [tuple(explain_exception(error, job, store))]
-    if not job.cython:
-        try:
-            code = compile_python(job.source, "<source>", job.optimize)
-            result["code"] = marshal.dumps(code)
-        except SyntaxError as error:
-            fault = Diagnostic(error.msg, job.path, error.lineno or 0, (error.offset or 1) - 1, error.text or "")
-            result["diagnostics"] = [tuple(fault)]
     return result | {"inputs": inputs.records, "paths": inputs.paths, "include_dirs": inputs.include_dirs,
                      "autoc": loaded_sources()}
+
+
+def _bytecode(job: Job) -> bytes:
+    """It comes first, since the compiler allows itself a depth at which CPython's own would overflow its stack."""
+    try:
+        return marshal.dumps(compile_python(job.source, "<source>", job.optimize))
+    except SyntaxError as error:
+        fault = Diagnostic(error.msg, job.path, error.lineno or 0, (error.offset or 1) - 1, error.text or "")
+    except (RecursionError, MemoryError):
+        fault = Diagnostic("the module is nested too deeply for CPython to compile", job.path, 0, 0, "")
+    raise SourceErrors([fault])
 
 
 def request_for(job: Job, inputs: Inputs, store: Store | None = None) -> tuple[Request, Settings]:
