@@ -16,7 +16,7 @@ from autoc.compiler.semantics import types
 from autoc.compiler.semantics.memoryviews import Buffer, MemoryView
 from autoc.compiler.semantics.program import Problem, Program
 from autoc.compiler.semantics.resolve import Resolver
-from autoc.compiler.semantics.symbols import Namespace, Special, Symbol, TypeSymbol, member
+from autoc.compiler.semantics.symbols import Namespace, Special, Symbol, TypeSymbol
 from autoc.compiler.semantics.types import Type
 from autoc.compiler.syntax import nodes
 from autoc.compiler.syntax.parser import parse_quoted
@@ -82,18 +82,10 @@ def choices(variables: list[Fused]) -> list[Choice]:
             for members in itertools.product(*(variable.members for variable in variables))]
 
 
-def _dotted(namespace: Namespace, name: str) -> Symbol | None:
-    first, *rest = name.split(".")
-    symbol = namespace.symbols.get(first)
-    for part in rest:
-        symbol = member(symbol, part)
-    return symbol
-
-
 def fused_symbol(namespace: Namespace, node: ast.AST) -> Fused | FusedAlias | None:
     match node:
         case nodes.CTypeName(name) | nodes.CParam(str(name), None, annotation=None):
-            symbol = _dotted(namespace, name)
+            symbol = namespace.named(name)
         case _:
             symbol = namespace.lookup(node)
     if isinstance(symbol, Special):

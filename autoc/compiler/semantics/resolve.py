@@ -108,18 +108,14 @@ class Resolver:
         self.extern = False  # inside `cdef extern from`, where functions do not raise unless they say so
         self.nogil = False
 
-    def _symbol_named(self, name: str) -> Symbol | None:
-        first, *rest = name.split(".")
-        symbol = self.namespace.symbols.get(first)
-        for part in rest:
-            symbol = member(symbol, part)
-        return symbol
+    def _symbol(self, node: ast.expr) -> Symbol | None:
+        return self.namespace.named(node.name) if isinstance(node, nodes.CTypeName) else self.namespace.lookup(node)
 
     def named(self, name: str) -> Type | None:
         outer, _, last = name.rpartition(".")
-        if kind := type_of_symbol(self._symbol_named(name)):
+        if kind := type_of_symbol(self.namespace.named(name)):
             return kind
-        if outer and not isinstance(self._symbol_named(outer), Namespace):
+        if outer and not isinstance(self.namespace.named(outer), Namespace):
             return None
         return None if name in self.namespace.python_names and name not in types.NAMED_TYPES else builtin_type(last)
 
@@ -129,7 +125,7 @@ class Resolver:
         if kind := self.maybe_type(node):
             return kind
         name = getattr(node, "name", getattr(node, "id", getattr(node, "attr", None)))
-        symbol = self._symbol_named(node.name) if isinstance(node, nodes.CTypeName) else self.namespace.lookup(node)
+        symbol = self._symbol(node)
         if self._special(node) in _FUSED_TYPES or (symbol and symbol.fused):
             raise Problem(node, f"the fused type '{name}' can be used only in a function with a parameter of that type")
         if name is None:
@@ -206,7 +202,7 @@ class Resolver:
         raise unsupported(operand, "as a type, typeof() of anything but a C global or function is")
 
     def _special(self, node: ast.expr) -> str | None:
-        symbol = self._symbol_named(node.name) if isinstance(node, nodes.CTypeName) else self.namespace.lookup(node)
+        symbol = self._symbol(node)
         return symbol.path if isinstance(symbol, Special) else None
 
     def _spelled(self, node: ast.expr, text: str) -> Type | None:

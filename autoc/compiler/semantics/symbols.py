@@ -104,6 +104,13 @@ class Namespace(Symbol):
             return outer and f"{outer}.{node.attr}"
         return self.python_names.get(node.id) or None if isinstance(node, ast.Name) else None
 
+    def named(self, dotted_name: str) -> Symbol | None:
+        first, *rest = dotted_name.split(".")
+        symbol = self.symbols.get(first)
+        for part in rest:
+            symbol = member(symbol, part)
+        return symbol
+
     def lookup(self, node: ast.AST) -> Symbol | None:
         """The symbol of a name or a dotted name."""
         if isinstance(node, ast.Name):
