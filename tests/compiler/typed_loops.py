@@ -48,12 +48,12 @@ TABLES = {
         "r[$I, $J] = $product", "if $cell > x: break", "s += u; u = $cell"],
     "finish": ["out[$I] = s"] * 4 + ["$item = s", "r[$I, low] = s + u", "u += s", "out[i] = s; x += 1", "pass",
                                      "if s > x: c += 1", "if s > 99: break", "out[i] = s; k += 1", "p[i, low] = s"],
-    "slice": ["$vector[$edge:$edge]", "$vector[$edge:$edge:$stride]", "$matrix[$I]", "$matrix[$edge:, $I]", "$vector"],
+    "slice": ["$vector[$edge:$edge]", "$vector[$stepped]", "$matrix[$I]", "$matrix[$edge:, $I]", "$vector"],
     "edge": ["", "", "k", "low", "m", "n", "-2", "i", "i + 3"],
-    "stride": ["2", "3", "-1"],
+    "stepped": ["$edge::2", ":$edge:3", "::-1", "::-2", ":low:-1"],  # Cython miscounts some that have both bounds
     "copy": ["out[:m] = $vector[low:low + m]", "out[:m] = $matrix[:m, $I]", "a[1:] = a[:-1]", "a[:] = a[::-1]",
              "r[:m, :m] = $matrix.T[:m, :m]", "r[:3, :m] = $vector[:m]", "r[$edge:$edge, $edge:] = x", "r[$I, :] = x",
-             "out[$edge:$edge:$stride] = x", "r[low:low + 2, :3] = $matrix[1:3, 1:4]", "b = p[0].copy(); b[0] = 9"],
+             "out[$stepped] = x", "r[low:low + 2, :3] = $matrix[1:3, 1:4]", "b = p[0].copy(); b[0] = 9"],
     "loop": ["for i in $range:\n    $step"] * 3 + ["for i in $range:\n    $step\n    $step"] * 3
     + ["for i in $range:\n    $start\n    for j in $inner:\n        $gather\n    $finish"] * 5 + [
         "for i in $range:\n    if $test: $action", "for i in $range:\n    if $test: $action\nelse:\n    c = -5",
