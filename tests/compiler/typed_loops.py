@@ -6,6 +6,7 @@ Bounds checks stay on. The arguments overlap, have gaps, run backwards, are empt
 import re
 
 import numpy
+from numpy.lib.stride_tricks import as_strided
 from typed_programs import Filler, indented
 
 ITEMS = {"double": "f8", "float": "f4", "int": "i4", "long": "i8", "unsigned int": "u4", "unsigned char": "u1",
@@ -141,7 +142,7 @@ def loop_arguments(random, dtype):
     def view(axes):
         if made[axes] and not is_tidy and random.random() < 0.25:
             other = random.choice(made[axes])
-            return random.choice([other, other[1:], other[::-1], other.T])
+            return random.choice([other, other[1:], other[::-1], other.T, as_strided(other, strides=(0,) * axes)])
         if axes == 1 and not is_tidy and random.random() < 0.15 and made[2][0].size:
             return random.choice([made[2][0][0], made[2][0][:, 0]])
         length = max(size, width) + 3 if is_tidy or random.random() < 0.7 else random.randint(0, size + 1)
