@@ -150,7 +150,7 @@ typedef struct { PyObject_HEAD PyObject *getter, *setter; } Property; /* the sta
 static PyObject *bind(PyObject *found, PyObject *instance, PyObject *owner) {
     descrgetfunc get = Py_TYPE(found)->tp_descr_get;
     if (!get) return Py_NewRef(found);
-    if (instance && Py_TYPE(found)->tp_flags & Py_TPFLAGS_HEAPTYPE && AC_HOOK(callables_enum_field)) {
+    if (instance && !(Py_TYPE(found)->tp_flags & Py_TPFLAGS_IMMUTABLETYPE) && AC_HOOK(callables_enum_field)) {
         PyObject *field = AC_HOOK(callables_enum_field)(found, instance);
         if (field) return Py_NewRef(field);
     }
@@ -239,7 +239,8 @@ AC_INLINE void remember_detour(PyObject *o, Plan *plan, Resolution resolution, A
         *detour = (AcDetour){key, BY_PROPERTY, 0, 0, found};
     } else if (resolution.binds) {
         PyGetSetDef *accessors = accessors_of(found, Py_TYPE(o));
-        if (plan->settled && Py_TYPE(found)->tp_descr_set) *detour = (AcDetour){key, BY_DESCRIPTOR, 0, 0, found};
+        if (plan->settled && (Py_TYPE(found)->tp_descr_set || !has_dict(Py_TYPE(o))))
+            *detour = (AcDetour){key, BY_DESCRIPTOR, 0, 0, found};
         if (accessors && accessors->get) *detour = (AcDetour){key, BY_ACCESSOR, 0, 0, (PyObject *)accessors};
         if (PyTuple_Check(o) && is_tuple_getter(found) && (size_t)((TupleGetter *)found)->index < UINT32_MAX)
             *detour = (AcDetour){key, IN_TUPLE, 0, (uint32_t)((TupleGetter *)found)->index};

@@ -93,6 +93,7 @@ AC_INLINE int compares_itself(PyObject *o) {
 }
 
 PyObject *ac_compare_objects(PyObject *a, PyObject *b, int op) {
+    if (PyLong_CheckExact(a) && PyLong_CheckExact(b)) return ac_box_bool(holds(order_ints(a, b), op));
     if (compares_itself(a)) return PyObject_RichCompare(a, b, op);
     int answer = test_plainly(a, b, op, 0);
     return answer == AC_UNSURE ? PyObject_RichCompare(a, b, op) : ac_box_bool(answer);
@@ -110,6 +111,7 @@ AC_NOINLINE static int test_generally(PyObject *a, PyObject *b, int op) {
 
 /* Scanners compare one character at a time. */
 int ac_compare_test(PyObject *a, PyObject *b, int op) {
+    if (PyLong_CheckExact(a) && PyLong_CheckExact(b)) return holds(order_ints(a, b), op);
     if (!PyUnicode_CheckExact(a) || !PyUnicode_CheckExact(b) || !ac_is_ascii(a) || !ac_is_ascii(b))
         return test_generally(a, b, op);
     int order = AC_ASCII(a)[0] - AC_ASCII(b)[0];

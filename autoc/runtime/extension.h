@@ -133,6 +133,11 @@ AC_API PyObject *ac_extension_compare(PyObject *self, PyObject *other, int op);
 AC_API int ac_extension_get_buffer(AcGetBuffer body, PyObject *self, Py_buffer *view, int flags);
 AC_API void ac_extension_release_buffer(AcReleaseBuffer body, PyObject *self, Py_buffer *view);
 
+/* An instance test that is quick to refuse numbers. */
+AC_INLINE int ac_is_operand_of(PyObject *o, PyTypeObject *type) {
+    return Py_IS_TYPE(o, type) || (Py_TYPE(o)->tp_base != &PyBaseObject_Type && PyType_IsSubtype(Py_TYPE(o), type));
+}
+
 AC_INLINE int ac_extension_truth(PyObject *result) {
     if (ac_unlikely(result != Py_True && result != Py_False)) return ac_extension_any_truth(result);
     ac_drop(result);

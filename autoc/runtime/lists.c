@@ -87,9 +87,31 @@ int ac_lists_remove(PyObject *self, PyObject *item) {
     return ac_keeps_capacity(self) ? ac_status_of(take_at(self, at)) : PyList_SetSlice(self, at, at + 1, NULL);
 }
 
+/* CPython would start with a tuple of ten, and resize that. */
+static PyObject *tuple_of_generator(PyObject *generator) {
+    PyObject *list = ac_new_list(8), *item, *tuple = NULL;
+    while (list && (item = Py_TYPE(generator)->tp_iternext(generator))) {
+        if (ac_list_append(list, item) < 0) Py_CLEAR(list);
+        ac_release(item);
+    }
+    if (list && (!PyErr_Occurred() || ac_swallow(PyExc_StopIteration))) {
+        Py_ssize_t count = AC_SIZE(list);
+        AC_SIZE(list) = 0; /* the tuple takes its references */
+        tuple = ac_tuple(count, AC_LIST_ITEMS(list));
+    }
+    ac_release_optional(list);
+    return tuple;
+}
+
+AC_INLINE int is_generator(PyObject *o) {
+    PyTypeObject *type = Py_TYPE(o);
+    return type->tp_as_async && type->tp_as_async->am_send && type->tp_iter == PyObject_SelfIter && type->tp_iternext;
+}
+
 PyObject *ac_lists_tuple(PyObject *iterable) {
     enum { SHORT = 8 };
     PyObject *items[SHORT];
+    if (is_generator(iterable)) return tuple_of_generator(iterable);
     if (!PyList_CheckExact(iterable) || AC_SIZE(iterable) > SHORT) return PySequence_Tuple(iterable);
     ac_copy_pointers(items, AC_LIST_ITEMS(iterable), AC_SIZE(iterable));
     return ac_tuple_of(AC_SIZE(iterable), items);

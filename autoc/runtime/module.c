@@ -17,8 +17,10 @@ AcModule *ac_module_of(PyObject *handle) {
 
 /* Interns the names in a constant, so that look-ups and keyword arguments can compare addresses. */
 static void intern_names(PyObject **constant) {
-    if (PyUnicode_CheckExact(*constant) && PyUnicode_IsIdentifier(*constant)) PyUnicode_InternInPlace(constant);
-    if (PyUnicode_CheckExact(*constant)) PyObject_Hash(*constant);
+    if (PyUnicode_CheckExact(*constant) && !PyUnicode_CHECK_INTERNED(*constant)) {
+        if (PyUnicode_IsIdentifier(*constant)) PyUnicode_InternInPlace(constant);
+        PyObject_Hash(*constant);
+    }
     if (PyTuple_CheckExact(*constant))
         for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(*constant); i++) intern_names(&PyTuple_GET_ITEM(*constant, i));
 }

@@ -20,6 +20,13 @@
 #endif
 #pragma pop_macro("Py_BUILD_CORE")
 
+/* Every method tests its `self`, and gcc would often leave CPython's form of this a call. */
+AC_INLINE int ac_type_check(PyObject *o, PyTypeObject *type) {
+    return o->ob_type == type || PyType_IsSubtype(o->ob_type, type);
+}
+#undef PyObject_TypeCheck
+#define PyObject_TypeCheck(o, type) ac_type_check((PyObject *)(o), type)
+
 /* ---- Slots ---- */
 
 #if AC_SINCE(14)

@@ -122,7 +122,7 @@ class Thunks:
         for name, slot in BINARY_SLOTS.items() if kind.base is None else ():
             forward, reflected = (self._method(kind, f"__{side}{name}__", 2) for side in ("", "r"))
             if forward and reflected and name != "pow":
-                thunk = self._define(f"PyObject *THUNK(PyObject *a, PyObject *b) {{ return PyObject_TypeCheck(a, "
+                thunk = self._define(f"PyObject *THUNK(PyObject *a, PyObject *b) {{ return ac_is_operand_of(a, "
                                      f"{kind.type_object}) ? {_call(forward, 'a, b')} : {_call(reflected, 'b, a')}; }}")
                 rows += [f'{{"__r{name}__", &{reflected.function.template}}}',
                          _row(f"__{name}__", forward, f"as_number.nb_{slot}", thunk)]
