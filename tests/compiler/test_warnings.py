@@ -1,29 +1,45 @@
-"""Generated C compiles without warnings. The longest case of each file stands for the rest."""
+"""The runtime and generated code compile without warnings. The longest case of each file stands for the rest."""
 
-import shutil
 import subprocess
 import sysconfig
+from pathlib import Path
 
 import pytest
 from data_files import HERE, cases, files_of
 
-from autoc.build.toolchain import RUNTIME_FOLDER
+from autoc.build.toolchain import LANGUAGE_FLAGS, RUNTIME_FOLDER
 from autoc.compiler.driver import translate
 from autoc.compiler.interface import Request, SourceFile
 
-FLAGS = ["-fsyntax-only", "-Wall", "-Werror", "-DNDEBUG", "-isystem", sysconfig.get_path("include"),
+FLAGS = ["-Wall", "-Wextra", "-Werror", "-DNDEBUG", "-fopenmp", "-isystem", sysconfig.get_path("include"),
          "-iquote", RUNTIME_FOLDER]
 BY_LENGTH = sorted(cases("pyx"), key=lambda case: len(case.values[0]["source"]))
 SOURCES = {case.id.partition(":")[0] + ".pyx": case.values[0]["source"] for case in BY_LENGTH
-           if not files_of(case.values[0]) and "distutils" not in case.values[0]["source"]}
+           if not files_of(case.values[0])}
 SOURCES["twins.py"] = (HERE / "python/twins.test").read_text(encoding="utf-8")
+SOURCES["mixtures.pyx"] = """
+from libc.string cimport const_char
+def f(const_char *text, size_t size, int limit):
+    return text[0] if size < limit else 0
+"""
+
+pytestmark = pytest.mark.parametrize("compiler", ["gcc", "clang"])
+
+
+def check(compiler, language, *files, text=""):
+    command = [compiler, "-fsyntax-only", *FLAGS, *LANGUAGE_FLAGS[language], "-x", language, *files]
+    done = subprocess.run(command, input=text, capture_output=True, encoding="utf-8")
+    assert done.returncode == 0, done.stderr
+
+
+def test_runtime(need, compiler):
+    check(need(compiler), "c", *Path(RUNTIME_FOLDER).glob("*.c"))
 
 
 @pytest.mark.parametrize("name", SOURCES)
-def test_no_warnings(name):
-    source = SourceFile(name, SOURCES[name].encode())
-    for unit in translate(Request("m", source, name.endswith(".pyx"), False, {}, lambda *_: None)).units:
-        # OpenMP is a package of its own for clang.
-        for command in [["gcc", "-fopenmp"]] + [["clang"]] * bool(shutil.which("clang") and "prange.h" not in unit):
-            done = subprocess.run([*command, "-xc", "-", *FLAGS], input=unit.encode(), capture_output=True)
-            assert (done.returncode, done.stderr) == (0, b""), done.stderr.decode()
+def test_generated_code(need, compiler, name):
+    source, is_cpp = SourceFile(name, SOURCES[name].encode()), "language = c++" in SOURCES[name]
+    request = Request("m", source, name.endswith(".pyx"), False, {}, lambda *_: None, probes=True,
+                      is_cpp=lambda: is_cpp)
+    for unit in translate(request).units:
+        check(need(compiler), "c++" if is_cpp else "c", "-", text=unit)
