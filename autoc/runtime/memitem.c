@@ -386,7 +386,9 @@ static PyObject *call_struct(const char *name, PyObject *arguments) {
 }
 
 PyObject *ac_memitem_get(const AcLease *lease, const char *item) {
-    if (lease->item) return get(lease->item, item);
+    const AcItemType *type = lease->item;
+    if (type && type->kind == 'f' && type->size == sizeof(double)) return ac_box_float(scalar_at(item, 8).d);
+    if (type) return get(type, item);
     PyObject *values =
         call_struct("unpack_from", Py_BuildValue("yy#", lease->buffer.format, item, lease->buffer.itemsize));
     if (values && PyTuple_GET_SIZE(values) == 1) Py_SETREF(values, Py_NewRef(PyTuple_GET_ITEM(values, 0)));

@@ -6,12 +6,6 @@ static int refuse(PyObject *type, const char *message) {
     return -1;
 }
 
-static void dealloc(AcSlice *self) {
-    AcLease *lease = self->lease;
-    free(self);
-    ac_drop_lease(&lease);
-}
-
 static Py_ssize_t item_count(const AcSlice *self) {
     Py_ssize_t count = 1;
     for (int axis = 0; axis < self->ndim; axis++) count *= self->shape[axis];
@@ -248,7 +242,7 @@ PyTypeObject ac_memobject_type = {
     PyVarObject_HEAD_INIT(NULL, 0)
     .tp_name = "autoc.memoryview",
     .tp_basicsize = sizeof(AcSlice),
-    .tp_dealloc = (destructor)dealloc,
+    .tp_dealloc = ac_memview_dealloc,
     .tp_repr = (reprfunc)repr,
     .tp_str = (reprfunc)str,
     .tp_as_sequence = &(PySequenceMethods){.sq_length = (lenfunc)length, .sq_item = (ssizeargfunc)item},

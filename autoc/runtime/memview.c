@@ -24,14 +24,24 @@ void ac_memview_index_error(AcLease *lease, int axis, const char *message, const
     else fail(PyExc_IndexError, "%s (axis %d)", message, axis);
 }
 
-void ac_memview_end_lease(AcLease *lease) {
-    PyGILState_STATE gil = PyGILState_Ensure();
-    PyObject *pending = PyErr_Occurred() ? ac_error_fetch() : NULL;
+static void end_lease(AcLease *lease) {
+    PyObject *pending = ac_error_is_pending() ? ac_error_fetch() : NULL;
     PyBuffer_Release(&lease->buffer);
     Py_DECREF(lease->source);
     PyMem_Free(lease);
     if (pending) ac_error_restore(pending);
+}
+
+void ac_memview_end_lease(AcLease *lease) {
+    PyGILState_STATE gil = PyGILState_Ensure();
+    end_lease(lease);
     PyGILState_Release(gil);
+}
+
+void ac_memview_dealloc(PyObject *slice) {
+    AcLease *lease = ((AcSlice *)slice)->lease;
+    free(slice);
+    if (ac_is_last_hold(lease)) end_lease(lease);
 }
 
 static AcSlice *allocate_slice(void) {
@@ -75,7 +85,9 @@ PyObject *ac_memview_own(PyObject *o) {
 void ac_memview_disown(PyObject **variable) {
     PyObject *slice = *variable;
     if (slice && Py_REFCNT(slice) == 1) { /* so no other thread knows it */
-        ac_memobject_type.tp_dealloc(slice);
+        AcLease *lease = ((AcSlice *)slice)->lease;
+        free(slice);
+        ac_drop_lease(&lease);
     } else if (slice) {
         PyGILState_STATE gil = PyGILState_Ensure();
         Py_DECREF(slice);
@@ -178,7 +190,7 @@ PyObject *ac_memview_acquire(PyObject *source, const AcDemand *demand) {
     if (made) describe(made, lease);
     if (made && check(made, demand) == 0) return (PyObject *)made;
     free(made);
-    ac_memview_end_lease(lease);
+    end_lease(lease);
     return NULL;
 }
 

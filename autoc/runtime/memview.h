@@ -94,6 +94,8 @@ AC_API int ac_memview_fits(PyObject *source, const AcDemand *demand, AcGlance *g
 /* `axes` is the shape, then the strides, then if `indirect` the suboffsets. */
 AC_API PyObject *ac_memview_new(AcLease *lease, char *data, int ndim, int indirect, const Py_ssize_t *axes);
 
+AC_API void ac_memview_dealloc(PyObject *slice);
+
 /* `order` is 'C' or 'F'. */
 AC_API PyObject *ac_memview_copy(PyObject *slice, char order);
 
@@ -132,11 +134,14 @@ AC_INLINE const AcSlice *ac_slice(PyObject *o) { return ac_unlikely(o == Py_None
 
 AC_INLINE int ac_is_lease(const AcLease *lease) { return (uintptr_t)lease > (uintptr_t)AC_NONE_LEASE; }
 
+/* Gives up a hold. Nobody else knows a lease that has only one, so that needs no atomic update. */
+AC_INLINE int ac_is_last_hold(AcLease *lease) {
+    return __atomic_load_n(&lease->holds, __ATOMIC_ACQUIRE) == 1 ||
+           __atomic_sub_fetch(&lease->holds, 1, __ATOMIC_ACQ_REL) == 0;
+}
+
 static inline void ac_drop_lease(AcLease **variable) {
-    AcLease *lease = *variable;
-    if (ac_is_lease(lease) && (__atomic_load_n(&lease->holds, __ATOMIC_ACQUIRE) == 1 || /* nobody else knows it */
-                               __atomic_sub_fetch(&lease->holds, 1, __ATOMIC_ACQ_REL) == 0))
-        ac_memview_end_lease(lease);
+    if (ac_is_lease(*variable) && ac_is_last_hold(*variable)) ac_memview_end_lease(*variable);
 }
 
 /* The type of a C variable that holds a lease until its function returns. */

@@ -242,6 +242,54 @@ def test_a_float_that_is_still_an_int_gives_an_int_of_numpy(compiled):
         assert outcome(native[name], *arguments) == outcome(reference[name], *arguments)
 
 
+ITERATIONS = '''
+def plain(a: np.ndarray, b: np.ndarray):
+    total = 0.0
+    for x in a:
+        total += x * x
+    else:
+        total -= 1
+    return total, x
+
+
+def paired(a: np.ndarray, b: NDArray[np.int64]):
+    total = 0.0
+    for x, k in zip(a, b):
+        if k > 3:
+            break
+        total += x * k
+    return total, x, k
+
+
+def numbered(a: np.ndarray, b: np.ndarray):
+    for i, x in enumerate(a):
+        a[(i + 1) % 6] = x + i
+    return i, [y * 2 for y in a], sum(y / 2 for y in a)
+
+
+def reshaping(a: np.ndarray, b: np.ndarray):
+    seen = []
+    for x in a:
+        seen.append(x + 1)
+        if len(seen) == 1:
+            a.resize((2, 3) if len(b) > 3 else 2, refcheck=False)
+    return seen
+'''
+
+
+def test_going_over_arrays(compiled):
+    native, reference = both(compiled, ITERATIONS, "array_iterations")
+    functions = {function.name: show(function) for function in verified_ir(HEAD + ITERATIONS, False)[0]}
+    names, row = ("plain", "paired", "numbered", "reshaping"), [3, 0, 2, 1, 5, 2]
+    assert all("load item" in functions[name] for name in names)
+    odd_ones = [lambda: np.array(1.0), lambda: np.array([1e200, 1]), lambda: np.array(row, "O")]
+    for name, make, other in itertools.product(names, variants(row, "float64") + odd_ones, (row, row[:2], [])):
+        assert outcome(native[name], make(), np.array(other, "l")) == outcome(
+            reference[name], make(), np.array(other, "l")), name
+    native["zip"] = reference["zip"] = lambda a, b: [(2.5, 1)]
+    assert native["paired"](np.ones(3), np.ones(3, "l")) == (2.5, 2.5, 1)
+
+
 BRANCHES = '''
 def binned(a: np.ndarray, counts: NDArray[np.int64], start: int, stop: int):
     try:

@@ -225,7 +225,7 @@ cpdef (int, int) scan(int[:] a, int wanted, int start, int stop):
         total += 1000
     return i, total
 """
-    assert any("< 8" in op.primitive.code for function in verified_ir(source, True)[0] for op in function.ops()
+    assert any("< 12" in op.primitive.code for function in verified_ir(source, True)[0] for op in function.ops()
                if hasattr(op, "primitive"))
     interpreted = {}
     exec(as_python(source.replace("cpdef (int, int)", "def")), interpreted)

@@ -169,7 +169,7 @@ def test_which_functions_get_what():
         return {function.name for function in functions for op in function.ops() if hasattr(op, "primitive")
                 and re.search(pattern, f"{op.primitive.name}: {op.primitive.code}")}
 
-    assert having(r"< 8$") == {"combine", "ragged", "rounds", "Summer.total"}
+    assert having(r"< 12$") == {"combine", "ragged", "rounds", "Summer.total"}
     checked = having("^view index")
     assert checked >= {"other_length", "rebound", "moved", "from_behind"}
     assert checked.isdisjoint({"own_length", "rounds"})
@@ -181,7 +181,7 @@ def test_nests(agree):
     def matrix(*shape):
         return np.random.default_rng(1).random(shape)
 
-    for inner, rows, columns, low, high in itertools.product((0, 3, 7, 8), (0, 3, 8), (2, 3), (-1, 0, 1), (0, 3, 4)):
+    for inner, rows, columns, low, high in itertools.product((0, 3, 11, 12), (0, 3, 12), (2, 3), (-1, 0, 1), (0, 3, 4)):
         agree("combine", matrix(3, inner), matrix(rows, 3), matrix(3, columns), low, high)
     for ends in ([], [3, 0, 6], [2, 20, 5], [4, 40], [9, 1, 1, 1, 1, 1, 1, 1, 12, 31]):
         agree("ragged", ints(30), np.array(ends, "i"))

@@ -18,7 +18,7 @@ from autoc.compiler.passes.loops.proofs import drop_check, indexed_by_counter
 from autoc.compiler.passes.loops.structure import Loop, Nest, compute, copies_of, is_call, leave_strips
 from autoc.compiler.semantics.types import BINT
 
-_FEWEST_TRIPS = 8  # that repay the preparation
+_FEWEST_TRIPS = 12  # that repay the preparation
 _MOST_OPS, _MOST_IN_NEST = 80, 200  # a longer trip dwarfs it
 
 
