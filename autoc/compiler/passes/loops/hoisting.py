@@ -59,6 +59,7 @@ def _runs_nothing(op: Op) -> bool:
 class _Hoister:
     def __init__(self, program: Program, loop: Loop) -> None:
         self.loop, self.function = loop, loop.function
+        self.addressed = program.addressed  # a memoryview may have been made over these
         self.owners = _sure_parameters(program, self.function)
         places = [place for place in loop.changes if isinstance(place, Place)]
         self.written = {place.template for place in places}
@@ -105,7 +106,7 @@ class _Hoister:
             assert isinstance(place, Place)
             if isinstance(place.type, MemoryView) and loop.changes[result] == 1:
                 self.views[result] = place
-            elif is_real(place.type) and self.numbers_stay:
+            elif is_real(place.type) and self.numbers_stay and place.template not in self.addressed:
                 read.arguments = (self._copy(place, place.template, *place.operands),)
         for op in loop.ops if self.views else ():
             op.arguments = tuple(map(self._replaced, op.arguments))

@@ -59,10 +59,17 @@ def _extent(scope: Scope, load: Term) -> str:
     return extent
 
 
+def _may_be_viewed(module: Module, loop: Loop, term: Term) -> bool:
+    """A memoryview can be made over a number whose address is taken."""
+    return is_real(term.type) and (
+        term.source.template in module.program.addressed if isinstance(term.source, Place) else
+        term.source in loop.addressed)
+
+
 class _Reduction:
     """An inner loop in terms of the outer counter. Raises Opaque unless other outer trips can be worked out from it."""
 
-    def __init__(self, outer: Loop, inner: Loop) -> None:
+    def __init__(self, module: Module, outer: Loop, inner: Loop) -> None:
         head, outer_count, inner_count = inner.head, outer.counted(), inner.counted()
         if not (isinstance(head, CountedHead) and outer_count and inner_count and all(map(_is_tame, outer.ops))):
             raise Opaque
@@ -100,6 +107,7 @@ class _Reduction:
             part for load in self.written for part in (load.parts[0], *load.parts[2::3], *load.parts[3::3]))])
         if not (any(isinstance(read.type, Float) and read in self.updates[read].within for read in self.starts)
                 and all(map(self._is_steady, steady))
+                and not any(_may_be_viewed(module, outer, term) for term in used | fresh | steady)
                 and all(self._is_foreseeable(term) or (term.kind == LOAD and term in self.loads) for term in fresh)
                 and all(self._is_foreseeable(term) or term.source is self.counter or term in self.starts
                         for term in used)
@@ -216,7 +224,7 @@ def interleave(module: Module, outer: Loop, inner: Loop) -> bool:
     if len(outer.ops) > _MOST_OPS or len(inner.ops) > _MOST_INNER_OPS:
         return False
     try:
-        _Interleaver(_Reduction(outer, inner)).run(module)
+        _Interleaver(_Reduction(module, outer, inner)).run(module)
     except Opaque:
         return False
     return True
