@@ -189,7 +189,8 @@ def conditional(b: Builder, node: ast.IfExp, evaluate: Evaluate | None = None, k
 
 
 def _aimed(b: Builder, node: ast.BoolOp | ast.IfExp, kind: Type) -> Value | None:
-    if isinstance(kind, types.Array | types.Reference):
+    # Python's expressions have nothing to aim at, and would lose the guess that keeps their result unboxed.
+    if isinstance(kind, types.Array | types.Reference) or (kind is OBJECT and not b.cython):
         return None
     if isinstance(node, ast.BoolOp):
         return boolean(b, node, kind)
