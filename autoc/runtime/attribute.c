@@ -175,7 +175,7 @@ AC_INLINE Resolution from_type(PyObject *found, int has_fallback) {
 
 enum { BINDS_TO_CLASS = 2 };
 
-AC_INLINE Resolution resolve(PyObject *o, Plan *plan, AcAttributeCache *cache) {
+AC_NOINLINE static Resolution resolve(PyObject *o, Plan *plan, AcAttributeCache *cache) {
     if (ac_unlikely(!plan)) return (Resolution){NULL};
     PyObject *found = plan->found;
     int has_fallback = plan->has_fallback;
@@ -211,7 +211,7 @@ typedef enum {
 } DetourKind;
 
 /* The C functions behind a descriptor that is such a pair and applies to this type, or NULL. */
-AC_INLINE PyGetSetDef *accessors_of(PyObject *found, PyTypeObject *type) {
+static PyGetSetDef *accessors_of(PyObject *found, PyTypeObject *type) {
     int applies = Py_IS_TYPE(found, &PyGetSetDescr_Type) && PyType_IsSubtype(type, PyDescr_TYPE(found));
     return applies ? ((PyGetSetDescrObject *)found)->d_getset : NULL;
 }
@@ -266,7 +266,7 @@ AC_INLINE PyObject *follow(PyObject *o, const AcDetour *detour) {
     return holds && !Py_TYPE(detour->found)->tp_descr_get ? detour->found : NULL;
 }
 
-AC_INLINE Resolution resolve_for_site(PyObject *o, PyObject *name, AcAttributeCache *cache, AcDetour *detour) {
+AC_NOINLINE static Resolution resolve_for_site(PyObject *o, PyObject *name, AcAttributeCache *cache, AcDetour *detour) {
     Plan *plan = plan_for(Py_TYPE(o), name), copy;
     if (plan && plan->rules == AS_CLASS) plan = (copy = *plan, &copy); /* the class's own plan may take its place */
     Resolution resolution = resolve(o, plan, cache);

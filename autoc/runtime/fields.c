@@ -153,7 +153,7 @@ AC_COLD static int check_picklable(AcClass *own) {
 }
 
 /* Sets `pickled`, or raises as check_picklable does. */
-static int order_fields(AcClass *cls) {
+AC_NOINLINE static int order_fields(AcClass *cls) {
     if (cls->pickled) return 0;
     if (check_picklable(cls) < 0) return -1;
     int count = 0;
@@ -218,7 +218,7 @@ static int is_default(PyTypeObject *type, const char *name) {
            found == ac_extension_find(type, "__setstate_cython__");
 }
 
-static PyObject *recipe_with_items(PyObject *self, PyObject *unpickler, PyObject *call, PyObject *state) {
+AC_COLD static PyObject *recipe_with_items(PyObject *self, PyObject *unpickler, PyObject *call, PyObject *state) {
     PyObject *items = PyList_Check(self) ? PyObject_GetIter(self) : Py_NewRef(Py_None);
     PyObject *pairs = PyDict_Check(self) ? PyDict_Items(self) : Py_NewRef(Py_None);
     if (pairs && pairs != Py_None) Py_SETREF(pairs, PyObject_GetIter(pairs));

@@ -3,7 +3,7 @@
 #include "autoc.h"
 
 /* Borrowed, or NULL with nothing raised: what a dict has under a name. */
-AC_INLINE PyObject *entry_named(PyObject *dict, PyObject *name) {
+AC_NOINLINE static PyObject *entry_named(PyObject *dict, PyObject *name) {
     return PyDict_CheckExact(dict) ? ac_lookup_dict(dict, name).value : NULL;
 }
 

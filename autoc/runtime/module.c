@@ -137,7 +137,7 @@ static void keep_frame(Spares *spares, const Spares *place, PyObject *frame) {
     }
 }
 
-AC_COLD static PyFrameObject *new_frame(AcModule *module, Spares *spares, const Spares *place) {
+AC_COLD AC_NOINLINE static PyFrameObject *new_frame(AcModule *module, Spares *spares, const Spares *place) {
     PyObject *exception = ac_error_fetch();
     PyCodeObject *code = (PyCodeObject *)traceback_code(module, place->function, place->file, place->line);
     PyFrameObject *frame = code ? PyFrame_New(PyThreadState_Get(), code, module->globals, NULL) : NULL;
