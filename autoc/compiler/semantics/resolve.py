@@ -267,12 +267,25 @@ class Resolver:
 
     def integer(self, node: ast.expr, what: str) -> int | str:
         value = self.constant(node)
-        cast = self.type(node.type) if isinstance(node, nodes.CCast) else types.INT
-        if isinstance(value, float) or is_pointer_text(value) or not isinstance(cast, types.Int):
+        if isinstance(value, float) or is_pointer_text(value) or self._is_no_integer(node):
             raise Problem(node, f"{what} must be an integer")
         if isinstance(value, int) and not -1 << 63 <= value < 1 << 64:
             raise Problem(node, f"{what} must fit in 64 bits")
         return int(value) if isinstance(value, bool) else value
+
+    def _is_no_integer(self, node: ast.expr) -> bool:
+        """For a constant whose value only the C compiler knows."""
+        match node:
+            case nodes.CCast():
+                return not isinstance(self.type(node.type), types.Int)
+            case ast.BinOp(left, _, right):
+                return self._is_no_integer(left) or self._is_no_integer(right)
+            case ast.UnaryOp(ast.USub() | ast.UAdd(), operand):
+                return self._is_no_integer(operand)
+            case ast.Name() | ast.Attribute():
+                symbol = self.namespace.lookup(node)
+                return isinstance(symbol, CGlobal) and not isinstance(symbol.type, types.Int)
+        return False
 
     def constant(self, node: ast.expr) -> int | float | str:
         return c_constant(node, self.namespace, self.type)
