@@ -107,8 +107,15 @@ def define_classes(program: Program) -> None:
 def _define_member(made: DefinedClass, name: str, node: ast.stmt) -> None:
     owner = made.type
     declaration = owner.declaration
+    overloads = set()
     for method in owner.own_methods(name):
         with declaration.program.reporting(method.node):
+            if isinstance(method.node, nodes.CFunctionDef) and not method.templates:
+                overload = method.written.const, *(
+                    each.type.qualified(False).declare() for each in method.signature({}).parameters)
+                if overload in overloads:
+                    raise Problem(method.node, f"'{name}' is defined twice with the same parameters")
+                overloads.add(overload)
             made.methods.append((method, _define_method(owner, method)))
     if not isinstance(node, nodes.CVariable | nodes.CFunctionDef):
         owner.nested(name)
