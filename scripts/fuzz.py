@@ -110,11 +110,12 @@ def c_errors(units: list[str], language: str, folder: Path) -> str:
 
 
 def mutants(seed: int, folder: Path) -> Counter[str]:
-    """What `extern` blocks claim cannot be checked, so the C of modules that have one is not compiled."""
-    from mutations import CPP, mutant, programs, translated
+    """What `extern` blocks claim cannot be checked, so the C is compiled only if none has changed."""
+    from mutations import CPP, extern_parts, mutant, programs, translated
 
     warnings.simplefilter("ignore", SyntaxWarning)
     originals, rng, tally = programs(), random.Random(f"mutants {seed}"), Counter(programs=MUTANTS)
+    truthful = {part for source, _ in originals for part in extern_parts(source)}
     for _ in range(MUTANTS):
         texts = mutant(originals, rng)
         whole = "".join(f"[file {name}]\n{text}" for name, text in texts.items())
@@ -123,7 +124,7 @@ def mutants(seed: int, folder: Path) -> Counter[str]:
         except Exception:
             units, fault = [], traceback.format_exc(limit=-3)
         tally["accepted"] += bool(units)
-        if units and "extern" not in whole:
+        if units and extern_parts(whole) <= truthful and not any(name.endswith(".h") for name in texts):
             tally["compiled"] += 1
             fault = c_errors(units, "c++" if CPP in whole else "c", folder)
         if fault:

@@ -2,10 +2,12 @@
 
 import ast
 import keyword
+import random
 import re
 import textwrap
 
 from data_files import HERE, cases, files_of
+from typed_programs import HEAD, TABLES, Filler, Writer
 
 from autoc.compiler.diagnostics import SourceErrors
 from autoc.compiler.driver import build_ir
@@ -74,6 +76,7 @@ def programs():
     found = [(re.sub(r" *# E: .*", "", case.values[0]["source"]), files_of(case.values[0]))
              for case in cases("pyx") + cases("errors")]
     found += [(path.read_text(encoding="utf-8"), {}) for path in sorted((HERE.parents[1] / "demo").glob("*.pyx"))]
+    found += [(Filler(rng, TABLES).fill(HEAD) + Writer(rng).function("f"), {}) for rng in map(random.Random, range(12))]
     found += [each for each in found if each[1] or "import cython" in each[0]] * 2  # there are few of these
     for path in sorted((HERE.parent / "extensions").glob("test_*.py")):
         found += [(textwrap.dedent(node.value), {}) for node in ast.walk(ast.parse(path.read_bytes()))
@@ -167,6 +170,10 @@ def mutant(originals, rng):
     if CPP not in source and ("libcpp" in source or rng.random() < 0.1):
         source = f"{CPP}\n{source}"
     return {"m.py" if is_pure else "m.pyx": source, **files}
+
+
+def extern_parts(text):
+    return set(re.findall(r"(?m)^.*\bextern\b.*\n(?:[ \t].*\n)*", re.sub(r"\n\s*\n", "\n", text)))
 
 
 def translated(texts):

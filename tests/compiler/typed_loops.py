@@ -70,6 +70,10 @@ TABLES = {
         "for i in $range:\n    $copy", "for i in $range:\n    c += total($slice)",
         "for row in p[low:m]:\n    for j in range(row.shape[0]):\n        s += row[j]",
         "a = $slice\nc = a.shape[0]\nfor u in a:\n    s = s * 3 + u",
+        "i = low\nwhile i < $stop:\n    $step\n    i += 1", "i = 0\nwhile i < $stop:\n    $step\n    $step\n    i += 1",
+        "while i < $stop:\n    $step\n    i = i + 1\nelse:\n    c = -5", "while i < $stop:\n    $step\n    i += 1",
+        "for i in $range:\n    $start\n    j = 0\n    while j < m:\n        $gather\n        j += 1\n    $finish",
+        "t = len(a)\nfor i in range(t):\n    $step", "a = $slice\nfor i in range(len(b)):\n    $step\n    $step",
         "a = a[k::2]\nb = b[::-1]\nfor i in $range:\n    $step",
         "a = p[low]\nb = q[:, k]\nfor i in $range:\n    $step"],
 }
@@ -92,14 +96,15 @@ def _body(random, is_real):
     filler = Filler(random, TABLES)
     while True:
         loop = filler.fill("$loop").replace("\nelse: ", "\n    else: ")
-        if is_real or not re.search(r"fabs| / ", loop):  # a float out of an integer's range has no defined value
+        may_not_end = "while" in loop and re.search("continue|n -= 1", loop)
+        if not may_not_end and (is_real or not re.search(r"fabs| / ", loop)):  # an integer may not hold the result
             break
     lines = loop.split("\n")
     if random.random() < 0.2 and not re.search(r"copy|in p\b|\.T", loop):
         lines = ["with nogil:", *indented(lines)]
     if random.random() < 0.5:
         lines = ["try:", *indented(lines), "except (IndexError, ZeroDivisionError):", "    c += 1000"]
-    if "range(k" in loop:  # an unsigned counter cannot start below zero
+    if re.search(r"range\(k|\[[^]]*:", loop):  # an unsigned counter cannot start below zero, or make a slice go there
         filler = Filler(random, {"counter": ["Py_ssize_t", "int"]})
     wanted = [line for line in LOCALS if all(name in loop or name not in line for name in ("stack", "cursor", "row"))]
     return [*map(filler.fill, wanted), *lines]

@@ -215,7 +215,7 @@ TABLES = {
     "factor": ["$float", "$float", "$fraction", "$int"],
     "float_c": ["($float $sign $factor)"] * 5 + [
         "($float / $fraction)", "($float / $float)", "($float $realdiv $fraction + 0.0)",
-        "($float $realdiv ($int | 1) + 0.0)", "(-$float)", "(<$real>$int)", "(<$real>$float)", "fabs($float)",
+        "($float $realdiv (<short>$int | 1) + 0.0)", "(-$float)", "(<$real>$int)", "(<$real>$float)", "fabs($float)",
         "sqrt(fabs($float))", "($float if $bool else $float)", "both[1]", "min($float, $float)", "max($float, $float)",
         "($int * $fraction)", "(<double>$int / $divisor)"],
     "float": ["scaled($float)", "scaled($float, $int)", "one.weigh($float)", "two.weigh($factor)", "abs($float)",
