@@ -15,7 +15,7 @@ from collections.abc import Callable
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import NEGATIVE, Block, Primitive, Site
 from autoc.compiler.ir.values import Const, Value, Variable
-from autoc.compiler.lower import calls, consumers, loops, primitives
+from autoc.compiler.lower import calls, consumers, limits, loops, primitives
 from autoc.compiler.lower.builder import Builder, Handler, number, text
 from autoc.compiler.lower.bytecode import Code
 from autoc.compiler.lower.coerce import box, instance_test
@@ -223,6 +223,7 @@ def call(b: Builder, node: ast.Call, scope: Scope) -> Value:
         expected, other = calls.builtin_or_other(b, callee, name)
     if is_certain(node, b.cython):
         return _inline(b, node, scope, name, receiver)
+    limits.check_growth(b, node)
     join, unexpected = Join(b), b.new_block(cold=True)
     b.only_if(expected, unexpected, rare=receiver is None)
     join.arrive(box(b, _inline(b, node, scope, name, receiver)), unexpected)

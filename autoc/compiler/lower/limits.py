@@ -33,12 +33,18 @@ def check_finally(b: Builder, node: ast.stmt) -> None:
     """Before one more copy of a `finally` body. Each level of nesting doubles them at least, so we stop at once."""
     bodies = [outer.finalbody for outer in b.within if isinstance(outer, ast.Try | ast.TryStar)]
     if sum(any(statement in body for body in bodies) for statement in b.within) >= MOST_NESTED_FINALLY:
-        message = (f"more than {MOST_NESTED_FINALLY} 'finally' blocks run inside one another here; move some into a "
-                   "function")
-    elif b.function.temp_count > _TEMPS_PER_STEP * _most_steps(b.module):
-        message = _too_large(b.module, b.function)
-    else:
-        return
+        _refuse(b, node, f"more than {MOST_NESTED_FINALLY} 'finally' blocks run inside one another here; move some "
+                         "into a function")
+    check_growth(b, node)
+
+
+def check_growth(b: Builder, node: ast.AST) -> None:
+    """Before a node is lowered for a second time, which doubles the work at each level of nesting."""
+    if b.function.temp_count > _TEMPS_PER_STEP * _most_steps(b.module):
+        _refuse(b, node, _too_large(b.module, b.function))
+
+
+def _refuse(b: Builder, node: ast.AST, message: str) -> None:
     if b.cython:
         b.program.report(node, message)
         b.program.raise_problems()
