@@ -147,6 +147,9 @@ class Body:
         results = [self.text(result) for result in op.results]
         named = {"r0": results[0]} if len(results) == 1 else {f"r{index}": name for index, name in enumerate(results)}
         code = (primitive.code if self.hot else primitive.cold or primitive.code).format(*values, **named)
+        if not op.handler and primitive.array is None and not primitive.unpacks:
+            self.lines.append(f"{results[0]} = {code};" if primitive.result else f"{code};")
+            return
         parts = []
         if self.function.frame and op.handler and not op.quiet and not primitive.pure and primitive.name != "poll":
             parts.append(self._position(op).rstrip())

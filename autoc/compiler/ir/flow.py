@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator
+from itertools import chain
 from operator import attrgetter
 
 from autoc.compiler.ir.ops import Block, Function, Load, Op, Store
@@ -10,7 +11,7 @@ from autoc.compiler.ir.values import Temp, Variable
 
 Temps = frozenset[Temp]  # few are alive at once, however long the function is
 _NONE: Temps = frozenset()
-_number = attrgetter("number")
+_number, _handler = attrgetter("number"), attrgetter("handler")
 
 
 def reachable(entry: Block) -> list[Block]:
@@ -32,9 +33,7 @@ def reachable(entry: Block) -> list[Block]:
 
 
 def _last_first(block: Block) -> Iterator[Block]:
-    successors = [op.handler for op in block.ops if op.handler]
-    successors += block.terminator.targets[::-1]
-    return iter(successors)
+    return chain(filter(None, map(_handler, block.ops)), block.terminator.targets[::-1])
 
 
 def prune(function: Function) -> None:

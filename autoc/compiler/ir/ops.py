@@ -68,7 +68,10 @@ class Op:
         return ()
 
     def uses(self) -> list[Temp]:
-        return [temp for argument in self.arguments for temp in argument.temps()]
+        found: list[Temp] = []
+        for argument in self.arguments:
+            found += argument.temps()
+        return found
 
     def copy(self) -> Op:
         twin = object.__new__(type(self))
@@ -88,7 +91,8 @@ class Call(Op):
         self.results = tuple(results)
 
     def stolen(self) -> Sequence[Value]:
-        return [self.arguments[index] for index in self.primitive.steals]
+        steals = self.primitive.steals
+        return [self.arguments[index] for index in steals] if steals else ()
 
 
 class Assign(Op):

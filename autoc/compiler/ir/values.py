@@ -23,6 +23,7 @@ class Value:
 class Temp(Value):
     """A C local that holds an intermediate result. An object is owned until its last use, unless `borrowed`."""
 
+    is_object = False  # stored, since passes ask all the time
     borrowed = False
     nullable = False
     solid = False  # it is checked at once to be no scalar
@@ -34,13 +35,14 @@ class Temp(Value):
     def __init__(self, type: Type, number: int) -> None:
         self.type = type
         self.number = number
+        self.is_object = isinstance(type, Object)
 
     def temps(self) -> tuple[Temp, ...]:
         return (self, *self.keeps) if self.keeps else (self,)
 
     @property
     def owned(self) -> bool:
-        return isinstance(self.type, Object) and not self.borrowed
+        return self.is_object and not self.borrowed
 
 
 class Const(Value):

@@ -24,7 +24,7 @@ def count_references(function: Function) -> None:
 
 
 def _is_owned(temp: Temp) -> bool:
-    return temp.owned
+    return temp.is_object and not temp.borrowed
 
 
 def _is_counted(value: Value) -> bool:

@@ -8,7 +8,6 @@ by position or by name.
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
 from typing import Literal, TypeVar, dataclass_transform
 
 _Node = TypeVar("_Node", bound=ast.AST)
@@ -31,14 +30,15 @@ def docstring_length(body: list[ast.stmt]) -> int:
     return int(bool(body) and isinstance(body[0], ast.Expr) and isinstance(body[0].value, ast.Constant))
 
 
-def inner_blocks(statement: ast.stmt) -> Iterator[list[ast.stmt]]:
+def inner_blocks(statement: ast.stmt) -> list[list[ast.stmt]]:
     """The lists of statements directly inside a statement."""
+    if isinstance(statement, ast.If):
+        return [statement.body, statement.orelse]
     if not hasattr(statement, "body") and not isinstance(statement, ast.Match):
-        return
-    for part in (statement, *getattr(statement, "handlers", ()), *getattr(statement, "cases", ())):
-        for field in ("body", "orelse", "finalbody"):
-            if isinstance(block := getattr(part, field, None), list):
-                yield block
+        return []
+    parts = (statement, *getattr(statement, "handlers", ()), *getattr(statement, "cases", ()))
+    return [block for part in parts for field in ("body", "orelse", "finalbody")
+            if isinstance(block := getattr(part, field, None), list)]
 
 
 # Types. Where pure Python mode names a type, an ordinary expression stands in the place of one.
