@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from autoc.compiler.ir.ops import Primitive
 from autoc.compiler.ir.values import Value, literal_of
-from autoc.compiler.lower import names
+from autoc.compiler.lower import limits, names
 from autoc.compiler.lower.builder import Builder
 from autoc.compiler.lower.coerce import coerce
 from autoc.compiler.lower.facts import class_of, inferred
@@ -17,6 +17,7 @@ from autoc.compiler.semantics.types import OBJECT, Object, Type
 
 def unevaluated(b: Builder, node: ast.expr) -> Value:
     """An expression's value, for its type alone."""
+    limits.check_growth(b, node)
     resume, gil = b.block, b.gil
     b.block, b.gil = b.new_block(), True
     try:
