@@ -70,7 +70,7 @@ def _names_in(text: str) -> dict[str, None]:
 
 def _shared(text: str) -> str:
     """Its definitions can be seen from other units; the compiler's flags still hide them from other libraries."""
-    return re.sub(r"(?m)^(static (inline )?|AC_INLINE )", "", text)
+    return re.sub(r"\n(?:static (?:inline )?|AC_INLINE )", "\n", f"\n{text}")[1:]
 
 
 def _groups(pieces: list[Piece], head: list[str]) -> list[list[Piece]]:
@@ -91,11 +91,11 @@ class _Splitter:
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
         self.result = Split([], [], [])
-        self.mentions = {piece.name: _names_in(piece.text) for piece in layout.pieces}
         addressed = set(re.findall(rf"{_NAME}\b(?!\()", "".join(piece.text for piece in layout.pieces)))
         self.copied = {piece.name: piece for piece in layout.pieces
                        if piece.in_line and not piece.thrifty and piece.name not in addressed
                        and (len(piece.text) <= _LARGEST_COPIED or piece.text.startswith("AC_INLINE "))}
+        self.mentions = {name: _names_in(piece.text) for name, piece in self.copied.items()}
         self.copy_sizes: dict[str, int] = {}
         for candidate in list(self.copied):
             self._bound_copies(candidate)
