@@ -61,6 +61,16 @@ def test_large_function(cython, monkeypatch):
     assert "too large" in refusal(exits, cython)
 
 
+@pytest.mark.parametrize("cython, first, opening", [
+    (False, "", "sum(x for x in "),
+    (True, "from cython cimport numeric\ncdef numeric same(numeric x): return x\n", "same("),
+], ids=["generators", "fused"])
+def test_nests_that_double_at_each_level(cython, first, opening, monkeypatch):
+    monkeypatch.setattr(limits, "MOST_STEPS" if cython else "MOST_STEPS_IN_PYTHON", 100)
+    source = f"{first}def f(a: float):\n    return {opening * 40}a{')' * 40}\n"
+    assert "'f' is too large to compile" in refusal(source, cython)
+
+
 def test_large_statement(monkeypatch):
     monkeypatch.setattr(limits, "MOST_STEPS", 100)
     assert refusal("a = 1\nb = [\n" + "id(a),\n" * 120 + "]\nc = 2", True).startswith("line 2: this statement is too")
