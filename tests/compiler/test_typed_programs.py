@@ -3,10 +3,13 @@
 After a change to the generators, `scripts/fuzz.py record` writes Cython's outcomes down again.
 """
 
-from typed_modules import RECORD, RECORDED, digest, outcomes, typed_module
+import pytest
 
 
 def test_outcomes_are_cythons(compiled):
+    pytest.importorskip("numpy")
+    from typed_modules import RECORD, RECORDED, digest, outcomes, typed_module
+
     source, samples = typed_module(**RECORDED)
     module = compiled(source, name="typed_sample")
     recorded = dict(line.split() for line in RECORD.read_text().splitlines())

@@ -17,7 +17,7 @@ TABLES = {
     "sign": ["+", "+", "-", "*"],
     "vector": ["a", "a", "b", "b", "out"],
     "matrix": ["p", "q", "p", "q", "r"],
-    "stop": ["n", "n", "a.shape[0]", "m", "n - 1 if n else 0"],
+    "stop": ["n", "n", "a.shape[0]", "m", "(n - 1 if n else 0)"],
     "range": ["range($stop)"] * 8 + ["range(low, $stop)"] * 3 + [
         "range(1, $stop)", "range(low, $stop, 2)", "range(n, low, -1)", "reversed(range($stop))", "range(k, n)"],
     "inner": ["range(m)"] * 6 + ["range(low, m)", "range(p.shape[1])", "range(i)", "range(i, m)", "range(k, m)",
