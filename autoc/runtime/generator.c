@@ -170,9 +170,8 @@ AC_NOINLINE static PyObject *next_of_delegate(AcGenerator *G, PyThreadState *ts)
 static PyObject *next(PyObject *self) {
     AcGenerator *G = GENERATOR(self);
     PyThreadState *ts = ac_thread_state();
-    if (ac_unlikely(G->state > AC_SUSPENDED || AC_RECURSION_REMAINING(ts) <= 0 ||
-                    ac_stack_pointer() < ac_poll_stack_limits.exhausted))
-        return next_in_general(G);
+    if (ac_unlikely(G->state > AC_SUSPENDED || AC_RECURSION_REMAINING(ts) <= 0)) return next_in_general(G);
+    if (ac_stack_check() < 0) return NULL;
     if (G->delegate) {
         int is_iterator = G->kind == AC_GENERATOR && Py_TYPE(G->delegate)->tp_iternext;
         return is_iterator ? next_of_delegate(G, ts) : next_in_general(G);
