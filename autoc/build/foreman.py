@@ -115,6 +115,7 @@ class Foreman:
         self.queue: list[Request] = []
         self.running: dict[int, tuple[Request, int, Receiver]] = {}
         self.unanswered: set[int] = set()
+        self.requested = 0
         self.seen: set[str] = set()
         self.stores: set[str] = set()
         self.kept_for: Store | None = None
@@ -155,14 +156,16 @@ class Foreman:
                 self.kept_for = Store(request["preload"])
                 continue
             self.unanswered.add(request["number"])
+            self.requested += 1
             self.seen.add(request["job"]["path"])
             self.stores.add(request["store"])
             _find_dependencies(request["job"]["sys_path"])
             self.queue.append(request)
 
     def start_builders(self) -> None:
-        waiting = len(self.queue) + len(self.running)
-        if self.queue and waiting > self.limit and "autoc.build.builder" not in sys.modules:
+        self.queue.sort(key=lambda request: request["number"] is None)  # what is waited for goes first
+        has_many = len(self.queue) + len(self.running) > self.limit or self.requested > 1
+        if self.queue and has_many and "autoc.build.builder" not in sys.modules:
             preload(Store(self.queue[0]["store"]))
         while self.queue and len(self.running) < self.limit:
             request = self.queue.pop(0)
@@ -224,6 +227,8 @@ def preload(store: Store, rehearse: bool = False) -> None:
         import autoc.build.builder
         import autoc.build.translator
         import autoc.compiler.driver
+        import autoc.compiler.passes.loops.order
+        import autoc.compiler.passes.speculation.modules
 
         if rehearse:
             autoc.build.translator.translate(Job("m", "/m.pyx", REHEARSAL, True, {}, {}, "native"), store)

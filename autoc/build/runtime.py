@@ -24,10 +24,11 @@ HEADER = "autoc.h"
 # is a group by itself.
 GROUPS = {
     "core": ("call", "convert", "error", "function", "globals", "linkage", "module", "operator", "poll", "profile"),
-    "objects": ("attribute", "compare", "import", "item", "lookup", "text"),
+    "objects": ("attribute", "compare", "import", "item", "lookup", "number", "text"),
     "builtins": ("builtins", "dicts", "known", "lists", "sums", "unicode"),
     "extension": ("extension", "fields"),
-    "frame": ("frame", "number"),
+    "record": ("instance", "record"),
+    "standard": ("callables", "standard", "walk"),
 }
 FULLY_OPTIMISED = ("memview", "prange", "quick", "sort")  # see autoc_effort.h
 
@@ -155,8 +156,8 @@ class Runtime:
 def unit_of(group: str) -> str:
     """It lies apart from the sources, or the compiler would take the plain autoc.h that lies beside them."""
     parts = [f'#include "{RUNTIME_FOLDER}/{part}.c"' for part in parts_of(group)]
-    lines = [f'#include "{HEADER}"', '#include "autoc_effort.h"', "AC_THRIFT_BEGIN", *parts, "AC_THRIFT_END", ""]
-    return "\n".join(lines)
+    lines = [f'#include "{HEADER}"', '#include "autoc_effort.h"', "AC_RUNTIME_THRIFT_BEGIN", *parts, "AC_THRIFT_END"]
+    return "\n".join([*lines, ""])
 
 
 def _source_names() -> list[str]:

@@ -380,7 +380,10 @@ class Finder(FileFinder):
     def kind_of(self, module: str, path: str, status: os.stat_result) -> int:
         """What a .py file holds. One memo has the answers for two levels of folders: few to read, and none is large."""
         name = path.removeprefix(self.prefix)
-        if name[:-2] + "pxd" in self.listing if name in self.listing else os.access(path[:-2] + "pxd", os.F_OK):
+        pxd = path[:-2] + "pxd"
+        has_pxd = name[:-2] + "pxd" in self.listing if name in self.listing else os.access(pxd, os.F_OK)
+        # An __init__.pxd with no cdef, cpdef or ctypedef only lets the package be cimported.
+        if has_pxd and (not pxd.endswith("/__init__.pxd") or b"def" in read_file(pxd)):
             return PURE_MODE
         folder = self.path.rpartition("/")[0] if module.count(".") % 2 else self.path
         if (kinds := _kinds.get(folder)) is None:

@@ -10,12 +10,12 @@ import os
 import sys
 import time
 
+from autoc.hook.frames import stack
 from autoc.hook.upgrade import Upgrade
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
-    from types import FrameType
+    from collections.abc import Callable
 
 GLANCE_SECONDS = 0.02
 GLANCES = 100  # after which every module that waits is built
@@ -24,17 +24,6 @@ CO_OPTIMIZED = 1  # which a class body lacks
 _lock = _thread.RLock()  # reentrant, since a signal handler or a finaliser may import
 _waiting: "dict[Upgrade, int]" = {}  # with the state of its bytecode before anything had run
 _is_watching = False
-
-
-def _stack(frame: "FrameType | None") -> "Iterator[FrameType]":
-    while frame:
-        yield frame
-        frame = frame.f_back
-
-
-def comes_with_another() -> bool:
-    """Whether the import that is under way is part of another."""
-    return sum(frame.f_code.co_name == "_find_and_load" for frame in _stack(sys._getframe())) > 1
 
 
 def _state(upgrade: Upgrade) -> int:
@@ -76,7 +65,7 @@ def release_owner_of(function_or_module: object) -> None:
 
 def _glance() -> bool:
     """Release the modules that some thread is in. Tells whether the program is running, and not waiting for a build."""
-    active = {id(frame.f_globals) for top in sys._current_frames().values() for frame in _stack(top)}
+    active = {id(frame.f_globals) for top in sys._current_frames().values() for frame in stack(top)}
     release(lambda upgrade: upgrade.body_is_done and id(upgrade.namespace) in active)
     return id(getattr(sys.modules.get("autoc.hook.waiting"), "__dict__", None)) not in active
 

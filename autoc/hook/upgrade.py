@@ -83,9 +83,11 @@ class Upgrade:
         self.idle_references = IDLE_REFERENCES * len(self.codes)
         options = self.options
         if self.build is None and options.mode == "background" and not options.wait:
-            from autoc.hook.deferral import comes_with_another, defer
+            from autoc.hook.frames import import_frames
 
-            if may_defer and comes_with_another():
+            if may_defer and len(import_frames()) > 1:
+                from autoc.hook.deferral import defer
+
                 if self.is_freshly_compiled:
                     options.store.remember(self._bytecode_key(), marshal.dumps(running))
                 defer(self)

@@ -5,28 +5,19 @@ import os
 import sys
 import time
 
-from autoc.build.client import Worker
-from autoc.hook import Options, open_extension, open_library
+from autoc.hook import Options, open_extension, open_library, workers
 from autoc.job import Build, Job
 from autoc_cache import Store, key_of, read_file, writable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
-    from contextlib import AbstractContextManager
     from typing import Any
 
     from autoc.errors import CompileError
 
 QUIET_SECONDS = 1.0
 LOAD_ATTEMPTS = 3  # `clean` may remove a build between the check and the load
-
-
-def _new_worker() -> "AbstractContextManager[Worker]":
-    return Worker(background=False)
-
-
-worker_for_now = _new_worker  # a notebook, which builds again and again, puts one that stays here
 
 
 def build_and_load(job: Job, options: Options) -> "tuple[Build, Any]":
@@ -46,15 +37,8 @@ def build_now(job: Job, options: Options) -> Build:
         raise refusal(job, "the cache has no build of this source with these settings, and AUTOC_MODE=prebuilt forbids "
                            f"compiling. Fill {options.store.folder} with: python -m autoc build {job.root}")
     store = writable(options.store)
-    started = time.monotonic()
-    replies: list[tuple[int, dict[str, Any]]] | None = []
     try:
-        with worker_for_now() as worker, ProgressLine() as progress:
-            worker.submit(job, store, prefetch=job.cython)
-            while replies == []:
-                replies = worker.receive(QUIET_SECONDS)
-                if replies == [] and (waited := time.monotonic() - started) >= QUIET_SECONDS:
-                    progress.show(f"autoc: building {job.module} ({waited:.0f} s)")
+        replies = _await_worker(job, store)
     except OSError as error:
         raise refusal(job, f"cannot run the build process: {error}") from None
     if replies is None:
@@ -63,6 +47,22 @@ def build_now(job: Job, options: Options) -> Build:
     if "manifest" not in outcome:
         raise failure(job, outcome["diagnostics"])
     return Build(store, job, outcome["manifest"], outcome["paths"])
+
+
+def _await_worker(job: Job, store: Store) -> "list[tuple[int, dict[str, Any]]] | None":
+    started = time.monotonic()
+    worker = workers.borrow()
+    try:
+        with ProgressLine() as progress:
+            worker.submit(job, store, prefetch=job.cython)
+            while (replies := worker.receive(QUIET_SECONDS)) == []:
+                if (waited := time.monotonic() - started) >= QUIET_SECONDS:
+                    progress.show(f"autoc: building {job.module} ({waited:.0f} s)")
+    except BaseException:
+        worker.close()  # which cancels the build
+        raise
+    workers.give_back(worker)
+    return replies
 
 
 def failure(job: Job, diagnostics: "Iterable[tuple[Any, ...]]") -> "CompileError":

@@ -124,6 +124,6 @@ PyObject *ac_instance_new_tuple(PyTypeObject *type, Py_ssize_t count) {
     return o;
 }
 
-__attribute__((constructor)) static void install(void) {
+__attribute__((constructor)) static void install_instance(void) {
     AC_INSTALL(instance_new);
 }

@@ -34,13 +34,17 @@ AC_INLINE void ac_set_word_before(unsigned char *end, uint64_t word) {
     memcpy(end - 8, &word, 8);
 }
 
+/* For strs of one length. */
+static AC_NOINLINE __attribute__((unused, pure)) int ac_same_characters(PyObject *a, PyObject *b) {
+    return PyUnicode_KIND(a) == PyUnicode_KIND(b) &&
+           !memcmp(PyUnicode_DATA(a), PyUnicode_DATA(b), (size_t)AC_SIZE(a) * PyUnicode_KIND(a));
+}
+
 /* For exact strs in the usual form. Reads whole words that end with the text, and so may start in the header. */
 AC_INLINE int ac_same_text(PyObject *a, PyObject *b) {
     if (AC_SIZE(a) != AC_SIZE(b)) return 0;
     size_t size = (size_t)AC_SIZE(a);
-    if (ac_unlikely(!ac_is_ascii(a) || !ac_is_ascii(b) || size > 32))
-        return PyUnicode_KIND(a) == PyUnicode_KIND(b) &&
-               !memcmp(PyUnicode_DATA(a), PyUnicode_DATA(b), size * PyUnicode_KIND(a));
+    if (ac_unlikely(!ac_is_ascii(a) || !ac_is_ascii(b) || size > 32)) return ac_same_characters(a, b);
 #define AC_DIFFERENCE_BEFORE(end) (ac_word_before(AC_ASCII(a) + (end)) ^ ac_word_before(AC_ASCII(b) + (end)))
     if (size < 8) return !(AC_DIFFERENCE_BEFORE(size) >> 1 >> (63 - 8 * size));
     return !(AC_DIFFERENCE_BEFORE(8) | AC_DIFFERENCE_BEFORE(Py_MIN(size, 16)) | AC_DIFFERENCE_BEFORE(Py_MIN(size, 24)) |

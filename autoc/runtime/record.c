@@ -406,7 +406,7 @@ PyObject *ac_record_new(PyObject *cls, PyObject *const *args, Py_ssize_t count) 
     return ac_tracked(self);
 }
 
-__attribute__((constructor)) static void install(void) {
+__attribute__((constructor)) static void install_record(void) {
     AC_INSTALL(record_new);
     AC_INSTALL(record_new_with_keywords);
 }

@@ -191,7 +191,7 @@ PyObject *ac_walk_dict(PyObject *source) {
     return dict;
 }
 
-__attribute__((constructor)) static void install(void) {
+__attribute__((constructor)) static void install_walk(void) {
     AC_INSTALL(walk_iterate);
     AC_INSTALL(walk_next);
     AC_INSTALL(walk_list);

@@ -8,9 +8,10 @@ from IPython.core.error import UsageError
 from IPython.display import display
 
 from autoc.errors import CompileError
+from autoc.hook import workers
 from autoc.tools import inline
 from autoc.tools.arguments import add_directives
-from autoc.tools.resident import keep_a_worker
+from autoc_cache import writable
 
 # option -> the setting that it adds to, and what it takes
 LISTS = {
@@ -67,5 +68,6 @@ def load_ipython_extension(shell: Any) -> None:
             display(bundle, raw=True)
 
     autoc.__doc__ = parser.format_help()
-    keep_a_worker()
+    if (options := inline.current_options()).mode != "prebuilt":
+        workers.keep_one_ready(writable(options.store))
     shell.register_magic_function(autoc, "cell", "autoc")

@@ -196,3 +196,20 @@ def test_long_wait_shows_progress_on_a_terminal(project):
     assert project.finish(importer) == "42"
     assert os.read(screen, 1000).endswith(b"\r\x1b[K")
     os.close(screen)
+
+
+def test_one_worker_serves_a_packages_import_and_ends_with_it(project):
+    project.write("package/__init__.py", """
+        from autoc.hook.workers import _idle
+        from . import a
+        first = [worker.process for worker in _idle.values()]
+        from . import b
+        second = [worker.process for worker in _idle.values()]
+        """)
+    project.returns("package/a.pyx", 1)
+    project.returns("package/b.pyx", 2)
+    assert project.run("""
+        import os, package
+        (process,) = package.first
+        print(package.a.f() + package.b.f(), package.second == [process], os.path.exists(f"/proc/{process}"))
+        """) == "3 True False"

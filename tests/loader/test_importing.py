@@ -242,3 +242,11 @@ def test_plain_module_loads_one_library_of_the_runtime(project):
         import m
         print(m.f(), *{line.split("-")[-2] for line in open("/proc/self/maps") if "/libautoc-" in line})
         """) == "1 core"
+
+
+@pytest.mark.parametrize(("declarations", "is_compiled"), [
+    ("", False), ("from libc.math cimport sqrt\n", False), ("cpdef int f()\n", True)])
+def test_init_pxd_compiles_its_package_only_if_it_declares_something(project, declarations, is_compiled):
+    project.write("package/__init__.py", "def f():\n    return 1\n")
+    project.write("package/__init__.pxd", declarations)
+    assert project.run("import package; print(package.f(), autoc.is_native(package))") == f"1 {is_compiled}"

@@ -89,7 +89,7 @@ def test_the_magic_in_a_kernel(cell):
     assert "return" in cell(source.format(" -a", 2))["text/html"]
     assert cell("f(10)") == {"text/plain": "5"}
     cell("del os.environ['AUTOC_MODE']")
-    cell("from autoc.tools.resident import _idle; worker = _idle[os.getpid()].process")
+    cell("from autoc.hook.workers import _idle; worker = _idle[os.getpid()].process")
     assert "error" not in cell("os.kill(worker, 9); os.waitpid(worker, 0)")
     assert cell(source.format("", "3  # " + os.urandom(8).hex())) == {}  # never cached
     assert cell(source.format(" -X cdivision=True -l m", 2)) == {}
@@ -111,7 +111,7 @@ def test_a_kept_worker_builds_in_the_kernels_present_surroundings(cell, tmp_path
         # The builder that stands by for the next cell is killed, once it is there.
         assert "error" not in cell("""
 import psutil, time
-from autoc.tools.resident import _idle
+from autoc.hook.workers import _idle
 time.sleep(0.5)
 for child in psutil.Process(_idle[os.getpid()].process).children():
     child.kill()

@@ -54,13 +54,14 @@ def whole(layout: Layout) -> list[str]:
     return [*layout.head, _EFFORT, "#define _line _at", *layout.variables,
             *(f"static {cache};" for cache in layout.caches.values()),
             *(line for piece in layout.pieces for line in piece.declarations),
-            *_definitions(layout.rest, layout.pieces)]
+            *_definitions(layout.rest, layout.pieces, is_worth_splitting(layout))]
 
 
-def _definitions(rest: list[str], pieces: list[Piece]) -> list[str]:
+def _definitions(rest: list[str], pieces: list[Piece], is_large: bool = True) -> list[str]:
     if pieces and not any(piece.thrifty for piece in pieces):
         return [*rest, *(piece.text for piece in pieces)]
-    return ["AC_THRIFT_BEGIN", *rest, *(piece.text for piece in pieces if piece.thrifty), "AC_THRIFT_END",
+    return ["AC_GREAT_THRIFT_BEGIN" if is_large else "AC_THRIFT_BEGIN", *rest,
+            *(piece.text for piece in pieces if piece.thrifty), "AC_THRIFT_END",
             *(piece.text for piece in pieces if not piece.thrifty)]
 
 
