@@ -240,7 +240,7 @@ def c_function(b: Builder, node: nodes.CFunctionDef) -> None:
     if not symbol.type.overridable:
         return
     scope = b.module.scopes.of[node]
-    arguments = _arguments_named([parameter.name for parameter in symbol.type.parameters])
+    arguments = _arguments_named([each.name or f"_{index}_" for index, each in enumerate(symbol.type.parameters)])
     context = Context(b.module, scope, b.namespace, b.directives)
     entry = _entry(b, node, arguments, lambda name: functions.lower_wrapper(context, name, symbol))
     parameters = list(symbol.type.parameters)
