@@ -115,7 +115,8 @@ def mutants(seed: int, folder: Path) -> Counter[str]:
 
     warnings.simplefilter("ignore", SyntaxWarning)
     originals, rng, tally = programs(), random.Random(f"mutants {seed}"), Counter(programs=MUTANTS)
-    truthful = {part for source, _ in originals for part in extern_parts(source)}
+    truthful = {part for source, _ in originals for part in extern_parts(source)
+                if part.count("extern") == 1}  # a second is C's, and makes a claim about the module
     for _ in range(MUTANTS):
         texts = mutant(originals, rng)
         whole = "".join(f"[file {name}]\n{text}" for name, text in texts.items())

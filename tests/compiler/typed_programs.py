@@ -262,7 +262,7 @@ TABLES = {
     "compound_c": ["if $bool:"] * 3 + [
         "if $bool:\nelse:", "if $int:\nelif $bool:\nelse:", "if i0 == 1 or i0 == 2:\nelif i0 == 3:\nelse:",
         "for # in range($few):", "for # in range($few, $few):\nelse:", "for # in range($few, -2, -1):",
-        "for # in range(-1, $few, 2):", "for # in reversed(range(c & 3)):", "for # in reversed(range($stepped)):",
+        "for # in range(-1, $few, 2):", "for # in reversed(range(b & 3)):", "for # in reversed(range($stepped)):",
         "for # from 0 <= # < $few:", "for # in array[:3]:", "for # from 5 > # >= $few by 2:"],
     "compound": ["try:\nfinally:", "try:\nexcept (ArithmeticError, LookupError):", "with nogil:",
                  "try:\nexcept Exception:\nelse:\nfinally:", "for thing in row:", "for # in data[:1]:",

@@ -37,7 +37,7 @@ def own_c_name(node: ast.AST, name: str, cpp: bool) -> None:
     """What this module defines needs an identifier. The C name of something external can be any expression."""
     if not name.isidentifier() or _C_KEYWORDS(name):
         raise Problem(node, f"{name!r} cannot be a name in C")
-    if _SURE_MACROS(name):
+    if _SURE_MACROS(name) or name in ("stdin", "stdout", "stderr"):
         raise Problem(node, f"{name!r} cannot be a name in C, where it is a macro")
     if cpp and _CPP_KEYWORDS(name):
         raise Problem(node, f"{name!r} cannot be a name in C++")

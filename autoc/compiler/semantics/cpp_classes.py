@@ -111,7 +111,12 @@ class Candidate:
         resolver.extern, resolver.nogil = self.external or self._is_called_by_cpp(), self.nogil
         # An error value would depend on the template's arguments, while all instances share one body.
         generic = self.owner is not None and bool(self.owner.declaration.node.templates)
-        kind = resolver.function(self.written, isinstance(self.node, nodes.CVariable), named=not generic)
+        try:
+            kind = resolver.function(self.written, isinstance(self.node, nodes.CVariable), named=not generic)
+        except Problem as problem:
+            if bindings:  # the fault is with whoever gave the template these arguments
+                problem.node = None
+            raise
         if self.node.name == DESTRUCTOR or (self.node.name == CONSTRUCTOR and not self.external):
             kind.checked, kind.error_value = False, None
         return kind
