@@ -316,7 +316,8 @@ class Declarer:
 
     def _constant(self, node: nodes.CVariable, value: ast.expr, kind: Type) -> None:
         """A const number with a value in a .pxd. Each module has its own copy, so none has to define it."""
-        text = c_text(self.resolver.constant(value))
+        is_integer = isinstance(kind, types.Int) and not types.is_bool(kind)
+        text = c_text(self.resolver.integer(value, "the value") if is_integer else self.resolver.constant(value))
         symbol = CGlobal(node.name, kind.qualified(False), f"(({kind.declare()}){text})")
         symbol.constant = True
         self.bind(node, node.name, symbol)
