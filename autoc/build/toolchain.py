@@ -21,7 +21,8 @@ FLAGS = [
     "-fno-plt", "-DNDEBUG", "-pipe",
     "-ftree-vectorize",  # named, it makes gcc weigh loops of unknown length, which -O2 alone leaves as they are
     "--param=vect-max-version-for-alias-checks=30",  # a stencil reads many rows
-    "-Wno-unused-command-line-argument",  # for clang, which has no such parameter; gcc ignores this one
+    # For clang, which lacks that parameter and some of the interpreter's own options. gcc ignores these.
+    "-Wno-unused-command-line-argument", "-Wno-ignored-optimization-argument",
 ]
 LINK_FLAGS = ["-Wl,-z,noseparate-code"]  # half the size, and two mappings fewer to make at each load
 LIBRARIES = ["-Wl,--as-needed", "-lm"]
