@@ -31,6 +31,14 @@ def calling(items):
     for item in items:
         print(item.name)
 
+cdef object made(int n):
+    return [n]
+
+def making(int n):
+    cdef int i
+    for i in range(n):
+        made(i)
+
 def straight(a, b):
     return a.get(b)
 """
@@ -41,7 +49,7 @@ def test_only_code_that_computes_gets_full_effort():
     (unit,) = driver.translate(request).units
     thrifty, full = (set(re.findall(r"(?m)^static .* \*?_[df]\d+_([a-z]+)\(.*\{$", text))
                      for text in unit.partition("AC_THRIFT_BEGIN")[2].split("AC_THRIFT_END"))
-    assert (thrifty, full) == ({"calling", "straight"}, {"helper", "plain", "numeric"})
+    assert (thrifty, full) == ({"calling", "made", "making", "straight"}, {"helper", "plain", "numeric"})
 
 
 def test_thrifty_code_keeps_the_options_that_give_c_its_meaning(compiled):

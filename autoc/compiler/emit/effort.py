@@ -7,7 +7,7 @@ without calling on the runtime. The small functions that they call join them, or
 from __future__ import annotations
 
 from autoc.compiler.emit.units import Piece
-from autoc.compiler.ir.ops import Block, Call, Function, Op
+from autoc.compiler.ir.ops import Block, Call, Function, Op, Yield
 
 _LARGEST_INLINED = 100  # ops
 
@@ -34,8 +34,9 @@ def _warm(function: Function) -> list[Block]:
 
 
 def _works_on_objects(op: Op) -> bool:
-    return isinstance(op, Call) and not op.primitive.pure and not op.callee and any(
-        value.is_object for value in (*op.arguments, *op.results))
+    if not isinstance(op, Call) or op.primitive.pure:
+        return isinstance(op, Yield)
+    return any(value.is_object for value in (op.results if op.callee else (*op.arguments, *op.results)))
 
 
 def _computes(function: Function) -> bool:
