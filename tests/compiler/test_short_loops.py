@@ -114,6 +114,10 @@ def spin(unsigned long i, unsigned long n):
         mixed = mixed * 31 + i
         i += 1
     return i, mixed
+def below_unsigned(int i):
+    while i < 3U:
+        i += 1
+    return i
 def seek(unsigned long n, unsigned long stop):
     cdef unsigned long i
     for i in range(2, stop):
@@ -185,6 +189,10 @@ def test_nests(agree):
         agree("combine", matrix(3, inner), matrix(rows, 3), matrix(3, columns), low, high)
     for ends in ([], [3, 0, 6], [2, 20, 5], [4, 40], [9, 1, 1, 1, 1, 1, 1, 1, 12, 31]):
         agree("ragged", ints(30), np.array(ends, "i"))
+
+
+def test_negative_counter_is_not_below_an_unsigned_bound(module):
+    assert (module.below_unsigned(-2), module.below_unsigned(1)) == (-2, 3)
 
 
 def test_lengths(agree, module):

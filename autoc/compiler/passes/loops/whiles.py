@@ -28,8 +28,9 @@ def _cannot_wrap(kind: Type, stop: Value) -> bool:
     if not isinstance(kind, Int) or not isinstance(stop.type, Int):
         return isinstance(kind, Pointer) and isinstance(stop.type, Pointer)
     literal = literal_of(stop)
+    keeps_sign = stop.type.signed or not kind.signed  # C compares a negative number with `3U` as a large one
     return 32 <= kind.bits <= 64 and not is_bool(kind) and (
-        kind.holds(literal) if isinstance(literal, int) else
+        kind.holds(literal) and keeps_sign if isinstance(literal, int) else
         kind.signed == stop.type.signed and stop.type.bits <= kind.bits)
 
 
