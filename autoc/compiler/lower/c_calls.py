@@ -7,7 +7,7 @@ import ast
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import NULL, Primitive
 from autoc.compiler.ir.values import Const, Local, Place, Temp, Value, literal_of
-from autoc.compiler.lower import cpp, names, primitives, windows
+from autoc.compiler.lower import cpp, moving_buffers, names, primitives, windows
 from autoc.compiler.lower.builder import Builder, number
 from autoc.compiler.lower.coerce import coerce, function_of, none_check, spelled
 from autoc.compiler.lower.storage import CLocal
@@ -62,7 +62,7 @@ def call_node(b: Builder, callee: Value, node: ast.Call, known: CFunction | None
         if keyword.arg not in parameter_names:
             raise Problem(keyword, f"the C function has no parameter '{keyword.arg}'")
         written.append((parameter_names.index(keyword.arg or ""), keyword.value))
-    for index, argument in written:
+    for index, argument in moving_buffers.views_last(b, kind, written):
         if index in values:
             raise Problem(argument, f"the argument '{parameter_names[index]}' is given twice")
         if index < len(kind.parameters):

@@ -11,7 +11,9 @@ from autoc.compiler.lower import primitives, windows
 from autoc.compiler.lower.access import Computed, Item, Memory, Target
 from autoc.compiler.lower.builder import Builder, number, text
 from autoc.compiler.lower.coerce import box, build_tuple, coerce, spelled, write
+from autoc.compiler.lower.gil import holding_gil
 from autoc.compiler.lower.iteration import Counting
+from autoc.compiler.lower.storage import Slot
 from autoc.compiler.lower.typed import as_object, typed
 from autoc.compiler.lower.windows import Parts, parts_of
 from autoc.compiler.semantics import types
@@ -357,9 +359,11 @@ class Rows(Counting):
         lease, data = b.copy(parts.lease), b.copy(parts.data)
         if windows.known_parts(view):  # the loop may rebind the variable, and then the whole holds the buffer
             lease.keeps = data.keeps = (*data.keeps, *view.temps())
-            if not b.gil:  # where the whole is only lent
-                hold = primitives.c_operation("ac_hold_lease(&{0}, {1}, NULL)", None, windows.HOLD_FOR_LOOP)
-                b.perform(hold, b.local("looped", windows.HELD_LEASE), lease)
+        if not b.gil and b.function.generator:  # whose C locals are not cleaned up when it ends, as its slots are
+            holding_gil(b, lambda: Slot(b.variable(".looped")).store(b, windows.lasting_view(b, view)))
+        elif not b.gil:  # where the whole is only lent, even an attribute's or a global's
+            hold = primitives.c_operation("ac_hold_lease(&{0}, {1}, NULL)", None, windows.HOLD_FOR_LOOP)
+            b.perform(hold, b.local("looped", windows.HELD_LEASE), lease)
         self.parts = Parts(parts.type, lease, data, shape, strides, suboffsets)
         b.inference.thorough = True
         super().__init__(b, number(0), shape[0], number(1), SSIZE)
