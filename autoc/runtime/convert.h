@@ -6,6 +6,13 @@
 #define AC_LIST_ITEMS(o) (((PyListObject *)(o))->ob_item)
 #define AC_TUPLE_ITEMS(o) (((PyTupleObject *)(o))->ob_item)
 
+/* Whether any part keeps dead objects. Reuse would hide the use of one from AddressSanitizer. */
+#ifdef __SANITIZE_ADDRESS__
+enum { AC_KEEPS_DEAD = 0 };
+#else
+enum { AC_KEEPS_DEAD = 1 };
+#endif
+
 enum { AC_POOL_SIZE = 127 };
 typedef struct { size_t count; PyObject *boxes[AC_POOL_SIZE]; } AcPool;
 typedef struct { int64_t value, fits; } AcInt64;
