@@ -8,7 +8,17 @@ from collections.abc import Callable
 
 from autoc.compiler.ir.ops import NEGATIVE, Primitive
 from autoc.compiler.ir.values import NOT_LITERAL, Const, Local, Place, Value, literal_of
-from autoc.compiler.lower import c_strings, cpp, fused_calls, known, names, primitives, sequences, windows
+from autoc.compiler.lower import (
+    c_strings,
+    cpp,
+    fused_calls,
+    known,
+    moving_buffers,
+    names,
+    primitives,
+    sequences,
+    windows,
+)
 from autoc.compiler.lower.builder import Builder, lowers, number
 from autoc.compiler.lower.c_calls import call_c, dispatched, method_value
 from autoc.compiler.lower.coerce import (
@@ -395,6 +405,8 @@ def _key(b: Builder, node: ast.expr) -> Value:
 
 def locate(b: Builder, node: ast.Attribute | ast.Subscript) -> Target:
     node = fused_calls.indexed(b, node)
+    if moving_buffers.may_move(b, node):
+        node = moving_buffers.with_indexes_evaluated(b, node)
     if isinstance(node, ast.Attribute):
         return locate_attribute(b, node)
     target = locate_item(b, node)

@@ -6,7 +6,7 @@ import ast
 
 from autoc.compiler.ir.ops import Primitive
 from autoc.compiler.ir.values import Local, Place, Temp, Value, plain
-from autoc.compiler.lower import access, cpp, names, primitives, undeclared
+from autoc.compiler.lower import access, cpp, moving_buffers, names, primitives, undeclared
 from autoc.compiler.lower.builder import Builder, lowers, number
 from autoc.compiler.lower.coerce import box, element_of, field_of, write
 from autoc.compiler.lower.docstrings import source_text
@@ -243,13 +243,17 @@ def augmented(b: Builder, node: ast.AugAssign) -> None:
         left = b.expression(target)
         names.store(b, target.id, binary(b, node.op, left, b.expression(node.value), in_place=True))
         return
+    right = node.value
+    if moving_buffers.may_move(b, target, right):
+        target = moving_buffers.with_indexes_evaluated(b, target)
+        right = moving_buffers.evaluated(b, right)
     b.at(target)
     located = access.locate(b, target)
     left = located.load(b)
     if isinstance(temp := plain(left), Temp) and temp.is_object:
         temp.guess = b.module.guesses.number(target)
     b.at(node)
-    result = binary(b, node.op, left, b.expression(node.value), in_place=True)
+    result = binary(b, node.op, left, b.expression(right), in_place=True)
     b.at(target)
     located.store(b, result)
 
