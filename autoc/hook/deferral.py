@@ -8,7 +8,6 @@ import _thread
 import atexit
 import os
 import sys
-import time
 
 from autoc.hook.frames import stack
 from autoc.hook.upgrade import Upgrade
@@ -73,8 +72,10 @@ def _glance() -> bool:
 def _watch() -> None:
     global _is_watching
     glances = 0
+    pause = _thread.allocate_lock()  # not time.sleep, which the program's tests may have replaced with a mock
+    pause.acquire()
     while True:
-        time.sleep(GLANCE_SECONDS)
+        pause.acquire(timeout=GLANCE_SECONDS)
         with _lock:
             glances += _glance()
             if glances >= GLANCES:

@@ -45,6 +45,11 @@ def test_module_that_time_is_spent_in_turns_native(package):
     assert built(package) == ["package.used"]
 
 
+def test_watcher_does_not_call_a_mock_of_sleep(package):
+    mocked = "import time; calls = []; wait, time.sleep = time.sleep, calls.append"
+    assert package.run(f"{mocked}; {PATIENT}; import package; wait(0.2); print(len(calls))") == "0"
+
+
 def test_asking_starts_the_build(package):
     package.run(f"{BLIND}; import package; until(lambda: autoc.is_native(package.used.f))")
     assert built(package) == ["package.used"]
