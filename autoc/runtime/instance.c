@@ -38,7 +38,7 @@ static void recycle(PyObject *o) {
     }
     ac_convert_depth--;
 
-    if (shelf->type_key == key && shelf->dead.count < AC_POOL_SIZE) {
+    if (AC_KEEPS_DEAD && shelf->type_key == key && shelf->dead.count < AC_POOL_SIZE) {
         shelf->dead.boxes[shelf->dead.count++] = o;
     } else {
         if (values) ac_free_values(values);
