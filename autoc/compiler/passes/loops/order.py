@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from functools import partial
 
 from autoc.compiler.ir import flow
@@ -61,7 +62,8 @@ def optimise_loops(module: Module, function: Function) -> None:
         if step(nest):
             need_quick_arithmetic(module.program)
             nest = afresh()
-    versioned = {loop.head for loop in nest.loops if loop.head not in skimmed and add_quick_version(loop)}
+    definitions = Counter(result for op in function.ops() for result in op.results)
+    versioned = {loop.head for loop in nest.loops if loop.head not in skimmed and add_quick_version(loop, definitions)}
     for short in shorts:
         if not versioned.isdisjoint(short.heads):
             short.attach()

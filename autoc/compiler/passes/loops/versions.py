@@ -23,7 +23,7 @@ _ARITHMETIC = re.compile(r"[-+*&|^~(){}\d ]*").fullmatch
 _OFFSETS = {"{0}": (0,), "{0} + {1}": (0, 1), "{0} - {1}": (0,)}  # code -> the operands that the result moves with
 
 
-def add_quick_version(loop: Loop) -> bool:
+def add_quick_version(loop: Loop, definitions: Counter[Temp]) -> bool:
     """Whether the loop got one. It must not work with objects."""
     counted = loop.counted()
     if not (counted and loop.is_innermost and len(loop.ops) <= _MOST_OPS
@@ -31,14 +31,14 @@ def add_quick_version(loop: Loop) -> bool:
         return False
     objects = any(isinstance(op, ops.Store | ops.Yield) or (
         not isinstance(op, ops.Load) and any(result.is_object for result in op.results)) for op in loop.ops)
-    return not objects and _Versioner(loop, *counted).run()
+    return not objects and _Versioner(loop, definitions, *counted).run()
 
 
 class _Versioner:
-    def __init__(self, loop: Loop, counter: Temp, limit: Value) -> None:
+    def __init__(self, loop: Loop, definitions: Counter[Temp], counter: Temp, limit: Value) -> None:
         self.loop, self.function, self.blocks, self.counter = loop, loop.function, loop.blocks, counter
         self.changes, self._is_invariant = loop.changes, loop.is_invariant
-        self.definitions = Counter(result for op in self.function.ops() for result in op.results)
+        self.definitions = definitions
         self.guard = Block(loop.head.depth - 1, loop.head.cold)
         self.last = self._compute("{0} - 1", counter.type, limit)
         self.trip = self.function.temp(SSIZE)
