@@ -143,7 +143,10 @@ def binary(b: Builder, op: ast.operator, left: Value, right: Value) -> Value:
             isinstance(kind, Complex) and isinstance(op, ast.FloorDiv | ast.Mod)):
         raise invalid
     if isinstance(op, ast.Div | ast.FloorDiv | ast.Mod):
-        return _divide(b, op, left, right, kind)
+        result = _divide(b, op, left, right, kind)
+        # The narrow division is quicker, but what follows it has the full width: (n % 1000) * n does not wrap.
+        nominal = result.type.nominal if isinstance(result.type, Int) and not b.directives["cdivision"] else None
+        return b.compute(f"({spelled(nominal)}){{0}}", nominal, result) if nominal else result
     if isinstance(op, ast.Pow):
         return _power(b, left, right, kind)
     if types.is_soft(kind):
