@@ -29,7 +29,7 @@ __attribute__((constructor)) static void set_up_pools(void) {
 /* ---- Pools ---- */
 
 AC_INLINE void keep(AcPool *pool, PyObject *o) {
-    if (ac_unlikely(pool->count == AC_POOL_SIZE)) return ac_deallocate(o);
+    if (!AC_KEEPS_DEAD || ac_unlikely(pool->count == AC_POOL_SIZE)) return ac_deallocate(o);
     ac_revive(o);
     pool->boxes[pool->count++] = o;
 }
@@ -57,7 +57,7 @@ AC_NOINLINE static void destroy_cell(PyObject *cell) {
     if (ac_unlikely(ac_convert_depth >= AC_DEEPEST_RELEASE)) return ac_deallocate(cell);
     ac_untrack(cell);
     release_items(&((PyCellObject *)cell)->ob_ref, 1);
-    if (cells.count < AC_POOL_SIZE) keep(&cells, cell);
+    if (AC_KEEPS_DEAD && cells.count < AC_POOL_SIZE) keep(&cells, cell);
     else PyObject_GC_Del(cell); /* its own destructor expects it to be tracked */
 }
 

@@ -4,11 +4,7 @@
 
 #include <structmember.h>
 
-#ifdef __SANITIZE_ADDRESS__
-enum { SPARE_BYTES = 0 }; /* reuse would hide the use of a dead instance */
-#else
-enum { SPARE_BYTES = 32 * 1024 };
-#endif
+enum { SPARE_BYTES = AC_KEEPS_DEAD * 32 * 1024 };
 enum { FEW_ARGUMENTS = 12 };
 
 static void destroy(PyObject *self);

@@ -86,7 +86,7 @@ static void recycle_def(PyObject *function) {
         ac_release_optional(value);
     }
     ac_convert_depth--;
-    if (dead_def_count < Py_ARRAY_LENGTH(dead_defs)) dead_defs[dead_def_count++] = function;
+    if (AC_KEEPS_DEAD && dead_def_count < Py_ARRAY_LENGTH(dead_defs)) dead_defs[dead_def_count++] = function;
     else PyObject_GC_Del(function);
 }
 

@@ -429,7 +429,7 @@ static void deallocate(PyObject *self) {
     Py_DECREF(G->name);
     Py_DECREF(G->qualname);
     size_t words = AC_SIZE(G);
-    if (words < Py_ARRAY_LENGTH(dead_generators) && !dead_generators[words]) dead_generators[words] = G;
+    if (AC_KEEPS_DEAD && words < Py_ARRAY_LENGTH(dead_generators) && !dead_generators[words]) dead_generators[words] = G;
     else PyObject_GC_Del(self);
 }
 

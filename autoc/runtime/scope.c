@@ -20,7 +20,7 @@ static PyObject *small_storage(void) {
 }
 
 PyObject *ac_scope_cell(size_t size) {
-    PyObject *storage = size <= SMALL_STORAGE ? small_storage() : new_storage(size);
+    PyObject *storage = AC_KEEPS_DEAD && size <= SMALL_STORAGE ? small_storage() : new_storage(size);
     PyObject *cell = storage ? ac_convert_cell(storage) : NULL;
     Py_XDECREF(storage);
     return cell;
