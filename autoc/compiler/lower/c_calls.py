@@ -62,7 +62,7 @@ def call_node(b: Builder, callee: Value, node: ast.Call, known: CFunction | None
         if keyword.arg not in parameter_names:
             raise Problem(keyword, f"the C function has no parameter '{keyword.arg}'")
         written.append((parameter_names.index(keyword.arg or ""), keyword.value))
-    for index, argument in moving_buffers.views_last(b, kind, written):
+    for index, argument in moving_buffers.buffers_last(b, kind, written):
         if index in values:
             raise Problem(argument, f"the argument '{parameter_names[index]}' is given twice")
         if index < len(kind.parameters):

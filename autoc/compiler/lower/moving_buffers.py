@@ -16,6 +16,7 @@ from autoc.compiler.lower.builder import Builder, lowers
 from autoc.compiler.semantics.memoryviews import MemoryView
 from autoc.compiler.semantics.symbols import CGlobal
 from autoc.compiler.semantics.types import Function, Pointer
+from autoc.compiler.syntax import nodes
 
 _Node = TypeVar("_Node", bound=ast.expr)
 
@@ -84,9 +85,26 @@ def with_indexes_evaluated(b: Builder, node: _Node) -> _Node:
     return node
 
 
-def views_last(b: Builder, kind: Function, arguments: list[tuple[int, ast.expr]]) -> list[tuple[int, ast.expr]]:
-    """Without the GIL, nothing holds the view that one argument names while another's call runs."""
-    views = {index for index, each in enumerate(kind.parameters) if isinstance(each.type, MemoryView)}
-    if b.gil or not views or not any(_has_call(node) for _, node in arguments):
+def operands(b: Builder, left_node: ast.expr, right_node: ast.expr, left: Value) -> tuple[Value, Value]:
+    """Of an operator, as in `self.items + self.reserve()`. The left one has been evaluated."""
+    right = b.expression(right_node)
+    is_stale = isinstance(left.type, Pointer) and _has_call(right_node) and _is_shared_buffer(b, left_node)
+    return b.expression(left_node) if is_stale else left, right
+
+
+def _points_into_shared_buffer(b: Builder, node: ast.expr) -> bool:
+    match node:
+        case ast.BinOp(inner) | ast.Subscript(inner) | nodes.CAddress(operand=inner) | nodes.CCast(operand=inner):
+            return _points_into_shared_buffer(b, inner)
+    return _is_shared_buffer(b, node)
+
+
+def buffers_last(b: Builder, kind: Function, arguments: list[tuple[int, ast.expr]]) -> list[tuple[int, ast.expr]]:
+    """The order in which to evaluate a C call's arguments. With the GIL, a temporary holds a view's buffer."""
+    unheld = {index for index, each in enumerate(kind.parameters) if (isinstance(each.type, MemoryView) and not b.gil)
+              or (isinstance(each.type, Pointer) and not isinstance(each.type.target, Function))}
+    if not unheld or not any(_has_call(node) for _, node in arguments):
         return arguments
-    return sorted(arguments, key=lambda argument: argument[0] in views and not _has_call(argument[1]))
+    late = [(index, node) for index, node in arguments
+            if index in unheld and not _has_call(node) and _points_into_shared_buffer(b, node)]
+    return [argument for argument in arguments if argument not in late] + late
