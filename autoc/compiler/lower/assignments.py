@@ -240,8 +240,8 @@ def augmented(b: Builder, node: ast.AugAssign) -> None:
     if isinstance(target, ast.Name):
         if _append_in_place(b, node, target, node.op, node.value):
             return
-        left = b.expression(target)
-        names.store(b, target.id, binary(b, node.op, left, b.expression(node.value), in_place=True))
+        operands = moving_buffers.operands(b, target, node.value, b.expression(target))
+        names.store(b, target.id, binary(b, node.op, *operands, in_place=True))
         return
     right = node.value
     if moving_buffers.may_move(b, target, right):
@@ -253,7 +253,7 @@ def augmented(b: Builder, node: ast.AugAssign) -> None:
     if isinstance(temp := plain(left), Temp) and temp.is_object:
         temp.guess = b.module.guesses.number(target)
     b.at(node)
-    result = binary(b, node.op, left, b.expression(right), in_place=True)
+    result = binary(b, node.op, *moving_buffers.operands(b, target, right, left), in_place=True)
     b.at(target)
     located.store(b, result)
 

@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.values import NOT_LITERAL, Const, Value, literal_of
-from autoc.compiler.lower import arithmetic, c_strings, cpp, formatting, primitives, sequences
+from autoc.compiler.lower import arithmetic, c_strings, cpp, formatting, moving_buffers, primitives, sequences
 from autoc.compiler.lower.arithmetic import is_plain_literal, is_undeclared, made_from, span_of, stands_in
 from autoc.compiler.lower.builder import Builder, lowers, number
 from autoc.compiler.lower.coerce import (
@@ -89,7 +89,7 @@ def binary_node(b: Builder, node: ast.BinOp) -> Value:
         case ast.BinOp(ast.Constant(str(template)), ast.Mod(), ast.Tuple(items)) if b.cython:
             if result := formatting.percent(b, template, items):
                 return result
-    return binary(b, node.op, b.expression(node.left), b.expression(node.right))
+    return binary(b, node.op, *moving_buffers.operands(b, node.left, node.right, b.expression(node.left)))
 
 
 def binary(b: Builder, op: ast.operator, left: Value, right: Value, in_place: bool = False) -> Value:
