@@ -200,6 +200,7 @@ TABLES = {
     "Float_c": ["f0", "f1", "f2"] * 2 + ["record.inner.x", "inner.x"],
     "Float": ["one.x"],
     "signed": [f"<{kind}>$int" for kind in ("signed char", "short", "int", "long", "Py_ssize_t")],
+    "narrow": ["<int>$int", "<unsigned int>$int"],
     "operand": ["$int", "$int", "$literal"],
     "int_c": ["($int $op $operand)"] * 8 + ["($int $div $denominator)"] * 4 + ["(<$type>$int)"] * 3 + [
         "($literal $op $int)", "($int << <int>($int & 15))", "(<long>($int $shift ($int & 15)))", "($int >> 3)",
@@ -208,7 +209,8 @@ TABLES = {
         "lenient($int, $bool)", "(<int>colour)", "(<long>$int + colour)", "both[0]", "pair($int, $float)[0]",
         "make($int, $float).n", "(pointer - 1)[$int & 1]", "min($signed, $signed)", "max($signed, -7)",
         "($signed and $signed)", "($signed or $signed)", "max(<size_t>$int, <unsigned short>$int)",
-        "(<$type>sizeof($type))", "($int ** 2)", "twice(<int>$int)", "twice(<long>$int)", "turned(inner).n"],
+        "(<$type>sizeof($type))", "($int ** 2)", "twice(<int>$int)", "twice(<long>$int)", "turned(inner).n",
+        "($narrow $div $divisor $sign $narrow)", "(($narrow + 1) $div $denominator * $narrow)"],
     "int": ["strict($int)", "one.get()", "one.get($int)", "two.get()", "one.plus(two).n", "(<$type>len(text[$bound:]))",
             "(<$type>data[$around])", "(<int>ord(text[$around]))", "(<long>($object & 1023))", "abs(<int>$int)",
             "abs(<long>$int)", "(<$type>int($int & 127))", "guarded($int)", "($small).n", "(<int>letter)"],
