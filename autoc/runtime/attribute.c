@@ -345,7 +345,8 @@ PyObject *ac_attribute_get_method(PyObject *o, PyObject *name, AcMethodCache *ca
     PyObject *method = ac_peek_method(o, cache);
     *unbound = method != NULL;
     if (method || (method = follow(o, &cache->detour))) return Py_NewRef(method);
-    return load_method(o, name, cache, unbound);
+    int binds = cache->detour.kind == BY_DESCRIPTOR && cache->detour.type_key == ac_type_key(Py_TYPE(o));
+    return binds ? load(o, name, NULL, &cache->detour) : load_method(o, name, cache, unbound);
 }
 
 AC_INLINE int is_as_expected(int values_place, int flags) {

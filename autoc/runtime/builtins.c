@@ -239,12 +239,13 @@ AC_INLINE int beats(PyObject *candidate, PyObject *best, int op) {
 }
 
 PyObject *ac_builtins_pick(PyObject *a, PyObject *b, PyObject *c, int op) {
-    int better = beats(b, a, op);
-    if (better < 0) return NULL;
-    PyObject *best = better ? b : a;
-    if (!c) return Py_NewRef(best);
-    better = beats(c, best, op);
-    return better < 0 ? NULL : Py_NewRef(better ? c : best);
+    PyObject *best = a;
+    for (PyObject *candidate = b; candidate; candidate = c, c = NULL) {
+        int better = beats(candidate, best, op);
+        if (better < 0) return NULL;
+        if (better) best = candidate;
+    }
+    return Py_NewRef(best);
 }
 
 /* Borrowed: the extreme of items that are all floats, or all small ints; else NULL. Compiles to no branch on values. */

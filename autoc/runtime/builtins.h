@@ -30,6 +30,11 @@ AC_INLINE int ac_isinstance(PyObject *o, PyObject *classes) {
     return (PyObject *)Py_TYPE(o) == classes ? 1 : ac_builtins_isinstance(o, classes);
 }
 
+AC_INLINE Py_hash_t ac_hash(PyObject *o) {
+    hashfunc own = Py_TYPE(o)->tp_hash;
+    return (ac_likely(own != NULL) ? own : PyObject_Hash)(o);
+}
+
 AC_INLINE Py_ssize_t ac_ord(PyObject *o) {
     return PyUnicode_CheckExact(o) && ac_is_ascii(o) && AC_SIZE(o) == 1 ? AC_ASCII(o)[0] : ac_builtins_ord(o);
 }

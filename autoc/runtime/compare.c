@@ -3,16 +3,6 @@
 
 enum { DEEPEST_COMPARED = 3 };
 
-static int order_ints(PyObject *a, PyObject *b) {
-    int sign = (int)ac_sign(a);
-    if (sign != ac_sign(b)) return sign - (int)ac_sign(b);
-    size_t count = ac_digit_count(a);
-    if (count != ac_digit_count(b)) return count > ac_digit_count(b) ? sign : -sign;
-    while (count--)
-        if (ac_digits(a)[count] != ac_digits(b)[count]) return ac_digits(a)[count] > ac_digits(b)[count] ? sign : -sign;
-    return 0;
-}
-
 static int order_texts(PyObject *a, PyObject *b) {
     /* The terminator makes the first byte of an empty str readable, and least. */
     int first = ac_is_ascii(a) && ac_is_ascii(b) ? AC_ASCII(a)[0] - AC_ASCII(b)[0] : 0;
@@ -27,7 +17,21 @@ enum {
     WHEN_UNORDERED = 1 << Py_NE,
 };
 
-AC_INLINE int holds(int order, int op) { return (order < 0 ? WHEN_LESS : order ? WHEN_GREATER : WHEN_EQUAL) >> op & 1; }
+AC_INLINE int holds(Py_ssize_t order, int op) {
+    return (order < 0 ? WHEN_LESS : order ? WHEN_GREATER : WHEN_EQUAL) >> op & 1;
+}
+
+AC_INLINE int ints_hold(PyObject *a, PyObject *b, int op) {
+    Py_ssize_t size = ac_signed_digit_count(a), difference = size - ac_signed_digit_count(b);
+    if (!difference) {
+        size_t count = ac_digit_count(a);
+        while (count && ac_digits(a)[count - 1] == ac_digits(b)[count - 1]) count--;
+        if (count) difference = ac_digits(a)[count - 1] > ac_digits(b)[count - 1] ? size : -size;
+    }
+    return holds(difference, op);
+}
+
+AC_NOINLINE static int test_ints(PyObject *a, PyObject *b, int op) { return ints_hold(a, b, op); }
 
 /* Also a bool, or a member of an IntEnum. */
 AC_INLINE int compares_as_int(PyObject *o) {
@@ -41,7 +45,7 @@ AC_INLINE int test_scalars(PyObject *a, PyObject *b, int op) {
         return (isunordered(x, y) ? WHEN_UNORDERED >> op & 1 : holds((x > y) - (x < y), op));
     if (ac_is_text(a) && ac_is_text(b))
         return holds(a == b ? 0 : op == Py_EQ || op == Py_NE ? !ac_same_text(a, b) : order_texts(a, b), op);
-    return compares_as_int(a) && compares_as_int(b) ? holds(order_ints(a, b), op) : AC_UNSURE;
+    return compares_as_int(a) && compares_as_int(b) ? test_ints(a, b, op) : AC_UNSURE;
 }
 
 static int test_plainly(PyObject *a, PyObject *b, int op, int depth);
@@ -92,11 +96,15 @@ AC_INLINE int compares_itself(PyObject *o) {
            Py_TYPE(o)->tp_richcompare != PyBaseObject_Type.tp_richcompare;
 }
 
-PyObject *ac_compare_objects(PyObject *a, PyObject *b, int op) {
-    if (PyLong_CheckExact(a) && PyLong_CheckExact(b)) return ac_box_bool(holds(order_ints(a, b), op));
-    if (compares_itself(a)) return PyObject_RichCompare(a, b, op);
+AC_NOINLINE static PyObject *compare_generally(PyObject *a, PyObject *b, int op) {
     int answer = test_plainly(a, b, op, 0);
     return answer == AC_UNSURE ? PyObject_RichCompare(a, b, op) : ac_box_bool(answer);
+}
+
+/* Like the other entry points, it calls only in its last step, and so saves no registers. */
+PyObject *ac_compare_objects(PyObject *a, PyObject *b, int op) {
+    if (PyLong_CheckExact(a) && PyLong_CheckExact(b)) return ac_box_bool(ints_hold(a, b, op));
+    return compares_itself(a) ? PyObject_RichCompare(a, b, op) : compare_generally(a, b, op);
 }
 
 AC_NOINLINE static int test_generally(PyObject *a, PyObject *b, int op) {
@@ -111,7 +119,7 @@ AC_NOINLINE static int test_generally(PyObject *a, PyObject *b, int op) {
 
 /* Scanners compare one character at a time. */
 int ac_compare_test(PyObject *a, PyObject *b, int op) {
-    if (PyLong_CheckExact(a) && PyLong_CheckExact(b)) return holds(order_ints(a, b), op);
+    if (PyLong_CheckExact(a) && PyLong_CheckExact(b)) return test_ints(a, b, op);
     if (!PyUnicode_CheckExact(a) || !PyUnicode_CheckExact(b) || !ac_is_ascii(a) || !ac_is_ascii(b))
         return test_generally(a, b, op);
     int order = AC_ASCII(a)[0] - AC_ASCII(b)[0];
@@ -120,35 +128,45 @@ int ac_compare_test(PyObject *a, PyObject *b, int op) {
 
 AC_INLINE int is_interned(PyObject *o) { return PyUnicode_CheckExact(o) && ((PyASCIIObject *)o)->state.interned; }
 
-AC_NOINLINE static int sequence_contains(PyObject *container, PyObject *item) {
-    if (PyUnicode_CheckExact(container)) {
-        if (!ac_is_ascii(container) || !PyUnicode_CheckExact(item) || !ac_is_ascii(item) || AC_SIZE(item) != 1)
-            return AC_UNSURE;
-        if (AC_SIZE(container) > 16) return memchr(AC_ASCII(container), AC_ASCII(item)[0], AC_SIZE(container)) != NULL;
-        int found = 0;
-        for (Py_ssize_t i = 0; i < AC_SIZE(container); i++) found |= AC_ASCII(container)[i] == AC_ASCII(item)[0];
-        return found;
-    }
-    if (!PyTuple_CheckExact(container) && !PyList_CheckExact(container)) return AC_UNSURE;
-    PyObject **items = PySequence_Fast_ITEMS(container);
-    Py_ssize_t i = 0;
-    if (is_interned(item))
-        while (i < AC_SIZE(container) && items[i] != item && is_interned(items[i])) i++;
-    for (; i < AC_SIZE(container); i++) {
+AC_NOINLINE static int text_contains(PyObject *text, PyObject *item) {
+    if (!ac_is_ascii(text) || !PyUnicode_CheckExact(item) || !ac_is_ascii(item) || AC_SIZE(item) != 1)
+        return PyUnicode_Contains(text, item);
+    if (AC_SIZE(text) > 16) return memchr(AC_ASCII(text), AC_ASCII(item)[0], AC_SIZE(text)) != NULL;
+    int found = 0;
+    for (Py_ssize_t i = 0; i < AC_SIZE(text); i++) found |= AC_ASCII(text)[i] == AC_ASCII(item)[0];
+    return found;
+}
+
+/* For a tuple or list whose items before `start` are known to differ from `item`. */
+AC_NOINLINE static int array_contains(PyObject *array, PyObject *item, Py_ssize_t start) {
+    PyObject **items = PySequence_Fast_ITEMS(array);
+    for (Py_ssize_t i = start; i < AC_SIZE(array); i++) {
         if (items[i] == item) return 1;
         int are_texts = ac_is_text(item) && ac_is_text(items[i]);
         int same = are_texts ? ac_same_text(items[i], item) : test_plainly(items[i], item, Py_EQ, 0);
-        if (same) return same;
+        if (same) return same == AC_UNSURE ? PySequence_Contains(array, item) : 1;
     }
     return 0;
+}
+
+AC_NOINLINE static int other_contains(PyObject *container, PyObject *item) {
+    int found = PyDict_CheckExact(container)     ? (int)ac_lookup_dict(container, item).found
+                : PyAnySet_CheckExact(container) ? ac_lookup_set(container, item)
+                                                 : AC_UNSURE;
+    return found == AC_UNSURE ? PySequence_Contains(container, item) : found;
 }
 
 int ac_compare_contains(PyObject *container, PyObject *item) {
     PySequenceMethods *own = Py_TYPE(container)->tp_as_sequence;
     if (Py_TYPE(container)->tp_flags & Py_TPFLAGS_HEAPTYPE && own && own->sq_contains)
         return own->sq_contains(container, item);
-    int found = PyDict_CheckExact(container)      ? (int)ac_lookup_dict(container, item).found
-                : PyAnySet_CheckExact(container) ? ac_lookup_set(container, item)
-                                                 : sequence_contains(container, item);
-    return found == AC_UNSURE ? PySequence_Contains(container, item) : found;
+    if (!PyTuple_CheckExact(container) && !PyList_CheckExact(container))
+        return PyUnicode_CheckExact(container) ? text_contains(container, item) : other_contains(container, item);
+    if (!is_interned(item)) return array_contains(container, item, 0);
+    PyObject **items = PySequence_Fast_ITEMS(container);
+    for (Py_ssize_t i = 0; i < AC_SIZE(container); i++) {
+        if (items[i] == item) return 1;
+        if (!is_interned(items[i])) return array_contains(container, item, i);
+    }
+    return 0;
 }

@@ -107,24 +107,41 @@ int ac_compound_define_enum(PyObject *globals, PyObject *name, PyObject *items, 
     return -failed;
 }
 
+/* Where a name, a string literal, was last found in a dict. `key` is owned. */
+typedef struct { const char *text; PyObject *key; Py_ssize_t index; } Sighting;
+
+AC_NOINLINE static PyObject *look_again(PyObject *dict, const char *text, Sighting *last) {
+    if (last->text != text) Py_CLEAR(last->key);
+    last->text = text;
+    if (!ac_interned(&last->key, text)) return PyErr_Clear(), NULL;
+    Py_ssize_t index = ac_keys(dict)->kind == AC_KEYS_UNICODE ? ac_name_index(ac_keys(dict), last->key) : -1;
+    if (index < 0) return NULL;
+    AcEntry *entry = (AcEntry *)ac_entries(ac_keys(dict)) + (last->index = index);
+    Py_SETREF(last->key, Py_NewRef(entry->key));
+    return entry->value;
+}
+
+/* Borrowed, or NULL with nothing raised. */
+AC_INLINE PyObject *look(PyObject *dict, const char *text, Sighting *last) {
+    AcKeys *keys = ac_keys(dict);
+    AcEntry *entries = (AcEntry *)ac_entries(keys);
+    int holds = last->text == text && last->key && keys->kind == AC_KEYS_UNICODE && last->index < keys->entries &&
+                entries[last->index].key == last->key;
+    return ac_likely(holds) ? entries[last->index].value : look_again(dict, text, last);
+}
+
 /* Borrowed, or NULL with nothing raised: the member that calling the class would find at once. */
 static PyObject *listed_member(const char *module, const char *name, int64_t value) {
-    static struct { const char *text; PyObject *name; } known[32]; /* the texts are string literals */
-    static PyObject *table_name;
-    PyObject *found = PyImport_GetModuleDict();
-    for (int step = 0; step < 2; step++) {
-        const char *text = step ? name : module;
-        __auto_type entry = &known[(uintptr_t)text % 16 + 16 * step];
-        if (entry->text != text) Py_CLEAR(entry->name);
-        entry->text = text;
-        if (!ac_interned(&entry->name, text) || !ac_interned(&table_name, "_value2member_map_"))
-            return PyErr_Clear(), NULL;
-        found = PyDict_GetItem(step ? PyModule_GetDict(found) : found, entry->name);
-        if (!found || !(step ? PyType_Check(found) : PyModule_CheckExact(found))) return NULL;
-    }
-    PyObject *table = _PyType_Lookup((PyTypeObject *)found, table_name), *key = table ? ac_box_int(value) : NULL;
-    PyObject *member = key && PyDict_CheckExact(table) ? PyDict_GetItem(table, key) : NULL;
-    if (table && !key) PyErr_Clear();
+    enum { KNOWN = 16 };
+    static Sighting modules[KNOWN], classes[KNOWN], tables[KNOWN];
+    PyObject *home = look(PyImport_GetModuleDict(), module, &modules[(uintptr_t)module % KNOWN]);
+    if (!home || !PyModule_CheckExact(home)) return NULL;
+    PyObject *cls = look(PyModule_GetDict(home), name, &classes[(uintptr_t)name % KNOWN]);
+    if (!cls || !PyType_Check(cls) || !(((PyTypeObject *)cls)->tp_flags & Py_TPFLAGS_HEAPTYPE)) return NULL;
+    PyObject *table = look(((PyTypeObject *)cls)->tp_dict, "_value2member_map_", &tables[(uintptr_t)name % KNOWN]);
+    if (!table || !PyDict_CheckExact(table)) return NULL;
+    PyObject *key = ac_box_int(value), *member = key ? PyDict_GetItemWithError(table, key) : NULL;
+    if (!member) PyErr_Clear();
     ac_release_optional(key);
     return member;
 }

@@ -92,7 +92,7 @@ double ac_convert_double(PyObject *o) {
 
 int ac_convert_truth(PyObject *o) {
     if (PyLong_CheckExact(o) || PyBool_Check(o)) return ac_digit_count(o) != 0;
-    if (Py_TYPE(o)->tp_flags & Py_TPFLAGS_HEAPTYPE && !ac_is_known_deque(o)) return PyObject_IsTrue(o);
+    if (Py_TYPE(o)->tp_flags & Py_TPFLAGS_HEAPTYPE) return ac_is_known_deque(o) ? AC_SIZE(o) != 0 : PyObject_IsTrue(o);
     if (PyList_CheckExact(o) || PyTuple_CheckExact(o) || (PyUnicode_CheckExact(o) && ac_is_ascii(o)))
         return AC_SIZE(o) != 0;
     if (PyDict_CheckExact(o)) return PyDict_GET_SIZE(o) != 0;
@@ -132,6 +132,10 @@ static void note_subclass(void) {
     if (!result) PyErr_Clear();
     Py_XDECREF(result);
     ac_error_restore(error);
+}
+
+int ac_convert_is_self(PyObject *o, PyTypeObject *type, const char *argument) {
+    return PyType_IsSubtype(Py_TYPE(o), type) || !ac_convert_type_error(o, type, argument);
 }
 
 int ac_convert_type_error(PyObject *o, PyTypeObject *expected, const char *argument) {

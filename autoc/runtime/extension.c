@@ -280,18 +280,21 @@ AC_INLINE void dismantle(AcClass *cls, PyObject *self) {
     Py_DECREF(type);
 }
 
+static void destroy_thoroughly(AcClass *cls, PyObject *self, int is_staged);
+
 /* Lets CPython put the work off, so that a long chain of instances cannot overflow the C stack. */
 AC_NOINLINE static void dismantle_deep(AcClass *cls, PyObject *self) {
     Py_TRASHCAN_BEGIN(self, destroy)
-    dismantle(cls, self);
+    destroy_thoroughly(cls, self, 1);
     Py_TRASHCAN_END
 }
 
-AC_NOINLINE static void destroy_thoroughly(AcClass *cls, PyObject *self) {
+AC_NOINLINE static void destroy_thoroughly(AcClass *cls, PyObject *self, int is_staged) {
     PyTypeObject *type = Py_TYPE(self);
-    if (ac_unlikely(type->tp_finalize != NULL) && type == cls->type && PyObject_CallFinalizerFromDealloc(self) < 0)
+    if (ac_unlikely(type->tp_finalize != NULL) && !is_staged && type == cls->type &&
+        PyObject_CallFinalizerFromDealloc(self) < 0)
         return;
-    if (PyType_IS_GC(type)) {
+    if (PyType_IS_GC(type) && !is_staged) {
         PyObject_GC_UnTrack(self);
         if (ac_unlikely(ac_convert_depth >= AC_DEEPEST_RELEASE) && ac_poll_stack_is_low())
             return dismantle_deep(cls, self);
@@ -303,7 +306,7 @@ AC_NOINLINE static void destroy_thoroughly(AcClass *cls, PyObject *self) {
 
 static void destroy(PyObject *self) {
     AcClass *cls = class_of(Py_TYPE(self));
-    if (!cls->is_inert || !cls->spare_room || !Py_IS_TYPE(self, cls->type)) return destroy_thoroughly(cls, self);
+    if (!cls->is_inert || !cls->spare_room || !Py_IS_TYPE(self, cls->type)) return destroy_thoroughly(cls, self, 0);
     keep_spare(cls, self);
     ac_drop((PyObject *)cls->type); /* never the last: the class keeps one */
 }

@@ -118,6 +118,11 @@ AC_API PyObject *ac_extension_find(PyTypeObject *type, const char *name);
 
 #define ac_vtable_of(type) type##_vtable
 
+/* A method's entry asks this, so that thunks, which know the answer, need not. False after raising TypeError. */
+AC_INLINE int ac_is_self(PyObject *o, PyTypeObject *type, const char *argument) {
+    return ac_likely(Py_IS_TYPE(o, type)) || ac_convert_is_self(o, type, argument);
+}
+
 /* ---- For thunks. Those that take a result release it. ---- */
 
 AC_API Py_ssize_t ac_extension_length(PyObject *result);

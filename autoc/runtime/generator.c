@@ -167,19 +167,31 @@ AC_NOINLINE static PyObject *next_of_delegate(AcGenerator *G, PyThreadState *ts)
     return yielded_or_end(status, value);
 }
 
+/* The same where that is a list or tuple with an item left, for which no code runs. */
+AC_INLINE PyObject *next_of_array(AcGenerator *G, PyThreadState *ts) {
+    AcArrayIterator *iterator = (AcArrayIterator *)G->delegate;
+    int is_list = Py_IS_TYPE(iterator, &PyListIter_Type);
+    if (!(is_list || Py_IS_TYPE(iterator, &PyTupleIter_Type)) || !iterator->array ||
+        (size_t)iterator->index >= (size_t)AC_SIZE(iterator->array))
+        return next_of_delegate(G, ts);
+    return Py_NewRef((is_list ? AC_LIST_ITEMS(iterator->array) : AC_TUPLE_ITEMS(iterator->array))[iterator->index++]);
+}
+
+AC_INLINE PyObject *next_of_body(AcGenerator *G, PyThreadState *ts) {
+    link_in(G, ts);
+    PyObject *value = G->body(G, Py_None);
+    link_out(G, ts);
+    return ac_likely(value && G->resume > 0) ? value : end_iteration(G, value);
+}
+
 static PyObject *next(PyObject *self) {
     AcGenerator *G = GENERATOR(self);
     PyThreadState *ts = ac_thread_state();
     if (ac_unlikely(G->state > AC_SUSPENDED || AC_RECURSION_REMAINING(ts) <= 0)) return next_in_general(G);
     if (ac_stack_check() < 0) return NULL;
-    if (G->delegate) {
-        int is_iterator = G->kind == AC_GENERATOR && Py_TYPE(G->delegate)->tp_iternext;
-        return is_iterator ? next_of_delegate(G, ts) : next_in_general(G);
-    }
-    link_in(G, ts);
-    PyObject *value = G->body(G, Py_None);
-    link_out(G, ts);
-    return ac_likely(value && G->resume > 0) ? value : end_iteration(G, value);
+    if (!G->delegate) return next_of_body(G, ts);
+    int is_iterator = G->kind == AC_GENERATOR && Py_TYPE(G->delegate)->tp_iternext;
+    return is_iterator ? next_of_array(G, ts) : next_in_general(G);
 }
 
 /* ---- Throwing and closing ---- */

@@ -12,7 +12,9 @@ AC_INLINE int locate(PyObject *sequence, int64_t *index) {
     return 1;
 }
 
-AC_INLINE PyObject *byte_at(const char *bytes, Py_ssize_t index) { return ac_box_int((unsigned char)bytes[index]); }
+AC_INLINE PyObject *byte_at(const char *bytes, Py_ssize_t index) {
+    return Py_NewRef(ac_convert_zero + (unsigned char)bytes[index]);
+}
 
 AC_INLINE PyObject *character_at(PyObject *str, Py_ssize_t index) {
     return ac_character(ac_is_ascii(str) ? AC_ASCII(str)[index] : PyUnicode_READ_CHAR(str, index));
@@ -24,7 +26,7 @@ AC_INLINE PyObject *sequence_item(PyObject *o, int64_t index) {
     if (PyTuple_CheckExact(o)) return locate(o, &index) ? Py_NewRef(AC_TUPLE_ITEMS(o)[index]) : NULL;
     if (PyUnicode_CheckExact(o)) {
         if (!PyUnicode_IS_COMPACT(o) || PyUnicode_KIND(o) != PyUnicode_1BYTE_KIND) return NULL;
-        return locate(o, &index) ? character_at(o, index) : NULL;
+        return locate(o, &index) ? Py_NewRef(ac_convert_latin1[PyUnicode_1BYTE_DATA(o)[index]]) : NULL;
     }
     if (PyBytes_CheckExact(o)) return locate(o, &index) ? byte_at(PyBytes_AS_STRING(o), index) : NULL;
     if (PyByteArray_CheckExact(o)) return locate(o, &index) ? byte_at(PyByteArray_AS_STRING(o), index) : NULL;
@@ -66,7 +68,7 @@ AC_INLINE PyObject *reversed_copy(PyObject *o, PySliceObject *slice) {
     return copy;
 }
 
-AC_NOINLINE static PyObject *get_by_key(PyObject *o, PyObject *key) {
+AC_NOINLINE static PyObject *get_specially(PyObject *o, PyObject *key) {
     PyObject *value = AC_DECLINED;
     if (is_plain_dict(o)) {
         AcFound entry = ac_lookup_dict(o, key);
@@ -79,14 +81,30 @@ AC_NOINLINE static PyObject *get_by_key(PyObject *o, PyObject *key) {
     return value != AC_DECLINED ? value : PyObject_GetItem(o, key);
 }
 
-AC_NOINLINE static int set_by_key(PyObject *o, PyObject *key, PyObject *value) {
+AC_INLINE PyObject *get_by_key(PyObject *o, PyObject *key) {
+    PyMappingMethods *own = Py_TYPE(o)->tp_as_mapping;
+    int is_direct = own && own->mp_subscript && !PyDict_Check(o) && !PySlice_Check(key);
+    return is_direct ? own->mp_subscript(o, key) : get_specially(o, key);
+}
+
+AC_NOINLINE static int set_specially(PyObject *o, PyObject *key, PyObject *value) {
     return is_plain_dict(o) ? ac_lookup_store(o, key, value) : PyObject_SetItem(o, key, value);
+}
+
+AC_INLINE int set_by_key(PyObject *o, PyObject *key, PyObject *value) {
+    PyMappingMethods *own = Py_TYPE(o)->tp_as_mapping;
+    int is_direct = own && own->mp_ass_subscript && !PyDict_Check(o);
+    return is_direct ? own->mp_ass_subscript(o, key, value) : set_specially(o, key, value);
 }
 
 PyObject *ac_item_get(PyObject *o, PyObject *key) {
     if (PyDict_CheckExact(o)) return ac_lookup_item(o, key);
-    PyObject *item = PyLong_CheckExact(key) && ac_is_compact(key) ? sequence_item(o, ac_compact_value(key)) : NULL;
-    return item ? item : get_by_key(o, key);
+    if (!PyLong_CheckExact(key) || !ac_is_compact(key)) return get_by_key(o, key);
+    PyObject **slot = ac_list_slot(o, ac_compact_value(key));
+    if (slot) return Py_NewRef(*slot);
+    int is_builtin = PyTuple_CheckExact(o) || (PyUnicode_CheckExact(o) && ac_is_ascii(o)) || PyList_CheckExact(o) ||
+                     PyBytes_CheckExact(o) || PyByteArray_CheckExact(o);
+    return is_builtin ? ac_item_get_index(o, ac_compact_value(key)) : get_by_key(o, key);
 }
 
 PyObject *ac_item_get_quietly(PyObject *o, PyObject *key) {
@@ -106,7 +124,7 @@ AC_NOINLINE static PyObject *get_by_boxed_index(PyObject *o, int64_t index) {
     return item;
 }
 
-PyObject *ac_item_get_index(PyObject *o, int64_t index) {
+AC_NOINLINE PyObject *ac_item_get_index(PyObject *o, int64_t index) {
     PyObject *item = sequence_item(o, index);
     return item ? item : get_by_boxed_index(o, index);
 }
@@ -229,7 +247,7 @@ PyObject *ac_item_iterate(PyObject *o, Py_ssize_t *position) {
 
 AC_NOINLINE static PyObject *next_of_iterator(PyObject *iterator) {
     PyObject *item = Py_TYPE(iterator)->tp_iternext(iterator);
-    if (!item && PyErr_Occurred() && PyErr_ExceptionMatches(PyExc_StopIteration)) PyErr_Clear();
+    if (ac_unlikely(!item) && PyErr_Occurred() && PyErr_ExceptionMatches(PyExc_StopIteration)) PyErr_Clear();
     return item;
 }
 

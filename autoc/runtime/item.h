@@ -133,13 +133,17 @@ AC_INLINE int ac_unpack(PyObject *o, int count, PyObject **out) {
     return 0;
 }
 
-AC_INLINE PyObject *ac_next(PyObject *source, Py_ssize_t *position) {
-    if (ac_likely(PyList_CheckExact(source)))
-        return ac_likely(*position < AC_SIZE(source)) ? Py_NewRef(AC_LIST_ITEMS(source)[(*position)++]) : NULL;
+AC_INLINE PyObject *ac_any_next(PyObject *source, Py_ssize_t *position) {
     Py_ssize_t moved = *position; /* a copy, so that the caller's can stay in a register */
     PyObject *item = ac_item_next(source, &moved);
     *position = moved;
     return item;
+}
+
+AC_INLINE PyObject *ac_next(PyObject *source, Py_ssize_t *position) {
+    if (ac_likely(PyList_CheckExact(source)))
+        return ac_likely(*position < AC_SIZE(source)) ? Py_NewRef(AC_LIST_ITEMS(source)[(*position)++]) : NULL;
+    return ac_any_next(source, position);
 }
 
 /* The same where a tuple is expected, and where a str is. */

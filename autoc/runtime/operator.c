@@ -129,14 +129,16 @@ AC_NOINLINE static PyObject *chain(PyObject *a, PyObject *b) {
     return both;
 }
 
-/* [item] * count */
-AC_NOINLINE static PyObject *repeat(PyObject *single, PyObject *times) {
-    int64_t count;
-    if (!ac_is_int64(times, &count) || (uint64_t)count > AC_POOLED_LENGTH) return PyNumber_Multiply(single, times);
-    PyObject *item = Py_NewRef(AC_LIST_ITEMS(single)[0]), *list = ac_new_list(count);
-    while (list && AC_SIZE(list) < count) AC_LIST_ITEMS(list)[AC_SIZE(list)++] = Py_NewRef(item);
+AC_NOINLINE PyObject *ac_operator_fill(PyObject *item, Py_ssize_t count) {
+    Py_ssize_t made = (size_t)count <= AC_POOLED_LENGTH ? count : 1;
+    Py_INCREF(item); /* a collection may run */
+    PyObject *list = ac_new_list(made);
+    while (list && AC_SIZE(list) < made) AC_LIST_ITEMS(list)[AC_SIZE(list)++] = Py_NewRef(item);
     Py_DECREF(item);
-    return list;
+    if (!list || made == count) return list;
+    PyObject *repeated = PySequence_Repeat(list, count);
+    ac_convert_release(list);
+    return repeated;
 }
 
 AC_NOINLINE static PyObject *chain_tuples(PyObject *a, PyObject *b) {
@@ -197,7 +199,9 @@ AC_INLINE PyObject *binary(Operator op, PyObject *a, PyObject *b, binaryfunc gen
     if (op == ADD && PyUnicode_CheckExact(a) && PyUnicode_CheckExact(b)) return concatenate(a, b);
     if (op == ADD && PyList_CheckExact(a) && PyList_CheckExact(b) && generic == PyNumber_Add) return chain(a, b);
     if (op == MOD && PyUnicode_CheckExact(a) && AC_HOOK(format_percent)) return AC_HOOK(format_percent)(a, b);
-    if (op == MUL && PyList_CheckExact(a) && AC_SIZE(a) == 1 && generic == PyNumber_Multiply) return repeat(a, b);
+    if (op == MUL && PyList_CheckExact(a) && AC_SIZE(a) == 1 && generic == PyNumber_Multiply &&
+        PyLong_CheckExact(b) && ac_is_compact(b) && (uint64_t)ac_compact_value(b) <= AC_POOLED_LENGTH)
+        return ac_operator_fill(AC_LIST_ITEMS(a)[0], ac_compact_value(b));
     if (op <= MUL && PyComplex_CheckExact(a) && PyComplex_CheckExact(b)) return complex_binary(op, a, b);
     if (op == ADD && PyTuple_CheckExact(a) && PyTuple_CheckExact(b)) return chain_tuples(a, b);
     if (op == ADD && PyBytes_CheckExact(a) && PyBytes_CheckExact(b)) return chain_bytes(a, b);

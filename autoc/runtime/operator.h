@@ -32,6 +32,7 @@ AC_API PyObject *ac_operator_imatmul(PyObject *a, PyObject *b);
 AC_API PyObject *ac_operator_neg(PyObject *a);
 AC_API PyObject *ac_operator_pos(PyObject *a);
 AC_API PyObject *ac_operator_invert(PyObject *a);
+AC_API PyObject *ac_operator_fill(PyObject *item, Py_ssize_t count); /* [item] * count */
 
 /* *variable += right, growing a str in place if that was its only reference. On error the variable keeps its value,
  * unless memory ran out while a str grew. */

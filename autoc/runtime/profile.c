@@ -29,7 +29,7 @@ static PyObject *list_samples(AcProfile *profile) {
     return samples;
 }
 
-static void report(void *argument) {
+AC_COLD static void report(void *argument) {
     AcProfile *profile = argument;
     PyGILState_STATE gil = PyGILState_Ensure();
     has_begun = 1;
@@ -48,7 +48,7 @@ static void report(void *argument) {
 
 /* A pending call. The hook runs in a thread of its own, out of reach of signal handlers and tracers. The main thread
  * waits, so that it neither forks nor exits meanwhile; but not for ever, since it may hold a lock that the hook needs. */
-static int start_report(void *argument) {
+AC_COLD static int start_report(void *argument) {
     AcProfile *profile = argument;
     int is_wanted = Py_IsInitialized() && PyDict_GetItemString(PyImport_GetModuleDict(), "autoc.hook");
     if (is_wanted && (reporting || (reporting = PyThread_allocate_lock())) && PyThread_acquire_lock(reporting, 0)) {

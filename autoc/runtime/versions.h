@@ -320,6 +320,7 @@ AC_INLINE void ac_deallocate(PyObject *o) {
 #define AC_LONG_TAG(o) (((PyLongObject *)(o))->long_value.lv_tag)
 AC_INLINE size_t ac_digit_count(PyObject *o) { return AC_LONG_TAG(o) >> 3; }
 AC_INLINE int64_t ac_sign(PyObject *o) { return 1 - (int64_t)(AC_LONG_TAG(o) & 3); }
+AC_INLINE Py_ssize_t ac_signed_digit_count(PyObject *o) { return ac_sign(o) * (Py_ssize_t)ac_digit_count(o); }
 AC_INLINE int ac_is_compact(PyObject *o) { return AC_LONG_TAG(o) < (2 << 3); }
 AC_INLINE int64_t ac_compact_value(PyObject *o) { return ac_sign(o) * ((PyLongObject *)o)->long_value.ob_digit[0]; }
 AC_INLINE void ac_set_digit_count(PyObject *o, size_t count, int negative) {
@@ -329,6 +330,7 @@ AC_INLINE void ac_set_digit_count(PyObject *o, size_t count, int negative) {
 #define AC_DIGITS_OFFSET offsetof(PyLongObject, ob_digit)
 AC_INLINE size_t ac_digit_count(PyObject *o) { return Py_ABS(Py_SIZE(o)); }
 AC_INLINE int64_t ac_sign(PyObject *o) { return (Py_SIZE(o) > 0) - (Py_SIZE(o) < 0); }
+AC_INLINE Py_ssize_t ac_signed_digit_count(PyObject *o) { return Py_SIZE(o); }
 AC_INLINE int ac_is_compact(PyObject *o) { return (size_t)(Py_SIZE(o) + 1) < 3; }
 AC_INLINE int64_t ac_compact_value(PyObject *o) { return Py_SIZE(o) * (int64_t)((PyLongObject *)o)->ob_digit[0]; }
 AC_INLINE void ac_set_digit_count(PyObject *o, size_t count, int negative) {
@@ -383,6 +385,9 @@ AC_INLINE void ac_forget_tuple_hash(PyObject *tuple) {
     ((PyTupleObject *)tuple)->ob_hash = -1;
 #endif
 }
+
+/* CPython's iterator over a list or a tuple, the same from 3.11 to 3.15. `array` is NULL once it has ended. */
+typedef struct { PyObject_HEAD Py_ssize_t index; PyObject *array; } AcArrayIterator;
 
 /* ---- Instances ---- */
 

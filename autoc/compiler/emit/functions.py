@@ -13,6 +13,7 @@ from autoc.compiler.semantics.constants import c_string
 VECTORCALL = "(PyObject *_function, PyObject *const *_args, size_t _nargsf, PyObject *_kwnames)"
 _PASSED_ON = "_function, _args, _nargsf, _kwnames"
 _MOST_SLOTS_CLEARED_IN_LINE = 4
+_MOST_SLOTS_IN_REGISTERS = 2  # of a larger function, for its loops: slots that a call clears must be in memory
 
 
 def signature(function: Function) -> str:
@@ -134,7 +135,8 @@ def _frameless(function: Function, body: Body) -> tuple[list[str], list[str]]:
         opening.append(f"volatile AcNumber _N[{function.records}];")
     if count:
         opening.append(f"AcSlot _V[{count}] = {{{', '.join(['AC_EMPTY'] * count)}}};")
-        in_line = body.small and count <= _MOST_SLOTS_CLEARED_IN_LINE
+        has_loop = any(block.depth for block in function.blocks)
+        in_line = count <= (_MOST_SLOTS_CLEARED_IN_LINE if body.small else _MOST_SLOTS_IN_REGISTERS * has_loop)
         closing = [f"ac_drop_slot(_V[{slot}]);" for slot in range(count)]
         closing = closing if in_line or function.is_twin else [f"ac_module_clear(_V, {count});"]
     take, drop = "PyGILState_STATE _gil = PyGILState_Ensure();", "PyGILState_Release(_gil);"
@@ -211,6 +213,10 @@ def entry(made: Entry, shown_to_profilers: bool = False, is_next: bool = False) 
     call = f"{made.body}({', '.join(['_function', *(f'{source}[{index}]' for index in range(count))])})"
     if made.answers:
         call = f"ac_extension_box_answer({call})"
+    if made.receiver:
+        kind = made.receiver.type
+        assert isinstance(kind, types.Extension)
+        call = f"ac_is_self({source}[0], {kind.type_object}, {c_string(made.receiver.name)}) ? {call} : NULL"
     bind = f"if (ac_function_bind({_PASSED_ON}, _bound) < 0) return NULL;"
     if made.simple:
         bind = f"if (_kwnames || PyVectorcall_NARGS(_nargsf) != {count}) {{ {bind} _args = _bound; }}"

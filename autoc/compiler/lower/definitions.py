@@ -17,7 +17,7 @@ from autoc.compiler.lower.displays import build_list
 from autoc.compiler.lower.docstrings import Signatures, docstring, source_text
 from autoc.compiler.lower.functions import Context
 from autoc.compiler.lower.module import NONE, NULL, Entry
-from autoc.compiler.lower.parameters import boxed_default, default_object, defaults_to_null, parameters_for
+from autoc.compiler.lower.parameters import Receiver, boxed_default, default_object, defaults_to_null, parameters_for
 from autoc.compiler.lower.storage import Cell, open_scope
 from autoc.compiler.lower.typed import aiming_at, as_object
 from autoc.compiler.semantics import directives, types
@@ -103,14 +103,14 @@ def _postponed(annotation: ast.expr) -> str:
 
 
 def _entry(b: Builder, node: ast.AST, arguments: ast.arguments, lower: Callable[[str], None],
-           keywords: bool = True) -> Entry:
+           keywords: bool = True, receiver: Parameter | None = None) -> Entry:
     """Have the body lowered, once."""
     module = b.module
     if node not in module.made:
         body = b.program.c_name("d", module.scopes.of[node].name)
         starred = bool(arguments.vararg) + bool(arguments.kwarg)
         module.made[node] = Entry(f"{body}_entry", body, len(parameters_of(arguments)) - starred, starred,
-                                  not starred and not arguments.kwonlyargs, keywords)
+                                  not starred and not arguments.kwonlyargs, keywords, receiver=receiver)
         module.pending.append(lambda: lower(body))
     return module.made[node]
 
@@ -157,12 +157,13 @@ def function_object(b: Builder, node: Def | ast.Lambda | ast.GeneratorExp, setti
     if self_type and arguments.kwarg and not arguments.posonlyargs:  # so that a keyword can be named self
         arguments = ast.arguments(arguments.args[:1], arguments.args[1:], arguments.vararg, arguments.kwonlyargs,
                                   arguments.kw_defaults, arguments.kwarg, arguments.defaults)
+    receiver = None
     if self_type and (arguments.posonlyargs or arguments.args) and parameters[0].type in (OBJECT, self_type):
-        parameters[0] = parameters[0]._replace(type=self_type, not_none=True)
+        receiver = parameters[0] = Receiver(parameters[0].name, self_type, parameters[0].default, not_none=True)
     polls = not (self_type and scope.name == "__dealloc__")
     single = len(arguments.args) == len(parameters) <= 1 + bool(self_type) and not arguments.defaults
     entry = _entry(b, node, arguments, lambda name: functions.lower_def(context, name, parameters, polls=polls),
-                   keywords=bool(context.directives["always_allow_keywords"]) or not single)
+                   bool(context.directives["always_allow_keywords"]) or not single, receiver)
     return _new_function(b, scope, arguments, entry, _defaults(b, arguments, parameters),
                          _annotation_texts(b, _annotation_nodes(b, node, arguments)), doc, context.directives)
 

@@ -14,7 +14,7 @@ from autoc.compiler.semantics.guesses import Guesses
 from autoc.compiler.semantics.program import Program
 from autoc.compiler.semantics.scopes import Binding, Scopes
 from autoc.compiler.semantics.symbols import CFunction
-from autoc.compiler.semantics.types import OBJECT, VOID_POINTER, Extension, Field, Type
+from autoc.compiler.semantics.types import OBJECT, VOID_POINTER, Extension, Field, Parameter, Type
 
 if TYPE_CHECKING:
     from autoc.compiler.lower.bytecode import Bytecode
@@ -37,6 +37,7 @@ class Entry(NamedTuple):
     simple: bool  # all are positional
     keywords: bool = True  # whether it takes arguments by name
     answers: bool = False  # its body returns an ANSWER
+    receiver: Parameter | None = None  # a method's `self`, which the body takes on trust
 
 
 class Method(NamedTuple):

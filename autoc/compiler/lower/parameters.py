@@ -21,6 +21,10 @@ from autoc.compiler.syntax import nodes
 from autoc.compiler.syntax.parameters import is_none
 
 
+class Receiver(Parameter):
+    """A method's `self`. Its body trusts the type: the entry checks it, and type slots know it."""
+
+
 def _parameter(resolver: Resolver, node: ast.arg, default: ast.expr | None) -> Parameter:
     if not isinstance(node, nodes.CArg):
         if node.annotation:
@@ -72,6 +76,8 @@ def _pointer_or_null(b: Builder, value: Value, kind: Type) -> Value:
 
 def converted(b: Builder, value: Value, parameter: Parameter) -> Value:
     kind = parameter.type
+    if isinstance(parameter, Receiver):
+        return b.viewed(value, kind, never_none=True)
     if isinstance(kind, Object) and kind.type_object and not isinstance(kind, MemoryView):
         return check_type(b, value, kind, not parameter.not_none, parameter.name)
     if parameter.not_none:

@@ -81,6 +81,7 @@ COMPARE = {op: Primitive(f"compare {name}", f"ac_compare_objects({{0}}, {{1}}, P
 TEST = {op: _test(f"test {name}", f"ac_test({{0}}, {{1}}, Py_{name})", f"ac_compare_test({{0}}, {{1}}, Py_{name})")
         for op, name in _COMPARISONS.items()}
 APPEND_TO = _status("append to", "ac_append_to(&{0}, {1}, {2})")
+FILL = Primitive("fill", "ac_operator_fill({0}, {1})")
 IS = c_operation("{0} == {1}", BINT, "is")
 NOT = c_operation("!{0}", BINT, "not")
 CONTAINS = _test("contains", "ac_compare_contains({1}, {0})")
@@ -124,7 +125,7 @@ GET_INDEX_SLICE = Primitive("index slice", "ac_item_slice_index({0}, {1}, {2})")
 NEW_SLICE = Primitive("new slice", "PySlice_New({0}, {1}, {2})", pure=True)
 ITERATOR = Primitive("iterator", "PyObject_GetIter({0})")
 ITERATE = Primitive("iterate", "ac_iterate({0}, &{r1})", cold="ac_item_iterate({0}, &{r1})")
-NEXT = Primitive("next", "ac_next({0}, &{1})", fails="!{r} && PyErr_Occurred()", cold="ac_item_next({0}, &{1})")
+NEXT = Primitive("next", "ac_next({0}, &{1})", fails="!{r} && PyErr_Occurred()", cold="ac_any_next({0}, &{1})")
 
 APPEND = _status("append", "ac_list_append({0}, {1})", "ac_item_append({0}, {1})")
 EXTEND = _status("extend", "ac_item_extend({0}, {1})")
