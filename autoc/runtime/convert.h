@@ -52,8 +52,6 @@ AC_API const char *ac_convert_chars(PyObject *o, int allow_str, Py_ssize_t *size
 /* Any number as an exact int or float, whichever `type` is. `argument` names the parameter, or is NULL. */
 AC_API PyObject *ac_convert_number(PyObject *o, PyTypeObject *type, const char *argument);
 
-AC_API int ac_convert_is_self(PyObject *o, PyTypeObject *type, const char *argument); /* see ac_is_self */
-
 /* Both raise and return -1. `argument` names the parameter, or is NULL. */
 AC_API int ac_convert_type_error(PyObject *o, PyTypeObject *expected, const char *argument);
 AC_API int ac_convert_none_error(const char *attribute);

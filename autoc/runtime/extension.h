@@ -118,6 +118,8 @@ AC_API PyObject *ac_extension_find(PyTypeObject *type, const char *name);
 
 #define ac_vtable_of(type) type##_vtable
 
+AC_API int ac_convert_is_self(PyObject *o, PyTypeObject *type, const char *argument);
+
 /* A method's entry asks this, so that thunks, which know the answer, need not. False after raising TypeError. */
 AC_INLINE int ac_is_self(PyObject *o, PyTypeObject *type, const char *argument) {
     return ac_likely(Py_IS_TYPE(o, type)) || ac_convert_is_self(o, type, argument);
