@@ -32,7 +32,7 @@ _COUNTS = {name: counts for counts, listed in {
     (2, 3): "getattr pow str.replace",
     (3, 3): "setattr"}.items() for name in listed.split()}
 _RESULTS = {"repr": types.STR, "chr": types.STR, "sorted": types.LIST}
-_HASH = Primitive("C hash", "PyObject_Hash({0})", types.HASH.undeclared(63), "{r} == -1")
+_HASH = Primitive("C hash", "ac_hash({0})", types.HASH.undeclared(63), "{r} == -1")
 _ORD = Primitive("ord()", "ac_ordinal({0})", types.ORDINAL, NEGATIVE)
 
 

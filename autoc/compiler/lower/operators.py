@@ -89,6 +89,11 @@ def binary_node(b: Builder, node: ast.BinOp) -> Value:
         case ast.BinOp(ast.Constant(str(template)), ast.Mod(), ast.Tuple(items)) if b.cython:
             if result := formatting.percent(b, template, items):
                 return result
+        case ast.BinOp(ast.List([ast.Constant(item)]), ast.Mult()) if b.cython:
+            right = b.expression(node.right)
+            if (count := sequences.as_index(right)) and sequences.is_signed(count):
+                return inferred(b.call(primitives.FILL, b.constant(item), count), types.LIST, never_none=True)
+            return binary(b, node.op, b.expression(node.left), right)
     return binary(b, node.op, *moving_buffers.operands(b, node.left, node.right, b.expression(node.left)))
 
 
