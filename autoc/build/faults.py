@@ -61,8 +61,10 @@ def explain_tool_error(
             "`# distutils: library_dirs = folder`")
         return _at_extern(message + log, [name], externs) or about_file(job.path, message + log)
     error = COMPILER_ERROR.search(output)
-    if error is None or PASSING.search(error["text"]):
-        line = error or OTHER_ERROR.search(output)
+    # It comes first: an assembler complains of the half that it got from a compiler that was killed.
+    cause = re.search(rf"(?m)^\S.*({PASSING.pattern}).*", output)
+    if error is None or cause:
+        line = cause or OTHER_ERROR.search(output)
         text = line[0] if line else output.strip().partition("\n")[0] or f"{command[0]} ended with status {status}"
         message = f"{tool} failed: {text.replace(store.root, '...')[:300]}{log}"
         return _at_extern(message, re.findall(r"[`'](\w+)'", text), externs) or about_file(job.path, message)

@@ -1,0 +1,13 @@
+"""The error names a killed compiler, and not what other tools made of its remains."""
+
+import pytest
+
+
+@pytest.mark.parametrize("complaint", [
+    "{standard input}:467: Error: number of operands mismatch for `jmp'", "<stdin>:467:5: error: too few operands"])
+def test_error_names_the_kill(project, complaint):
+    project.returns("m.pyx", 1)
+    (project.tools / "fail").write_text(f"{complaint}\ngcc: fatal error: Killed signal terminated program cc1\n")
+    assert "Killed signal terminated program cc1" in project.import_error()
+    (project.tools / "fail").unlink()
+    assert project.value() == "1"
