@@ -69,7 +69,7 @@ TABLES = {
         "for i in $range:\n    out[i:i + 2] = x", "out[low:n] = a[k:k + n - low]", "$copy", "$copy\n$copy",
         "for i in $range:\n    $copy", "for i in $range:\n    c += total($slice)",
         "for row in p[low:m]:\n    for j in range(row.shape[0]):\n        s += row[j]",
-        "a = $slice\nc = a.shape[0]\nfor u in a:\n    s = s * 3 + u",
+        "a = $slice\nc = a.shape[0]\nfor u in a:\n    s = s + s + u",
         "i = low\nwhile i < $stop:\n    $step\n    i += 1", "i = 0\nwhile i < $stop:\n    $step\n    $step\n    i += 1",
         "while i < $stop:\n    $step\n    i = i + 1\nelse:\n    c = -5", "while i < $stop:\n    $step\n    i += 1",
         "for i in $range:\n    $start\n    j = 0\n    while j < m:\n        $gather\n        j += 1\n    $finish",
