@@ -147,8 +147,9 @@ AC_COLD AC_NOINLINE static PyFrameObject *new_frame(AcModule *module, Spares *sp
 }
 
 void ac_module_traceback(AcModule *module, const char *function, int file, int line) {
-    static Spares table[64];
-    Spares place = {module, function, file, line}, *spares = &table[((uintptr_t)function / 8 + line) % 64];
+    static Spares table[251]; /* The names of neighbouring functions lie close, and their lines too: spread them. */
+    Spares place = {module, function, file, line};
+    Spares *spares = &table[((uintptr_t)function * 41 + line) % Py_ARRAY_LENGTH(table)];
     PyGILState_STATE gil = PyGILState_Ensure();
     PyFrameObject *frame = NULL;
     if (is_same_place(spares, &place)) frame = (PyFrameObject *)AC_LIST_ITEMS(spares->frames)[spares->turn];
