@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 
-from autoc.compiler.ir.values import NOT_LITERAL, Const, Place, Value, literal_of
+from autoc.compiler.ir.values import NOT_LITERAL, Const, Value, literal_of
 from autoc.compiler.lower import access, cpp, known, names, operators, view_access
 from autoc.compiler.lower.builder import Builder, lowers
 from autoc.compiler.lower.c_strings import is_string
@@ -113,8 +113,6 @@ def address(b: Builder, operand: ast.expr) -> Value:
         place = b.expression(operand)
     else:
         place = access.place_of(b, operand)
-    if isinstance(place, Place):
-        b.program.addressed.add(place.template)
     code = "__builtin_addressof({0})" if isinstance(place.type, types.CppType) else "&{0}"
     return b.compute(code, Pointer(place.type), place)
 

@@ -78,7 +78,6 @@ class Program:
         self.structs: list[Struct] = []
         self.extensions: list[Extension] = []
         self.globals: list[CGlobal] = []
-        self.addressed: set[str] = set()  # the C text of the globals and attributes whose address is taken
         self.functions: list[CFunction] = []
         self.foreign_globals: list[tuple[str, str, CGlobal]] = []  # module, pointer's C name, variable
         self.exported_globals: list[CGlobal] = []

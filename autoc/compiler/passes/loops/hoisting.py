@@ -1,21 +1,23 @@
 """Reads the attributes of `self`, and memoryviews among the module's variables, once before a loop that calls nothing.
 
 Otherwise any store in the loop makes the C compiler read them again, and the other passes cannot see that they stay
-the same.
+the same. A memoryview can be made over an attribute by any code that knows the class, so a loop that writes items first
+tests that they lie outside the objects. If they do not, a copy of the loop runs as it was written.
 """
 
 from __future__ import annotations
 
 from autoc.compiler.ir import ops
-from autoc.compiler.ir.ops import Function, Op
+from autoc.compiler.ir.ops import Block, Function, Op
 from autoc.compiler.ir.values import Const, Local, Place, Value
 from autoc.compiler.lower.coerce import instance_test
+from autoc.compiler.lower.loops import CountedHead
 from autoc.compiler.lower.windows import Element
-from autoc.compiler.passes.loops.structure import Loop, append, is_call
+from autoc.compiler.passes.loops.structure import Loop, append, compute, copies_of, is_call
 from autoc.compiler.passes.loops.terms import is_real
 from autoc.compiler.semantics.memoryviews import MemoryView
 from autoc.compiler.semantics.program import Program
-from autoc.compiler.semantics.types import Array, Extension
+from autoc.compiler.semantics.types import BINT, Array, Extension
 
 
 def read_lengths_directly(function: Function) -> None:
@@ -44,7 +46,11 @@ def _sure_parameters(program: Program, function: Function) -> dict[Value, Extens
 
 
 def _is_array_item(place: Value) -> bool:
-    return isinstance(place, Place) and place.template == "{0}[{1}]" and isinstance(place.operands[0].type, Array)
+    """Of an array that is a variable or an attribute. One behind a pointer could be anywhere."""
+    if not (isinstance(place, Place) and place.template == "{0}[{1}]" and isinstance(place.operands[0].type, Array)):
+        return False
+    array = place.operands[0]
+    return not isinstance(array, Place) or not array.operands or _is_attribute(array) or _is_array_item(array)
 
 
 def _runs_nothing(op: Op) -> bool:
@@ -56,10 +62,25 @@ def _runs_nothing(op: Op) -> bool:
     return isinstance(op, ops.Assign | ops.Load | ops.Terminator)
 
 
+class Detour:
+    """The loop as written, for when a view leads into an object. It joins the function after the other passes."""
+
+    def __init__(self, loop: Loop) -> None:
+        blocks = [loop.entrance, *loop.blocks]
+        if isinstance(head := loop.head, CountedHead) and isinstance(
+                (paused := head.terminator.targets[1]).terminator, ops.Branch) and paused is not head.exhausted:
+            blocks += paused, paused.terminator.targets[0]  # which lead to the next strip
+        self.entrance = copies_of(dict.fromkeys(blocks))[loop.entrance]
+        self.approach = Block(head.depth - 1, head.cold)
+        self.approach.ops.append(ops.Unreachable())
+
+    def attach(self) -> None:
+        self.approach.ops[-1] = ops.Goto(self.entrance)
+
+
 class _Hoister:
     def __init__(self, program: Program, loop: Loop) -> None:
         self.loop, self.function = loop, loop.function
-        self.addressed = program.addressed  # a memoryview may have been made over these
         self.owners = _sure_parameters(program, self.function)
         places = [place for place in loop.changes if isinstance(place, Place)]
         self.written = {place.template for place in places}
@@ -98,16 +119,31 @@ class _Hoister:
             return Element(value.template, operands, value.type, tuple(map(self._replaced, value.shape)))
         return value if operands == value.operands else Place(value.template, operands, value.type)
 
-    def run(self) -> bool:
+    def _hoist_numbers(self, reads: dict[Op, Place], detours: list[Detour]) -> None:
         loop = self.loop
-        reads = [op for op in loop.ops if isinstance(op, ops.Assign) and self._stays(op.arguments[0])]
-        for read in reads:
-            place, result = read.arguments[0], read.results[0]
-            assert isinstance(place, Place)
-            if isinstance(place.type, MemoryView) and loop.changes[result] == 1:
-                self.views[result] = place
-            elif is_real(place.type) and self.numbers_stay and place.template not in self.addressed:
-                read.arguments = (self._copy(place, place.template, *place.operands),)
+        starts = dict.fromkeys(self._replaced(item.operands[0]) for item in loop.changes if isinstance(item, Element))
+        if not all(map(loop.is_invariant, starts)):
+            return
+        if starts:
+            detours.append(detour := Detour(loop))
+            owners = dict.fromkeys(place.operands[0] for place in reads.values())
+            code = "(uintptr_t){0} - (uintptr_t){1} >= (uintptr_t)Py_TYPE({1})->tp_basicsize"
+            tests = [compute(self.function, loop.prelude, code, BINT, start, owner)
+                     for start in starts for owner in owners]
+            all_hold = " & ".join(f"{{{index}}}" for index in range(len(tests)))
+            are_outside = compute(self.function, loop.prelude, all_hold, BINT, *tests)
+            loop.prelude.ops[-1] = ops.Branch(are_outside, loop.entrance, detour.approach, rare=True)
+        for read, place in reads.items():
+            read.arguments = (self._copy(place, place.template, *place.operands),)
+
+    def run(self, detours: list[Detour]) -> bool:
+        loop = self.loop
+        reads: dict[Op, Place] = {op: place for op in loop.ops if isinstance(op, ops.Assign)
+                                  and isinstance(place := op.arguments[0], Place) and self._stays(place)}
+        self.views = {read.results[0]: place for read, place in reads.items()
+                      if isinstance(place.type, MemoryView) and loop.changes[read.results[0]] == 1}
+        if self.numbers_stay and (numbers := {read: place for read, place in reads.items() if is_real(place.type)}):
+            self._hoist_numbers(numbers, detours)
         for op in loop.ops if self.views else ():
             op.arguments = tuple(map(self._replaced, op.arguments))
         unused = self.views.keys() - {temp for op in self.function.ops() if self.views for temp in op.uses()}
@@ -116,7 +152,7 @@ class _Hoister:
         return bool(self.copies)
 
 
-def hoist_attributes(program: Program, loop: Loop) -> bool:
-    """Whether the loop was changed."""
+def hoist_attributes(program: Program, loop: Loop, detours: list[Detour]) -> bool:
+    """Whether the loop was changed. The caller must attach what this adds to `detours`."""
     reads = any(isinstance(op, ops.Assign) and type(op.arguments[0]) is Place for op in loop.ops)
-    return reads and all(map(_runs_nothing, loop.ops)) and _Hoister(program, loop).run()
+    return reads and all(map(_runs_nothing, loop.ops)) and _Hoister(program, loop).run(detours)

@@ -60,10 +60,13 @@ def _extent(scope: Scope, load: Term) -> str:
 
 
 def _may_be_viewed(module: Module, loop: Loop, term: Term) -> bool:
-    """A memoryview can be made over a number whose address is taken."""
-    return is_real(term.type) and (
-        term.source.template in module.program.addressed if isinstance(term.source, Place) else
-        term.source in loop.addressed)
+    """A memoryview can be made over a variable that other modules know, or that is used as more than a value."""
+    if not is_real(term.type) or not isinstance(variable := term.source, Place):
+        return is_real(term.type) and term.source in loop.addressed
+    return any(shared.c_name == variable.template for shared in module.program.exported_globals) or any(
+        isinstance(place, Place) and place.template == variable.template
+        for function in module.functions for op in function.ops()
+        if isinstance(op, ops.Call | ops.Return) and not is_call(op, "kernel") for place in op.arguments)
 
 
 class _Reduction:
@@ -107,14 +110,14 @@ class _Reduction:
             part for load in self.written for part in (load.parts[0], *load.parts[2::3], *load.parts[3::3]))])
         if not (any(isinstance(read.type, Float) and read in self.updates[read].within for read in self.starts)
                 and all(map(self._is_steady, steady))
-                and not any(_may_be_viewed(module, outer, term) for term in used | fresh | steady)
                 and all(self._is_foreseeable(term) or (term.kind == LOAD and term in self.loads) for term in fresh)
                 and all(self._is_foreseeable(term) or term.source is self.counter or term in self.starts
                         for term in used)
                 and all(self.outer_counter in item.inputs and self.counter not in item.inputs for item in trip.items)
                 and _within(part for load in self.loads for part in load.parts).isdisjoint(self.starts)
                 and _within(trip.values[value] for value in before.values if value not in changed)
-                .isdisjoint(used.intersection(trip.items))):
+                .isdisjoint(used.intersection(trip.items))
+                and not (self.written and any(_may_be_viewed(module, outer, term) for term in used | fresh | steady))):
             raise Opaque
 
     def _is_steady(self, term: Term) -> bool:

@@ -11,7 +11,7 @@ from autoc.compiler.lower.arithmetic import need_quick_arithmetic
 from autoc.compiler.lower.module import Module
 from autoc.compiler.passes.loops.brevity import short_cuts
 from autoc.compiler.passes.loops.divisors import use_reciprocals
-from autoc.compiler.passes.loops.hoisting import hoist_attributes, read_lengths_directly
+from autoc.compiler.passes.loops.hoisting import Detour, hoist_attributes, read_lengths_directly
 from autoc.compiler.passes.loops.interleaving import interleave
 from autoc.compiler.passes.loops.proofs import drop_needless_checks
 from autoc.compiler.passes.loops.skimming import skim
@@ -21,10 +21,10 @@ from autoc.compiler.passes.loops.whiles import count_while
 from autoc.compiler.semantics.program import Program
 
 
-def _hoist(program: Program, nest: Nest) -> bool:
+def _hoist(program: Program, nest: Nest, detours: list[Detour]) -> bool:
     done: set[Block] = set()
     for loop in nest.loops:
-        if loop.head not in done and hoist_attributes(program, loop):
+        if loop.head not in done and hoist_attributes(program, loop, detours):
             done |= loop.inside
     return bool(done)
 
@@ -50,7 +50,8 @@ def optimise_loops(module: Module, function: Function) -> None:
 
     read_lengths_directly(function)
     nest = Nest(function)
-    if _hoist(module.program, nest):
+    detours: list[Detour] = []
+    if _hoist(module.program, nest, detours):
         nest = afresh()
     if sum(count_while(nest, loop) for loop in nest.loops):
         nest = afresh()
@@ -67,4 +68,6 @@ def optimise_loops(module: Module, function: Function) -> None:
     for short in shorts:
         if not versioned.isdisjoint(short.heads):
             short.attach()
+    for detour in detours:
+        detour.attach()
     flow.prune(function)
