@@ -114,6 +114,56 @@ template <int N, class Instance> struct Argument;
 template <int N, template <class...> class Template, class... All>
 struct Argument<N, Template<All...>> : Nth<N, All...> {};
 
+/* ---- Vectors of plain values ---- */
+
+template <class Vector> AC_COLD __attribute__((noinline)) void grow_by(Vector &items, typename Vector::value_type item) {
+    items.push_back(item);
+}
+
+/* push_back, with the growing out of the caller's loop, and an item that needs no address. */
+template <class Vector> AC_CPP_INLINE void append(Vector &items, typename Vector::value_type item) {
+    if (ac_likely(items.data() + items.size() != items.data() + items.capacity())) items.push_back(item);
+    else grow_by(items, item);
+}
+
+template <class T> AC_CPP_INLINE bool can_hold(int64_t number) {
+    return std::is_floating_point<T>::value || ((int64_t)(T)number == number && (number >= 0 || (T)-1 < (T)0));
+}
+
+/* A Python int becomes any floating type by way of a double. */
+template <class T> AC_CPP_INLINE T from_integer(int64_t number) {
+    return std::is_floating_point<T>::value ? (T)(double)number : (T)number;
+}
+
+template <class Vector> bool fill_from_range(Vector &items, AcRange *range) {
+    typedef typename Vector::value_type Item;
+    if (!ac_is_small_range(range)) return false;
+    int64_t start = ac_compact_value(range->start), step = ac_compact_value(range->step);
+    int64_t count = ac_compact_value(range->length);
+    if (!can_hold<Item>(start) || !can_hold<Item>(start + (count - 1) * step)) return false;
+    Vector(count).swap(items);
+    for (Item &item : items) item = from_integer<Item>(start), start += step;
+    return true;
+}
+
+/* Fills an empty vector from a list, tuple or range of exact numbers that fit, which takes no references and runs no
+ * Python code. For anything else it is false, and the vector stays empty. */
+template <bool takes_floats, class Vector> bool fill_with_numbers(Vector &items, PyObject *source) {
+    typedef typename Vector::value_type Item;
+    if (PyRange_Check(source)) return fill_from_range(items, (AcRange *)source);
+    if (!PyList_CheckExact(source) && !PyTuple_CheckExact(source)) return false;
+    Vector(Py_SIZE(source)).swap(items);
+    PyObject **given = PySequence_Fast_ITEMS(source);
+    for (Item &item : items) {
+        PyObject *o = *given++;
+        int64_t number;
+        if (takes_floats && PyFloat_CheckExact(o)) item = (Item)PyFloat_AS_DOUBLE(o);
+        else if (!ac_is_int64(o, &number) || !can_hold<Item>(number)) return items.clear(), false;
+        else item = from_integer<Item>(number);
+    }
+    return true;
+}
+
 /* ---- Exceptions. These are called in a catch block, with or without the GIL. ---- */
 
 struct WithGil {

@@ -2,7 +2,6 @@
 #include "autoc.h"
 
 /* The starts of CPython's objects, the same from 3.11 to 3.15. */
-typedef struct { PyObject_HEAD PyObject *start, *stop, *step, *length; } Range;
 typedef struct { PyObject_HEAD PyObject *dict; } View;
 typedef struct { PyObject_HEAD Py_ssize_t index; PyObject *sequence; } Cursor; /* a list's, a tuple's, and `reversed` */
 typedef struct { PyObject_HEAD PyObject *iterators, *function; } Map;
@@ -91,9 +90,8 @@ static Py_ssize_t first_position(PyObject *o, Py_ssize_t *size) {
     if (PyAnySet_CheckExact(o))
         return ((PySetObject *)o)->mask >> 30 ? AC_PLAIN_ITERATOR : (*size = PySet_GET_SIZE(o)) << 32;
     if (type == &PyRange_Type) {
-        Range *range = (Range *)o;
-        int is_small = ac_is_compact(range->start) && ac_is_compact(range->step) && ac_is_compact(range->length);
-        return is_small ? (*size = ac_compact_value(range->length), 0) : AC_PLAIN_ITERATOR;
+        AcRange *range = (AcRange *)o;
+        return ac_is_small_range(range) ? (*size = ac_compact_value(range->length), 0) : AC_PLAIN_ITERATOR;
     }
     PyObject *dict = is_view(o) ? ((View *)o)->dict : type->tp_iter == PyDict_Type.tp_iter ? o : NULL;
     if (dict && PyDict_Check(dict) && ac_keys(dict)->log2_size <= SIZE_BITS) {
@@ -138,7 +136,7 @@ AC_INLINE PyObject *next_item(PyObject *source, Py_ssize_t *position) {
     }
     if (PyAnySet_CheckExact(source)) return next_member((PySetObject *)source, position);
     if (Py_IS_TYPE(source, &PyRange_Type)) {
-        Range *range = (Range *)source;
+        AcRange *range = (AcRange *)source;
         if (*position >= ac_compact_value(range->length)) return NULL;
         return ac_box_int(ac_compact_value(range->start) + (*position)++ * ac_compact_value(range->step));
     }

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.values import Const, Value, literal_of
-from autoc.compiler.lower import c_calls, known, names, primitives
+from autoc.compiler.lower import c_calls, cpp, known, names, primitives
 from autoc.compiler.lower.builder import Builder
 from autoc.compiler.lower.coerce import coerce, spelled
 from autoc.compiler.lower.cpp import conversions, overloads, values
@@ -159,6 +159,11 @@ def function_value(b: Builder, symbol: Overloads, wanted: Type | None = None) ->
     return found[0]
 
 
+def _is_vector_of_scalars(kind: CppClass) -> bool:
+    return kind.declaration.c_name == "std::vector" and cpp.containers.is_contiguous(kind) and isinstance(
+        kind.items[0], types.Number | Pointer)
+
+
 def call_method(b: Builder, receiver: Value, name: str, node: ast.Call, explicit: Sequence[Type] = ()) -> Value | None:
     owner = class_of(receiver.type)
     if not owner or not (candidates := owner.methods(name)):
@@ -169,7 +174,10 @@ def call_method(b: Builder, receiver: Value, name: str, node: ast.Call, explicit
     member = "template " * bool(explicit and is_dependent(owner)) + _name(choice.candidate, explicit)
     callee = "{0}" if name == "operator()" else f"{{0}}{access}{member}"
     block, start = b.block, len(b.block.ops)
-    result = run(b, choice, f"{callee}({listed(len(arguments), 1)})", [receiver, *arguments], receiver)
+    code = f"{callee}({listed(len(arguments), 1)})"
+    if name == "push_back" and _is_vector_of_scalars(owner) and len(arguments) == 1:
+        code = f"autoc::append({'*' * isinstance(receiver.type, Pointer)}{{0}}, {{1}})"
+    result = run(b, choice, code, [receiver, *arguments], receiver)
     if name in _QUICK_METHODS and owner.python_form in ("list", "bytes") and not any(
             map(types.needs_construction, owner.items)):
         for op in block.ops[start:]:

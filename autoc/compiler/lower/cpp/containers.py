@@ -11,11 +11,12 @@ from autoc.compiler.ir.ops import NEGATIVE, NULL, Block, Primitive
 from autoc.compiler.ir.values import Place, Value
 from autoc.compiler.lower import assignments, c_strings, names, primitives
 from autoc.compiler.lower.builder import Builder, number
-from autoc.compiler.lower.coerce import box, build_tuple, coerce, is_temporary, maker_of, spelled
+from autoc.compiler.lower.coerce import box, build_tuple, coerce, has_known_width, is_temporary, maker_of, spelled
 from autoc.compiler.lower.cpp import values, variables
 from autoc.compiler.lower.facts import Ephemeral
 from autoc.compiler.lower.inference import Inference
 from autoc.compiler.lower.iteration import Counting, Iteration, Objects
+from autoc.compiler.lower.shortcuts import Entries
 from autoc.compiler.semantics import types
 from autoc.compiler.semantics.cpp_classes import Candidate, CppClass, Opaque
 from autoc.compiler.semantics.program import Problem
@@ -233,7 +234,7 @@ def from_object(b: Builder, value: Value, kind: CppType) -> Value:
     if kind.python_form == "complex":
         return values.construct(b, kind, "__real__ {0}, __imag__ {0}", [coerce(b, value, types.COMPLEX[types.DOUBLE])])
     if kind.python_form == "tuple":
-        return values.construct(b, kind, "{0}, {1}", _two_items(b, value, kind), values.TRANSLATED)
+        return values.construct(b, kind, "{0}, {1}", _as_items(b, _halves(b, value), kind), values.TRANSLATED)
 
     def body(inner: Builder, reference: Value, source: Value) -> Value:
         _fill(inner, Place("{0}", (reference,), kind), kind, source)
@@ -245,25 +246,56 @@ def from_object(b: Builder, value: Value, kind: CppType) -> Value:
     return made
 
 
-def _two_items(b: Builder, pair: Value, kind: CppType) -> list[Value]:
-    items = [b.temp(OBJECT), b.temp(OBJECT)]
-    b.perform(primitives.unpack(2, None), pair, results=items)
-    return [coerce(b, item, wanted.qualified(False)) for item, wanted in zip(items, kind.items, strict=True)]
+def _halves(b: Builder, pair: Value) -> list[Value]:
+    return list(b.perform(primitives.unpack(2, None), pair, results=[b.temp(OBJECT), b.temp(OBJECT)]).results)
+
+
+def _as_items(b: Builder, objects: list[Value], kind: CppType) -> list[Value]:
+    return [coerce(b, item, wanted.qualified(False)) for item, wanted in zip(objects, kind.items, strict=True)]
+
+
+class _Pairs(Entries):
+    def __init__(self, b: Builder, mapping: Value) -> None:
+        def items() -> Value:
+            method = b.call(primitives.GET_ATTRIBUTE, mapping, b.constant("items"), b.module.cache("AcAttributeCache"))
+            return b.call(Primitive("call items", "PyObject_CallNoArgs({0})"), method)
+
+        super().__init__(b, mapping, ("key", "value"), True, items)
+
+    def pair(self, b: Builder, exhausted: Block) -> list[Value]:
+        return self._either(b, exhausted, lambda item: _halves(b, item))
+
+
+def _fill_map(b: Builder, container: Value, kind: CppType, source: Value) -> None:
+    pairs, head, done = _Pairs(b, source), b.new_block(), b.new_block()
+    b.enter(head)
+    entry = _as_items(b, pairs.pair(b, done), kind)
+    # Keys often come in order, and the hint then spares the search.
+    values.perform(b, "{0}.emplace_hint({0}.end(), {1}, {2})", [container, *entry], values.TRANSLATED)
+    b.goto(head, done)
+
+
+def _try_plain_numbers(b: Builder, vector: Value, item: Type, source: Value) -> None:
+    """The helper returns at once if the runtime can fill the vector by itself."""
+    is_integer = isinstance(item, types.Int) and has_known_width(item) and not (
+        isinstance(item, types.Enum) or types.is_bool(item) or types.is_character(item))
+    if is_integer or isinstance(item, types.Float):
+        code = f"autoc::fill_with_numbers<{str(not is_integer).lower()}>({{0}}, {{1}})"
+        b.only_if(values.evaluate(b, code, [vector, source], BINT, values.TRANSLATED), general := b.new_block())
+        b.end(ops.Return(number(0)), general)
 
 
 def _fill(b: Builder, container: Value, kind: CppType, source: Value) -> None:
     if kind.python_form == "dict":
-        items = b.call(primitives.GET_ATTRIBUTE, source, b.constant("items"), b.module.cache("AcAttributeCache"))
-        source = b.call(Primitive("call items", "PyObject_CallNoArgs({0})"), items)
-    elif isinstance(kind, CppClass) and is_contiguous(kind):
+        _fill_map(b, container, kind, source)
+        return
+    if isinstance(kind, CppClass) and is_contiguous(kind):
+        _try_plain_numbers(b, container, kind.items[0], source)
         hint = b.call(Primitive("length hint", "PyObject_LengthHint({0}, 0)", SSIZE, NEGATIVE), source)
         values.perform(b, "{0}.reserve({1})", [container, hint], values.TRANSLATED)
 
     def add(item: Value) -> None:
-        if kind.python_form == "dict":
-            values.perform(b, "{0}.emplace({1}, {2})", [container, *_two_items(b, item, kind)], values.TRANSLATED)
-        else:
-            code = "{0}.insert({1})" if kind.python_form == "set" else "{0}.push_back({1})"
-            values.perform(b, code, [container, coerce(b, item, kind.items[0])], values.TRANSLATED)
+        code = "{0}.insert({1})" if kind.python_form == "set" else "{0}.push_back({1})"
+        values.perform(b, code, [container, coerce(b, item, kind.items[0])], values.TRANSLATED)
 
     _each(b, Objects.over(b, source), add)
