@@ -128,6 +128,12 @@ def rounds(double[:] a, long count):
     for turn in range(count):
         for i in range(len(a)):
             a[i] += turn
+def nested(double[:] a, long outer, long middle):
+    cdef long turn, again, i
+    for turn in range(outer):
+        for again in range(middle):
+            for i in range(len(a)):
+                a[i] += turn
 cdef class Summer:
     cdef public int[:] items
     cpdef long total(self, int n):
@@ -173,7 +179,7 @@ def test_which_functions_get_what():
         return {function.name for function in functions for op in function.ops() if hasattr(op, "primitive")
                 and re.search(pattern, f"{op.primitive.name}: {op.primitive.code}")}
 
-    assert having(r"< 12$") == {"combine", "ragged", "rounds", "Summer.total"}
+    assert having(r"< 12$") == {"combine", "ragged", "rounds", "nested", "Summer.total"}
     checked = having("^view index")
     assert checked >= {"other_length", "rebound", "moved", "from_behind"}
     assert checked.isdisjoint({"own_length", "rounds"})
@@ -185,7 +191,7 @@ def test_nests(agree):
     def matrix(*shape):
         return np.random.default_rng(1).random(shape)
 
-    for inner, rows, columns, low, high in itertools.product((0, 3, 11, 12), (0, 3, 12), (2, 3), (-1, 0, 1), (0, 3, 4)):
+    for inner, rows, columns, low, high in itertools.product(range(13), (0, 3, 12), (2, 3), (-1, 0, 1), (0, 3, 4)):
         agree("combine", matrix(3, inner), matrix(rows, 3), matrix(3, columns), low, high)
     for ends in ([], [3, 0, 6], [2, 20, 5], [4, 40], [9, 1, 1, 1, 1, 1, 1, 1, 12, 31]):
         agree("ragged", ints(30), np.array(ends, "i"))
@@ -226,7 +232,8 @@ def test_attributes_are_read_before_a_short_cut(module):
         summer.total(3)
 
 
-@pytest.mark.parametrize("call", ["spin(0, 2**63)", "seek(2**61 - 1, 2**60)", "rounds(array('d', [0, 0]), 2**62)"])
+@pytest.mark.parametrize("call", ["spin(0, 2**63)", "seek(2**61 - 1, 2**60)", "rounds(array('d', [0, 0]), 2**62)",
+                                  "nested(array('d', [0, 0]), 2**62, 3)", "nested(array('d', [0, 0]), 2, 2**62)"])
 def test_ctrl_c(module, tmp_path, call):
     script = f"""
 import os, signal, subprocess, autoc

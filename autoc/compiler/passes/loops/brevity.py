@@ -1,8 +1,8 @@
 """Spares loops of a few trips the cost of getting ready for many: they run in a copy of the code as it was written.
 
 The choice is made as far out as the number of trips is known, so a nest such as the product of small matrices makes it
-once, and checks its counters against the lengths once too. The copy is taken before the other optimisations, which do
-not see it, and joins the function after them.
+once, and checks its counters against the lengths once too. The first trips of a small inner loop are written out. The
+copy is taken before the other optimisations, which do not see it, and joins the function after them.
 """
 
 from __future__ import annotations
@@ -12,14 +12,17 @@ from autoc.compiler.ir.ops import Block
 from autoc.compiler.ir.values import Const, Value, literal_of
 from autoc.compiler.lower.arithmetic import division_of
 from autoc.compiler.lower.loops import CountedHead
+from autoc.compiler.lower.primitives import POLL
 from autoc.compiler.lower.windows import INDEX, WRAP
 from autoc.compiler.passes.loops.invariants import Invariants
 from autoc.compiler.passes.loops.proofs import drop_check, indexed_by_counter
-from autoc.compiler.passes.loops.structure import Loop, Nest, compute, copies_of, is_call, leave_strips
+from autoc.compiler.passes.loops.structure import Loop, Nest, compute, copies_of, is_call, leave_strips, redirect
 from autoc.compiler.semantics.types import BINT
 
 _FEWEST_TRIPS = 12  # that repay the preparation
 _MOST_OPS, _MOST_IN_NEST = 80, 200  # a longer trip dwarfs it
+_TRIPS_PEELED, _MOST_OPS_PEELED = 4, 40
+_MOST_TRIPS_UNPOLLED = 1 << 20
 
 
 class ShortCut:
@@ -34,7 +37,7 @@ class ShortCut:
         for loop in inner:
             assert isinstance(loop.head, CountedHead)
             leave_strips(loop.head, twins)
-            self._require(f"(uint64_t){{1}} - (uint64_t){{0}} < {_FEWEST_TRIPS}", *nest.bounds(loop) or ())
+            self._limit(_FEWEST_TRIPS, *nest.bounds(loop) or ())
         copies = {op: copy for block in root.blocks for op, copy in zip(block.ops, twins[block].ops, strict=True)}
         for loop in (nest.loop_at[block] for block in root.blocks if block in nest.loop_at):
             ends = nest.bounds(loop)
@@ -45,6 +48,13 @@ class ShortCut:
                     self._require("(uint64_t){0} <= (uint64_t){1} && (uint64_t){1} <= INT32_MAX", *ends)
                     self._require("(uint64_t){0} <= (uint64_t){1}", ends[1], op.arguments[1])
                     drop_check(copies[op])
+            if ends and _can_leave_polls_to(root, loop, inner) and all(map(self.invariants.has, ends)):
+                self._limit(_MOST_TRIPS_UNPOLLED, *ends)
+                for latch in (twins[block] for block in loop.latches):
+                    latch.ops = [op for op in latch.ops if not (isinstance(op, ops.Call) and op.primitive is POLL)]
+        for loop in inner:
+            if len(loop.ops) <= _MOST_OPS_PEELED and not _is_plainly_short(*nest.bounds(loop) or ()):
+                _peel([twins[block] for block in loop.blocks], [twins[block] for block in loop.entries])
         tests = [compute(root.function, self.choosing, code, BINT, *map(self.invariants.before, operands))
                  for code, operands in self.conditions]
         all_hold = " && ".join(f"{{{index}}}" for index in range(len(tests)))
@@ -53,8 +63,29 @@ class ShortCut:
     def _require(self, code: str, *operands: Value) -> None:
         self.conditions[code, operands] = None
 
+    def _limit(self, trips: int, *ends: Value) -> None:
+        self._require(f"(uint64_t){{1}} - (uint64_t){{0}} < {trips}", *ends)
+
     def attach(self) -> None:
         self.choosing.ops[-1] = ops.Branch(self.is_short, self.entrance, self.long)
+
+
+def _can_leave_polls_to(root: Loop, loop: Loop, inner: list[Loop]) -> bool:
+    """Whether it is within the root, and has only short loops within itself."""
+    return loop is not root and not loop.is_innermost and all(
+        any(block is each.head for each in inner) for block in loop.blocks[1:] if block.loop)
+
+
+def _peel(blocks: list[Block], entries: list[Block]) -> None:
+    """Write out the first trips of a loop, whose head comes first. They then take no jump back and no counter."""
+    head = blocks[0]
+    for _ in range(_TRIPS_PEELED):
+        trip = copies_of(blocks)
+        redirect(trip.values(), trip[head], head)
+        redirect(entries, head, trip[head])
+        entries = list(trip.values())
+        for block in entries:
+            block.loop, block.depth = False, block.depth - 1
 
 
 def _is_plain(loop: Loop, most_ops: int) -> bool:
