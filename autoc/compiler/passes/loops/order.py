@@ -66,7 +66,7 @@ def optimise_loops(module: Module, function: Function) -> None:
     definitions = Counter(result for op in function.ops() for result in op.results)
     versioned = {loop.head for loop in nest.loops if loop.head not in skimmed and add_quick_version(loop, definitions)}
     for short in shorts:
-        if not versioned.isdisjoint(short.heads):
+        if not (versioned | skimmed).isdisjoint(short.heads):
             short.attach()
     for detour in detours:
         detour.attach()
