@@ -154,11 +154,12 @@ def _assign_node(b: Builder, target: ast.expr, node: ast.expr) -> None:
     pairs = _pairs(target, node)
     for pair in pairs if b.cython else ():
         _check_count(*pair)
-    values = [_evaluate_for(b, *pair) for pair in pairs]
-    targets = [part for part, _ in pairs]
-    if len(pairs) > 1:
-        values = [_settled_for(b, *pair) for pair in zip(values, targets, strict=True)]
-    assign_each(b, targets, values)
+    values = []
+    for part, source in pairs:
+        value = _evaluate_for(b, part, source)
+        may_move = isinstance(value.type, types.Struct) and moving_buffers.has_call(part)
+        values.append(_settled_for(b, value, part) if pairs[1:] or may_move else value)
+    assign_each(b, [part for part, _ in pairs], values)
 
 
 @lowers(ast.Assign)

@@ -36,9 +36,10 @@ def run_passes(module: Module) -> None:
         outlining.guard_shared_objects(function)
     for function in module.functions:
         if module.program.cpp_uses:
-            from autoc.compiler.passes.temporaries import destroy_temporaries  # only C++ needs it
+            from autoc.compiler.passes import references, temporaries  # only C++ needs them
 
-            destroy_temporaries(function)
+            references.locate_after_calls(function)
+            temporaries.destroy_temporaries(function)
         if module.discards:
             from autoc.compiler.passes.discards import skip_discarded_exceptions  # few modules need it
 

@@ -155,7 +155,7 @@ def _spare_temporaries(b: Builder, returns: Type) -> None:
 
 
 def evaluate(b: Builder, code: str, operands: Sequence[Value], returns: Type, throws: Throws | None = None,
-             failure: str | None = None, external: bool = True) -> Value:
+             failure: str | None = None, external: bool = True, locates: bool = False) -> Value:
     """The value of a C++ expression. In `failure`, {r} is that value."""
     result: Value
     _spare_temporaries(b, returns)
@@ -178,6 +178,8 @@ def evaluate(b: Builder, code: str, operands: Sequence[Value], returns: Type, th
         op = perform(b, f"{{r0}} = {cast}{code}", operands, throws, failure, [result])
     if not external:
         op.callee = None
+    if locates:
+        op.locates = op.makes or op.results[0]
     return result
 
 
