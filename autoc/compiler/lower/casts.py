@@ -109,9 +109,10 @@ def address_node(b: Builder, node: nodes.CAddress) -> Value:
 
 
 def address(b: Builder, operand: ast.expr) -> Value:
-    if isinstance(names.symbol_of(b, operand), CFunction | Overloads):
+    if isinstance(symbol := names.symbol_of(b, operand), CFunction | Overloads):
         place = b.expression(operand)
     else:
+        names.needs_address(b, symbol)
         place = access.place_of(b, operand)
     code = "__builtin_addressof({0})" if isinstance(place.type, types.CppType) else "&{0}"
     return b.compute(code, Pointer(place.type), place)

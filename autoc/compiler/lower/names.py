@@ -64,12 +64,19 @@ def type_object(kind: Object) -> Const:
     return made
 
 
+def needs_address(b: Builder, symbol: Symbol | None) -> None:
+    """Only the C compiler can tell whether something external is a macro, which has none."""
+    if isinstance(symbol, CGlobal | CFunction) and symbol.external and b.site.node:
+        b.program.note_extern(f"&{symbol.c_name}", b.site.node)
+
+
 def symbol_value(b: Builder, symbol: Symbol, name: str) -> Value:
     if isinstance(symbol, CGlobal):
         if symbol.constant:
             return Const(symbol.c_name, symbol.type)
         return b.read(global_place(symbol))
     if isinstance(symbol, CFunction):
+        needs_address(b, symbol)
         return function_value(b, symbol)
     if isinstance(symbol, Overloads):
         return cpp.calls.function_value(b, symbol)
@@ -168,6 +175,8 @@ def store(b: Builder, name: str, value: Value) -> None:
     if storage := declared_storage(b, name):
         if storage.type.const and not (binding is None and _is_sole_assignment(b, name)):
             raise Problem(None, f"cannot assign to '{name}', which is const")
+        if binding is None:
+            needs_address(b, b.namespace.symbols[name])
         storage.store(b, value)
     elif binding is None:
         symbol = b.namespace.symbols.get(name)

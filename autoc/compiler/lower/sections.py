@@ -22,7 +22,7 @@ from autoc.compiler.lower.primitives import c_operation
 from autoc.compiler.lower.storage import CLocal, Slot, Storage
 from autoc.compiler.lower.view_variables import BufferVariable
 from autoc.compiler.semantics.binding_order import same_scope_parts
-from autoc.compiler.semantics.program import Problem, position
+from autoc.compiler.semantics.program import Problem
 from autoc.compiler.semantics.types import BINT, INT, Object, Pointer, Type
 
 WORKER = Pointer(Type("AcWorker"))
@@ -43,9 +43,8 @@ class Fork(ops.Call):
 def use_openmp(b: Builder, node: ast.AST) -> None:
     """Naming its header is what gets a module the compiler's flags for OpenMP."""
     if _HEADER not in b.program.preamble:
-        file, line = position(node)
         b.program.preamble.append(_HEADER)
-        b.program.externs.append(("<omp.h>", b.program.files[file].path, line))
+        b.program.note_extern("<omp.h>", node)
 
 
 def parts_of(body: Sequence[ast.AST]) -> Iterator[ast.AST]:

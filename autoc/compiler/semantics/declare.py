@@ -223,18 +223,13 @@ class Declarer:
         return self.resolver.extern or "extern" in modifiers
 
     def c_name(self, kind: str, name: str, given: str | None, modifiers: frozenset[str], node: ast.AST) -> str:
-        if self.is_external(modifiers):
-            self._note_extern(given or name, node)
-        elif not given and "public" not in modifiers:
-            return self.program.c_name(kind, name)
-        else:
+        if not self.is_external(modifiers):
+            if not given and "public" not in modifiers:
+                return self.program.c_name(kind, name)
             checks.own_c_name(node, given or name, self.program.request.is_cpp())
+        self.program.note_extern(given or name, node)
         # A C name is complete, except within a class.
         return self.prefix + (given or name) if not given or self.namespace.in_template else given
-
-    def _note_extern(self, name: str, node: ast.AST) -> None:
-        file, line = position(node)
-        self.program.externs.append((name, self.program.files[file].path, line))
 
     def add_c(self, node: ast.AST, text: str) -> None:
         self.program.preamble.append(text)
@@ -249,7 +244,7 @@ class Declarer:
             self.program.need_cpp(node)
         if node.header:
             checks.header_name(node, node.header)
-            self._note_extern(node.header.strip("<>"), node)
+            self.program.note_extern(node.header.strip("<>"), node)
             line = f"#include {node.header}" if node.header.startswith("<") else f'#include "{node.header}"'
             if line not in self.program.preamble and node.header.strip("<>") != "Python.h":
                 self.add_c(node, line)

@@ -132,8 +132,7 @@ class _Header(Namespace):
         if item.spellings and isinstance(symbol, TypeSymbol) and isinstance(symbol.type, types.Struct):
             symbol.type.spellings = item.spellings
         if item.symbol not in ("", item.name):
-            file, line = position(place)
-            self.program.externs.append((item.symbol, self.program.files[file].path, line))
+            self.program.note_extern(item.symbol, place)
 
 
 def _block(header: str | None, text: str) -> nodes.CExtern:

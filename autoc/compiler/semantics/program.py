@@ -96,6 +96,11 @@ class Program:
         self._names[key] = self._names.get(key, 0) + 1
         return f"_{kind}{self._names[key]}_{identifier}".rstrip("_")
 
+    def note_extern(self, name: str, node: ast.AST) -> None:
+        """Say where the source has something that the C compiler or the linker may complain of."""
+        file, line = position(node)
+        self.externs.append((name, self.files[file].path, line))
+
     def need_cpp(self, node: ast.AST | None) -> None:
         if node is not None and hasattr(node, "lineno"):
             self.cpp_uses[node] = None

@@ -280,7 +280,13 @@ class Resolver:
                 return not isinstance(self.type(node.type), types.Int)
             case ast.BinOp(left, _, right):
                 return self._is_no_integer(left) or self._is_no_integer(right)
-            case ast.UnaryOp(ast.USub() | ast.UAdd(), operand):
+            case ast.BoolOp(_, values):
+                return any(map(self._is_no_integer, values))
+            case ast.IfExp(_, body, orelse):
+                return self._is_no_integer(body) or self._is_no_integer(orelse)
+            case ast.Constant(float()):
+                return True
+            case ast.UnaryOp(ast.USub() | ast.UAdd() | ast.Invert(), operand):
                 return self._is_no_integer(operand)
             case ast.Name() | ast.Attribute():
                 symbol = self.namespace.lookup(node)
