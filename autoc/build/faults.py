@@ -25,6 +25,9 @@ ABSENT = re.compile(r"(?:cannot find|unable to find library) -l(?P<library>:?[^\
 # Faults of the machine, which the next attempt may not meet.
 PASSING = re.compile(r"No space left|quota exceeded|File too large|File size limit|Killed|Terminated|out of memory|"
                      r"Cannot allocate memory|Resource temporarily unavailable")
+CLASH = re.compile(r"conflicting|redeclar|redefinition|ambiguating|conflicts with|declared as different|"
+                   r"expected (identifier|unqualified-id|declaration spec|parameter declarator|member name)")
+NO_ADDRESS = re.compile(r"undeclared|was not declared|lvalue required|not assignable|address of an rvalue")
 
 
 def about_file(path: str, message: str) -> Diagnostic:
@@ -74,7 +77,11 @@ def explain_tool_error(
         text = f"cannot find the header {missing[1]}"
     else:
         names = re.findall(r"'(?:struct |union |enum )?(\w+)'", text)
+    if path.startswith(store.root) and (fault := _misused_name(error, names, externs, log)):
+        return fault
     if not missing and (origin := _cpp_origin(output, error, store, files)):
+        if "autoc::implicitly<" in getline(path, line_number) and re.search("could not convert|no viable conv", text):
+            text += "; if the constructor is explicit, call it by its class's name"
         return _at(f"{tool} failed: {text}{log}", *origin)
     if path.startswith(store.root):
         kept = _log(store, job, os.path.splitext(path)[1], read_file(path), label="generated C")
@@ -88,6 +95,22 @@ def explain_tool_error(
     return _at_extern(f"{tool} failed: {path}:{line_number}: {text}{log}", headers, externs) or _at(
         f"{tool} failed: {text}{log}", path, line_number, int(error["column"] or 1) - 1
     )
+
+
+def _misused_name(error: re.Match[str], quoted: list[str], externs: Externs, log: str) -> Diagnostic | None:
+    """A C name of the module's that a header has taken, or a macro that is used as a variable or a function pointer."""
+    text, line = error["text"], getline(error["path"], int(error["line"]))
+    if CLASH.search(text):
+        name = "".join([*quoted, *re.findall(r"\w+", line[int(error["column"] or 1) - 1:])][:1])
+        return _at_extern(f"a header already uses the C name {name!r}; choose another, as in `{name} \"my_{name}\"` "
+                          f"({text}){log}", [name], externs)
+    for name in (quoted or re.findall(r"\w+", line)) if NO_ADDRESS.search(text) else ():
+        use = f"{name!r} is a macro, or no header declares it" if quoted else f"{name!r} is a macro or a constant"
+        for noted, path, number in externs:
+            if noted == f"&{name}" and not re.search(rf"\b{name}\(", line):
+                return _at(f"{use}, so it has no address and cannot be assigned ({text}){log}", path, number,
+                           getline(path, number).find(name))
+    return None
 
 
 def _cpp_origin(output: str, error: re.Match[str], store: Store, files: Sequence[str]) -> tuple[str, int] | None:
