@@ -200,16 +200,19 @@ class CSlice(Target):
         assert isinstance(kind, Pointer | Array)
         self.base, self.element = base, kind.target
         self.size = size_of(kind) if isinstance(kind, Array) and kind.size is not None else None
-        self.start, self.stop = self._bound(b, node.lower), self._bound(b, node.upper)
+        self.start, self.stop = self._bound(b, node.lower), self._bound(b, node.upper, node.step)
         self.step = node.step
         if self.size and not self.start and not self.stop:
             self.type = kind
 
-    def _bound(self, b: Builder, node: ast.expr | None) -> Value | None:
+    def _bound(self, b: Builder, node: ast.expr | None, step: ast.expr | None = None) -> Value | None:
+        """An offset, as in `a[n - 1:-1:-1]`. A negative constant that would be useless as one counts from the end."""
         if node is None or (isinstance(node, ast.Constant) and node.value is None):
             return None
         bound = typed(b, node, SSIZE)
-        if self.size and isinstance(literal := literal_of(bound), int) and literal < 0:
+        stride = literal_of(known.unevaluated(b, step)) if step else 1
+        descends = isinstance(stride, int) and stride < 0
+        if self.size and not descends and isinstance(literal := literal_of(bound), int) and literal < 0:
             return b.compute("{0} + {1}", SSIZE, self.size, bound)
         return bound
 
