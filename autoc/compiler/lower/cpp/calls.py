@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Callable, Sequence
 
 from autoc.compiler.ir import ops
@@ -32,6 +33,9 @@ from autoc.compiler.syntax import nodes
 
 # Of a standard sequence of plain values: a loop that calls only these needs no poll on each trip.
 _QUICK_METHODS = frozenset({"size", "empty", "at", "front", "back", "data", "push_back", "pop_back"})
+# Of a standard class: these only say where something is, if they give a reference, a pointer or an iterator.
+_LOCATES = re.compile(r"at|front|back|top|data|c_str|value|find|(lower|upper)_bound|c?r?(begin|end)|operator[-+]"
+                      ).fullmatch
 
 
 def class_of(kind: Type) -> CppClass | None:
@@ -117,6 +121,18 @@ def _result_type(choice: Choice, receiver: Value | None) -> Type:
     return returns
 
 
+def _only_locates(candidate: Candidate, returns: Type) -> bool:
+    name, owner = candidate.node.name, candidate.owner
+    if not owner or not isinstance(returns, Reference | Pointer | CppClass):
+        return False
+    if name == "operator[]" or (name == "operator*" and not candidate.written.params):
+        return isinstance(returns, Reference)
+    if isinstance(returns, CppClass) and not returns.declaration.outer:
+        return False  # a new object, and no iterator
+    home = (owner.declaration.outer or owner).declaration.c_name
+    return home.startswith("std::") and bool(_LOCATES(name) or (name == "get" and home.endswith("_ptr")))
+
+
 def run(b: Builder, choice: Choice, code: str, operands: Sequence[Value], receiver: Value | None = None) -> Value:
     kind, candidate = choice.type, choice.candidate
     if isinstance(kind.returns, Object) and isinstance(types.referent(candidate.pattern.returns), Placeholder):
@@ -125,7 +141,8 @@ def run(b: Builder, choice: Choice, code: str, operands: Sequence[Value], receiv
     if isinstance(returns, CppType | Reference) and isinstance(statement, ast.Expr) and (
             statement.value is b.site.node and isinstance(statement.value, ast.Call)):
         returns = types.VOID  # nobody wants it, and an older standard may not have it
-    return values.evaluate(b, code, operands, returns, kind.throws, c_calls.failure(b, kind), candidate.external)
+    return values.evaluate(b, code, operands, returns, kind.throws, c_calls.failure(b, kind), candidate.external,
+                           candidate.external and _only_locates(candidate, returns))
 
 
 def _name(candidate: Candidate, explicit: Sequence[Type]) -> str:
