@@ -13,11 +13,18 @@
 
 enum { AC_FOR_PROFILERS = 1, AC_FOR_TRACERS = 2 };
 
+/* Three ways into a function, three ways out, and what happens within. */
+typedef enum {
+    AC_TRACE_START, AC_TRACE_RESUME, AC_TRACE_THROW,
+    AC_TRACE_RETURN, AC_TRACE_YIELD, AC_TRACE_UNWIND,
+    AC_TRACE_LINE, AC_TRACE_RAISE, AC_TRACE_RERAISE
+} AcTraceEvent;
+
 /* Sets *frame if one of `audience` is listening. `code` is where the function's code object is kept. */
-AC_API int ac_trace_enter(void **frame, int audience, AcModule *module, PyObject **code, const char *name, int file,
-                          int line);
-AC_API int ac_trace_line(void *frame, int line);
+AC_API int ac_trace_enter(void **frame, AcTraceEvent event, int audience, AcModule *module, PyObject **code,
+                          const char *name, int file, int line, int last_line);
+AC_API int ac_trace_within(void *frame, AcTraceEvent event, int line);
 /* Releases *frame. `result` is NULL when the function fails. */
-AC_API int ac_trace_leave(void **frame, PyObject *result);
+AC_API int ac_trace_leave(void **frame, AcTraceEvent event, PyObject *result);
 
 #endif

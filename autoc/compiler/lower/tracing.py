@@ -1,4 +1,4 @@
-"""The directives profile and linetrace: a builder that tells profilers and tracers of calls, returns and lines."""
+"""The directives profile and linetrace: a builder that tells profilers and tracers of calls, lines and exceptions."""
 
 from __future__ import annotations
 
@@ -8,20 +8,29 @@ from collections.abc import Callable, Iterable
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import NEGATIVE, Op, Primitive
 from autoc.compiler.ir.values import Const, Value
-from autoc.compiler.lower.builder import Builder, number, text
+from autoc.compiler.lower.builder import Builder, Handler, number, text
 from autoc.compiler.lower.module import NONE, NULL
+from autoc.compiler.lower.primitives import RERAISE
 from autoc.compiler.semantics import types
 from autoc.compiler.semantics.program import position
 from autoc.compiler.syntax import nodes
 
 _FRAME = types.VOID_POINTER
-_ENTER = Primitive("trace call", "ac_trace_enter(&{0}, {1}, &_M, {2}, {3}, {4}, {5})", None, NEGATIVE, gil=False)
-_LINE = Primitive("trace line", "{2} && {0} ? ac_trace_line({0}, {1}) : 0", None, "({r}) < 0", gil=False)
-_LEAVE = Primitive("trace return", "{0} ? ac_trace_leave(&{0}, {1}) : 0", None, "({r}) < 0", gil=False)
+_ENTER = Primitive("trace call", "ac_trace_enter(&{0}, {1}, {2}, &_M, {3}, {4}, {5}, {6}, {7})", None, NEGATIVE,
+                   gil=False)
+_LINE = Primitive("trace line", "{2} && {0} ? ac_trace_within({0}, AC_TRACE_LINE, {1}) : 0", None, "({r}) < 0",
+                  gil=False)
+# A tool that fails here replaces the exception, which is on its way already.
+_RAISE = Primitive("trace exception", "(void)({0} && ac_trace_within({0}, {1}, 0))", None, None, gil=False)
+_LEAVE = Primitive("trace return", "{0} ? ac_trace_leave(&{0}, {1}, {2}) : 0", None, "({r}) < 0", gil=False)
 
 
 def is_traced(directives: dict[str, object]) -> bool:
     return bool(directives.get("profile") or directives.get("linetrace"))
+
+
+def _event(name: str) -> Const:
+    return Const(f"AC_TRACE_{name}", types.INT)
 
 
 class TracingBuilder(Builder):
@@ -33,24 +42,32 @@ class TracingBuilder(Builder):
         """Which events the C compiler's flags allow."""
         return "AC_TRACES" if self.gil else "AC_TRACES_NOGIL"
 
-    def _enter(self) -> None:
+    def _enter(self, event: str) -> None:
         assert self.frame
         profiles = ("AC_PROFILES" if self.gil else self._macro()) if self.directives.get("profile") else "0"
         traces = self._macro() if self.directives.get("linetrace") else "0"
         scope = self.scope.frame
-        self.perform(_ENTER, self.frame, Const(f"({profiles}) | ({traces}) << 1", types.INT),
+        file, line = position(scope.node)
+        length = (getattr(scope.node, "end_lineno", None) or 0) - getattr(scope.node, "lineno", 1)
+        self.perform(_ENTER, self.frame, _event(event), Const(f"({profiles}) | ({traces}) << 1", types.INT),
                      self.module.cache("PyObject *", ("traced", scope)), text(scope.name.strip("<>")),
-                     *map(number, position(scope.node)))
+                     number(file), number(line), number(line + max(length, 0)))
 
-    def _leave(self, result: Value) -> None:
+    def _leave(self, event: str, result: Value) -> None:
         assert self.frame
-        self.perform(_LEAVE, self.frame, result)
+        self.perform(_LEAVE, self.frame, _event(event), result)
 
     def traced(self, body: Callable[[], None]) -> None:
         self.module.traced = True
         self.frame = self.local("frame", _FRAME)
-        self._enter()
-        self.protect(body, lambda: self._leave(self.result), lambda: self._leave(NULL))
+        self._enter("START")
+        self.protect(body, lambda: self._leave("RETURN", self.result), lambda: self._leave("UNWIND", NULL))
+
+    def new_handler(self) -> Handler:
+        handler = super().new_handler()
+        if self.frame:
+            handler.raised.ops.insert(-1, ops.Call(_RAISE, [self.frame, _event("RAISE")]))
+        return handler
 
     def line(self, node: ast.AST) -> None:
         line = position(node)[1]
@@ -80,14 +97,16 @@ class TracingBuilder(Builder):
     def add(self, op: Op, fails: bool = False) -> None:
         if not isinstance(op, ops.Yield) or self.frame is None:
             super().add(op, fails)
+            if self.frame and isinstance(op, ops.Call) and op.primitive is RERAISE:
+                self.perform(_RAISE, self.frame, _event("RERAISE"))
             return
-        self._leave(op.arguments[0])
+        self._leave("YIELD", op.arguments[0])
         super().add(op)
         resumed, op.handler = self.block, self.new_block(cold=True)
         self.block = op.handler
-        self._enter()
+        self._enter("THROW")
         self.goto(self.handler.raised, resumed)
-        self._enter()
+        self._enter("RESUME")
 
 
 def mark_line(b: Builder, node: ast.AST) -> None:

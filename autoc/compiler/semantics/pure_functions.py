@@ -168,7 +168,9 @@ def _take_class_from_instance(node: nodes.CFunctionDef) -> None:
     first = node.type.params[0]
     binding = ast.Assign([ast.Name(first.name or "", ast.Store())],
                          ast.Attribute(ast.Name(".self", ast.Load()), "__class__", ast.Load()), None)
-    node.body.insert(nodes.docstring_length(node.body), ast.fix_missing_locations(ast.copy_location(binding, first)))
+    start = nodes.docstring_length(node.body)
+    beside = node.body[min(start, len(node.body) - 1)]  # so that tracers are told of no further line
+    node.body.insert(start, ast.fix_missing_locations(ast.copy_location(binding, beside)))
     node.decorator_list, first.name, first.annotation = others, ".self", None
 
 
