@@ -41,7 +41,7 @@ static PyObject *subscript(PyObject *function, PyObject *index) {
 /* ---- Bound to an instance ---- */
 
 static PyObject *subscript_method(PyObject *method, PyObject *index) {
-    PyObject *copy = subscript(((PyMethodObject *)method)->im_func, index);
+    PyObject *copy = PyObject_GetItem(((PyMethodObject *)method)->im_func, index);
     PyObject *bound = copy ? PyMethod_New(copy, ((PyMethodObject *)method)->im_self) : NULL;
     Py_XDECREF(copy);
     return bound;
@@ -76,6 +76,21 @@ static PyObject *bind(PyObject *function, PyObject *instance, PyObject *type) {
     return method;
 }
 
+/* From 3.13 on, a classmethod makes a plain method without asking its function to bind. */
+static PyObject *bind_to_class(PyObject *wrapper, PyObject *instance, PyObject *type) {
+    PyObject *method = PyClassMethod_Type.tp_descr_get(wrapper, instance, type);
+    if (method && Py_IS_TYPE(method, &PyMethod_Type)) Py_SET_TYPE(method, &method_type);
+    return method;
+}
+
+static PyTypeObject class_method_type = {
+    PyVarObject_HEAD_INIT(NULL, 0)
+    .tp_name = "classmethod",
+    .tp_base = &PyClassMethod_Type,
+    .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_DISALLOW_INSTANTIATION,
+    .tp_descr_get = bind_to_class,
+};
+
 /* ---- Making one ---- */
 
 static PyTypeObject fused_type = {
@@ -103,6 +118,15 @@ static PyObject *new_parts(PyObject *selector, PyObject *signatures, PyObject *c
     PyObject *parts = Py_BuildValue("NNN", PyCell_New(selector), PyCell_New(copies), PyCell_New(table));
     Py_DECREF(table);
     return parts;
+}
+
+int ac_fused_decorated(PyObject *made) {
+    if (!Py_IS_TYPE(made, &PyClassMethod_Type)) return 0;
+    PyObject *function = make_ready(&class_method_type) < 0 ? NULL : PyObject_GetAttrString(made, "__func__");
+    if (!function) return -1;
+    if (Py_IS_TYPE(function, &fused_type)) Py_SET_TYPE(made, &class_method_type);
+    Py_DECREF(function);
+    return 0;
 }
 
 PyObject *ac_fused_new(PyObject *selector, PyObject *signatures, PyObject *copies) {

@@ -21,6 +21,7 @@ from autoc.compiler.syntax import nodes
 
 __all__ = ["ufuncs"]  # importing it registers its lowering
 _NEW_FUSED = Primitive("fused function", "ac_fused_new({0}, {1}, {2})")
+_DECORATED = Primitive("decorated fused function", "ac_fused_decorated({0})", None, ops.NEGATIVE)
 _ONLY_FOR_SLOTS = ("__cinit__", "__richcmp__", "__getbuffer__", "__releasebuffer__")
 
 
@@ -66,7 +67,10 @@ def fused_statement(b: Builder, node: FusedDef) -> None:
             b.add(ops.Write(variable, function))
         return function
 
-    names.store(b, selector.name, definitions.decorated(b, decorators, make))
+    made = definitions.decorated(b, decorators, make)
+    if decorators:
+        b.perform(_DECORATED, made)
+    names.store(b, selector.name, made)
 
 
 def _precedence(kind: Type) -> float:
