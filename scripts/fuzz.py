@@ -54,14 +54,17 @@ def python(seed: int, folder: Path) -> Counter[str]:
     return Counter(programs=1, cases=compare_many(native, interpreted(source, str(path)), signatures, seed, 600))
 
 
-def built_by_cython(source: str, folder: Path) -> ModuleType:
-    (folder / "peer.pyx").write_text(source)
-    compiling = ["gcc", "-O0", "-w", "-fwrapv", "-shared", "-fPIC", "-I", PYTHON_HEADERS, "peer.c", "-o", "peer.so"]
-    for command in [sys.executable, "-m", "cython", "peer.pyx"], compiling:
-        done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+def built_by_cython(source: str, path: Path) -> ModuleType:
+    path.write_text(source)
+    is_cpp = source.startswith("# distutils: language = c++")
+    compiling = ["g++" if is_cpp else "gcc", "-O0", "-w", "-fwrapv", "-shared", "-fPIC", "-I", PYTHON_HEADERS, "peer.c",
+                 "-o", f"{path.stem}.so"]
+    for command in [sys.executable, "-m", "cython", *["--cplus"] * is_cpp, path.name, "-o", "peer.c"], compiling:
+        done = subprocess.run(command, cwd=path.parent, capture_output=True, text=True)
         if done.returncode:
             sys.exit("\n".join(line for line in done.stderr.split("\n") if not line.startswith("warning")))
-    return importlib.import_module("peer")
+    importlib.invalidate_caches()
+    return importlib.import_module(path.stem)
 
 
 def apart(work: Callable[[], list[str]]) -> list[str] | None:
@@ -79,11 +82,10 @@ def apart(work: Callable[[], list[str]]) -> list[str] | None:
         child.join()
 
 
-def typed(seed: int, folder: Path) -> Counter[str]:
-    from typed_modules import outcomes, typed_module
+def against_cython(source: str, samples: list, folder: Path) -> Counter[str]:
+    from typed_modules import outcomes
 
-    source, samples = typed_module(seed, *((60, 0) if seed % 2 else (0, 60)))
-    peer, ours = built_by_cython(source, folder), built_by_autoc(source, folder / "sample.pyx")
+    peer, ours = built_by_cython(source, folder / "peer.pyx"), built_by_autoc(source, folder / "sample.pyx")
     tally = Counter(programs=1, functions=len(samples))
     for sample in samples:
         expected, actual = (apart(partial(outcomes, module, sample)) for module in (peer, ours))
@@ -97,6 +99,19 @@ def typed(seed: int, folder: Path) -> Counter[str]:
             right, wrong = pairs[0] if pairs else ("?", "a crash or a hang")
             print(f"{sample.source}Cython: {right}\nautoc:  {wrong}\n({len(pairs)} calls)\n", file=sys.stderr)
     return tally
+
+
+def typed(seed: int, folder: Path) -> Counter[str]:
+    from typed_modules import typed_module
+
+    return against_cython(*typed_module(seed, *((60, 0) if seed % 2 else (0, 60))), folder)
+
+
+def features(seed: int, folder: Path) -> Counter[str]:
+    from typed_modules import feature_module
+
+    chosen = (["aliases", "parallel", "checks"], 20) if seed % 2 else (["containers"], 40)
+    return against_cython(*feature_module(seed, *chosen), folder)
 
 
 def c_errors(units: list[str], language: str, folder: Path) -> str:
@@ -135,16 +150,19 @@ def mutants(seed: int, folder: Path) -> Counter[str]:
 
 
 def record(seed: int, folder: Path) -> Counter[str]:
-    """Write down Cython's outcomes for the module of test_typed_programs.py."""
-    from typed_modules import RECORD, RECORDED, digest, outcomes, typed_module
+    """Write down Cython's outcomes for the modules of test_typed_programs.py."""
+    from typed_modules import RECORD, RECORDED, digest, outcomes
 
-    source, samples = typed_module(**RECORDED)
-    peer = built_by_cython(source, folder)
-    RECORD.write_text("".join(f"{sample.name} {digest(outcomes(peer, sample))}\n" for sample in samples))
-    return Counter(functions=len(samples))
+    lines = []
+    for name, make in RECORDED.items():
+        source, samples = make()
+        peer = built_by_cython(source, folder / f"{name}.pyx")
+        lines += [f"{sample.name} {digest(outcomes(peer, sample))}\n" for sample in samples]
+    RECORD.write_text("".join(lines))
+    return Counter(functions=len(lines))
 
 
-KINDS = {kind.__name__: kind for kind in (python, typed, mutants, record)}
+KINDS = {kind.__name__: kind for kind in (python, typed, features, mutants, record)}
 
 
 def campaign(kind: str, first_seed: int, minutes: float) -> int:

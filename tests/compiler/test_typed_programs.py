@@ -6,13 +6,13 @@ After a change to the generators, `scripts/fuzz.py record` writes Cython's outco
 import pytest
 
 
-def test_outcomes_are_cythons(compiled):
+@pytest.mark.parametrize("kind", ["typed", "features"])
+def test_outcomes_are_cythons(compiled, kind):
     pytest.importorskip("numpy")
-    from typed_modules import RECORD, RECORDED, digest, outcomes, typed_module
+    from typed_modules import RECORD, RECORDED, digest, outcomes
 
-    source, samples = typed_module(**RECORDED)
-    module = compiled(source, name="typed_sample")
+    source, samples = RECORDED[kind]()
+    module = compiled(source, name=f"{kind}_sample")
     recorded = dict(line.split() for line in RECORD.read_text().splitlines())
-    assert list(recorded) == [sample.name for sample in samples]
     for sample in samples:
         assert digest(outcomes(module, sample)) == recorded[sample.name], sample.source

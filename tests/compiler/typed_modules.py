@@ -7,13 +7,13 @@ from random import Random
 from typing import NamedTuple
 
 import numpy
+import typed_features
 from data_files import HERE
 from typed_loops import loop_arguments, loop_function
 from typed_programs import HEAD, TABLES, Filler, Writer, scalar_arguments
 
 CALLS = 60  # of each function
 RECORD = HERE / "typed_outcomes.txt"
-RECORDED = {"seed": 1, "scalars": 24, "loops": 24}
 
 
 class Sample(NamedTuple):
@@ -32,6 +32,19 @@ def typed_module(seed, scalars, loops):
         source, dtype = loop_function(random, name)
         samples.append(Sample(name, source, functools.partial(loop_arguments, dtype=dtype)))
     return "\n".join([head, *(sample.source for sample in samples)]), samples
+
+
+def feature_module(seed, families, count):
+    """Likewise, with so many functions of each family."""
+    random = Random(seed)
+    samples = [Sample(name, typed_features.feature_function(random, name, family), typed_features.feature_arguments)
+               for family in families for name in (f"{family}{index}" for index in range(count))]
+    head = typed_features.CPP_HEAD if "containers" in families else typed_features.HEAD
+    return "\n".join([head, *(sample.source for sample in samples)]), samples
+
+
+RECORDED = {"typed": functools.partial(typed_module, 1, 24, 24),
+            "features": functools.partial(feature_module, 1, typed_features.FAMILIES, 5)}
 
 
 def _described(value):

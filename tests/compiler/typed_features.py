@@ -1,0 +1,243 @@
+"""Random functions over aliases, `prange`, `overflowcheck` and C++ containers, on which autoc and Cython must agree.
+
+Each makes its own data from six numbers, and returns all that it may have changed.
+"""
+
+import re
+
+from typed_programs import Filler
+
+PARAMETERS = "int n, int m, int which, int k, long big, int x"
+HEAD = """\
+# cython: language_level=3
+cimport cython
+from cython.parallel cimport parallel, prange
+
+cdef double double_shared
+cdef long long_shared
+cdef double[8] double_table
+cdef long[8] long_table
+
+cdef long mix(long a, long b) noexcept nogil:
+    return (a * 31 + b) % 1009
+
+cdef long picky(long a) except -1 nogil:
+    if a == 33:
+        with gil:
+            raise KeyError
+    return a & 15
+"""
+
+# Views and pointers that lead to attributes, globals and locals, or only by chance do not.
+ALIASES = {
+    "type": ["double", "double", "long"],
+    "target": ["&self.a", "&self.a", "&self.b", "&other.a", "&ITEM_shared", "&own", "&self.cells[1]", "&ITEM_table[1]",
+               "&spare[0]", "&spare[2]"],
+    "number": ["self.a", "self.a", "self.b", "other.a", "ITEM_shared", "own", "self.cells[1]", "ITEM_table[1]"],
+    "through": ["v[0]", "v[0]", "v[-1]", "self.view[0]", "self.view[0]", "w[i & 3]", "p[0]", "self.pointer[0]"],
+    "cell": ["grid[i, j]", "grid[j, i]"],
+    "step": ["$through += 1", "$through = $number + i", "$through = s - $number", "s += $number", "s += $number",
+             "s += $through", "$number += 2", "$number = $through + 1", "line[i] = $number", "line[i] += $number * x",
+             "if $number > x + 9: $through = 0", "if line[i] > $number: c += 1", "if $number > 90: break",
+             "c += (big + i) % (<long>$number % 7 + 1)"],
+    "loop": ["for i in range(n):\n    $through += 1\n    s += $number"] * 2
+    + ["for i in range(n):\n    $step\n    $step"] * 3 + [
+        "for i in range(n):\n    $step\n    $step\n    $step", "while i < n:\n    $step\n    $step\n    i += 1",
+        "for i in range(n):\n    for j in range(m):\n        $step\n    $step",
+        "for j in range(2):\n    c += len(str(j))\n    for i in range(n):\n        $step\n        $step",
+        "for i in range(n):\n    s = 0\n    for j in range(m):\n        s += $cell * $number\n    $through = s // 16",
+        "for i in range(n):\n    s = $number\n    for j in range(m):\n        s += $cell\n    $through = s // 2"],
+}
+ALIASING = """\
+cdef class _NAME:
+    cdef ITEM a, b
+    cdef ITEM[8] cells
+    cdef ITEM *pointer
+    cdef ITEM[:] view
+    def run(self, _NAME other not None, PARAMETERS):
+        global ITEM_shared
+        cdef ITEM own = 2, s = 0
+        cdef ITEM[8] spare
+        cdef ITEM[40][40] items
+        cdef Py_ssize_t i, j
+        cdef long c = 0
+        for i in range(1600):
+            items[i // 40][i % 40] = spare[i % 8] = ITEM_table[i % 8] = i % 3
+        self.a, self.b, other.a, ITEM_shared, i = 1, x, 3, 4, 0
+        cdef ITEM[:, :] grid = items
+        cdef ITEM[:] line = items[39]
+        cdef ITEM *p = $target if which & 1 else $target
+        self.pointer = $target if which & 2 else p
+        cdef ITEM[:] v = <ITEM[:1]> ($target if which & 4 else $target)
+        cdef ITEM[:] w = <ITEM[:4]> (&self.cells[0] if which & 1 else &ITEM_table[0] if which & 2 else &spare[0])
+        self.view = <ITEM[:1]> ($target if which & 8 else $target)
+        LOOP
+        return self.a, self.b, other.a, ITEM_shared, own, s, c, self.cells, ITEM_table, spare, items[39]
+def NAME(PARAMETERS):
+    cdef _NAME made = _NAME()
+    return made.run(made if k < 1 else _NAME(), n, m, which, k, big, x)
+"""
+
+# Integers only, so that the order of a reduction does not matter. Cython's build has one thread.
+PARALLEL = {
+    "counter": ["int", "long", "Py_ssize_t", "short"],
+    "range": ["n", "n", "k, n", "n, k, -1", "1, n, 3", "n, -1, -2", "m, n, which + 1", "n, m, -1 - which"],
+    "options": ["", ", num_threads=2", ", num_threads=3", ", num_threads=3, schedule='dynamic'",
+                ", num_threads=2, schedule='static', chunksize=2", ", num_threads=4, schedule='guided'",
+                ", num_threads=2, use_threads_if=m > 8"],
+    "value": ["i", "i * x", "t", "t + i", "mix(i, t)", "big % (i + 9)", "view[i + 4]", "picky(i + x)", "i // k", "-i",
+              "(t if i & 1 else m)"],
+    "step": ["total += $value", "total += $value", "bits ^= $value", "flags |= $value", "small += <short>($value)",
+             "less -= $value", "product *= $value | 1", "t = $value", "view[i + 4] = $value", "view[i + 4] += $value",
+             "items[i + 4] = $value", "if $value > x: total += 1", "if i % 3 == 1: continue", "last = $value",
+             "for j in range(m): total += j * $value", "for j in range(m): t = mix(t, j)",
+             "for j in prange(m): bits ^= mix(j, i)"],
+    "loop": ["for i in prange($range, nogil=True$options):\n    t = i + k\n    last = t\n    $step\n    $step"] * 2 + [
+        "for i in prange($range, nogil=True$options):\n    t = m\n    last = i\n    $step\n    $step\n    $step",
+        "for i in prange($range, nogil=True$options):\n    t = 1\n    last = 2\n    $step\nelse:\n    flags += 1",
+        "with nogil, parallel(num_threads=2):\n    for i in prange($range):\n        view[i + 4] += i\n"
+        "        total += view[i + 4]"],
+}
+IN_PARALLEL = """\
+def NAME(PARAMETERS):
+    cdef $counter i = -9, j = 0
+    cdef long total = 5, bits = 0, less = 0, t = 0, last = 0
+    cdef unsigned long product = 1
+    cdef int flags = 0
+    cdef short small = 0
+    cdef long[48] items
+    cdef long[:] view = items
+    view[:] = 1
+    LOOP
+    return i, total, bits, less, last, product, flags, small, items
+"""
+
+# The operands of a check have one type. Each operation has a statement of its own, since Cython folds their checks.
+# None is without the GIL, where Cython's build crashes on an overflow.
+CHECKS = {
+    "type": ["int", "int", "long", "long", "unsigned int", "unsigned long", "long long", "Py_ssize_t", "size_t"],
+    "name": ["a", "b", "c"],
+    "operand": ["$name"] * 5 + ["2", "3", "1000", "2147483647"],
+    "step": ["$name = $name + $operand", "$name = $name - $operand", "$name = $name * $operand",
+             "$name = $operand - $name", "$name += $name", "$name -= $operand", "$name *= $operand",
+             "$name = $name // ($name | 1) if $name > 5 else 1", "$name ^= $name >> 3", "items[i & 3] = $name * $name",
+             "$name = items[i & 3] + $name", "if $name * $name > $name: count += 1"],
+    "loop": ["$step\n$step", "for i in range(n):\n    $step", "for i in range(n):\n    $step\n    $step",
+             "while i < n:\n    $step\n    i += 1"],
+}
+CHECKED = """\
+@cython.overflowcheck(True)
+def NAME(PARAMETERS):
+    cdef ITEM a = <ITEM>big, b = <ITEM>x, c = <ITEM>k
+    cdef ITEM[4] cells = [1, 2, 3, 4]
+    cdef ITEM[:] items = cells
+    cdef int i = 0, count = 0
+    try:
+        LOOP
+    except OverflowError:
+        count = -1
+    return a, b, c, i, count, cells
+"""
+
+CPP_HEAD = """\
+# distutils: language = c++
+""" + HEAD + """
+from cython.operator cimport dereference, preincrement
+from libcpp.algorithm cimport reverse, sort
+from libcpp.deque cimport deque
+from libcpp.map cimport map
+from libcpp.pair cimport pair
+from libcpp.set cimport set as ordered_set
+from libcpp.string cimport string
+from libcpp.unordered_map cimport unordered_map
+from libcpp.vector cimport vector
+
+cdef long grow(vector[long] &items) except -1:
+    items.resize(items.size() + 5, 7)
+    items.shrink_to_fit()
+    return 1
+
+cdef long spread(vector[vector[long]] &rows) except -1:
+    rows.push_back(rows.front())
+    rows.shrink_to_fit()
+    return 2
+
+cdef long sum_of(vector[long] items, long start):
+    for item in items:
+        start += item
+    items.clear()
+    return start
+
+cdef vector[long] doubled(const vector[long] &items):
+    cdef vector[long] made
+    for at in range(items.size()):
+        made.push_back(items[at] * 2)
+    return made
+"""
+# No sequence is ever empty, and no loop changes what it goes through.
+CONTAINERS = {
+    "vector": ["v", "v", "w", "rows[0]", "rows.back()", "rows.at(0)"],
+    "variable": ["v", "w", "rows[0]"],
+    "table": ["counts", "hashed"],
+    "key": ["i % 5", "k", "x", "c % 7"],
+    "value": ["i", "c", "x", "big % 1000", "$vector[0]", "$vector.back()", "$vector.at(i % 3)", "<long>$vector.size()",
+              "queue.front()", "<long>$table.count($key)", "both.first", "sum_of($vector, k)", "<long>text.size()",
+              "dereference($vector.begin())", "<long>text[0]", "doubled($vector).back()"],
+    "step": ["$vector.push_back($value)", "$vector.push_back($value)", "$vector[0] += $value", "c += $value",
+             "$vector[$vector.size() * 0] = $value", "$table[$key] += $value", "$table[$key] = $value",
+             "$table.erase($key)", "seen.insert($value)", "queue.push_front($value)", "queue.push_back($value)",
+             "if v.size() > 1: v.pop_back()", "if queue.size() > 1: queue.pop_front()", "v, w = w, v", "v.swap(w)",
+             "$variable = doubled($vector)", "$variable = $vector", "$variable = [$value, $value]", "w = list(v)",
+             "rows.push_back($vector)", "rows.back().push_back(spread(rows))", "v.insert(v.begin(), grow(v))",
+             "c += sum_of(rows.back(), spread(rows))", "v[grow(v)] = $value", "w, c = rows.back(), spread(rows)",
+             "sort(v.begin(), v.end())", "reverse(w.begin(), w.end())", "both = ($value, $value)", "c, t = both",
+             "both.second += $value", "text.push_back(<char>(65 + i % 26))", "text.append(b'ab')", "text = text + text.substr(0, 1)",
+             "names[text.substr(0, 2 + i % 3)] += 1", "for t in $vector: c += t", "for t in seen: c = mix(c, t)",
+             "for entry in counts: c += entry.first * entry.second", "if $variable == $variable: c += 1",
+             "if counts.find($key) != counts.end(): c += 3", "c += len([t for t in $vector if t & 1])",
+             "place = v.begin()\nwhile place != v.end():\n    c += dereference(place)\n    preincrement(place)"],
+    "loop": ["$step\n$step\n$step\n$step"] + ["for i in range(m):\n    $step\n    $step\n    $step"] * 3,
+}
+WITH_CONTAINERS = """\
+def NAME(PARAMETERS):
+    cdef vector[long] v = [1, x, n], w = range(which + 1)
+    cdef vector[vector[long]] rows = [[k], [2, 3]]
+    cdef deque[long] queue
+    cdef map[long, long] counts
+    cdef unordered_map[long, long] hashed
+    cdef map[string, long] names
+    cdef ordered_set[long] seen
+    cdef pair[long, long] both = (k, x), entry
+    cdef vector[long].iterator place
+    cdef string text = b"q"
+    cdef long i = 0, c = 0, t = 0
+    queue.push_back(4)
+    try:
+        LOOP
+    except IndexError:
+        c = -1
+    return v, w, rows, [t for t in queue], counts, sorted(dict(hashed).items()), names, sorted(seen), both, text, c
+"""
+FAMILIES = {"aliases": (ALIASING, ALIASES), "parallel": (IN_PARALLEL, PARALLEL), "checks": (CHECKED, CHECKS),
+            "containers": (WITH_CONTAINERS, CONTAINERS)}
+
+
+def _lines(filler, template):
+    """A step of several lines is indented as its first is."""
+    return [line[:len(line) - len(line.lstrip())] + part for line in template.split("\n")
+            for part in filler.fill(line.lstrip()).split("\n")]
+
+
+def feature_function(random, name, family):
+    frame, tables = FAMILIES[family]
+    filler = Filler(random, tables)
+    loop = _lines(filler, filler.pick("loop"))
+    source = re.sub(r"( +)LOOP", lambda hole: "\n".join(hole[1] + line for line in loop), filler.fill(frame))
+    item = filler.pick("type") if "type" in tables else ""
+    return source.replace("ITEM", item).replace("PARAMETERS", PARAMETERS).replace("NAME", name)
+
+
+def feature_arguments(random):
+    return [random.choice([0, 1, 3, 9, 13, 24, 40]), random.choice([0, 2, 8, 9, 17]), random.randrange(16),
+            random.choice([0, 1, 1, 2, -1, -3]),
+            random.choice([5, 97, 46341, 2**31 - 9, 2**32 - 9, 2**62 + 135, -(2**31)]), random.choice([0, 1, 2, 5, 8])]
