@@ -1,18 +1,27 @@
 /* Each method does the case of one plain operand itself, and leaves any other to the real method. */
 #include "autoc.h"
 
+/* Of bytes or an ASCII str. */
+AC_INLINE const unsigned char *data_of(PyObject *o) {
+    return PyBytes_Check(o) ? (unsigned char *)PyBytes_AS_STRING(o) : AC_ASCII(o);
+}
+
 static int bytes_match(PyObject *self, PyObject *affix, Py_ssize_t start, Py_ssize_t stop, int direction) {
     Py_ssize_t size = AC_SIZE(affix);
     stop = ac_clip(stop, AC_SIZE(self));
     if (start < 0) start = ac_clip(start, AC_SIZE(self));
     if (stop - start < size) return 0;
-    return !memcmp(PyBytes_AS_STRING(self) + (direction < 0 ? start : stop - size), PyBytes_AS_STRING(affix), size);
+    const unsigned char *found = data_of(self) + (direction < 0 ? start : stop - size), *wanted = data_of(affix);
+    if (size > 8) return !memcmp(found, wanted, (size_t)size);
+    return !((ac_word_before(found + size) ^ ac_word_before(wanted + size)) >> 1 >> (63 - 8 * Py_MIN(size, 7))) &&
+           (size < 8 || *found == *wanted);
 }
 
 int ac_chars_has_affix(PyObject *self, PyObject *affix, Py_ssize_t start, Py_ssize_t stop, int direction) {
     if (Py_TYPE(affix) == Py_TYPE(self))
-        return PyBytes_Check(self) ? bytes_match(self, affix, start, stop, direction)
-                                   : (int)PyUnicode_Tailmatch(self, affix, start, stop, direction);
+        return PyBytes_Check(self) || (ac_is_ascii(self) && ac_is_ascii(affix))
+                   ? bytes_match(self, affix, start, stop, direction)
+                   : (int)PyUnicode_Tailmatch(self, affix, start, stop, direction);
     if (PyTuple_CheckExact(affix)) {
         Py_ssize_t i = 0;
         for (; i < AC_SIZE(affix) && Py_TYPE(AC_TUPLE_ITEMS(affix)[i]) == Py_TYPE(self); i++) {
@@ -27,6 +36,12 @@ int ac_chars_has_affix(PyObject *self, PyObject *affix, Py_ssize_t start, Py_ssi
 }
 
 Py_ssize_t ac_chars_search(PyObject *self, PyObject *part, Py_ssize_t start, Py_ssize_t stop, int direction) {
+    if (direction > 0 && ac_is_ascii(self) && PyUnicode_CheckExact(part) && ac_is_ascii(part) && AC_SIZE(part) == 1) {
+        start = ac_clip(start, AC_SIZE(self));
+        Py_ssize_t size = Py_MAX(ac_clip(stop, AC_SIZE(self)) - start, 0);
+        unsigned char *found = memchr(AC_ASCII(self) + start, AC_ASCII(part)[0], (size_t)size);
+        return found ? found - AC_ASCII(self) : -1;
+    }
     if (direction) return PyUnicode_Find(self, part, start, stop, direction);
     Py_ssize_t count = PyUnicode_Count(self, part, start, stop);
     return count < 0 ? -2 : count;

@@ -21,15 +21,7 @@ AC_INLINE int holds(Py_ssize_t order, int op) {
     return (order < 0 ? WHEN_LESS : order ? WHEN_GREATER : WHEN_EQUAL) >> op & 1;
 }
 
-AC_INLINE int ints_hold(PyObject *a, PyObject *b, int op) {
-    Py_ssize_t size = ac_signed_digit_count(a), difference = size - ac_signed_digit_count(b);
-    if (!difference) {
-        size_t count = ac_digit_count(a);
-        while (count && ac_digits(a)[count - 1] == ac_digits(b)[count - 1]) count--;
-        if (count) difference = ac_digits(a)[count - 1] > ac_digits(b)[count - 1] ? size : -size;
-    }
-    return holds(difference, op);
-}
+AC_INLINE int ints_hold(PyObject *a, PyObject *b, int op) { return holds(ac_order_of_ints(a, b), op); }
 
 AC_NOINLINE static int test_ints(PyObject *a, PyObject *b, int op) { return ints_hold(a, b, op); }
 
@@ -101,9 +93,14 @@ AC_NOINLINE static PyObject *compare_generally(PyObject *a, PyObject *b, int op)
     return answer == AC_UNSURE ? PyObject_RichCompare(a, b, op) : ac_box_bool(answer);
 }
 
+AC_NOINLINE static PyObject *equate_texts(PyObject *a, PyObject *b, int op) {
+    return ac_box_bool((a == b || ac_same_text(a, b)) == (op == Py_EQ));
+}
+
 /* Like the other entry points, it calls only in its last step, and so saves no registers. */
 PyObject *ac_compare_objects(PyObject *a, PyObject *b, int op) {
     if (PyLong_CheckExact(a) && PyLong_CheckExact(b)) return ac_box_bool(ints_hold(a, b, op));
+    if (ac_is_text(a) && ac_is_text(b) && (op == Py_EQ || op == Py_NE)) return equate_texts(a, b, op);
     return compares_itself(a) ? PyObject_RichCompare(a, b, op) : compare_generally(a, b, op);
 }
 

@@ -1,10 +1,10 @@
 /* Python's comparisons on objects, with short cuts for exact ints, floats and strs. */
 #ifndef AC_COMPARE_H
+#define AC_COMPARE_H
+
 /* A test that runs no code: 1, 0 or AC_UNSURE. The second compares as tuples of these would. */
 AC_API int ac_compare_plainly(PyObject *a, PyObject *b, int op);
 AC_API int ac_compare_fields(PyObject *const *a, PyObject *const *b, int count, int op);
-
-#define AC_COMPARE_H
 
 /* `op` is Py_LT, Py_EQ and so on. A test is a comparison and then its truth. */
 AC_API PyObject *ac_compare_objects(PyObject *a, PyObject *b, int op);
@@ -14,6 +14,21 @@ AC_API int ac_compare_contains(PyObject *container, PyObject *item);
 #define AC_COMPARE(a, b, op) \
     ((op) == Py_LT ? (a) < (b) : (op) == Py_LE ? (a) <= (b) : (op) == Py_EQ ? (a) == (b) : \
      (op) == Py_NE ? (a) != (b) : (op) == Py_GT ? (a) > (b) : (a) >= (b))
+
+/* Negative, zero or positive. */
+AC_INLINE Py_ssize_t ac_order_of_ints(PyObject *a, PyObject *b) {
+    Py_ssize_t size = ac_signed_digit_count(a), difference = size - ac_signed_digit_count(b);
+    if (difference) return difference;
+    for (size_t count = ac_digit_count(a); count--;)
+        if (ac_digits(a)[count] != ac_digits(b)[count]) return ac_digits(a)[count] > ac_digits(b)[count] ? size : -size;
+    return 0;
+}
+
+AC_INLINE PyObject *ac_compare(PyObject *a, PyObject *b, int op) {
+    if (!PyLong_CheckExact(a) || !PyLong_CheckExact(b)) return ac_compare_objects(a, b, op);
+    Py_ssize_t order = ac_order_of_ints(a, b);
+    return ac_box_bool(AC_COMPARE(order, 0, op));
+}
 
 AC_INLINE int ac_test(PyObject *a, PyObject *b, int op) {
     if (ac_likely(Py_TYPE(a) == Py_TYPE(b))) {
@@ -29,5 +44,17 @@ AC_INLINE int ac_test(PyObject *a, PyObject *b, int op) {
     }
     return ac_compare_test(a, b, op);
 }
+
+/* ---- Against literals: see lower/literal_tests.py ---- */
+
+/* An exact int's value, or a number that compares with those of one digit as it does. */
+AC_INLINE int64_t ac_rough_value(PyObject *o) {
+    return ac_likely(ac_is_compact(o)) ? ac_compact_value(o) : ac_signed_digit_count(o) * ((int64_t)1 << PyLong_SHIFT);
+}
+
+AC_INLINE int ac_is_exact_ascii(PyObject *o) { return PyUnicode_CheckExact(o) && ac_is_ascii(o); }
+
+/* Up to eight characters that come before `end` in an ASCII str, the last one highest. */
+#define AC_CHARACTERS_BEFORE(o, end, count) (ac_word_before(AC_ASCII(o) + (end)) >> (64 - 8 * (count)))
 
 #endif

@@ -3,7 +3,8 @@
 
 /* Reads no further than one item too many, since the iterable may be endless. */
 static PyObject *first_items(PyObject *iterable, Py_ssize_t count) {
-    if (PyTuple_CheckExact(iterable) || PyList_CheckExact(iterable)) return PySequence_Tuple(iterable);
+    if (PyTuple_CheckExact(iterable)) return Py_NewRef(iterable);
+    if (PyList_CheckExact(iterable)) return ac_convert_tuple_of_list(iterable);
     PyObject *iterator = PyObject_GetIter(iterable), *list = iterator ? PyList_New(0) : NULL, *item;
     while (list && AC_SIZE(list) <= count && (item = PyIter_Next(iterator))) {
         if (PyList_Append(list, item) < 0) Py_CLEAR(list);
@@ -35,18 +36,37 @@ PyObject *ac_compound_tuple_items(PyObject *sequence, Py_ssize_t count) {
     return NULL;
 }
 
-static int check_struct(PyObject *mapping, PyObject *names) {
-    for (Py_ssize_t i = 0; i < AC_SIZE(names); i++) {
-        PyObject *name = AC_TUPLE_ITEMS(names)[i];
-        if (ac_status_of(PyObject_GetItem(mapping, name)) == 0) continue;
-        if (ac_swallow(PyExc_KeyError))
-            PyErr_Format(PyExc_ValueError, "No value specified for struct attribute '%U'", name);
-        return -1;
-    }
-    return 0;
+static int check_mapping(PyObject *o) {
+    if (PyDict_CheckExact(o) || PyMapping_Check(o)) return 0;
+    PyErr_Format(PyExc_TypeError, "Expected a mapping, got %.200s", Py_TYPE(o)->tp_name);
+    return -1;
 }
 
-static int check_union(PyObject *mapping, PyObject *names) {
+/* A dict that was made from the struct, or written like it, has each member at the same position. */
+AC_INLINE PyObject *member_of(PyObject *mapping, PyObject *name, Py_ssize_t position) {
+    if (!PyDict_CheckExact(mapping)) return PyObject_GetItem(mapping, name);
+    AcKeys *keys = ac_keys(mapping);
+    AcEntry *entries = (AcEntry *)ac_entries(keys);
+    int is_there = keys->kind == AC_KEYS_UNICODE && position < keys->entries && entries[position].key == name;
+    return is_there ? Py_NewRef(entries[position].value) : PyObject_GetItem(mapping, name);
+}
+
+PyObject *ac_compound_members(PyObject *mapping, PyObject *names) {
+    if (check_mapping(mapping) < 0) return NULL;
+    PyObject *values[AC_SIZE(names) + 1];
+    for (Py_ssize_t i = 0; i < AC_SIZE(names); i++) {
+        PyObject *name = AC_TUPLE_ITEMS(names)[i];
+        if ((values[i] = member_of(mapping, name, i))) continue;
+        if (ac_swallow(PyExc_KeyError))
+            PyErr_Format(PyExc_ValueError, "No value specified for struct attribute '%U'", name);
+        while (i--) Py_DECREF(values[i]);
+        return NULL;
+    }
+    return ac_tuple(AC_SIZE(names), values);
+}
+
+int ac_compound_check_union(PyObject *mapping, PyObject *names) {
+    if (check_mapping(mapping) < 0) return -1;
     PyObject *given = NULL;
     for (Py_ssize_t i = 0; i < AC_SIZE(names); i++) {
         PyObject *name = AC_TUPLE_ITEMS(names)[i];
@@ -61,12 +81,6 @@ static int check_union(PyObject *mapping, PyObject *names) {
     if (listed) PyErr_Format(PyExc_ValueError, "No value specified for any of the union attributes (%U)", listed);
     Py_XDECREF(listed);
     Py_XDECREF(comma);
-    return -1;
-}
-
-int ac_compound_check_members(PyObject *mapping, PyObject *names, int is_union) {
-    if (PyMapping_Check(mapping)) return is_union ? check_union(mapping, names) : check_struct(mapping, names);
-    PyErr_Format(PyExc_TypeError, "Expected a mapping, got %.200s", Py_TYPE(mapping)->tp_name);
     return -1;
 }
 
@@ -130,25 +144,40 @@ AC_INLINE PyObject *look(PyObject *dict, const char *text, Sighting *last) {
     return ac_likely(holds) ? entries[last->index].value : look_again(dict, text, last);
 }
 
-/* Borrowed, or NULL with nothing raised: the member that calling the class would find at once. */
-static PyObject *listed_member(const char *module, const char *name, int64_t value) {
-    enum { KNOWN = 16 };
-    static Sighting modules[KNOWN], classes[KNOWN], tables[KNOWN];
+/* A member that was found before, in the class with this key. It is owned. */
+typedef struct { uint32_t type_key; int64_t value; PyObject *member; } KnownMember;
+
+AC_NOINLINE static PyObject *find_member(PyTypeObject *cls, int64_t value, KnownMember *known) {
+    static PyObject *name;
+    PyObject *table = ac_interned(&name, "_value2member_map_") ? _PyType_Lookup(cls, name) : NULL;
+    PyObject *key = table && PyDict_CheckExact(table) ? ac_box_int(value) : NULL;
+    PyObject *member = key ? PyDict_GetItemWithError(table, key) : NULL;
+    ac_release_optional(key);
+    if (!member || !Py_IS_TYPE(member, cls)) return PyErr_Clear(), NULL;
+    PyObject *old = known->member;
+    *known = (KnownMember){ac_cacheable_key(cls), value, Py_NewRef(member)};
+    Py_INCREF(member);
+    Py_XDECREF(old);
+    return member;
+}
+
+/* The member that calling the class would find at once, or NULL with nothing raised. */
+AC_INLINE PyObject *listed_member(const char *module, const char *name, int64_t value) {
+    enum { KNOWN = 16, KNOWN_MEMBERS = 256 };
+    static Sighting modules[KNOWN], classes[KNOWN];
+    static KnownMember members[KNOWN_MEMBERS];
     PyObject *home = look(PyImport_GetModuleDict(), module, &modules[(uintptr_t)module % KNOWN]);
     if (!home || !PyModule_CheckExact(home)) return NULL;
     PyObject *cls = look(PyModule_GetDict(home), name, &classes[(uintptr_t)name % KNOWN]);
-    if (!cls || !PyType_Check(cls) || !(((PyTypeObject *)cls)->tp_flags & Py_TPFLAGS_HEAPTYPE)) return NULL;
-    PyObject *table = look(((PyTypeObject *)cls)->tp_dict, "_value2member_map_", &tables[(uintptr_t)name % KNOWN]);
-    if (!table || !PyDict_CheckExact(table)) return NULL;
-    PyObject *key = ac_box_int(value), *member = key ? PyDict_GetItemWithError(table, key) : NULL;
-    if (!member) PyErr_Clear();
-    ac_release_optional(key);
-    return member;
+    if (!cls || !PyType_Check(cls)) return NULL;
+    KnownMember *known = &members[((uintptr_t)name * 31 + (uint64_t)value) % KNOWN_MEMBERS];
+    int is_known = known->type_key == ac_type_key((PyTypeObject *)cls) && known->value == value;
+    return ac_likely(is_known) ? Py_NewRef(known->member) : find_member((PyTypeObject *)cls, value, known);
 }
 
 PyObject *ac_compound_enum(const char *module, const char *name, int64_t value) {
     PyObject *listed = listed_member(module, name, value);
-    if (listed) return Py_NewRef(listed);
+    if (listed) return listed;
     PyObject *home = Py_XNewRef(PyDict_GetItemString(PyImport_GetModuleDict(), module));
     if (!home && !(home = PyImport_ImportModule(module)) && !ac_swallow(PyExc_ImportError)) return NULL;
     PyObject *member = home ? PyObject_CallMethod(home, name, "L", (long long)value) : NULL;

@@ -10,8 +10,10 @@ AC_API PyObject *ac_compound_tuple_items(PyObject *sequence, Py_ssize_t count);
  * and the rest describe what is in that. Anything else describes itself. */
 AC_API PyObject *ac_compound_table(PyObject *description);
 
-/* Checks that a mapping has all of a struct's `names`, or exactly one of a union's. */
-AC_API int ac_compound_check_members(PyObject *mapping, PyObject *names, int is_union);
+/* A tuple of what a mapping has for each of a struct's `names`. */
+AC_API PyObject *ac_compound_members(PyObject *mapping, PyObject *names);
+/* Checks that a mapping has exactly one of a union's `names`. */
+AC_API int ac_compound_check_union(PyObject *mapping, PyObject *names);
 
 /* A function object for a C function, whose address `entry` finds in the closure. */
 AC_API PyObject *ac_compound_callable(PyObject *stub, PyObject *globals, vectorcallfunc entry, void *address);

@@ -39,7 +39,8 @@ static PyObject *as_int(PyObject *o) {
     if (PyLong_Check(o)) return Py_NewRef(o);
     PyNumberMethods *methods = Py_TYPE(o)->tp_as_number;
     if (methods && (methods->nb_int || methods->nb_index)) return PyNumber_Long(o);
-    PyErr_SetString(PyExc_TypeError, "an integer is required");
+    static PyObject *message;
+    if (ac_interned(&message, "an integer is required")) PyErr_SetObject(PyExc_TypeError, message);
     return NULL;
 }
 

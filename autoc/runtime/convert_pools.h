@@ -1,7 +1,7 @@
 /* The part of convert.c that makes and destroys objects. Each pool holds objects of one exact size, so that their
  * memory is as large as any allocator believes it to be. */
 
-enum { POOLED_DIGITS = 5, POOLED_ITEMS = 8 };
+enum { POOLED_DIGITS = 5, POOLED_ITEMS = 8, RECENT_CHARACTERS = 1024 };
 
 AcHooks ac_convert_hooks;
 AcPool ac_convert_floats;
@@ -12,7 +12,10 @@ destructor ac_convert_recycler;
 int ac_convert_depth;
 static AcPool ints[POOLED_DIGITS], tuples[POOLED_ITEMS], strs[AC_POOLED_LENGTH]; /* by size, from 1 */
 static AcPool lists[AC_POOLED_LENGTH + 1];                                       /* by capacity */
+static AcPool short_bytes[AC_POOLED_LENGTH - 1];                                 /* by size, from 2 */
 static AcPool cells;
+static AcPool bare_dicts, small_dicts; /* all empty; the second have a table for strs, of the least size */
+static PyObject *recent_characters[RECENT_CHARACTERS]; /* by the low bits of their code */
 static PyASCIIObject ascii_header;
 
 __attribute__((constructor)) static void set_up_pools(void) {
@@ -72,12 +75,37 @@ AC_NOINLINE static void destroy_list(PyObject *list) {
     else ac_deallocate(list);
 }
 
+/* Its entries are all NULL. */
+AC_INLINE void reset_table(AcKeys *keys) {
+    memset(keys + 1, -1, 1 << AC_LEAST_LOG2_SIZE);
+    keys->usable = AC_LEAST_USABLE;
+    keys->entries = keys->version = 0;
+}
+
+AC_NOINLINE static void destroy_dict(PyObject *dict) {
+    AcKeys *keys = ac_keys(dict);
+    int is_small = ac_is_small_table(keys);
+    if ((!is_small && !ac_is_no_table(keys)) || ac_convert_depth >= AC_DEEPEST_RELEASE ||
+        !ac_claim_dict(dict, Py_None, Py_None))
+        return ac_deallocate(dict);
+    ac_untrack(dict);
+    if (is_small) {
+        for (PyObject **part = &ac_small_entries(keys)->key; keys->entries--; part += 2)
+            release_items(part, 1), release_items(part + 1, 1);
+        reset_table(keys);
+        ((PyDictObject *)dict)->ma_used = 0;
+    }
+    keep(is_small ? &small_dicts : &bare_dicts, dict);
+}
+
 AC_INLINE int is_pooled_str(PyObject *str) {
 #if !AC_SINCE(12)
     if (((PyASCIIObject *)str)->wstr) return 0;
 #endif
     return ac_is_ascii(str) && !((PyASCIIObject *)str)->state.interned && (size_t)AC_SIZE(str) - 1 < AC_POOLED_LENGTH;
 }
+
+AC_INLINE int is_pooled_bytes(Py_ssize_t size) { return (size_t)size - 2 < AC_POOLED_LENGTH - 1; }
 
 void ac_convert_destroy(PyObject *o) {
     if (PyFloat_CheckExact(o)) keep(&ac_convert_floats, o);
@@ -86,13 +114,15 @@ void ac_convert_destroy(PyObject *o) {
     else if (PyTuple_CheckExact(o) && (size_t)AC_SIZE(o) - 1 < POOLED_ITEMS) destroy_tuple(o);
     else if (PyList_CheckExact(o)) destroy_list(o);
     else if (Py_TYPE(o)->tp_flags & Py_TPFLAGS_HEAPTYPE && ac_convert_recycler) ac_convert_recycler(o);
+    else if (PyDict_CheckExact(o)) destroy_dict(o);
     else if (PyCell_Check(o)) destroy_cell(o);
+    else if (PyBytes_CheckExact(o) && is_pooled_bytes(AC_SIZE(o))) keep(&short_bytes[AC_SIZE(o) - 2], o);
     else ac_deallocate(o);
 }
 
 void ac_convert_release(PyObject *o) { ac_release(o); }
 
-static void drain(AcPool *pools, size_t count) {
+AC_NOINLINE static void drain(AcPool *pools, size_t count) {
     for (AcPool *pool = pools; pool < pools + count; pool++)
         while (pool->count) Py_DECREF(pool->boxes[--pool->count]);
 }
@@ -103,6 +133,10 @@ void ac_convert_drain(void) {
     drain(tuples, POOLED_ITEMS);
     drain(strs, AC_POOLED_LENGTH);
     drain(lists, AC_POOLED_LENGTH + 1);
+    drain(short_bytes, AC_POOLED_LENGTH - 1);
+    drain(&bare_dicts, 1);
+    drain(&small_dicts, 1);
+    for (size_t i = 0; i < RECENT_CHARACTERS; i++) Py_CLEAR(recent_characters[i]);
     while (cells.count) PyObject_GC_Del(cells.boxes[--cells.count]);
 }
 
@@ -116,13 +150,22 @@ static PyObject *allocate(PyTypeObject *type, size_t size) {
     return o;
 }
 
-AC_INLINE PyObject *new_int(size_t count, unsigned __int128 magnitude, int negative) {
+/* Its digits are for the caller to fill. */
+AC_INLINE PyObject *blank_int(size_t count, int negative) {
     AcPool *pool = &ints[count - 1];
     PyObject *o = ac_likely(pool->count) ? pool->boxes[--pool->count]
                                          : allocate(&PyLong_Type, AC_DIGITS_OFFSET + count * sizeof(digit));
+    if (o) ac_set_digit_count(o, count, negative);
+    return o;
+}
+
+/* Of up to three digits. */
+AC_INLINE PyObject *new_int(size_t count, uint64_t magnitude, int negative) {
+    PyObject *o = blank_int(count, negative);
     if (!o) return NULL;
-    ac_set_digit_count(o, count, negative);
-    for (size_t i = 0; i < count; i++, magnitude >>= PyLong_SHIFT) ac_digits(o)[i] = (digit)magnitude & PyLong_MASK;
+    ac_digits(o)[0] = (digit)magnitude & PyLong_MASK;
+    if (count > 1) ac_digits(o)[1] = (digit)(magnitude >> PyLong_SHIFT) & PyLong_MASK;
+    if (count > 2) ac_digits(o)[2] = (digit)(magnitude >> 2 * PyLong_SHIFT);
     return o;
 }
 
@@ -141,7 +184,17 @@ PyObject *ac_convert_box_unsigned(uint64_t value) { return ac_convert_box_wide(v
 
 PyObject *ac_convert_box_wide(unsigned __int128 magnitude, int negative) {
     if (magnitude <= INT64_MAX) return ac_convert_box_int(negative ? -(int64_t)magnitude : (int64_t)magnitude);
-    return new_int(magnitude >> 4 * PyLong_SHIFT ? 5 : magnitude >> 3 * PyLong_SHIFT ? 4 : 3, magnitude, negative);
+    uint64_t low = (uint64_t)magnitude, high = (uint64_t)(magnitude >> 64);
+    uint64_t top = high >> (3 * PyLong_SHIFT - 64); /* from the fourth digit on */
+    PyObject *o = !top ? blank_int(3, negative) : top >> PyLong_SHIFT ? blank_int(5, negative) : blank_int(4, negative);
+    if (!o) return NULL;
+    digit *digits = ac_digits(o);
+    digits[0] = (digit)low & PyLong_MASK;
+    digits[1] = (digit)(low >> PyLong_SHIFT) & PyLong_MASK;
+    digits[2] = (digit)(low >> 2 * PyLong_SHIFT | high << (64 - 2 * PyLong_SHIFT)) & PyLong_MASK;
+    if (top) digits[3] = (digit)top & PyLong_MASK;
+    if (top >> PyLong_SHIFT) digits[4] = (digit)(top >> PyLong_SHIFT);
+    return o;
 }
 
 PyObject *ac_convert_box_float(double value) {
@@ -151,8 +204,19 @@ PyObject *ac_convert_box_float(double value) {
     return box;
 }
 
+AC_NOINLINE static PyObject *new_character(Py_UCS4 code) {
+    PyObject *made = PyUnicode_FromOrdinal((int)code);
+    if (AC_KEEPS_DEAD && made) Py_XSETREF(recent_characters[code % RECENT_CHARACTERS], Py_NewRef(made));
+    return made;
+}
+
+/* A text draws on few characters, so the objects of recent ones serve again. */
 PyObject *ac_convert_character(Py_UCS4 code) {
-    return code < 256 ? Py_NewRef(ac_convert_latin1[code]) : PyUnicode_FromOrdinal((int)code);
+    if (code < 256) return Py_NewRef(ac_convert_latin1[code]);
+    PyObject *recent = recent_characters[code % RECENT_CHARACTERS];
+    int is_same = recent && PyUnicode_KIND(recent) == PyUnicode_2BYTE_KIND &&
+                  *(Py_UCS2 *)((PyCompactUnicodeObject *)recent + 1) == code;
+    return is_same ? Py_NewRef(recent) : new_character(code);
 }
 
 AC_NOINLINE static PyObject *allocate_ascii(Py_ssize_t length) {
@@ -179,6 +243,14 @@ PyObject *ac_convert_ascii(const void *characters, Py_ssize_t length) {
     PyObject *str = new_ascii(length);
     if (str) ac_copy(AC_ASCII(str), characters, (size_t)length);
     return str;
+}
+
+PyObject *ac_convert_bytes(const void *data, Py_ssize_t size) {
+    if (!is_pooled_bytes(size) || !short_bytes[size - 2].count) return PyBytes_FromStringAndSize(data, size);
+    PyObject *made = short_bytes[size - 2].boxes[--short_bytes[size - 2].count];
+    ac_forget_bytes_hash(made);
+    if (data) ac_copy((unsigned char *)PyBytes_AS_STRING(made), data, (size_t)size);
+    return made;
 }
 
 /* Untracked; NULL if none is waiting. */
@@ -214,12 +286,39 @@ PyObject *ac_convert_tuple(Py_ssize_t count, PyObject *const *items) {
     return ac_likely(tuple) ? fill_tuple(tuple, count, items) : allocate_tuple(count, items);
 }
 
+PyObject *ac_convert_tuple_of_list(PyObject *list) {
+    PyObject *tuple = reuse_tuple(AC_SIZE(list));
+    if (!tuple) return PyList_AsTuple(list);
+    int may_cycle = 0;
+    for (Py_ssize_t i = 0; i < AC_SIZE(list); i++)
+        may_cycle |= ac_may_cycle(AC_TUPLE_ITEMS(tuple)[i] = Py_NewRef(AC_LIST_ITEMS(list)[i]));
+    return may_cycle ? ac_tracked(tuple) : tuple;
+}
+
 PyObject *ac_convert_new_list(Py_ssize_t capacity) {
     if (capacity <= AC_POOLED_LENGTH && lists[capacity].count)
         return ac_tracked(lists[capacity].boxes[--lists[capacity].count]);
     PyObject *list = PyList_New(capacity);
     if (list) AC_SIZE(list) = 0;
     return list;
+}
+
+PyObject *ac_convert_new_dict(void) {
+    if (!bare_dicts.count) return PyDict_New();
+    PyObject *dict = bare_dicts.boxes[--bare_dicts.count];
+    return AC_TRACKS_EVERY_DICT ? ac_tracked(dict) : dict;
+}
+
+/* It trades tables with a dead dict; or, if deletions have used up its own, starts that afresh as CPython would. */
+void ac_convert_give_table(PyObject *dict) {
+    if (ac_is_small_table(ac_keys(dict))) return reset_table(ac_keys(dict));
+    if (!ac_is_no_table(ac_keys(dict)) || !small_dicts.count) return;
+    PyDictObject *self = (PyDictObject *)dict, *donor = (PyDictObject *)small_dicts.boxes[--small_dicts.count];
+    PyDictKeysObject *none = self->ma_keys;
+    self->ma_keys = donor->ma_keys;
+    donor->ma_keys = none;
+    if (bare_dicts.count < AC_POOL_SIZE) bare_dicts.boxes[bare_dicts.count++] = (PyObject *)donor;
+    else Py_DECREF(donor);
 }
 
 PyObject *ac_convert_cell(PyObject *value) {

@@ -8,43 +8,10 @@ PyObject *ac_dicts_get(PyObject *self, PyObject *key, PyObject *fallback) {
 }
 
 PyObject *ac_dicts_setdefault(PyObject *self, PyObject *key, PyObject *fallback) {
-    PyObject *value = ac_lookup_dict(self, key).value;
-    return Py_XNewRef(value ? value : PyDict_SetDefault(self, key, fallback));
-}
-
-PyObject *ac_dicts_pop(PyObject *self, PyObject *key, PyObject *fallback) {
-    AcFound entry = ac_lookup_remove(self, key);
-    if (entry.value) return entry.value;
-    return !entry.found && fallback ? Py_NewRef(fallback) : AC_CALL_METHOD("pop", self, key, fallback);
-}
-
-AC_COLD static PyObject *new_template(PyObject *keys) {
-    PyObject *made = PyDict_New();
-    for (Py_ssize_t i = 0; made && i < AC_SIZE(keys); i++)
-        if (PyDict_SetItem(made, AC_TUPLE_ITEMS(keys)[i], Py_None) < 0) Py_CLEAR(made);
-    return made;
-}
-
-PyObject *ac_dicts_record(PyObject **model, PyObject *keys, PyObject *const *values) {
-    PyObject *dict = *model || (*model = new_template(keys)) ? PyDict_Copy(*model) : NULL;
-    int may_cycle = 0;
-    for (Py_ssize_t i = 0; i < AC_SIZE(keys); i++) {
-        may_cycle |= ac_may_cycle(values[i]);
-        if (dict) Py_SETREF(((AcEntry *)ac_entries(ac_keys(dict)))[i].value, values[i]);
-        else Py_DECREF(values[i]);
-    }
-    return dict && may_cycle && !ac_links(dict)->next ? ac_tracked(dict) : dict;
-}
-
-int ac_dicts_remove(PyObject *set, PyObject *key) {
-    if (ac_lookup_set(set, key) != 1) return ac_status_of(AC_CALL_METHOD("remove", set, key, NULL));
-    return PySet_Discard(set, key) < 0 ? -1 : 0;
-}
-
-int ac_dicts_discard(PyObject *set, PyObject *key) {
-    int found = ac_lookup_set(set, key);
-    if (found == AC_UNSURE) return ac_status_of(AC_CALL_METHOD("discard", set, key, NULL));
-    return found && PySet_Discard(set, key) < 0 ? -1 : 0;
+    AcFound entry = ac_lookup_dict(self, key);
+    if (!entry.found && ac_is_text(key) && ac_keys(self)->kind == AC_KEYS_UNICODE)
+        return ac_lookup_store(self, key, fallback) < 0 ? NULL : Py_NewRef(fallback);
+    return Py_XNewRef(entry.value ? entry.value : PyDict_SetDefault(self, key, fallback));
 }
 
 AC_INLINE AcEntry next_entry(PyObject *dict, Py_ssize_t *position) {

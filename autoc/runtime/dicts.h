@@ -4,12 +4,20 @@
 
 AC_API PyObject *ac_dicts_get(PyObject *self, PyObject *key, PyObject *fallback);
 AC_API PyObject *ac_dicts_setdefault(PyObject *self, PyObject *key, PyObject *fallback);
-AC_API PyObject *ac_dicts_pop(PyObject *self, PyObject *key, PyObject *fallback);
-AC_API int ac_dicts_discard(PyObject *set, PyObject *key);
-AC_API int ac_dicts_remove(PyObject *set, PyObject *key);
 
-/* A display whose keys are a tuple of distinct strs, as a copy of *model, a zeroed static. Steals the values. */
-AC_API PyObject *ac_dicts_record(PyObject **model, PyObject *keys, PyObject *const *values);
+static inline PyObject *ac_pop_key(PyObject *dict, PyObject *key, PyObject *fallback) {
+    AcFound entry = ac_lookup_remove(dict, key);
+    if (entry.value) return entry.value;
+    return !entry.found && fallback ? Py_NewRef(fallback) : AC_CALL_METHOD("pop", dict, key, fallback);
+}
+
+static inline int ac_remove(PyObject *set, PyObject *key) {
+    return ac_lookup_discard(set, key) == 1 ? 0 : ac_status_of(AC_CALL_METHOD("remove", set, key, NULL));
+}
+
+static inline int ac_discard(PyObject *set, PyObject *key) {
+    return ac_lookup_discard(set, key) != AC_UNSURE ? 0 : ac_status_of(AC_CALL_METHOD("discard", set, key, NULL));
+}
 
 /* A loop over an exact dict, or its keys, values or items, with no view, iterator or pair. */
 typedef struct { Py_ssize_t position, size, remaining; } AcDictLoop;
@@ -21,5 +29,16 @@ AC_INLINE AcDictLoop ac_dict_loop(PyObject *dict) {
 
 /* The next key and value, both borrowed. The key is NULL when exhausted or failed: PyErr_Occurred tells which. */
 AC_API AcEntry ac_dicts_next(PyObject *dict, AcDictLoop *loop);
+
+AC_INLINE AcEntry ac_next_entry(PyObject *dict, AcDictLoop *loop) {
+    AcKeys *keys = ac_keys(dict);
+    if (ac_likely(((PyDictObject *)dict)->ma_used == loop->size && loop->position < keys->entries &&
+                  loop->remaining && keys->kind != AC_KEYS_SPLIT)) {
+        AcEntry *entry = keys->kind == AC_KEYS_GENERAL ? &((AcHashedEntry *)ac_entries(keys))[loop->position].pair
+                                                       : (AcEntry *)ac_entries(keys) + loop->position;
+        if (ac_likely(entry->value != NULL)) return loop->position++, loop->remaining--, *entry;
+    }
+    return ac_dicts_next(dict, loop);
+}
 
 #endif

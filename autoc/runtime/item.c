@@ -212,7 +212,7 @@ static PyObject *slice_sequence(PyObject *o, int64_t start, int64_t stop) {
         return stop - start > AC_POOLED_LENGTH ? PyList_GetSlice(o, start, stop) : short_slice(o, start, stop);
     if (stop - start == AC_SIZE(o)) return Py_NewRef(o);
     if (PyTuple_CheckExact(o)) return ac_tuple_of(stop - start, AC_TUPLE_ITEMS(o) + start);
-    if (PyBytes_CheckExact(o)) return PyBytes_FromStringAndSize(PyBytes_AS_STRING(o) + start, stop - start);
+    if (PyBytes_CheckExact(o)) return ac_convert_bytes(PyBytes_AS_STRING(o) + start, stop - start);
     return ac_is_ascii(o) ? ac_convert_ascii(AC_ASCII(o) + start, stop - start) : PyUnicode_Substring(o, start, stop);
 }
 
@@ -360,7 +360,7 @@ PyObject *ac_item_set_of(Py_ssize_t count, PyObject *const *items) {
 }
 
 PyObject *ac_item_dict(Py_ssize_t pairs, PyObject *const *items) {
-    PyObject *dict = PyDict_New();
+    PyObject *dict = ac_convert_new_dict();
     for (Py_ssize_t i = 0; dict && i < pairs; i++)
         if (ac_lookup_store(dict, items[2 * i], items[2 * i + 1]) < 0) Py_CLEAR(dict);
     return dict;
@@ -385,8 +385,63 @@ static int failed_as_mapping(PyObject *o) {
     return !has_keys;
 }
 
+/* Gives an empty dict the hash table of `model`, if that is small and has no gaps, and the entries to fill in. */
+static AcEntry *lay_out_like(PyObject *dict, PyObject *model) {
+    AcKeys *from = ac_keys(model);
+    if (!ac_is_small_table(from) || !from->entries || from->entries != PyDict_GET_SIZE(model) ||
+        !ac_is_no_table(ac_keys(dict)))
+        return NULL;
+    ac_convert_give_table(dict);
+    AcKeys *keys = ac_keys(dict);
+    if (ac_is_no_table(keys) || !ac_claim_dict(dict, Py_None, Py_None)) return NULL;
+    memcpy(keys + 1, from + 1, 1 << AC_LEAST_LOG2_SIZE);
+    keys->usable = from->usable;
+    ((PyDictObject *)dict)->ma_used = keys->entries = from->entries;
+    return ac_small_entries(keys);
+}
+
+/* PyDict_Update */
+static int update(PyObject *dict, PyObject *mapping) {
+    AcEntry *entries = PyDict_CheckExact(mapping) ? lay_out_like(dict, mapping) : NULL;
+    if (!entries) return PyDict_Update(dict, mapping);
+    for (AcEntry *from = ac_small_entries(ac_keys(mapping)), *end = from + PyDict_GET_SIZE(dict); from < end; from++)
+        *entries++ = (AcEntry){Py_NewRef(from->key), Py_NewRef(from->value)};
+    if (ac_links(mapping)->next && !ac_links(dict)->next) ac_tracked(dict);
+    return 0;
+}
+
+PyObject *ac_item_copy_dict(PyObject *dict) {
+    if (!ac_is_small_table(ac_keys(dict))) return PyDict_Copy(dict);
+    PyObject *copy = ac_convert_new_dict();
+    if (copy && update(copy, dict) < 0) Py_CLEAR(copy);
+    return copy;
+}
+
+AC_COLD static PyObject *new_model(PyObject *keys) {
+    PyObject *made = PyDict_New();
+    for (Py_ssize_t i = 0; made && i < AC_SIZE(keys); i++)
+        if (PyDict_SetItem(made, AC_TUPLE_ITEMS(keys)[i], Py_None) < 0) Py_CLEAR(made);
+    return made;
+}
+
+PyObject *ac_item_record(PyObject **model, PyObject *keys, PyObject *const *values) {
+    PyObject *dict = *model || (*model = new_model(keys)) ? ac_convert_new_dict() : NULL;
+    AcEntry *entries = dict ? lay_out_like(dict, *model) : NULL;
+    int has_keys = !entries, may_cycle = 0;
+    if (has_keys && (!dict || PyDict_Update(dict, *model) < 0))
+        return Py_XDECREF(dict), release_all(AC_SIZE(keys), values), NULL;
+    if (has_keys) entries = ac_entries(ac_keys(dict));
+    for (Py_ssize_t i = 0; i < AC_SIZE(keys); i++) {
+        if (has_keys) Py_DECREF(entries[i].value);
+        else entries[i].key = Py_NewRef(AC_TUPLE_ITEMS(keys)[i]);
+        may_cycle |= !AC_TRACKS_EVERY_DICT && ac_may_cycle(values[i]);
+        entries[i].value = values[i];
+    }
+    return may_cycle && !ac_links(dict)->next ? ac_tracked(dict) : dict;
+}
+
 int ac_item_update(PyObject *dict, PyObject *mapping) {
-    if (PyDict_Update(dict, mapping) == 0) return 0;
+    if (update(dict, mapping) == 0) return 0;
     if (failed_as_mapping(mapping)) PyErr_Format(PyExc_TypeError, AC_NOT_A_MAPPING(mapping));
     return -1;
 }
@@ -394,7 +449,7 @@ int ac_item_update(PyObject *dict, PyObject *mapping) {
 /* Adds the mapping's items in order, up to the first key that `dict` has already: that is left in *repeated. */
 static int merge_new_keys(PyObject *dict, PyObject *mapping, PyObject **repeated) {
     int plain = PyDict_Check(mapping) && Py_TYPE(mapping)->tp_iter == PyDict_Type.tp_iter;
-    if (plain && !PyDict_GET_SIZE(dict)) return PyDict_Update(dict, mapping);
+    if (plain && !PyDict_GET_SIZE(dict)) return update(dict, mapping);
     PyObject *entries = plain ? PyDict_Items(mapping) : PyMapping_Keys(mapping);
     int status = entries ? 0 : -1;
     for (Py_ssize_t i = 0; status == 0 && i < AC_SIZE(entries); i++) {

@@ -26,10 +26,13 @@ AC_API PyObject *ac_item_next(PyObject *source, Py_ssize_t *position);
 AC_API PyObject *ac_item_list(Py_ssize_t count, PyObject *const *items);
 AC_API PyObject *ac_item_set_of(Py_ssize_t count, PyObject *const *items);
 AC_API PyObject *ac_item_dict(Py_ssize_t pairs, PyObject *const *items); /* key, value, key, value... */
+/* A display whose keys are a tuple of distinct strs, laid out like *model, a zeroed static. Steals the values. */
+AC_API PyObject *ac_item_record(PyObject **model, PyObject *keys, PyObject *const *values);
 
 AC_API int ac_item_append(PyObject *list, PyObject *item);
 AC_API int ac_item_extend(PyObject *list, PyObject *iterable); /* [*iterable] */
 AC_API int ac_item_update(PyObject *dict, PyObject *mapping); /* {**mapping} */
+AC_API PyObject *ac_item_copy_dict(PyObject *dict);           /* of an exact one */
 AC_API int ac_item_merge_keywords(PyObject *dict, PyObject *mapping, PyObject *callable); /* callable(**mapping) */
 
 /* The TypeError for `*o` or `**o`, in a call of `callable` or, if that is NULL, in a display. */

@@ -126,7 +126,7 @@ static PyObject *bisect_right(PyObject *const *args, Py_ssize_t count, PyObject 
 
 static PyObject *insort_right(PyObject *const *args, Py_ssize_t count, PyObject *kwnames) {
     int64_t at = bisect(args, count, kwnames, 1);
-    return at < 0 ? AC_DECLINED : ac_lists_insert_at(args[0], at, args[1]) < 0 ? NULL : Py_NewRef(Py_None);
+    return at < 0 ? AC_DECLINED : ac_insert_before(args[0], at, args[1]) < 0 ? NULL : Py_NewRef(Py_None);
 }
 
 /* ---- Builtins ---- */

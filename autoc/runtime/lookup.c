@@ -55,11 +55,12 @@ static Py_hash_t hash_text(PyObject *text) {
     return ((PyASCIIObject *)text)->hash = sip_hash(text);
 }
 
+AC_INLINE Py_hash_t text_hash(PyObject *text) {
+    return ac_likely(((PyASCIIObject *)text)->hash != NO_HASH) ? ((PyASCIIObject *)text)->hash : hash_text(text);
+}
+
 AC_INLINE Py_hash_t scalar_hash(PyObject *key) {
-    if (PyUnicode_CheckExact(key)) {
-        Py_hash_t hash = ((PyASCIIObject *)key)->hash;
-        return ac_likely(hash != NO_HASH) || !PyUnicode_IS_COMPACT(key) ? hash : hash_text(key);
-    }
+    if (PyUnicode_CheckExact(key)) return PyUnicode_IS_COMPACT(key) ? text_hash(key) : ((PyASCIIObject *)key)->hash;
     if (!PyLong_CheckExact(key)) return NO_HASH;
     return ac_likely(ac_is_compact(key)) ? hash_of_small(ac_compact_value(key)) : PyLong_Type.tp_hash(key);
 }
@@ -187,10 +188,11 @@ AC_INLINE Key small_key(PyObject *object, int64_t number) {
     return (Key){SMALL_INT, object, number, hash_of_small(number)};
 }
 
-/* Defines `name` from `name##_by`, which takes the key as a Key, with a function of its own for each rarer kind. */
-#define DEFINE_SEARCH(Result, name)                                                                      \
+/* Defines `name` from `name##_by`, which takes the key as a Key, with a function of its own for each rarer kind.
+ * `suits_text` says whether `o` is fit for a search of that kind. */
+#define DEFINE_SEARCH(Result, name, suits_text)                                                          \
     AC_NOINLINE static Result name##_text(PyObject *o, PyObject *key, PyObject *value) {                 \
-        return name##_by(o, (Key){TEXT, key, 0, scalar_hash(key)}, value);                               \
+        return name##_by(o, (Key){TEXT, key, 0, text_hash(key)}, value);                                 \
     }                                                                                                    \
     AC_NOINLINE static Result name##_other(PyObject *o, PyObject *key, PyObject *value) {                \
         return name##_by(o, (Key){OTHER, key, 0, plain_hash(key)}, value);                               \
@@ -200,7 +202,7 @@ AC_INLINE Key small_key(PyObject *object, int64_t number) {
     }                                                                                                    \
     AC_INLINE Result name(PyObject *o, PyObject *key, PyObject *value) {                                 \
         if (is_small_int(key)) return name##_by(o, small_key(key, ac_compact_value(key)), value);        \
-        return ac_is_text(key) ? name##_text(o, key, value) : name##_point(o, key, value);               \
+        return ac_is_text(key) && suits_text ? name##_text(o, key, value) : name##_point(o, key, value); \
     }
 
 /* ---- Dicts ---- */
@@ -216,25 +218,37 @@ AC_INLINE void write_index(AcKeys *keys, size_t slot, Py_ssize_t index) {
 /* `index` is the entry's position; or EMPTY, with the free `slot` that ended the search; or UNDECIDED. */
 typedef struct { Py_ssize_t index; size_t slot; AcEntry *entry; } Probe;
 
-AC_INLINE Probe probe(AcKeys *keys, Key key) {
+/* The only kind of table in which a key is searched for as TEXT. */
+AC_INLINE int has_only_texts(PyObject *dict) { return ac_keys(dict)->kind != AC_KEYS_GENERAL; }
+
+AC_INLINE int is_general(AcKeys *keys, Key key) { return key.kind != TEXT && keys->kind == AC_KEYS_GENERAL; }
+
+AC_INLINE Probe probe_in_line(AcKeys *keys, Key key) {
     if (key.kind >= POINT && ac_unlikely(key.hash == NO_HASH)) return (Probe){UNDECIDED};
     size_t mask = ((size_t)1 << keys->log2_size) - 1, perturb = (size_t)key.hash;
-    int general = keys->kind == AC_KEYS_GENERAL;
+    int general = is_general(keys, key);
     for (size_t slot = perturb & mask;; perturb >>= PERTURB_SHIFT, slot = (slot * 5 + perturb + 1) & mask) {
         Py_ssize_t index = ac_read_index(keys, slot);
         if (index == EMPTY) return (Probe){EMPTY, slot};
         if (index < 0) continue;
         AcHashedEntry *hashed = (AcHashedEntry *)ac_entries(keys) + index;
         AcEntry *entry = general ? &hashed->pair : (AcEntry *)ac_entries(keys) + index;
+        if (key.kind == TEXT && entry->key == key.object) return (Probe){index, slot, entry};
         if ((general ? hashed->hash : ((PyASCIIObject *)entry->key)->hash) != key.hash) continue;
-        int same = matches(entry->key, key);
-        if (same) return (Probe){same == 1 ? index : UNDECIDED, slot, entry};
+        int same = key.kind == TEXT ? ac_same_text(entry->key, key.object) : matches(entry->key, key);
+        if (same) return (Probe){key.kind == TEXT || same == 1 ? index : UNDECIDED, slot, entry};
     }
 }
 
-Py_ssize_t ac_lookup_name(AcKeys *keys, PyObject *name) {
-    return probe(keys, (Key){OTHER, name, 0, scalar_hash(name)}).index;
+AC_NOINLINE static Probe probe_other(AcKeys *keys, PyObject *key, Py_hash_t hash) {
+    return probe_in_line(keys, (Key){OTHER, key, 0, hash});
 }
+
+AC_INLINE Probe probe(AcKeys *keys, Key key) {
+    return key.kind == OTHER ? probe_other(keys, key.object, key.hash) : probe_in_line(keys, key);
+}
+
+Py_ssize_t ac_lookup_name(AcKeys *keys, PyObject *name) { return probe_other(keys, name, plain_hash(name)).index; }
 
 AC_INLINE AcFound find_by(PyObject *dict, Key key, PyObject *unused) {
     AcKeys *keys = ac_keys(dict);
@@ -245,7 +259,7 @@ AC_INLINE AcFound find_by(PyObject *dict, Key key, PyObject *unused) {
     return (AcFound){value, value != NULL};
 }
 
-DEFINE_SEARCH(AcFound, find)
+DEFINE_SEARCH(AcFound, find, has_only_texts(o))
 
 AcFound ac_lookup_dict(PyObject *dict, PyObject *key) { return find(dict, key, NULL); }
 
@@ -262,9 +276,10 @@ PyObject *ac_lookup_item(PyObject *dict, PyObject *key) {
 AC_INLINE PyObject *if_may_cycle(PyObject *o) { return ac_may_cycle(o) ? o : Py_None; }
 
 AC_INLINE int insert_by(PyObject *dict, Key key, PyObject *value) {
+    if (key.kind == TEXT && !(ac_keys(dict)->usable | PyDict_GET_SIZE(dict))) ac_convert_give_table(dict);
     AcKeys *keys = ac_keys(dict);
     Probe hit = probe(keys, key);
-    int general = keys->kind == AC_KEYS_GENERAL;
+    int general = is_general(keys, key);
     int has_room = hit.index == EMPTY && keys->usable > 0 && (general || key.kind == TEXT);
     if ((hit.index < 0 && !has_room) || keys->kind == AC_KEYS_SPLIT ||
         !ac_claim_dict(dict, key.kind >= POINT ? if_may_cycle(key.object) : Py_None, if_may_cycle(value)))
@@ -283,7 +298,7 @@ AC_INLINE int insert_by(PyObject *dict, Key key, PyObject *value) {
     return 0;
 }
 
-DEFINE_SEARCH(int, insert)
+DEFINE_SEARCH(int, insert, has_only_texts(o))
 
 int ac_lookup_store(PyObject *dict, PyObject *key, PyObject *value) { return insert(dict, key, value); }
 
@@ -296,7 +311,7 @@ AC_INLINE AcFound take_out(PyObject *dict, Key key) {
         return (AcFound){NULL, AC_UNSURE};
     AcEntry pair = *hit.entry;
     *hit.entry = (AcEntry){NULL, NULL};
-    if (keys->kind == AC_KEYS_GENERAL) ((AcHashedEntry *)ac_entries(keys))[hit.index].hash = 0;
+    if (is_general(keys, key)) ((AcHashedEntry *)ac_entries(keys))[hit.index].hash = 0;
     write_index(keys, hit.slot, DELETED);
     keys->version = 0;
     ((PyDictObject *)dict)->ma_used--;
@@ -304,8 +319,13 @@ AC_INLINE AcFound take_out(PyObject *dict, Key key) {
     return (AcFound){pair.value, 1};
 }
 
-AcFound ac_lookup_remove(PyObject *dict, PyObject *key) {
+AC_NOINLINE static AcFound take_out_other(PyObject *dict, PyObject *key) {
     return take_out(dict, (Key){OTHER, key, 0, plain_hash(key)});
+}
+
+AcFound ac_lookup_remove(PyObject *dict, PyObject *key) {
+    if (!ac_is_text(key) || !has_only_texts(dict)) return take_out_other(dict, key);
+    return take_out(dict, (Key){TEXT, key, 0, text_hash(key)});
 }
 
 /* ---- Sets ---- */
@@ -332,11 +352,23 @@ AC_INLINE Member find_member_by(PyObject *set, Key key, PyObject *unused) {
     return (Member){probe_set(set, key), key.hash};
 }
 
-DEFINE_SEARCH(Member, find_member)
+DEFINE_SEARCH(Member, find_member, 1)
+
+PyAPI_DATA(PyObject *) _PySet_Dummy; /* the key of a deleted entry */
 
 int ac_lookup_set(PyObject *set, PyObject *key) {
     setentry *entry = find_member(set, key, NULL).entry;
     return entry ? entry->key != NULL : AC_UNSURE;
+}
+
+int ac_lookup_discard(PyObject *set, PyObject *key) {
+    setentry *entry = find_member(set, key, NULL).entry;
+    if (!entry || !entry->key) return entry ? 0 : AC_UNSURE;
+    PyObject *member = entry->key;
+    *entry = (setentry){_PySet_Dummy, NO_HASH};
+    ((PySetObject *)set)->used--;
+    ac_release(member);
+    return 1;
 }
 
 int ac_lookup_add(PyObject *o, PyObject *key) {

@@ -14,6 +14,7 @@ AC_API AcFound ac_lookup_number(PyObject *dict, int64_t key);
 AC_API int ac_lookup_set(PyObject *set, PyObject *key);
 /* The same, having deleted the key, so that the value is owned. */
 AC_API AcFound ac_lookup_remove(PyObject *dict, PyObject *key);
+AC_API int ac_lookup_discard(PyObject *set, PyObject *key);
 /* The position of a str among the entries of `keys`, -1 when absent, or -2 when unsure. */
 AC_API Py_ssize_t ac_lookup_name(AcKeys *keys, PyObject *name);
 
@@ -34,10 +35,12 @@ AC_INLINE void ac_set_word_before(unsigned char *end, uint64_t word) {
     memcpy(end - 8, &word, 8);
 }
 
-/* For strs of one length. */
+/* For strs of one length. Long ones that are alike, such as paths, tend to differ at the end. */
 static AC_NOINLINE __attribute__((unused, pure)) int ac_same_characters(PyObject *a, PyObject *b) {
-    return PyUnicode_KIND(a) == PyUnicode_KIND(b) &&
-           !memcmp(PyUnicode_DATA(a), PyUnicode_DATA(b), (size_t)AC_SIZE(a) * PyUnicode_KIND(a));
+    size_t size = (size_t)AC_SIZE(a) * PyUnicode_KIND(a);
+    const char *first = (const char *)PyUnicode_DATA(a), *second = (const char *)PyUnicode_DATA(b);
+    return PyUnicode_KIND(a) == PyUnicode_KIND(b) && (!size || first[size - 1] == second[size - 1]) &&
+           !memcmp(first, second, size);
 }
 
 /* For exact strs in the usual form. Reads whole words that end with the text, and so may start in the header. */

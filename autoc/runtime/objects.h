@@ -33,6 +33,7 @@ extern "C" {
 #include "builtins.h"
 #include "unicode.h"
 #include "lists.h"
+#include "searches.h"
 #include "dicts.h"
 #include "format.h"
 #include "library.h"

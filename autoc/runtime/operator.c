@@ -31,15 +31,16 @@ double ac_operator_raw_floordiv(double a, double b) {
 AC_INLINE int read_wide(PyObject *o, Wide *value) {
     size_t count = ac_digit_count(o);
     const digit *digits = ac_digits(o);
-    if (count > 5 || (count == 5 && digits[4] >> (126 - 4 * PyLong_SHIFT))) return 0;
-    uint64_t low = count > 1 ? digits[0] | (uint64_t)digits[1] << PyLong_SHIFT : count ? digits[0] : 0;
-    Wide magnitude = low;
-    if (count > 2) {
-        uint64_t middle = count > 3 ? digits[2] | (uint64_t)digits[3] << PyLong_SHIFT : digits[2];
-        magnitude |= (Wide)middle << 2 * PyLong_SHIFT;
-        if (count > 4) magnitude |= (Wide)digits[4] << 4 * PyLong_SHIFT;
+    uint64_t low = count ? digits[0] : 0, high = 0;
+    if (count > 1) {
+        low |= (uint64_t)digits[1] << PyLong_SHIFT;
+        if (count > 2) low |= (uint64_t)digits[2] << 2 * PyLong_SHIFT, high = digits[2] >> (64 - 2 * PyLong_SHIFT);
+        if (count > 3) high |= (uint64_t)digits[3] << (3 * PyLong_SHIFT - 64);
+        if (count > 4 && (count > 5 || digits[4] >> (126 - 4 * PyLong_SHIFT))) return 0;
+        if (count > 4) high |= (uint64_t)digits[4] << (4 * PyLong_SHIFT - 64);
     }
-    *value = ac_sign(o) < 0 ? -magnitude : magnitude;
+    if (ac_unlikely(ac_sign(o) < 0)) high = ~high + !low, low = -low;
+    *value = (Wide)((unsigned __int128)high << 64 | low);
     return 1;
 }
 
@@ -108,6 +109,16 @@ AC_NOINLINE static PyObject *wide_binary(PyObject *a, PyObject *b, binaryfunc ge
     return ac_convert_box_wide(result < 0 ? -result : result, result < 0);
 }
 
+/* Of a positive int. It divides only when another digit would not fit. */
+AC_NOINLINE static PyObject *remainder_of(PyObject *a, digit divisor) {
+    uint64_t rest = 0;
+    for (size_t count = ac_digit_count(a); count--;) {
+        rest = rest << PyLong_SHIFT | ac_digits(a)[count];
+        if (rest >> (64 - PyLong_SHIFT) || !count) rest %= divisor;
+    }
+    return ac_convert_box_int((int64_t)rest);
+}
+
 AC_NOINLINE static PyObject *concatenate(PyObject *a, PyObject *b) {
     if (!ac_is_ascii(a) || !ac_is_ascii(b) || !AC_SIZE(a) || !AC_SIZE(b)) return PyUnicode_Concat(a, b);
     PyObject *both = ac_convert_new_ascii(AC_SIZE(a) + AC_SIZE(b));
@@ -153,7 +164,7 @@ AC_NOINLINE static PyObject *chain_tuples(PyObject *a, PyObject *b) {
 AC_NOINLINE static PyObject *chain_bytes(PyObject *a, PyObject *b) {
     Py_ssize_t first = AC_SIZE(a), second = AC_SIZE(b);
     if (!first || !second || first + second > 256) return PyNumber_Add(a, b);
-    PyObject *both = PyBytes_FromStringAndSize(NULL, first + second);
+    PyObject *both = ac_convert_bytes(NULL, first + second);
     if (!both) return NULL;
     memcpy(PyBytes_AS_STRING(both), PyBytes_AS_STRING(a), (size_t)first);
     memcpy(PyBytes_AS_STRING(both) + first, PyBytes_AS_STRING(b), (size_t)second);
@@ -191,6 +202,10 @@ AC_INLINE PyObject *binary(Operator op, PyObject *a, PyObject *b, binaryfunc gen
         int64_t result;
         if (ac_is_compact(a) && ac_is_compact(b) && compute_int(op, ac_compact_value(a), ac_compact_value(b), &result))
             return ac_box_int(result);
+        if (op == AND && ac_is_compact(b) && ac_sign(a) > 0 && ac_sign(b) > 0)
+            return ac_box_int(ac_digits(a)[0] & ac_digits(b)[0]);
+        if (op == MOD && ac_is_compact(b) && ac_sign(a) > 0 && ac_sign(b) > 0) return remainder_of(a, ac_digits(b)[0]);
+        if (op == MUL && ac_digit_count(a) + ac_digit_count(b) > 6) return PyLong_Type.tp_as_number->nb_multiply(a, b);
         return wide_binary(a, b, generic, op);
     }
     double x, y, result;

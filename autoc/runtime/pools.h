@@ -1,8 +1,8 @@
-/* Strs, tuples, lists and cells made from the memory of dead ones, and the collector's list of young objects. */
+/* Strs, bytes, tuples, lists, dicts and cells made from the memory of dead ones, and the collector's list of young objects. */
 #ifndef AC_POOLS_H
 #define AC_POOLS_H
 
-enum { AC_POOLED_LENGTH = 32 }; /* of a str, and the capacity of a list */
+enum { AC_POOLED_LENGTH = 32 }; /* of a str or bytes, and the capacity of a list */
 
 /* The two words before an object that the collector can know. The low bits of `previous` are flags. */
 typedef struct { uintptr_t next, previous; } AcLinks;
@@ -11,9 +11,14 @@ AC_API AcLinks *ac_convert_youngest; /* the head of the youngest generation */
 AC_API PyObject *ac_convert_latin1[256];
 
 AC_API PyObject *ac_convert_tuple(Py_ssize_t count, PyObject *const *items); /* steals the items, also on error */
+AC_API PyObject *ac_convert_tuple_of_list(PyObject *list);                   /* PyList_AsTuple */
 AC_API PyObject *ac_convert_new_list(Py_ssize_t capacity);                   /* empty */
 AC_API PyObject *ac_convert_cell(PyObject *value);                           /* PyCell_New */
 AC_API int ac_convert_append(PyObject *list, PyObject *item);                /* PyList_Append */
+AC_API PyObject *ac_convert_bytes(const void *data, Py_ssize_t size);        /* PyBytes_FromStringAndSize */
+AC_API PyObject *ac_convert_new_dict(void);                                  /* PyDict_New */
+/* Makes room for strs in an empty dict that has none, if that needs no new memory. */
+AC_API void ac_convert_give_table(PyObject *dict);
 
 /* Frees what waits in the pools, for whoever counts blocks of memory. */
 AC_API AC_COLD void ac_convert_drain(void);
@@ -23,6 +28,20 @@ AC_INLINE PyObject *ac_new_list(Py_ssize_t capacity) { return ac_convert_new_lis
 AC_INLINE PyObject *ac_character(Py_UCS4 code) {
     return ac_likely(code < 256) ? Py_NewRef(ac_convert_latin1[code]) : ac_convert_character(code);
 }
+
+enum { AC_LEAST_LOG2_SIZE = 3, AC_LEAST_USABLE = 5 }; /* of a dict's table */
+
+AC_INLINE int ac_is_small_table(AcKeys *keys) {
+    return keys->log2_size == AC_LEAST_LOG2_SIZE && keys->kind == AC_KEYS_UNICODE;
+}
+
+AC_INLINE AcEntry *ac_small_entries(AcKeys *keys) { return (AcEntry *)((char *)(keys + 1) + (1 << AC_LEAST_LOG2_SIZE)); }
+
+/* The keys that all new and cleared dicts share. */
+AC_INLINE int ac_is_no_table(AcKeys *keys) { return !keys->log2_size && keys->kind == AC_KEYS_UNICODE; }
+
+/* The hash comes just before the bytes, in a field whose name is deprecated. */
+AC_INLINE void ac_forget_bytes_hash(PyObject *bytes) { ((Py_hash_t *)PyBytes_AS_STRING(bytes))[-1] = -1; }
 
 AC_INLINE AcLinks *ac_links(PyObject *o) { return (AcLinks *)o - 1; }
 

@@ -73,30 +73,61 @@ static inline PyObject *ac_pop_at(PyObject *list, Py_ssize_t index) {
 
 /* list.insert(index, item) */
 AC_INLINE int ac_insert_at(PyObject *list, Py_ssize_t index, PyObject *item) {
-    return index >= AC_SIZE(list) ? ac_list_append(list, item) : PyList_Insert(list, index, item);
+    return index >= AC_SIZE(list) ? ac_list_append(list, item) : ac_insert_before(list, index, item);
 }
 
-/* dict.pop; `fallback` may be NULL. */
-static inline PyObject *ac_pop_key(PyObject *dict, PyObject *key, PyObject *fallback) {
-#if PY_VERSION_HEX < 0x030D0000
-    return _PyDict_Pop(dict, key, fallback);
-#else
-    PyObject *value;
-    if (PyDict_Pop(dict, key, &value)) return value;
-    return fallback ? Py_NewRef(fallback) : PyObject_CallMethod(dict, "pop", "(O)", key); /* for its KeyError */
-#endif
+/* del o[index], where `key` is the index as an object. */
+static inline int ac_delete_index(PyObject *o, Py_ssize_t index, PyObject *key) {
+    if (PyList_CheckExact(o) && index < 0) index += AC_SIZE(o);
+    if (!ac_list_slot(o, index) || !ac_keeps_capacity(o)) return ac_item_delete(o, key);
+    return ac_status_of(ac_take_at(o, index));
 }
 
-/* set.remove, which looks for a set as if it were frozen. */
-static inline int ac_remove(PyObject *set, PyObject *key) {
-    int found = PySet_Check(key) ? 0 : PySet_Discard(set, key);
-    return found ? Py_MIN(found, 0) : ac_status_of(PyObject_CallMethod(set, "remove", "(O)", key));
+/* o[start:stop] = items, or its deletion if they are NULL. So is a bound that was left out. */
+static inline int ac_set_slice(PyObject *o, PyObject *start, PyObject *stop, PyObject *items) {
+    int64_t from = 0, to = INT64_MAX;
+    if (PyList_CheckExact(o) && (!items || PyList_CheckExact(items) || PyTuple_CheckExact(items)) &&
+        (!start || ac_is_int64(start, &from)) && (!stop || ac_is_int64(stop, &to)))
+        return PyList_SetSlice(o, ac_clip(from, AC_SIZE(o)), ac_clip(to, AC_SIZE(o)), items);
+    PyObject *slice = PySlice_New(start, stop, NULL);
+    int status = !slice ? -1 : items ? PyObject_SetItem(o, slice, items) : PyObject_DelItem(o, slice);
+    Py_XDECREF(slice);
+    return status;
 }
 
-/* bytearray.append(byte) */
-AC_INLINE int ac_append_byte(PyObject *bytearray, int64_t byte) {
-    /* Any value out of range gives the same error. */
+/* Borrowed: a slice of constants, made on first use and kept in *slice. */
+AC_INLINE PyObject *ac_constant_slice(PyObject **slice, PyObject *start, PyObject *stop, PyObject *step) {
+    return ac_likely(*slice != NULL) ? *slice : (*slice = PySlice_New(start, stop, step));
+}
+
+/* bytearray.append(byte), and its slow path. Any value out of range gives the same error. */
+AC_INLINE int ac_append_byte_slowly(PyObject *bytearray, int64_t byte) {
     return ac_lists_append_byte(bytearray, (PyObject *)(ac_convert_zero + ((uint64_t)byte > 255 ? -1 : byte)));
+}
+
+AC_INLINE int ac_append_byte(PyObject *bytearray, int64_t byte) {
+    if (ac_unlikely((uint64_t)byte > 255 || ((PyByteArrayObject *)bytearray)->ob_exports ||
+                    !ac_has_room_for_byte(bytearray)))
+        return ac_append_byte_slowly(bytearray, byte);
+    ac_end_with_byte(bytearray, AC_SIZE(bytearray), (char)byte);
+    return 0;
+}
+
+/* A decoder for which ASCII stands for itself, such as PyUnicode_DecodeUTF8. A short text is not worth its while. */
+static inline PyObject *ac_decode_text(const char *data, Py_ssize_t size, const char *errors,
+                                       PyObject *(*decoder)(const char *, Py_ssize_t, const char *)) {
+    if ((size_t)size - 1 >= AC_POOLED_LENGTH) return decoder(data, size, errors);
+    unsigned char bits = 0;
+    for (Py_ssize_t i = 0; i < size; i++) {
+        bits |= (unsigned char)data[i];
+        AC_KEEP_LOOP;
+    }
+    return bits < 128 ? ac_convert_ascii(data, size) : decoder(data, size, errors);
+}
+
+/* The reverse, as with PyUnicode_AsUTF8String. */
+static inline PyObject *ac_encode_text(PyObject *text, PyObject *(*encoder)(PyObject *)) {
+    return ac_is_ascii(text) ? ac_convert_bytes(AC_ASCII(text), AC_SIZE(text)) : encoder(text);
 }
 
 /* Steals `o` into a slot, and gives it back borrowed; NULL stays NULL. */

@@ -29,6 +29,14 @@ static PyObject *format_float(PyObject *box) {
     return ac_convert_ascii(start, end - start);
 }
 
+/* Whether it inherits object.__format__, which with no specification is str(). */
+AC_INLINE int formats_as_str(PyTypeObject *type) {
+    static PyObject *name, *inherited;
+    if (!ac_interned(&name, "__format__")) return PyErr_Clear(), 0;
+    if (!inherited) inherited = _PyType_Lookup(&PyBaseObject_Type, name);
+    return _PyType_Lookup(type, name) == inherited;
+}
+
 PyObject *ac_text_format(PyObject *value, int conversion, PyObject *spec) {
     if (!spec) {
         int64_t number;
@@ -36,6 +44,7 @@ PyObject *ac_text_format(PyObject *value, int conversion, PyObject *spec) {
         if (ac_is_int64(value, &number)) return ac_text_format_int(number);
         if (PyFloat_CheckExact(value)) return format_float(value);
     }
+    if (!conversion && !spec && formats_as_str(Py_TYPE(value))) return PyObject_Str(value);
     if (!conversion)
         return (spec && PyUnicode_CheckExact(spec) && AC_HOOK(format_value) ? AC_HOOK(format_value)
                                                                             : PyObject_Format)(value, spec);

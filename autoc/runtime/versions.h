@@ -362,6 +362,8 @@ AC_INLINE AcKeys *ac_shared_keys(PyTypeObject *type) { return (AcKeys *)((PyHeap
 /* Never 0. Tables of one shape have their entries at the same offsets. */
 AC_INLINE uint16_t ac_keys_shape(AcKeys *keys) { return (uint16_t)(keys->log2_index_bytes | keys->kind << 8); }
 
+#define AC_TRACKS_EVERY_DICT AC_SINCE(14) /* before, only those that may be in a cycle */
+
 /* Whether the runtime may write this entry itself: no watcher to tell, and the collector already knows what it must.
  * If so, the dict is marked as changed. */
 AC_INLINE int ac_claim_dict(PyObject *dict, PyObject *key, PyObject *value) {

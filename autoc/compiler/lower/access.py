@@ -28,6 +28,7 @@ from autoc.compiler.lower.coerce import (
     coerce,
     element_of,
     field_of,
+    fill_elements,
     none_check,
     size_of,
     write,
@@ -42,6 +43,7 @@ from autoc.compiler.semantics.symbols import CFunction, CGlobal, Namespace, Spec
 from autoc.compiler.semantics.types import OBJECT, SSIZE, Array, Extension, Int, Pointer, Struct, Type
 
 _SLICE = types.PYTHON_TYPES["slice"]
+_CONSTANT_SLICE = Primitive("constant slice", "Py_XNewRef(ac_constant_slice({0}, {1}, {2}, {3}))", pure=True)
 _GET_UNSIGNED = Primitive("unsigned index", "ac_get_unsigned_index({0}, {1})")
 _SET_UNSIGNED = Primitive("set unsigned index", "ac_set_unsigned_index({0}, {1}, {2})", None, NEGATIVE)
 _SET_FLOAT = Primitive("set float", "ac_set_index_float({0}, {1}, {2})", None, NEGATIVE,
@@ -152,7 +154,10 @@ class Item(Target):
             b.perform(primitive, container, box(b, self.key), box(b, value))
 
     def delete(self, b: Builder) -> None:
-        b.perform(primitives.DELETE_ITEM, self.container, box(b, self.key))
+        if self.index and sequences.is_signed(self.index):
+            b.perform(primitives.DELETE_INDEX, self.container, box(b, self.key), self.index)
+        else:
+            b.perform(primitives.DELETE_ITEM, self.container, box(b, self.key))
 
 
 class Slice(Target):
@@ -182,14 +187,11 @@ class Slice(Target):
             part = b.call(primitives.GET_SLICE, self.container, *self._objects(b))
         return sequences.sliced(self.container, part) if b.cython else part
 
-    def _item(self, b: Builder) -> Item:
-        return Item(self.container, b.call(primitives.NEW_SLICE, *self._objects(b), NULL))
-
     def store(self, b: Builder, value: Value) -> None:
-        self._item(b).store(b, value)
+        b.perform(primitives.SET_SLICE, self.container, *self._objects(b), box(b, value))
 
     def delete(self, b: Builder) -> None:
-        self._item(b).delete(b)
+        b.perform(primitives.SET_SLICE, self.container, *self._objects(b), NULL)
 
 
 class CSlice(Target):
@@ -274,8 +276,7 @@ class CSlice(Target):
                         size_of(value.type))
             b.perform(primitives.c_operation("memmove({0}, {1}, {2} * sizeof *{0})", None), first, value, count)
             return
-        items = b.call(Primitive("array items", "ac_compound_items({0}, {1})"), box(b, value), count)
-        b.count(count, lambda i: write(b, element_of(first, i), b.call(primitives.TUPLE_ITEM, items, i)))
+        fill_elements(b, first, count, box(b, value))
 
 
 def extension_field(value: Value, owner: Extension, field: types.Field) -> Place:
@@ -441,7 +442,10 @@ AIMED[ast.Subscript] = _aimed
 @lowers(ast.Slice)
 def slice_object(b: Builder, node: ast.Slice) -> Value:
     parts = [as_object(b, part) if part else NULL for part in (node.lower, node.upper, node.step)]
-    made = b.call(primitives.NEW_SLICE, *parts)
+    if b.cython and b.depth and all(part is NULL or literal_of(part) is not NOT_LITERAL for part in parts):
+        made = b.call(_CONSTANT_SLICE, b.module.cache("PyObject *"), *parts)
+    else:
+        made = b.call(primitives.NEW_SLICE, *parts)
     return inferred(made, _SLICE, never_none=True) if b.cython else made
 
 

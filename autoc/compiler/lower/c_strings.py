@@ -35,8 +35,9 @@ def length(b: Builder, string: Value) -> Value:
 
 def decode(b: Builder, chars: Value, size: Value, encoding: str | Value, errors: Value = NULL_VALUE) -> Value:
     if isinstance(encoding, str) and (name := codec(encoding)):
-        code = f"PyUnicode_Decode{name}((const char *){{0}}, {{1}}, {{2}})"
-        return b.call(Primitive("decode", code, STR), chars, size, errors)
+        decoder, given = f"PyUnicode_Decode{name}", "(const char *){0}, {1}, {2}"
+        primitive = Primitive("decode", f"ac_decode_text({given}, {decoder})", STR, cold=f"{decoder}({given})")
+        return b.call(primitive, chars, size, errors)
     return b.call(Primitive("decode", "PyUnicode_Decode((const char *){0}, {1}, {3}, {2})", STR),
                   chars, size, errors, text(encoding) if isinstance(encoding, str) else encoding)
 
@@ -47,7 +48,8 @@ def box(b: Builder, chars: Value, size: Value, wanted: Type = OBJECT) -> Value:
     if wanted not in (BYTES, BYTEARRAY, STR):
         wanted = types.NAMED_TYPES.get(str(b.directives["c_string_type"]), BYTES)
     if wanted is not STR:
-        code = f"Py{'ByteArray' if wanted is BYTEARRAY else 'Bytes'}_FromStringAndSize((const char *){{0}}, {{1}})"
+        maker = "PyByteArray_FromStringAndSize" if wanted is BYTEARRAY else "ac_convert_bytes"
+        code = f"{maker}((const char *){{0}}, {{1}})"
         return b.call(Primitive("box chars", code, wanted, pure=True), chars, size)
     if not b.directives["c_string_encoding"]:
         raise Problem(None, "cannot convert a C string to str; call .decode() or set c_string_encoding")

@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import NEGATIVE, TRUE, Primitive
-from autoc.compiler.ir.values import NOT_LITERAL, Const, Place, Value, literal_of, plain
+from autoc.compiler.ir.values import NOT_LITERAL, Const, Place, Temp, Value, literal_of, plain
 from autoc.compiler.lower import c_strings, cpp, primitives, windows
 from autoc.compiler.lower.builder import Builder, number, text
 from autoc.compiler.lower.facts import BoundMethod, Ephemeral, Inferred, class_of, inferred
@@ -271,13 +271,16 @@ def build_tuple(b: Builder, items: list[Value]) -> Value:
 
 
 def build_dict(b: Builder, keys_and_values: list[Value]) -> Value:
-    count = len(keys_and_values)
+    count, keys = len(keys_and_values), tuple(map(literal_of, keys_and_values[::2]))
+    if all(type(key) is str for key in keys) and len(set(keys)) == len(keys) > 1 and not b.function.run_once:
+        record = primitives.packed("record", "ac_item_record({0}, {1}, _a + 1)", types.DICT, 2, len(keys), True)
+        return b.call(record, b.module.cache("PyObject *", ("record", keys)), b.constant(keys), *keys_and_values[1::2])
     return b.call(primitives.packed("dict", f"ac_item_dict({count // 2}, _a + 1)", types.DICT, 0, count),
                   *keys_and_values)
 
 
 def box_items(b: Builder, count: Value, element: Callable[[Value], Value], wanted: Type = OBJECT) -> Value:
-    made = b.call(primitives.NEW_LIST)
+    made = b.call(Primitive("list", "ac_new_list({0})", types.LIST, pure=True), count)
 
     def append(index: Value) -> None:
         b.perform(primitives.APPEND, made, box(b, b.read(element(index))))
@@ -411,27 +414,40 @@ def _unbox(b: Builder, value: Value, kind: Type) -> Value:
     raise Problem(None, f"cannot convert a Python object to '{kind}'")
 
 
+def _item_of(b: Builder, items: Temp, index: Value) -> Value:
+    """Borrowed from a tuple."""
+    item = b.call(Primitive("tuple item", "AC_TUPLE_ITEMS({0})[{1}]", fails=None, pure=True), items, index)
+    item.borrowed, item.keeps = True, (items,)
+    return item
+
+
+def fill_elements(b: Builder, first: Value, count: Value, iterable: Value) -> None:
+    items = b.call(Primitive("array items", "ac_compound_items({0}, {1})"), iterable, count)
+    b.count(count, lambda index: write(b, element_of(first, index), _item_of(b, items, index)))
+
+
 def _fill(b: Builder, place: Value, value: Value) -> None:
     kind = place.type
     if isinstance(kind, Array):
-        items = b.call(Primitive("array items", "ac_compound_items({0}, {1})"), value, size_of(kind))
-        b.count(size_of(kind), lambda i: write(b, element_of(place, i), b.call(primitives.TUPLE_ITEM, items, i)))
-    elif isinstance(kind, CTuple):
-        items = b.call(Primitive("tuple items", "ac_compound_tuple_items({0}, {1})"), value, number(len(kind.items)))
-        for index, field in enumerate(kind.fields.values()):
-            write(b, field_of(place, field), b.call(primitives.TUPLE_ITEM, items, number(index)))
-    else:
-        assert isinstance(kind, Struct)
-        union = kind.kind == "union"
-        names = b.constant(tuple(kind.origin.fields))
-        b.perform(Primitive("check members", "ac_compound_check_members({0}, {1}, {2})", None, NEGATIVE),
-                  value, names, number(union))
-        for field in kind.origin.fields.values():
+        fill_elements(b, place, size_of(kind), value)
+        return
+    assert isinstance(kind, Struct)
+    fields = kind.origin.fields
+    if kind.kind == "union":
+        b.perform(Primitive("check members", "ac_compound_check_union({0}, {1})", None, NEGATIVE),
+                  value, b.constant(tuple(fields)))
+        for field in fields.values():
             name, done = b.constant(field.name), b.new_block()
-            if union:
-                b.only_if(b.call(primitives.CONTAINS, name, value), done)
+            b.only_if(b.call(primitives.CONTAINS, name, value), done)
             write(b, field_of(place, field), b.call(primitives.GET_ITEM, value, name))
             b.enter(done)
+        return
+    if isinstance(kind, CTuple):
+        items = b.call(Primitive("tuple items", "ac_compound_tuple_items({0}, {1})"), value, number(len(fields)))
+    else:
+        items = b.call(Primitive("members", "ac_compound_members({0}, {1})"), value, b.constant(tuple(fields)))
+    for index, field in enumerate(fields.values()):
+        write(b, field_of(place, field), _item_of(b, items, number(index)))
 
 
 def write(b: Builder, place: Value, value: Value) -> None:

@@ -130,11 +130,6 @@ def frozen_set(b: Builder, items: tuple[object, ...]) -> Value:
     return (b.code and b.code.constant_equal_to(frozenset(items))) or b.constant(items)
 
 
-def _record(b: Builder, keys: tuple[object, ...], values: list[Value]) -> Value:
-    primitive = primitives.packed("record", "ac_dicts_record({0}, {1}, _a + 1)", types.DICT, 2, len(values), True)
-    return b.call(primitive, b.module.cache("PyObject *", ("record", keys)), b.constant(keys), *values)
-
-
 @lowers(ast.Dict)
 def dict_display(b: Builder, node: ast.Dict) -> Value:
     if table := from_table(b, node):
@@ -145,10 +140,6 @@ def dict_display(b: Builder, node: ast.Dict) -> Value:
         if len(pairs) > 4 and (constants := literal(ast.Tuple(flat, ast.Load()))) is not UNKNOWN:
             code = f"ac_item_dict({len(pairs)}, AC_TUPLE_ITEMS({{0}}))"
             return b.call(Primitive("dict", code, types.DICT), b.constant(constants))
-        keys = tuple(map(literal, flat[::2]))
-        if (not b.cython and 1 < len(keys) <= _LARGEST_PACKED and all(type(key) is str for key in keys)
-                and len(set(keys)) == len(keys)):
-            return _record(b, keys, [as_object(b, value) for value in node.values])
         # The Cython language stores each item before it evaluates the next, which shows if a key is unhashable.
         if len(pairs) <= _LARGEST_PACKED and not (b.cython and any(literal(key) is UNKNOWN for key in flat[:-2:2])):
             return build_dict(b, [as_object(b, part) for part in flat])

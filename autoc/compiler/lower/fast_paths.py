@@ -31,11 +31,11 @@ METHODS: dict[str, list[Row]] = {
         Row("get", "oo", "o", "ac_dicts_get({0}, {1}, NULL)"),
         Row("get", "ooo", "o", "ac_dicts_get({0}, {1}, {2})"),
         Row("setdefault", "ooo", "o", "ac_dicts_setdefault({0}, {1}, {2})"),
-        Row("copy", "o", "o", "PyDict_Copy({0})"),
+        Row("copy", "o", "o", "ac_item_copy_dict({0})"),
     ],
     "set": [
         Row("add", "oo", "v", "ac_lookup_add({0}, {1})"),
-        Row("discard", "oo", "v", "ac_dicts_discard({0}, {1})"),
+        Row("discard", "oo", "v", "ac_discard({0}, {1})"),
         Row("pop", "o", "o", "PySet_Pop({0})"),
     ],
     "str": [
@@ -68,10 +68,10 @@ METHODS: dict[str, list[Row]] = {
         Row("format", "ooooo", "o", "ac_format_braces({0}, 4, {1}, {2}, {3}, {4})"),
         Row("join", "oo", "s", "ac_unicode_join({0}, {1})"),
         Row("replace", "ooo", "s", "ac_unicode_replace({0}, {1}, {2})"),
-        Row("encode", "o", "o", "PyUnicode_AsUTF8String({0})"),
+        Row("encode", "o", "o", "ac_encode_text({0}, PyUnicode_AsUTF8String)"),
     ],
     "bytes": [
-        Row("decode", "o", "s", "PyUnicode_DecodeUTF8(PyBytes_AS_STRING({0}), AC_SIZE({0}), NULL)"),
+        Row("decode", "o", "s", "ac_decode_text(PyBytes_AS_STRING({0}), AC_SIZE({0}), NULL, PyUnicode_DecodeUTF8)"),
     ],
     "bytearray": [
         Row("append", "oo", "v", "ac_lists_append_byte({0}, {1})"),
@@ -120,7 +120,8 @@ FUNCTIONS: list[Row] = [
     Row("tuple", "o", "o", "ac_lists_tuple({0})"),
     Row("set", "", "o", "PySet_New(NULL)"),
     Row("set", "o", "o", "PySet_New({0})"),
-    Row("dict", "", "o", "PyDict_New()"),
+    Row("dict", "", "o", "ac_convert_new_dict()"),
+    Row("bytearray", "", "o", "PyByteArray_FromStringAndSize(NULL, 0)"),
 ]
 
 
@@ -138,18 +139,18 @@ def _direct(result: str, *signatures: str) -> list[Row]:
 # These are only for .py modules, since the import of a .pyx would wait for more of the runtime to be built.
 MORE_METHODS: dict[str, list[Row]] = {
     "list": [
-        Row("index", "oo", "o", "ac_lists_index({0}, {1})"),
-        Row("count", "oo", "o", "ac_lists_count({0}, {1})"),
-        Row("remove", "oo", "v", "ac_lists_remove({0}, {1})"),
+        Row("index", "oo", "o", "ac_searches_index({0}, {1})"),
+        Row("count", "oo", "o", "ac_searches_count({0}, {1})"),
+        Row("remove", "oo", "v", "ac_searches_remove({0}, {1})"),
         *_direct("o", "clear 0"),
     ],
     "dict": [
-        Row("pop", "oo", "o", "ac_dicts_pop({0}, {1}, NULL)"),
-        Row("pop", "ooo", "o", "ac_dicts_pop({0}, {1}, {2})"),
+        Row("pop", "oo", "o", "ac_pop_key({0}, {1}, NULL)"),
+        Row("pop", "ooo", "o", "ac_pop_key({0}, {1}, {2})"),
         *_direct("o", "keys 0", "values 0", "items 0", "clear 0"),
     ],
     "set": [
-        Row("remove", "oo", "v", "ac_dicts_remove({0}, {1})"),
+        Row("remove", "oo", "v", "ac_remove({0}, {1})"),
         *_direct("o", "copy 0", "clear 0"),
     ],
     "deque": [

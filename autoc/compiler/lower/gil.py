@@ -10,7 +10,8 @@ from autoc.compiler.semantics.types import INT, VOID_POINTER
 
 _TAKE = Primitive("take GIL", "PyGILState_Ensure()", INT, None, gil=False)
 _GIVE_BACK = Primitive("drop GIL", "PyGILState_Release((PyGILState_STATE){0})", None, None, gil=False)
-_RELEASE = Primitive("drop GIL", "ac_release_gil()", VOID_POINTER, None, gil=False)
+_RELEASE = Primitive("drop GIL", "PyEval_SaveThread()", VOID_POINTER, None, gil=False)
+_RELEASE_IF_HELD = _RELEASE._replace(code="ac_release_gil()")  # a nogil function does not know what its caller holds
 _RESTORE = Primitive("take GIL", "ac_restore_gil({0})", None, None, gil=False)
 
 
@@ -37,8 +38,7 @@ def without_gil(b: Builder, body: Callable[[], None]) -> None:
     if b.section and not b.gil:
         body()
         return
-    # A nogil function does not know whether its caller holds the GIL.
-    state = b.call(_RELEASE)
+    state = b.call(_RELEASE if b.gil else _RELEASE_IF_HELD)
     gil = b.gil
 
     def restore() -> None:

@@ -11,6 +11,7 @@ from autoc.compiler.lower.arithmetic import cannot_be_negative, span_of
 from autoc.compiler.lower.builder import Builder, number
 from autoc.compiler.lower.coerce import box, c_cast, coerce, size_of
 from autoc.compiler.lower.iteration import (
+    Backwards,
     Bytes,
     Characters,
     Converted,
@@ -19,6 +20,7 @@ from autoc.compiler.lower.iteration import (
     Iteration,
     Numbered,
     Objects,
+    is_nested,
     range_parts,
 )
 from autoc.compiler.lower.shortcuts import BuiltinCall
@@ -150,6 +152,8 @@ def _reversed(b: Builder, node: ast.Call, target: ast.expr | None) -> Iteration:
         if isinstance(iterable, Counting):  # a C++ container has been started from its end
             iterable.reverse(b)
         return iterable
+    if b.cython and iterable.type.origin in (types.LIST, types.TUPLE):
+        return Backwards(b, iterable)
     expected = _class_name(b, node.args[0], iterable)
     if expected in ("", *shortcuts.REVERSIBLE):
         return shortcuts.Reversed(b, call, iterable, expected)
@@ -159,7 +163,7 @@ def _reversed(b: Builder, node: ast.Call, target: ast.expr | None) -> Iteration:
 def _enumerate(b: Builder, node: ast.Call, target: ast.expr | None) -> Iteration:
     items, *first = [*node.args, *(keyword.value for keyword in node.keywords)]
     if b.cython and isinstance(target, ast.Tuple | ast.List) and all(_is_c_integer(b, part) for part in first):
-        inner = start(b, items, target.elts[1] if isinstance(target.elts[1], ast.Name) else None)
+        inner = start(b, items, target.elts[1] if isinstance(target.elts[1], ast.Name) or is_nested(target) else None)
         return Numbered(b, inner, b.expression(first[0]) if first else number(0))
     call = BuiltinCall(b, node, "enumerate")
     return shortcuts.Enumerate(b, call, [as_object(b, part) for part in (items, *first)])

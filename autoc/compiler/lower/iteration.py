@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import Block, Primitive
-from autoc.compiler.ir.values import Temp, Value, literal_of
+from autoc.compiler.ir.values import Temp, Value, literal_of, plain
 from autoc.compiler.lower import assignments, facts, primitives, sequences, suspension
 from autoc.compiler.lower.builder import Builder, number
 from autoc.compiler.lower.coerce import box, c_cast, element_of, spelled
@@ -18,10 +18,20 @@ from autoc.compiler.semantics.types import BINT, INT64, OBJECT, SSIZE, Int, Poin
 _NEXT_OF = {name: primitives.NEXT._replace(code=f"ac_next_of_{name}({{0}}, &{{1}})") for name in ("tuple", "str")}
 
 
+def nothing() -> None:
+    pass
+
+
 class Iteration:
     def advance(self, b: Builder, target: ast.expr, exhausted: Block) -> None:
         """Assign the next item to the target, or go to `exhausted`."""
-        assignments.assign(b, target, self.next(b, exhausted))
+        self.advance_with(b, target, exhausted, nothing)
+
+    def advance_with(self, b: Builder, target: ast.expr, exhausted: Block, first: Callable[[], None]) -> None:
+        """The same, with `first` between taking the item and assigning it."""
+        item = self.next(b, exhausted)
+        first()
+        assignments.assign(b, target, item)
 
     def next(self, b: Builder, exhausted: Block) -> Value:
         raise NotImplementedError
@@ -135,7 +145,7 @@ class Elements(Counting):
 
 class Characters(Counting):
     def __init__(self, b: Builder, text: Value) -> None:
-        self.text = b.copy(text)
+        self.text = held(b, text)
         self.character = types.CHARACTER if isinstance(text, facts.Inferred) else sequences.character_type(b, text)
         b.check("{0} == Py_None", "TypeError", "'NoneType' object is not iterable", text)
         super().__init__(b, number(0), b.compute("PyUnicode_GET_LENGTH({0})", SSIZE, text), number(1), SSIZE)
@@ -148,13 +158,26 @@ class Bytes(Counting):
     """A variable that is a C integer gets each byte as its own type reads it."""
 
     def __init__(self, b: Builder, data: Value, wanted: Type | None) -> None:
-        self.data, self.wanted = b.copy(data), wanted
+        self.data, self.wanted = held(b, data), wanted
         b.check("{0} == Py_None", "TypeError", "'NoneType' object is not iterable", data)
         super().__init__(b, number(0), b.compute("AC_SIZE({0})", SSIZE, data), number(1), SSIZE)
 
     def item(self, b: Builder, index: Value) -> Value:
         byte = byte_at(b, self.data, index)
         return c_cast(b, byte, self.wanted) if isinstance(self.wanted, Int) else box(b, byte) if self.wanted else byte
+
+
+class Backwards(Iteration):
+    """`reversed` of an exact list or tuple."""
+
+    def __init__(self, b: Builder, items: Value) -> None:
+        self.items = held(b, items)
+        sequences.refuse_none(b, items, "'NoneType' object is not reversible")
+        self.position = b.compute("AC_SIZE({0}) - 1", SSIZE, items)
+
+    def next(self, b: Builder, exhausted: Block) -> Value:
+        b.only_if(b.compute("(size_t){1} < (size_t)AC_SIZE({0})", BINT, self.items, self.position), exhausted)
+        return sequences.item_at(b, self.items, stepped(b, self.position, "-"))
 
 
 class Converted(Iteration):
@@ -171,10 +194,29 @@ class Numbered(Iteration):
     def __init__(self, b: Builder, inner: Iteration, first: Value) -> None:
         self.inner, self.count = inner, b.copy(first, types.LENGTH)
 
-    def advance(self, b: Builder, target: ast.expr, exhausted: Block) -> None:
+    def advance_with(self, b: Builder, target: ast.expr, exhausted: Block, first: Callable[[], None]) -> None:
         assert isinstance(target, ast.Tuple | ast.List)
-        item = self.inner.next(b, exhausted)
-        assignments.assign_each(b, target.elts, [stepped(b, self.count, "+"), item])
+        if not is_nested(target):
+            item = self.inner.next(b, exhausted)
+            first()
+            assignments.assign_each(b, target.elts, [stepped(b, self.count, "+"), item])
+            return
+
+        def count() -> None:
+            first()
+            assignments.assign(b, target.elts[0], stepped(b, self.count, "+"))
+
+        self.inner.advance_with(b, target.elts[1], exhausted, count)
+
+
+def is_nested(target: ast.Tuple | ast.List) -> bool:
+    """Like `i, (a, b)`, where the inner iteration can assign the parts of its item with no tuple."""
+    return isinstance(target.elts[0], ast.Name) and isinstance(target.elts[1], ast.Tuple | ast.List)
+
+
+def held(b: Builder, value: Value) -> Value:
+    """An object as it is now, for the length of a loop. A temporary is that already, and may borrow from a variable."""
+    return value if b.gil and isinstance(plain(value), Temp) else b.copy(value)
 
 
 def byte_at(b: Builder, data: Value, index: Value) -> Value:

@@ -42,7 +42,8 @@ _BOUNDED = {
 _INDEXED = {
     (LIST, "pop", 1): Primitive("pop at", "ac_pop_at({0}, {1})"),
     (LIST, "insert", 2): Primitive("insert at", "ac_insert_at({0}, {1}, {2})", None, NEGATIVE),
-    (BYTEARRAY, "append", 1): Primitive("append byte", "ac_append_byte({0}, {1})", None, NEGATIVE)}
+    (BYTEARRAY, "append", 1): Primitive("append byte", "ac_append_byte({0}, {1})", None, NEGATIVE,
+                                        cold="ac_append_byte_slowly({0}, {1})")}
 
 
 def _codec_arguments(node: ast.Call) -> list[ast.expr | None] | None:
@@ -140,7 +141,8 @@ def _is_index(b: Builder, node: ast.expr) -> bool:
 
 def _encode(b: Builder, receiver: Value, encoding: str | Value, errors: Value) -> Value:
     if isinstance(encoding, str) and errors is NULL_VALUE and (codec := c_strings.codec(encoding)):
-        made = b.call(Primitive("encode", f"PyUnicode_As{codec}String({{0}})"), receiver)
+        made = b.call(Primitive("encode", f"ac_encode_text({{0}}, PyUnicode_As{codec}String)",
+                                cold=f"PyUnicode_As{codec}String({{0}})"), receiver)
     else:
         made = b.call(Primitive("encode", "PyUnicode_AsEncodedString({0}, {1}, {2})"), receiver,
                       text(encoding) if isinstance(encoding, str) else encoding, errors)

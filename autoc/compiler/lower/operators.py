@@ -8,7 +8,16 @@ from collections.abc import Callable
 
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.values import NOT_LITERAL, Const, Value, literal_of
-from autoc.compiler.lower import arithmetic, c_strings, cpp, formatting, moving_buffers, primitives, sequences
+from autoc.compiler.lower import (
+    arithmetic,
+    c_strings,
+    cpp,
+    formatting,
+    literal_tests,
+    moving_buffers,
+    primitives,
+    sequences,
+)
 from autoc.compiler.lower.arithmetic import is_plain_literal, is_undeclared, made_from, span_of, stands_in
 from autoc.compiler.lower.builder import Builder, lowers, number
 from autoc.compiler.lower.coerce import (
@@ -213,7 +222,13 @@ def compare(b: Builder, op: ast.cmpop, left: Value, right: Value, as_truth: bool
     left, right = box(b, left), box(b, right)
     if isinstance(op, ast.Is):
         return b.call(primitives.IS, left, right)
-    return b.call((primitives.TEST if as_truth else primitives.COMPARE)[type(op)], left, right)
+    primitive = (primitives.TEST if as_truth else primitives.COMPARE)[type(op)]
+    if b.cython and b.depth and not as_truth:
+        primitive = primitive._replace(code=primitive.code.replace("ac_compare_objects", "ac_compare"),
+                                       cold=primitive.code)
+    if b.cython and (as_truth or b.depth):  # the first makes the C smaller, the second larger
+        primitive = literal_tests.against(primitive, op, [literal_of(right)], "" if as_truth else "ac_box_bool")
+    return b.call(primitive, left, right)
 
 
 def _differs_in_python(b: Builder, op: ast.cmpop, left: Value, right: Value) -> bool:
@@ -290,7 +305,10 @@ def _contains(b: Builder, item: Value, container: Value) -> Value:
         return b.compute(" || ".join(f"{cast}{{0}} == {code}" for code in codes) or "0", BINT, item)
     if isinstance(container.type, Array) and container.type.size is not None:
         return search(b, item, size_of(container.type), lambda index: element_of(container, index))
-    return sequences.contains(b, item, container) or b.call(primitives.CONTAINS, box(b, item), box(b, container))
+    primitive = primitives.CONTAINS
+    if b.cython and b.depth and isinstance(literal, tuple | frozenset):
+        primitive = literal_tests.against(primitive, ast.Eq(), literal)
+    return sequences.contains(b, item, container) or b.call(primitive, box(b, item), box(b, container))
 
 
 def spanning_type(values: list[Value]) -> Type:

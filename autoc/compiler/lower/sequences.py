@@ -70,7 +70,13 @@ def item(b: Builder, sequence: Value, index: Value) -> Value:
         return b.compute("ac_character_at({0}, {1})", character_type(b, sequence), sequence, offset)
     if kind in _BYTES:
         return b.compute(_BYTES[kind] + "[{1}]", types.BYTE, sequence, offset)
-    return b.copy(Place(f"AC_{'LIST' if kind is LIST else 'TUPLE'}_ITEMS({{0}})[{{1}}]", (sequence, offset), OBJECT))
+    return item_at(b, sequence, offset)
+
+
+def item_at(b: Builder, array: Value, offset: Value) -> Value:
+    """Of a list or a tuple, with no checks."""
+    name = "LIST" if array.type.origin is LIST else "TUPLE"
+    return b.copy(Place(f"AC_{name}_ITEMS({{0}})[{{1}}]", (array, offset), OBJECT))
 
 
 def store(b: Builder, sequence: Value, index: Value, value: Value) -> bool:

@@ -16,14 +16,14 @@ from autoc.compiler.lower import assignments, calls, primitives
 from autoc.compiler.lower.builder import Builder, number
 from autoc.compiler.lower.coerce import box, build_tuple
 from autoc.compiler.lower.conditions import Join
-from autoc.compiler.lower.iteration import Counting, Iteration, Objects, byte_at, range_parts, stepped
+from autoc.compiler.lower.iteration import Counting, Iteration, Objects, byte_at, nothing, range_parts, stepped
 from autoc.compiler.lower.module import NONE, NULL
 from autoc.compiler.semantics import types
 from autoc.compiler.semantics.types import BINT, INT64, OBJECT, SSIZE
 
 _IS_INT64 = Primitive("is int64", "ac_is_int64({0}, &{r1})", BINT, None, pure=True)
-_NEXT_ENTRY = Primitive("next entry", "ac_dicts_next({0}, &{1})", types.Struct("AcEntry", "AcEntry"),
-                        "!{r}.key && PyErr_Occurred()", pure=True)
+_NEXT_ENTRY = Primitive("next entry", "ac_next_entry({0}, &{1})", types.Struct("AcEntry", "AcEntry"),
+                        "!{r}.key && PyErr_Occurred()", cold="ac_dicts_next({0}, &{1})", pure=True)
 _DICT_LOOP = types.Struct("AcDictLoop", "AcDictLoop")
 _CLASSES = {"range": "PyRange_Type", "enumerate": "PyEnum_Type", "zip": "PyZip_Type", "reversed": "PyReversed_Type"}
 # The test for each, and its item {1}.
@@ -89,12 +89,15 @@ class Shortcut(Iteration):
         """The next item by the shortcut; for a tuple, its items."""
         raise NotImplementedError
 
-    def _either(self, b: Builder, exhausted: Block, split: Callable[[Value], list[Value]]) -> list[Value]:
+    def _either(self, b: Builder, exhausted: Block, split: Callable[[Value], list[Value]],
+                first: Callable[[], None] = nothing) -> list[Value]:
         results = [b.temp(OBJECT) for _ in self.guesses]
         generic, done = b.new_block(cold=self.rare), b.new_block()
         b.only_if(self.holds, generic, self.rare)
         for quick in (True, False):
-            values = self.parts(b, exhausted) if quick else split(self.next_object(b, exhausted))
+            values = self.parts(b, exhausted) if quick else [self.next_object(b, exhausted)]
+            first()
+            values = values if quick else split(values[0])
             for result, value, guess in zip(results, values, self.guesses, strict=True):
                 result.guess = guess
                 b.add(ops.Assign(result, box(b, value)))
@@ -110,13 +113,13 @@ class Shortcut(Iteration):
         join.arrive(self.next_object(b, exhausted))
         return join.finish(OBJECT)
 
-    def advance(self, b: Builder, target: ast.expr, exhausted: Block) -> None:
+    def advance_with(self, b: Builder, target: ast.expr, exhausted: Block, first: Callable[[], None]) -> None:
         if len(self.guesses) == 1 or arity(target) != len(self.guesses):
-            super().advance(b, target, exhausted)
+            super().advance_with(b, target, exhausted, first)
             return
         assert isinstance(target, ast.Tuple | ast.List)
         site = b.site
-        values = self._either(b, exhausted, lambda item: assignments.unpack(b, target, item))
+        values = self._either(b, exhausted, lambda item: assignments.unpack(b, target, item), first)
         b.site = site
         assignments.assign_each(b, target.elts, values)
 

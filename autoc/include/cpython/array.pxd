@@ -36,15 +36,17 @@ cdef extern from *:
     } autoc_array;
 
     static inline int autoc_array_check(autoc_array *self, Py_ssize_t count) {
+        Py_ssize_t twice_the_bytes;
         if ((PyObject *)self == Py_None) PyErr_SetString(PyExc_TypeError, "expected an array, not None");
         else if (count < 0) PyErr_SetString(PyExc_ValueError, "the length of an array cannot be negative");
-        else if (count > PY_SSIZE_T_MAX / 2 / self->ob_descr->itemsize) PyErr_NoMemory();
+        else if (__builtin_mul_overflow(count, 2 * self->ob_descr->itemsize, &twice_the_bytes)) PyErr_NoMemory();
         else return 0;
         return -1;
     }
 
     static inline int autoc_array_allocate(autoc_array *self, Py_ssize_t length, Py_ssize_t room) {
-        void *items = PyMem_Realloc(self->data.as_voidptr, (size_t)room * self->ob_descr->itemsize);
+        size_t size = (size_t)room * self->ob_descr->itemsize;
+        void *items = self->data.as_voidptr ? PyMem_Realloc(self->data.as_voidptr, size) : PyMem_Malloc(size);
         if (!items) {
             PyErr_NoMemory();
             return -1;
@@ -83,7 +85,7 @@ cdef extern from *:
             Py_DECREF((PyObject *)self);
             return NULL;
         }
-        if (zero) autoc_array_zero(self);
+        if (zero) memset(self->data.as_voidptr, 0, (size_t)length * self->ob_descr->itemsize);
         return self;
     }
 
