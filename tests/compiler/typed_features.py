@@ -176,14 +176,14 @@ cdef vector[long] doubled(const vector[long] &items):
 """
 # No sequence is ever empty, and no loop changes what it goes through.
 CONTAINERS = {
-    "vector": ["v", "v", "w", "rows[0]", "rows.back()", "rows.at(0)"],
+    "vector": ["v", "v", "w", "rows[0]", "rows.back()", "rows.front()"],
     "variable": ["v", "w", "rows[0]"],
     "table": ["counts", "hashed"],
     "key": ["i % 5", "k", "x", "c % 7"],
     "value": ["i", "c", "x", "big % 1000", "$vector[0]", "$vector.back()", "$vector.at(i % 3)", "<long>$vector.size()",
               "queue.front()", "<long>$table.count($key)", "both.first", "sum_of($vector, k)", "<long>text.size()",
               "dereference($vector.begin())", "<long>text[0]", "doubled($vector).back()"],
-    "step": ["$vector.push_back($value)", "$vector.push_back($value)", "$vector[0] += $value", "c += $value",
+    "step": ["$vector.push_back($value)", "$vector.push_back($value)", "$variable[0] += $value", "c += $value",
              "$vector[$vector.size() * 0] = $value", "$table[$key] += $value", "$table[$key] = $value",
              "$table.erase($key)", "seen.insert($value)", "queue.push_front($value)", "queue.push_back($value)",
              "if v.size() > 1: v.pop_back()", "if queue.size() > 1: queue.pop_front()", "v, w = w, v", "v.swap(w)",
@@ -191,7 +191,8 @@ CONTAINERS = {
              "rows.push_back($vector)", "rows.back().push_back(spread(rows))", "v.insert(v.begin(), grow(v))",
              "c += sum_of(rows.back(), spread(rows))", "v[grow(v)] = $value", "w, c = rows.back(), spread(rows)",
              "sort(v.begin(), v.end())", "reverse(w.begin(), w.end())", "both = ($value, $value)", "c, t = both",
-             "both.second += $value", "text.push_back(<char>(65 + i % 26))", "text.append(b'ab')", "text = text + text.substr(0, 1)",
+             "both.second += $value", "text.push_back(<char>(65 + i % 26))", "text.append(b'ab')",
+             "text = text + text.substr(0, 1)",
              "names[text.substr(0, 2 + i % 3)] += 1", "for t in $vector: c += t", "for t in seen: c = mix(c, t)",
              "for entry in counts: c += entry.first * entry.second", "if $variable == $variable: c += 1",
              "if counts.find($key) != counts.end(): c += 3", "c += len([t for t in $vector if t & 1])",

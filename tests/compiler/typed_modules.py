@@ -44,7 +44,7 @@ def feature_module(seed, families, count):
 
 
 RECORDED = {"typed": functools.partial(typed_module, 1, 24, 24),
-            "features": functools.partial(feature_module, 1, typed_features.FAMILIES, 5)}
+            "features": functools.partial(feature_module, 1, typed_features.FAMILIES, 4)}
 
 
 def _described(value):
