@@ -159,7 +159,7 @@ static PyObject *bind(PyObject *found, PyObject *instance, PyObject *owner) {
     PyObject *held = Py_NewRef(direct ? getter : found);
     PyObject *value =
         direct ? ((PyFunctionObject *)held)->vectorcall(held, &instance, 1, NULL) : get(held, instance, owner);
-    Py_DECREF(held);
+    ac_release(held);
     return value;
 }
 
@@ -275,21 +275,27 @@ AC_NOINLINE static Resolution resolve_for_site(PyObject *o, PyObject *name, AcAt
 }
 
 AC_NOINLINE static PyObject *load(PyObject *o, PyObject *name, AcAttributeCache *cache, AcDetour *detour) {
-    int has_getter = detour && (detour->kind == BY_PROPERTY || detour->kind == BY_DESCRIPTOR) &&
-                     detour->type_key == ac_type_key(Py_TYPE(o));
-    Resolution resolution = has_getter ? (Resolution){detour->found, 1} : resolve_for_site(o, name, cache, detour);
+    Resolution resolution = resolve_for_site(o, name, cache, detour);
     if (!resolution.source) return PyObject_GetAttr(o, name);
     PyObject *value = take(o, resolution);
     return ac_likely(value != NULL) ? value : note_failure(o, name);
 }
 
+/* Whether the detour leads to something that must be called. */
+AC_INLINE int has_getter(PyObject *o, const AcDetour *detour) {
+    return detour->type_key == ac_type_key(Py_TYPE(o)) && detour->kind >= BY_PROPERTY;
+}
+
+AC_NOINLINE static PyObject *load_by_getter(PyObject *o, PyObject *name, const AcDetour *detour) {
+    PyGetSetDef *accessors = (PyGetSetDef *)detour->found;
+    PyObject *value = detour->kind == BY_ACCESSOR ? accessors->get(o, accessors->closure)
+                                                  : bind(detour->found, o, (PyObject *)Py_TYPE(o));
+    return ac_likely(value != NULL) ? value : note_failure(o, name);
+}
+
 PyObject *ac_attribute_get(PyObject *o, PyObject *name, AcAttributeCache *cache) {
     if (!cache) return load(o, name, NULL, NULL);
-    if (cache->detour.kind == BY_ACCESSOR && cache->detour.type_key == ac_type_key(Py_TYPE(o))) {
-        PyGetSetDef *accessors = (PyGetSetDef *)cache->detour.found;
-        PyObject *got = accessors->get(o, accessors->closure);
-        return ac_likely(got != NULL) ? got : note_failure(o, name);
-    }
+    if (has_getter(o, &cache->detour)) return load_by_getter(o, name, &cache->detour);
     PyObject *value = ac_peek_attribute(o, cache);
     return value || (value = follow(o, &cache->detour)) ? Py_NewRef(value) : load(o, name, cache, &cache->detour);
 }
@@ -345,8 +351,27 @@ PyObject *ac_attribute_get_method(PyObject *o, PyObject *name, AcMethodCache *ca
     PyObject *method = ac_peek_method(o, cache);
     *unbound = method != NULL;
     if (method || (method = follow(o, &cache->detour))) return Py_NewRef(method);
-    int binds = cache->detour.kind == BY_DESCRIPTOR && cache->detour.type_key == ac_type_key(Py_TYPE(o));
-    return binds ? load(o, name, NULL, &cache->detour) : load_method(o, name, cache, unbound);
+    return has_getter(o, &cache->detour) ? load_by_getter(o, name, &cache->detour)
+                                         : load_method(o, name, cache, unbound);
+}
+
+PyObject *ac_attribute_override(PyObject *self, PyObject *name, PyObject *own, AcOverrideCache *cache) {
+    PyTypeObject *type = Py_TYPE(self);
+    if (!own) Py_RETURN_NONE;
+    if (ac_type_key(type) == cache->plain_key) {
+        PyObject *dict = *(PyObject **)((char *)self + type->tp_dictoffset);
+        if (!dict || !ac_lookup_dict(dict, name).found) Py_RETURN_NONE;
+    }
+    int unbound;
+    PyObject *found = ac_attribute_get_method(self, name, &cache->method, &unbound);
+    if (!found) return NULL;
+    int is_own = unbound ? found == own
+                         : PyObject_TypeCheck(found, &PyMethod_Type) && PyMethod_GET_FUNCTION(found) == own &&
+                               PyMethod_GET_SELF(found) == self;
+    if (is_own && unbound && Py_IS_TYPE(self, type) && type->tp_dictoffset > 0)
+        cache->plain_key = ac_cacheable_key(type);
+    if (is_own || unbound) Py_SETREF(found, is_own ? Py_NewRef(Py_None) : PyMethod_New(found, self));
+    return found;
 }
 
 AC_INLINE int is_as_expected(int values_place, int flags) {
@@ -479,22 +504,32 @@ PyObject *ac_attribute_super(PyObject *super_callable, PyObject *class_, PyObjec
 
 /* ---- Stores ---- */
 
+AC_NOINLINE static int store_by_function(PyObject *o, PyObject *first, PyObject *second, PyObject *setter) {
+    PyObject *args[] = {o, first, second};
+    Py_INCREF(setter);
+    PyObject *result = ((PyFunctionObject *)setter)->vectorcall(setter, args, second ? 3 : 2, NULL);
+    ac_release(setter);
+    return ac_status_of(result);
+}
+
+AC_NOINLINE static int store_by_descriptor(PyObject *o, PyObject *descriptor, PyObject *value) {
+    Py_INCREF(descriptor);
+    int status = Py_TYPE(descriptor)->tp_descr_set(descriptor, o, value);
+    ac_release(descriptor);
+    return status;
+}
+
 /* For a cache whose detour is of this type. */
 AC_INLINE int store_by_detour(PyObject *o, PyObject *name, PyObject *value, const AcDetour *detour) {
     if (detour->kind == BY_ACCESSOR) {
         PyGetSetDef *accessors = (PyGetSetDef *)detour->found;
         return accessors->set(o, value, accessors->closure);
     }
-    int by_name = detour->kind == BY_SETATTR, status;
-    PyObject *setter = detour->kind == BY_PROPERTY ? ((Property *)detour->found)->setter : detour->found;
-    if (detour->kind == BY_PROPERTY && !(setter && ac_is_function(setter)))
-        return PyObject_GenericSetAttr(o, name, value);
-    PyObject *args[] = {o, by_name ? name : value, value};
-    Py_INCREF(setter);
-    if (detour->kind == BY_DESCRIPTOR) status = Py_TYPE(setter)->tp_descr_set(setter, o, value);
-    else status = ac_status_of(((PyFunctionObject *)setter)->vectorcall(setter, args, 2 + by_name, NULL));
-    Py_DECREF(setter);
-    return status;
+    if (detour->kind == BY_SETATTR) return store_by_function(o, name, value, detour->found);
+    if (detour->kind == BY_DESCRIPTOR) return store_by_descriptor(o, detour->found, value);
+    PyObject *setter = ((Property *)detour->found)->setter;
+    return setter && ac_is_function(setter) ? store_by_function(o, value, NULL, setter)
+                                            : PyObject_GenericSetAttr(o, name, value);
 }
 
 static void remember_setattr(PyTypeObject *type, AcAttributeCache *cache) {

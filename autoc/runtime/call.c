@@ -4,8 +4,34 @@
 typedef PyObject *(*Fast)(PyObject *, PyObject *const *, Py_ssize_t);
 typedef PyObject *(*FastWithKeywords)(PyObject *, PyObject *const *, Py_ssize_t, PyObject *);
 
+AC_INLINE PyObject *checked(PyObject *callable, PyObject *result) {
+    if (ac_unlikely(!result) && !PyErr_Occurred())
+        PyErr_Format(PyExc_SystemError, "%R returned NULL without setting an exception", callable);
+    return result;
+}
+
+AC_NOINLINE PyObject *ac_call_with_tuple(PyObject *callable, PyObject *const *args, size_t nargsf, PyObject *kwnames) {
+    Py_ssize_t count = PyVectorcall_NARGS(nargsf);
+    PyObject *tuple = ac_tuple_of(count, args), *keywords = NULL, *result = NULL;
+    int status = tuple && (!kwnames || (keywords = PyDict_New())) ? 0 : -1;
+    for (Py_ssize_t i = 0; keywords && status == 0 && i < AC_SIZE(kwnames); i++)
+        status = PyDict_SetItem(keywords, AC_TUPLE_ITEMS(kwnames)[i], args[count + i]);
+    if (status == 0 && !Py_EnterRecursiveCall(" while calling a Python object")) {
+        result = checked(callable, Py_TYPE(callable)->tp_call(callable, tuple, keywords));
+        Py_LeaveRecursiveCall();
+    }
+    ac_release_optional(keywords);
+    ac_release_optional(tuple);
+    return result;
+}
+
 AC_NOINLINE static PyObject *call_generally(PyObject *callable, PyObject **args, Py_ssize_t count, PyObject *kwnames) {
-    return PyObject_Vectorcall(callable, args, count | PY_VECTORCALL_ARGUMENTS_OFFSET, kwnames);
+    PyTypeObject *type = Py_TYPE(callable);
+    int has_vectorcall = type->tp_flags & Py_TPFLAGS_HAVE_VECTORCALL &&
+                         *(vectorcallfunc *)((char *)callable + type->tp_vectorcall_offset);
+    return !has_vectorcall && type->tp_call
+               ? ac_call_with_tuple(callable, args, count, kwnames)
+               : PyObject_Vectorcall(callable, args, count | PY_VECTORCALL_ARGUMENTS_OFFSET, kwnames);
 }
 
 /* ---- Builtins ---- */
@@ -32,14 +58,29 @@ AC_INLINE int call_c(PyMethodDef *definition, PyObject *self, PyObject **args, P
     return 1;
 }
 
-AC_INLINE PyObject *checked(PyObject *callable, PyObject *result) {
-    if (ac_unlikely(!result) && !PyErr_Occurred())
-        PyErr_Format(PyExc_SystemError, "%R returned NULL without setting an exception", callable);
-    return result;
+AC_NOINLINE static PyObject *call_builtin(PyObject *callable, PyObject **args, Py_ssize_t count, PyObject *kwnames) {
+    PyCFunctionObject *function = (PyCFunctionObject *)callable;
+    PyObject *result;
+    AcTwin twin = twin_of(function);
+    if (twin && (result = twin(args, count, kwnames)) != AC_DECLINED) return result;
+    if (call_c(function->m_ml, function->m_self, args, count, kwnames, &result)) return checked(callable, result);
+    return call_generally(callable, args, count, kwnames);
 }
 
 AC_INLINE int is_list_sort(PyObject *method) {
     return PyDescr_TYPE(method) == &PyList_Type && !strcmp(((PyMethodDescrObject *)method)->d_method->ml_name, "sort");
+}
+
+AC_NOINLINE static PyObject *call_builtin_method(PyObject *callable, PyObject **args, Py_ssize_t count,
+                                                 PyObject *kwnames) {
+    PyObject *result;
+    if (kwnames && AC_HOOK(sort_in_place) && is_list_sort(callable) &&
+        (result = AC_HOOK(sort_in_place)(args, count, kwnames)) != AC_DECLINED)
+        return result;
+    if (count && PyObject_TypeCheck(args[0], PyDescr_TYPE(callable)) &&
+        call_c(((PyMethodDescrObject *)callable)->d_method, args[0], args + 1, count - 1, kwnames, &result))
+        return checked(callable, result);
+    return call_generally(callable, args, count, kwnames);
 }
 
 /* ---- Classes ---- */
@@ -118,39 +159,38 @@ AC_INLINE int is_plain_class(PyObject *o) {
     return PyType_CheckExact(o) && ((PyTypeObject *)o)->tp_flags & Py_TPFLAGS_HEAPTYPE;
 }
 
-PyObject *ac_call_vector(PyObject *callable, PyObject **args, Py_ssize_t count, PyObject *kwnames) {
+AC_NOINLINE static PyObject *call_other(PyObject *callable, PyObject **args, Py_ssize_t count, PyObject *kwnames) {
     PyObject *result;
-    if (PyCFunction_CheckExact(callable)) {
-        PyCFunctionObject *function = (PyCFunctionObject *)callable;
-        AcTwin twin = twin_of(function);
-        if (twin && (result = twin(args, count, kwnames)) != AC_DECLINED) return result;
-        if (call_c(function->m_ml, function->m_self, args, count, kwnames, &result)) return checked(callable, result);
-    } else if (Py_IS_TYPE(callable, &PyMethodDescr_Type)) {
-        if (kwnames && AC_HOOK(sort_in_place) && is_list_sort(callable) &&
-            (result = AC_HOOK(sort_in_place)(args, count, kwnames)) != AC_DECLINED)
-            return result;
-        if (count && PyObject_TypeCheck(args[0], PyDescr_TYPE(callable)) &&
-            call_c(((PyMethodDescrObject *)callable)->d_method, args[0], args + 1, count - 1, kwnames, &result))
-            return checked(callable, result);
-    } else if (ac_is_function(callable)) {
-        return ((PyFunctionObject *)callable)
-            ->vectorcall(callable, args, count | PY_VECTORCALL_ARGUMENTS_OFFSET, kwnames);
-    } else if (PyMethod_Check(callable) && ac_is_function(PyMethod_GET_FUNCTION(callable))) {
+    AcClass *cls;
+    if (PyMethod_Check(callable) && ac_is_function(PyMethod_GET_FUNCTION(callable))) {
         return ac_call_with_first(PyMethod_GET_FUNCTION(callable), PyMethod_GET_SELF(callable), args, count, kwnames);
+    } else if ((cls = ac_exact_class(Py_TYPE(callable))) && cls->call) {
+        return ac_call_with_first(cls->call, callable, args, count, kwnames);
     } else if (!is_plain_class(callable) && AC_HOOK(callables_call) &&
                (result = AC_HOOK(callables_call)(callable, args, count, kwnames)) != AC_DECLINED) {
         return result;
     } else if (PyType_CheckExact(callable) && ((PyTypeObject *)callable)->tp_vectorcall) {
         return ((PyTypeObject *)callable)->tp_vectorcall(callable, args, count, kwnames);
     } else if (ac_is_ordinary_class(callable)) {
-        result = !AC_HOOK(record_new) ? NULL
-                 : kwnames            ? AC_HOOK(record_new_with_keywords)(callable, args, count, kwnames)
-                                      : AC_HOOK(record_new)(callable, args, count);
+        int may_be_record = AC_HOOK(record_new) && !(((PyTypeObject *)callable)->tp_flags & Py_TPFLAGS_IMMUTABLETYPE);
+        result = !may_be_record ? NULL
+                 : kwnames      ? AC_HOOK(record_new_with_keywords)(callable, args, count, kwnames)
+                                : AC_HOOK(record_new)(callable, args, count);
         return result ? result : make_instance((PyTypeObject *)callable, args, count, kwnames);
     } else if (Py_IS_TYPE(callable, &PyWrapperDescr_Type)) {
         if (count && !kwnames && (result = initialize_base(callable, args, count)) != AC_DECLINED) return result;
     }
     return call_generally(callable, args, count, kwnames);
+}
+
+/* It calls only in its last step, and so saves no registers. */
+PyObject *ac_call_vector(PyObject *callable, PyObject **args, Py_ssize_t count, PyObject *kwnames) {
+    if (PyCFunction_CheckExact(callable)) return call_builtin(callable, args, count, kwnames);
+    if (Py_IS_TYPE(callable, &PyMethodDescr_Type)) return call_builtin_method(callable, args, count, kwnames);
+    if (ac_is_function(callable)) return ac_call(callable, args, count, kwnames);
+    if (is_plain_class(callable) && ((PyTypeObject *)callable)->tp_vectorcall)
+        return ((PyTypeObject *)callable)->tp_vectorcall(callable, args, count, kwnames);
+    return call_other(callable, args, count, kwnames);
 }
 
 /* A call of a few arguments without a tuple, or AC_DECLINED. Of the keywords, only the names go in one. */
@@ -171,38 +211,26 @@ static PyObject *call_spread(PyObject *callable, PyObject *array, PyObject *keyw
     return result;
 }
 
-/* Whether it is a `def` that would only gather these arguments again. */
-AC_INLINE int only_gathers(PyObject *callable, PyObject *array, PyObject *keywords) {
-    if (!Py_IS_TYPE(callable, &ac_function_def_type)) return 0;
-    PyCodeObject *code = (PyCodeObject *)PyFunction_GET_CODE(callable);
-    if (code->co_argcount || code->co_kwonlyargcount || (AC_SIZE(array) && !(code->co_flags & CO_VARARGS))) return 0;
-    if (!keywords) return AC_SIZE(array) > 0;
-    return code->co_flags & CO_VARKEYWORDS && ac_keys(keywords)->kind == AC_KEYS_UNICODE;
-}
-
-static PyObject *call_packed(PyObject *function, PyObject *array, PyObject *keywords) {
-    PyObject *args[] = {PySequence_Tuple(array), keywords ? keywords : Py_None};
-    if (!args[0]) return NULL;
-    PyObject *result = ((PyFunctionObject *)function)->vectorcall(function, args, 1, ac_function_packed);
-    ac_release(args[0]);
+AC_NOINLINE static PyObject *call_unpacking(PyObject *callable, PyObject *iterable, PyObject *keywords) {
+    int is_array = PyTuple_CheckExact(iterable) || PyList_CheckExact(iterable);
+    int takes_array = ac_is_function(callable) || PyMethod_Check(callable) || is_plain_class(callable);
+    PyObject *result = takes_array && is_array ? call_spread(callable, iterable, keywords) : AC_DECLINED;
+    if (result != AC_DECLINED) return result;
+    if (ac_never_iterable(iterable)) return ac_raise_bad_star(callable, "*", "an iterable", iterable), NULL;
+    if (keywords && !(keywords = Py_REFCNT(keywords) > 1 ? PyDict_Copy(keywords) : Py_NewRef(keywords))) return NULL;
+    PyObject *args = PySequence_Tuple(iterable);
+    result = args ? PyObject_Call(callable, args, keywords) : NULL;
+    ac_release_optional(args);
+    ac_release_optional(keywords);
     return result;
 }
 
 PyObject *ac_call_star(PyObject *callable, PyObject *iterable, PyObject *keywords) {
-    int is_array = PyTuple_CheckExact(iterable) || PyList_CheckExact(iterable);
-    if (is_array && only_gathers(callable, iterable, keywords)) return call_packed(callable, iterable, keywords);
-    int takes_array = ac_is_function(callable) || PyMethod_Check(callable) || is_plain_class(callable);
-    PyObject *spread = takes_array && is_array ? call_spread(callable, iterable, keywords) : AC_DECLINED;
-    if (spread != AC_DECLINED) return spread;
-    if (ac_never_iterable(iterable)) {
-        ac_raise_bad_star(callable, "*", "an iterable", iterable);
-        return NULL;
-    }
-    PyObject *args = PySequence_Tuple(iterable);
-    if (!args) return NULL;
-    PyObject *result = PyObject_Call(callable, args, keywords);
-    ac_release(args);
-    return result;
+    PyObject *self = PyMethod_Check(callable) ? PyMethod_GET_SELF(callable) : NULL, *result = AC_DECLINED;
+    PyObject *function = self ? PyMethod_GET_FUNCTION(callable) : callable;
+    if (Py_IS_TYPE(function, &ac_function_def_type) && (PyTuple_CheckExact(iterable) || PyList_CheckExact(iterable)))
+        result = ac_function_apply(function, self, iterable, keywords, keywords && Py_REFCNT(keywords) == 1);
+    return result != AC_DECLINED ? result : call_unpacking(callable, iterable, keywords);
 }
 
 PyObject *ac_call_method(PyObject **method, const char *name, PyObject *self, PyObject *first, PyObject *second) {

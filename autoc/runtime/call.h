@@ -5,7 +5,9 @@
 typedef PyObject *AcCall(PyObject *callable, PyObject **args, Py_ssize_t count, PyObject *kwnames);
 
 AC_API PyObject *ac_call_vector(PyObject *callable, PyObject **args, Py_ssize_t count, PyObject *kwnames);
-/* `keywords` is NULL, or a dict made for this call, which the callee may keep. */
+/* Through tp_call, for a callable that has no vectorcall. This one needs no scratch. */
+AC_API PyObject *ac_call_with_tuple(PyObject *callable, PyObject *const *args, size_t nargsf, PyObject *kwnames);
+/* `keywords` is NULL or an exact dict. If nothing else refers to it, the callee may keep it. */
 AC_API PyObject *ac_call_star(PyObject *callable, PyObject *iterable, PyObject *keywords);
 
 /* The slow path of a builtin type's method: `self.name(first, second)`, leaving out arguments that are NULL.

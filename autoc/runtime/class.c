@@ -46,7 +46,7 @@ static PyObject *most_derived(PyTypeObject *winner, PyObject *bases) {
 
 /* Takes `metaclass` out of the keywords. */
 static PyObject *choose_metaclass(PyObject *bases, PyObject *keywords) {
-    PyObject *given = Py_XNewRef(PyDict_GetItemString(keywords, "metaclass"));
+    PyObject *given = PyDict_GET_SIZE(keywords) ? Py_XNewRef(PyDict_GetItemString(keywords, "metaclass")) : NULL;
     if (!given) return most_derived(AC_SIZE(bases) ? Py_TYPE(AC_TUPLE_ITEMS(bases)[0]) : &PyType_Type, bases);
     if (PyDict_DelItemString(keywords, "metaclass") < 0) Py_CLEAR(given);
     else if (PyType_Check(given)) Py_SETREF(given, most_derived((PyTypeObject *)given, bases));
@@ -56,6 +56,7 @@ static PyObject *choose_metaclass(PyObject *bases, PyObject *keywords) {
 static PyObject *make_namespace(PyObject *metaclass, PyObject *name, PyObject *bases, PyObject *keywords) {
     static PyObject *method_name;
     PyObject *prepare, *args[] = {name, bases};
+    if (metaclass == (PyObject *)&PyType_Type) return PyDict_New();
     if (!ac_interned(&method_name, "__prepare__") || ac_optional_attribute(metaclass, method_name, &prepare) < 0)
         return NULL;
     if (!prepare) return PyDict_New();
@@ -87,10 +88,13 @@ PyObject *ac_class_prepare(PyObject *name, PyObject *bases, PyObject *keywords) 
  * native ones are. */
 static PyObject *call_metaclass(PyObject **parts, PyObject *name) {
     static const char *const implicit[] = {"__new__", "__init_subclass__", "__class_getitem__"};
+    static PyObject *names[3];
     struct { PyObject *function; PyTypeObject *type; } disguised[3];
     int count = 0;
+    for (int i = 0; i < 3; i++)
+        if (!ac_interned(&names[i], implicit[i])) return NULL;
     for (int i = 0; i < 3 && PyDict_Check(parts[NAMESPACE]); i++) {
-        PyObject *function = PyDict_GetItemString(parts[NAMESPACE], implicit[i]);
+        PyObject *function = PyDict_GetItem(parts[NAMESPACE], names[i]);
         if (!function || !ac_is_function(function) || PyFunction_Check(function)) continue;
         disguised[count].function = Py_NewRef(function);
         disguised[count++].type = Py_TYPE(function);

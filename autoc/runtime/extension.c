@@ -41,9 +41,19 @@ AC_INLINE void fill(AcClass *cls, PyObject *self) {
     set_vtable(cls, self);
 }
 
-/* An instance of exactly this class, whose root is `object`. */
-AC_INLINE PyObject *allocate(AcClass *cls) {
-    PyTypeObject *type = cls->type;
+/* The same for an instance, whose root is `object`, in memory that may have been used. */
+AC_INLINE void reset(AcClass *cls, PyObject *self) {
+    size_t size = cls->size;
+    if (size > 128) memset(self + 1, 0, size - sizeof *self);
+    else for (size_t offset = sizeof *self; offset < size; offset += sizeof self) {
+        *field_at(self, offset) = NULL;
+        AC_KEEP_LOOP;
+    }
+    fill(cls, self);
+}
+
+AC_NOINLINE PyObject *ac_extension_allocate(PyTypeObject *type) {
+    AcClass *cls = own_class(type);
     PyObject *self = cls->spare;
     if (ac_likely(self != NULL)) {
         cls->spare = (PyObject *)self->ob_type;
@@ -53,22 +63,18 @@ AC_INLINE PyObject *allocate(AcClass *cls) {
     } else if (!(self = PyType_IS_GC(type) ? PyObject_GC_New(PyObject, type) : PyObject_New(PyObject, type))) {
         return NULL;
     }
-    size_t size = cls->size;
-    if (size > 128) memset(self + 1, 0, size - sizeof *self);
-    else for (size_t offset = sizeof *self; offset < size; offset += sizeof self) {
-        *field_at(self, offset) = NULL;
-        AC_KEEP_LOOP;
-    }
-    fill(cls, self);
-    if (PyType_IS_GC(type)) PyObject_GC_Track(self);
-    return self;
+    reset(cls, self);
+    return PyType_IS_GC(type) ? ac_tracked(self) : self;
 }
 
 /* Unlike tp_alloc, object.__new__ lays out the instance's attributes in the form that caches expect. */
-static PyObject *allocate_subclass(PyTypeObject *type) {
+static PyObject *allocate_subclass(AcClass *cls, PyTypeObject *type) {
     static PyObject *no_arguments;
     if (!no_arguments) no_arguments = PyTuple_New(0);
-    return PyBaseObject_Type.tp_new(type, no_arguments, NULL);
+    PyObject *self = AC_HOOK(instance_new) && cls->is_plain && PyType_IS_GC(type)
+                         ? AC_HOOK(instance_new)(type) : PyBaseObject_Type.tp_new(type, no_arguments, NULL);
+    if (self) reset(cls, self);
+    return self;
 }
 
 /* The arguments of a call: a tuple and a dict, or else a vector. */
@@ -154,13 +160,14 @@ PyObject *ac_extension_new(PyTypeObject *own, PyTypeObject *type, PyObject *args
     PyObject *self;
     if (ac_unlikely(!cls->type->tp_vectorcall) && check_constructors(cls) < 0) return NULL;
     if (type == cls->type && cls->root == &PyBaseObject_Type) {
-        if (!(self = allocate(cls))) return NULL;
+        if (!(self = ac_extension_allocate(type))) return NULL;
     } else {
         if (ac_unlikely(!cls->has_subclass) && type != cls->type) learn_of_subclass(cls);
         if (ac_unlikely(!type->tp_vectorcall) && type != cls->type) adopt_subclass(cls, type);
-        self = cls->root == &PyBaseObject_Type ? allocate_subclass(type) : cls->root->tp_new(type, args, kwargs);
+        int has_foreign_root = cls->root != &PyBaseObject_Type;
+        self = has_foreign_root ? cls->root->tp_new(type, args, kwargs) : allocate_subclass(cls, type);
         if (!self || !PyObject_TypeCheck(self, cls->type)) return self;
-        fill(cls, self);
+        if (has_foreign_root) fill(cls, self);
     }
     return set_up(cls, self, &(Arguments){args, kwargs});
 }
@@ -179,39 +186,31 @@ AC_INLINE PyObject *initialise(AcClass *cls, PyObject *self, PyObject *init, PyO
 
 static PyObject *construct(PyObject *type, PyObject *const *args, size_t nargsf, PyObject *kwnames) {
     AcClass *cls = own_class((PyTypeObject *)type);
-    return initialise(cls, allocate(cls), cls->init, args, nargsf, kwnames);
+    return initialise(cls, ac_extension_allocate((PyTypeObject *)type), cls->init, args, nargsf, kwnames);
 }
 
-AC_NOINLINE static PyObject *call_with_tuple(PyObject *type, PyObject *const *args, size_t nargsf, PyObject *kwnames) {
-    Py_ssize_t count = PyVectorcall_NARGS(nargsf);
-    PyObject *tuple = ac_tuple_of(count, args), *keywords = tuple && kwnames ? PyDict_New() : NULL;
-    for (Py_ssize_t i = 0; keywords && i < AC_SIZE(kwnames); i++)
-        if (PyDict_SetItem(keywords, AC_TUPLE_ITEMS(kwnames)[i], args[count + i]) < 0) Py_CLEAR(keywords);
-    PyObject *self = NULL;
-    if (tuple && (keywords || !kwnames) && !Py_EnterRecursiveCall(" while calling a Python object")) {
-        self = Py_TYPE(type)->tp_call(type, tuple, keywords);
-        Py_LeaveRecursiveCall();
-    }
-    Py_XDECREF(keywords);
-    Py_XDECREF(tuple);
-    return self;
-}
-
-/* A subclass that is written in Python can change at any time, so each call asks what it has now. */
-static PyObject *construct_subclass(PyObject *callable, PyObject *const *args, size_t nargsf, PyObject *kwnames) {
+/* Whether calling this subclass is to allocate and then call `subclass_init`, if there is one. */
+AC_NOINLINE static int examine_subclass(AcClass *cls, PyTypeObject *type) {
     static PyObject *name;
-    if (!ac_interned(&name, "__init__")) return NULL;
+    if (!ac_interned(&name, "__init__")) return PyErr_Clear(), 0;
+    int has_init = type->tp_init != PyBaseObject_Type.tp_init;
+    PyObject *init = _PyType_Lookup(type, name);
+    if (type->tp_new != cls->create || !cls->type->tp_vectorcall || (has_init && !(init && ac_is_function(init))))
+        return 0;
+    cls->subclass_key = ac_cacheable_key(type);
+    cls->subclass_init = has_init ? init : NULL;
+    return 1;
+}
+
+/* A subclass that is written in Python can change at any time. */
+static PyObject *construct_subclass(PyObject *callable, PyObject *const *args, size_t nargsf, PyObject *kwnames) {
     PyTypeObject *type = (PyTypeObject *)callable;
     AcClass *cls = class_of(type);
-    int has_init = type->tp_init != PyBaseObject_Type.tp_init;
-    PyObject *init = has_init ? _PyType_Lookup(type, name) : NULL;
-    if (type->tp_new != cls->create || !cls->type->tp_vectorcall || (has_init && !(init && ac_is_function(init))))
-        return call_with_tuple(callable, args, nargsf, kwnames);
-    Py_XINCREF(init);
-    PyObject *self = allocate_subclass(type);
-    if (self) fill(cls, self);
-    self = initialise(cls, self, init, args, nargsf, kwnames);
-    Py_XDECREF(init);
+    if (ac_type_key(type) != cls->subclass_key && !examine_subclass(cls, type))
+        return ac_call_with_tuple(callable, args, nargsf, kwnames);
+    PyObject *init = Py_XNewRef(cls->subclass_init);
+    PyObject *self = initialise(cls, allocate_subclass(cls, type), init, args, nargsf, kwnames);
+    ac_release_optional(init);
     return self;
 }
 
@@ -277,7 +276,7 @@ AC_INLINE void dismantle(AcClass *cls, PyObject *self) {
         root->tp_dealloc(self);
         if (root->tp_flags & Py_TPFLAGS_HEAPTYPE) return;
     }
-    Py_DECREF(type);
+    ac_release((PyObject *)type);
 }
 
 static void destroy_thoroughly(AcClass *cls, PyObject *self, int is_staged);
@@ -295,7 +294,7 @@ AC_NOINLINE static void destroy_thoroughly(AcClass *cls, PyObject *self, int is_
         PyObject_CallFinalizerFromDealloc(self) < 0)
         return;
     if (PyType_IS_GC(type) && !is_staged) {
-        PyObject_GC_UnTrack(self);
+        ac_untrack(self);
         if (ac_unlikely(ac_convert_depth >= AC_DEEPEST_RELEASE) && ac_poll_stack_is_low())
             return dismantle_deep(cls, self);
     }
@@ -382,6 +381,7 @@ AC_COLD static PyObject *new_type(AcClass *cls, PyTypeObject *base) {
 PyTypeObject *ac_extension_create(AcClass *cls, PyTypeObject *base, PyObject *globals) {
     if (!base) base = &PyBaseObject_Type;
     cls->globals = globals;
+    cls->anchor.ml_doc = AC_ANCHOR_MARK;
     if (!(cls->names = PyDict_New())) return NULL;
     if (inherit(cls, base) < 0 || !(cls->type = (PyTypeObject *)new_type(cls, base)) || ac_fields_describe(cls) < 0)
         return NULL;
@@ -452,34 +452,55 @@ AC_COLD static int add_names(PyTypeObject *type, PyObject *names) {
     return status;
 }
 
-AC_COLD static void install(PyTypeObject *type, const AcThunk *row) {
+/* `slots` is the type, or stands for it. Returns whether each of the methods was found. */
+AC_COLD static int install(PyTypeObject *type, const AcThunk *row, char *slots) {
+    int has_all = 1;
     for (int holds = 1; row && row->name; row++) {
         PyObject *found = ac_extension_find(type, row->name);
-        holds &= row->function ? found && found == *row->function
-                               : !found || found == ac_extension_find(&PyBaseObject_Type, row->name);
+        int is_as_compiled = row->function ? found && found == *row->function
+                                           : !found || found == ac_extension_find(&PyBaseObject_Type, row->name);
+        holds &= is_as_compiled;
+        has_all &= is_as_compiled || !row->function;
         if (!row->thunk) continue;
-        if (holds) *(void **)((char *)type + row->offset) = row->thunk;
+        if (holds) *(void **)(slots + row->offset) = row->thunk;
         holds = 1;
     }
+    return has_all;
 }
 
 /* A Python subclass gets the thunks that still apply with its first instance. If it or a base changes later, CPython
  * puts its own slots back. */
 AC_COLD static void adopt_subclass(AcClass *cls, PyTypeObject *type) {
     if (!cls->is_ready || type->tp_flags & Py_TPFLAGS_IMMUTABLETYPE || !(type->tp_flags & Py_TPFLAGS_HEAPTYPE)) return;
-    install(type, cls->thunks);
-    type->tp_vectorcall = cls->root == &PyBaseObject_Type ? construct_subclass : call_with_tuple;
+    install(type, cls->thunks, (char *)type);
+    type->tp_vectorcall = cls->root == &PyBaseObject_Type ? construct_subclass : ac_call_with_tuple;
 }
 
-AC_COLD static void speed_up_creation(AcClass *cls) {
+/* Compiled code can always use the peer thunks. The type has them only while no subclass has an instance. */
+AC_COLD static void add_operators(AcClass *cls) {
+    PyNumberMethods *own = cls->type->tp_as_number, *both = PyMem_New(PyNumberMethods, 2);
+    if (!both) return;
+    both[0] = both[1] = *own;
+    cls->operators = both;
+    install(cls->type, cls->peer_thunks, (char *)both - offsetof(PyHeapTypeObject, as_number));
+    if (cls->parent || cls->has_subclass) return;
+    cls->shared_operators = both + 1;
+    *own = *both;
+}
+
+/* For a class whose bases can no more change than it can. */
+AC_COLD static void seal(AcClass *cls, int has_its_methods) {
     PyTypeObject *type = cls->type;
-    if (cls->root != &PyBaseObject_Type || AC_SIZE(type->tp_bases) > 1) return;
-    if (cls->parent && !type->tp_base->tp_vectorcall) return; /* a base can still change */
+    if (cls->root != &PyBaseObject_Type || AC_SIZE(type->tp_bases) > 1 || (cls->parent && !cls->parent->operators))
+        return;
+    add_operators(cls);
+    if (has_its_methods) cls->sealed = type;
     if (!type->tp_finalize) cls->spare_room = (int)(SPARE_BYTES / cls->size);
-    cls->is_inert = !(cls->object_count || cls->has_dealloc || cls->has_dict || type->tp_weaklistoffset ||
-                      PyType_IS_GC(type));
-    PyObject *init = ac_extension_find(type, "__init__");
+    cls->is_plain = !(cls->has_dealloc || cls->has_dict || type->tp_weaklistoffset);
+    cls->is_inert = cls->is_plain && !cls->object_count && !PyType_IS_GC(type);
+    PyObject *init = ac_extension_find(type, "__init__"), *call = ac_extension_find(type, "__call__");
     if (ac_is_function(init)) cls->init = Py_NewRef(init);
+    if (call && ac_is_function(call)) cls->call = Py_NewRef(call);
     if (type->tp_new == cls->create && (cls->init || type->tp_init == PyBaseObject_Type.tp_init))
         type->tp_vectorcall = construct;
 }
@@ -496,17 +517,13 @@ int ac_extension_finish(PyObject *object) {
     if (add_names(type, cls->names) < 0) return -1;
     PyDict_Clear(cls->names);
     if (ac_fields_add_pickling(cls) < 0) return -1;
-    install(type, cls->thunks);
-    if (cls->sole_thunks && !cls->has_subclass && (cls->shared_operators = PyMem_Malloc(sizeof(PyNumberMethods)))) {
-        *cls->shared_operators = *type->tp_as_number;
-        install(type, cls->sole_thunks);
-    }
+    int has_its_methods = install(type, cls->thunks, (char *)type);
     if (cls->flags & AC_CLASS_INDEXED_GET) type->tp_as_mapping->mp_subscript = NULL;
     if (cls->flags & AC_CLASS_INDEXED_SET) {
         type->tp_as_mapping->mp_ass_subscript = NULL;
         type->tp_as_sequence->sq_ass_item = assign_index;
     }
-    speed_up_creation(cls);
+    seal(cls, has_its_methods);
     cls->is_ready = 1;
     type->tp_flags |= Py_TPFLAGS_IMMUTABLETYPE;
     PyType_Modified(type);
@@ -533,8 +550,21 @@ Py_hash_t ac_extension_hash(PyObject *result) {
     return hash;
 }
 
-PyObject *ac_extension_box_answer(AcAnswer answer) {
-    return answer == AC_NO_ANSWER ? NULL : ac_convert_box_wide(answer < 0 ? -answer : answer, answer < 0);
+PyObject *ac_extension_box_answer(int64_t answer, AcAnswerKind kind) {
+    if (answer == -1 && ac_error_is_pending()) return NULL;
+    if (kind >= AC_ANSWER_BOOL) return Py_NewRef(kind == AC_ANSWER_NONE ? Py_None : answer ? Py_True : Py_False);
+    return kind == AC_ANSWER_SIGNED ? ac_convert_box_int(answer) : ac_convert_box_unsigned((uint64_t)answer);
+}
+
+Py_ssize_t ac_extension_negative_length(int64_t answer, AcAnswerKind kind) {
+    return ac_extension_length(ac_extension_box_answer(answer, kind));
+}
+
+PyObject *ac_extension_item(PyObject *self, Py_ssize_t index) {
+    PyObject *key = ac_convert_box_int(index);
+    PyObject *item = key ? Py_TYPE(self)->tp_as_mapping->mp_subscript(self, key) : NULL;
+    ac_release_optional(key);
+    return item;
 }
 
 PyObject *ac_extension_inverse(PyObject *result) {
@@ -573,6 +603,10 @@ PyObject *ac_extension_special(PyObject *self, const char *name, PyObject *argum
     PyObject *found = ac_extension_find(Py_TYPE(self), name);
     return found ? call_found(found, self, argument)
                  : PyErr_Format(PyExc_NotImplementedError, "'%.200s' has no %s method", Py_TYPE(self)->tp_name, name);
+}
+
+int ac_extension_delete(PyObject *self, const char *name, PyObject *key) {
+    return ac_status_of(ac_extension_special(self, name, key));
 }
 
 PyObject *ac_extension_compare(PyObject *self, PyObject *other, int op) {

@@ -69,7 +69,7 @@ typedef struct AcClass {
     const char *vtable_name;
     const PyType_Slot *slots; /* those that no Python method can stand for */
     const AcThunk *thunks;
-    const AcThunk *sole_thunks; /* operators that are right only while no subclass has an instance */
+    const AcThunk *peer_thunks; /* operators with a reflection, which are right unless one operand is of a subclass */
     PyObject **cinit;         /* where the function will be */
     AcBody bare_cinit;        /* if it ignores the arguments */
     PyObject **dealloc;
@@ -79,15 +79,20 @@ typedef struct AcClass {
 
     /* Filled by the runtime. The lineage is this class and its bases down to `root`, the first that is not ours. */
     PyMethodDef anchor; /* tp_methods points here, which leads from a type to its class */
+    PyTypeObject *sealed; /* the type, once the special methods that were compiled for it are certain to stay its own */
     PyTypeObject *type, *root;
     struct AcClass *parent;
     size_t *objects; /* offsets of the lineage's object fields, the parent's first */
     int object_count;
     char has_cinit, has_dealloc, has_members, has_dict, is_ready;
     char has_subclass;
-    PyNumberMethods *shared_operators; /* those to go back to from the sole thunks */
-    char is_inert; /* an instance dies with nothing to release or run */
-    PyObject *init;
+    PyNumberMethods *operators;        /* with the peer thunks; NULL if a base can change or has its own */
+    PyNumberMethods *shared_operators; /* without them, for the type to go back to when it gets a subclass */
+    char is_plain; /* an instance dies with nothing to do but to release its fields */
+    char is_inert; /* and it has none of those */
+    PyObject *init, *call;
+    uint32_t subclass_key; /* of the last Python subclass to be called, and its __init__, borrowed */
+    PyObject *subclass_init;
     PyObject *spare; /* dead instances, linked through their type fields */
     int spare_room;
     PyObject *names; /* the namespace of the class body, until that has run */
@@ -111,6 +116,8 @@ AC_API AC_COLD int ac_extension_publish(PyObject *type);
 AC_API AC_COLD int ac_extension_finish(PyObject *type);
 /* An instance of `type`, which is `own` or a subclass. */
 AC_API PyObject *ac_extension_new(PyTypeObject *own, PyTypeObject *type, PyObject *args, PyObject *kwargs);
+/* One of exactly this type, with no constructor run. It must have no builtin base, dict or C++ members. */
+AC_API PyObject *ac_extension_allocate(PyTypeObject *type);
 /* The class of the nearest type, from this one up, that is ours; or NULL. */
 AC_API AcClass *ac_extension_class(PyTypeObject *type);
 /* Borrowed: what the type or a base has under this name, or NULL. Never raises. */
@@ -118,11 +125,20 @@ AC_API PyObject *ac_extension_find(PyTypeObject *type, const char *name);
 
 #define ac_vtable_of(type) type##_vtable
 
-AC_API int ac_convert_is_self(PyObject *o, PyTypeObject *type, const char *argument);
+/* In an anchor. Each copy of the runtime has its own, and other parts can know it without needing this one. */
+#define AC_ANCHOR_MARK ((const char *)&ac_convert_depth)
 
-/* A method's entry asks this, so that thunks, which know the answer, need not. False after raising TypeError. */
-AC_INLINE int ac_is_self(PyObject *o, PyTypeObject *type, const char *argument) {
-    return ac_likely(Py_IS_TYPE(o, type)) || ac_convert_is_self(o, type, argument);
+/* The class whose type this is, or NULL. */
+AC_INLINE AcClass *ac_exact_class(PyTypeObject *type) {
+    PyMethodDef *anchor = type->tp_methods;
+    return anchor && anchor->ml_doc == AC_ANCHOR_MARK ? (AcClass *)((char *)anchor - offsetof(AcClass, anchor)) : NULL;
+}
+
+/* An instance test that calls nothing, for a type that adds fields: each subclass then has its layout from it. */
+AC_INLINE int ac_has_layout_of(PyObject *o, PyTypeObject *type) {
+    for (PyTypeObject *base = Py_TYPE(o); base != type;)
+        if (!(base = base->tp_base)) return 0;
+    return 1;
 }
 
 /* ---- For thunks. Those that take a result release it. ---- */
@@ -134,8 +150,11 @@ AC_API PyObject *ac_extension_inverse(PyObject *result); /* that of __ne__, from
 AC_API int ac_extension_init_status(PyObject *result);
 /* What __getattribute__ gives, or AC_DECLINED for an AttributeError. */
 AC_API PyObject *ac_extension_attribute(PyObject *self, PyObject *name);
+/* sq_item, by way of mp_subscript. */
+AC_API PyObject *ac_extension_item(PyObject *self, Py_ssize_t index);
 /* Calls the special method `name` of self, which a thunk does not cover. */
 AC_API PyObject *ac_extension_special(PyObject *self, const char *name, PyObject *argument);
+AC_API int ac_extension_delete(PyObject *self, const char *name, PyObject *key); /* the same, with a status */
 AC_API PyObject *ac_extension_compare(PyObject *self, PyObject *other, int op);
 AC_API int ac_extension_get_buffer(AcGetBuffer body, PyObject *self, Py_buffer *view, int flags);
 AC_API void ac_extension_release_buffer(AcReleaseBuffer body, PyObject *self, Py_buffer *view);
@@ -151,19 +170,18 @@ AC_INLINE int ac_extension_truth(PyObject *result) {
     return result == Py_True;
 }
 
-/* A C integer of up to 64 bits, signed or not, that a __len__ or __hash__ returns; or AC_NO_ANSWER if it raised. */
-typedef __int128 AcAnswer;
-#define AC_NO_ANSWER ((AcAnswer)1 << 64)
-AC_API PyObject *ac_extension_box_answer(AcAnswer answer);
+/* What a special method can return without a box; see passes/answers.py. It is -1 if the method raised. */
+typedef enum { AC_ANSWER_SIGNED, AC_ANSWER_UNSIGNED, AC_ANSWER_BOOL, AC_ANSWER_NONE } AcAnswerKind;
+AC_API PyObject *ac_extension_box_answer(int64_t answer, AcAnswerKind kind);
+AC_API AC_COLD Py_ssize_t ac_extension_negative_length(int64_t answer, AcAnswerKind kind);
 
-AC_INLINE Py_ssize_t ac_answered_length(AcAnswer answer) {
-    return ac_likely(answer >= 0 && answer <= PY_SSIZE_T_MAX) ? (Py_ssize_t)answer
-                                                              : ac_extension_length(ac_extension_box_answer(answer));
+AC_INLINE Py_ssize_t ac_answered_length(int64_t answer, AcAnswerKind kind) {
+    return ac_likely(answer >= 0) ? answer : ac_extension_negative_length(answer, kind);
 }
 
-AC_INLINE Py_hash_t ac_answered_hash(AcAnswer answer) {
-    return ac_likely(answer == (Py_hash_t)answer && answer != -1) ? (Py_hash_t)answer
-                                                                  : ac_extension_hash(ac_extension_box_answer(answer));
+AC_INLINE Py_hash_t ac_answered_hash(int64_t answer, AcAnswerKind kind) {
+    return ac_likely(kind == AC_ANSWER_SIGNED ? answer != -1 : answer >= 0)
+               ? answer : ac_extension_hash(ac_extension_box_answer(answer, kind));
 }
 
 /* ---- cpdef methods ---- */
@@ -178,24 +196,12 @@ typedef struct {
     uint32_t plain_key; /* of a class that does not override it, and whose instances have a dict of the usual kind */
 } AcOverrideCache;
 
-/* What to call instead of the method whose Python face is `own`; None if nothing. */
-static AC_NOINLINE CYTHON_UNUSED PyObject *ac_find_override(PyObject *self, PyObject *name, PyObject *own,
-                                                            AcOverrideCache *cache) {
-    PyTypeObject *type = Py_TYPE(self);
-    if (ac_type_key(type) == cache->plain_key) {
-        PyObject *dict = *(PyObject **)((char *)self + type->tp_dictoffset);
-        if (!dict || !PyDict_GET_SIZE(dict) || !ac_lookup_dict(dict, name).found) return Py_NewRef(Py_None);
-    }
-    int unbound;
-    PyObject *found = own ? ac_get_method(self, name, &cache->method, &unbound) : Py_NewRef(Py_None);
-    if (!found || !own) return found;
-    int is_own = unbound ? found == own
-                         : PyObject_TypeCheck(found, &PyMethod_Type) && PyMethod_GET_FUNCTION(found) == own &&
-                               PyMethod_GET_SELF(found) == self;
-    if (is_own && unbound && Py_IS_TYPE(self, type) && type->tp_dictoffset > 0)
-        cache->plain_key = ac_cacheable_key(type);
-    if (is_own || unbound) Py_SETREF(found, is_own ? Py_NewRef(Py_None) : PyMethod_New(found, self));
-    return found;
+/* The same for a class that has a dict among its fields. */
+AC_INLINE int ac_may_override_with(PyObject *self, PyObject *dict, const AcOverrideCache *cache) {
+    return ac_type_key(Py_TYPE(self)) != cache->plain_key || !dict || ((PyDictObject *)dict)->ma_used;
 }
+
+/* What to call instead of the method whose Python face is `own`; None if nothing. */
+AC_API PyObject *ac_attribute_override(PyObject *self, PyObject *name, PyObject *own, AcOverrideCache *cache);
 
 #endif

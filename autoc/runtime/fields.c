@@ -168,8 +168,11 @@ AC_NOINLINE static int order_fields(AcClass *cls) {
 /* 1, 0 or -1. */
 static int find_dict(PyObject *self, PyObject **dict) {
     static PyObject *name;
+    PyTypeObject *type = Py_TYPE(self);
     *dict = NULL;
-    return ac_interned(&name, "__dict__") ? ac_optional_attribute(self, name, dict) : -1;
+    if (!ac_interned(&name, "__dict__")) return -1;
+    if (type->tp_getattro == PyObject_GenericGetAttr && !type->tp_dictoffset && !_PyType_Lookup(type, name)) return 0;
+    return ac_optional_attribute(self, name, dict);
 }
 
 static PyObject *state_of(AcClass *cls, PyObject *self) {
@@ -272,11 +275,13 @@ static PyObject *refuse_checksum(PyTypeObject *type) {
     return NULL;
 }
 
-static PyObject *unpickle(PyObject *unused, PyObject *args) {
-    PyTypeObject *type;
-    PyObject *state;
-    long checksum;
-    if (!PyArg_ParseTuple(args, "O!lO", &PyType_Type, &type, &checksum, &state)) return NULL;
+static PyObject *unpickle(PyObject *unused, PyObject *const *args, Py_ssize_t count) {
+    if (count != 3 || !PyType_Check(args[0]))
+        return PyErr_Format(PyExc_TypeError, "an unpickler takes a type, a checksum and a state");
+    PyTypeObject *type = (PyTypeObject *)args[0];
+    PyObject *state = args[2];
+    long checksum = PyLong_AsLong(args[1]);
+    if (checksum == -1 && PyErr_Occurred()) return NULL;
     AcClass *nearest = ac_extension_class(type), *cls = nearest;
     int matches = 0;
     while (cls && !(matches = cls->unpickler ? has_checksum(cls, checksum) : 0)) cls = cls->parent;
@@ -292,7 +297,7 @@ static PyObject *unpickle(PyObject *unused, PyObject *args) {
 AC_COLD static int add_unpickler(AcClass *cls) {
     PyObject *name = PyBytes_FromFormat("__pyx_unpickle_%s", strrchr(cls->name, '.') + 1); /* kept for good */
     if (!name) return -1;
-    cls->unpickler_definition = (PyMethodDef){PyBytes_AS_STRING(name), unpickle, METH_VARARGS};
+    cls->unpickler_definition = (PyMethodDef){PyBytes_AS_STRING(name), (PyCFunction)(void *)unpickle, METH_FASTCALL};
     PyObject *module = PyDict_GetItemString(cls->globals, "__name__");
     cls->unpickler = PyCFunction_NewEx(&cls->unpickler_definition, NULL, module);
     return add_to(cls->globals, PyBytes_AS_STRING(name), Py_XNewRef(cls->unpickler));

@@ -5,7 +5,6 @@
 #define VARIADIC (CO_VARARGS | CO_VARKEYWORDS)
 
 vectorcallfunc ac_function_interpreter;
-PyObject *ac_function_packed;
 static PyObject *name_key; /* "__name__" */
 
 /* The addresses of the code objects that have a native twin. Code objects themselves compare by content. */
@@ -110,8 +109,7 @@ __attribute__((constructor)) AC_COLD static void set_up(void) {
     PyObject *code = (PyObject *)PyCode_NewEmpty("", "", 0), *globals = PyDict_New();
     PyObject *sample = code && globals ? PyFunction_New(code, globals) : NULL;
     compiled_codes = PySet_New(NULL);
-    if (!sample || !compiled_codes || !ac_interned(&name_key, "__name__") ||
-        !(ac_function_packed = Py_BuildValue("(s)", "**")) || !make_ready(&ac_function_type) ||
+    if (!sample || !compiled_codes || !ac_interned(&name_key, "__name__") || !make_ready(&ac_function_type) ||
         !make_ready(&ac_function_def_type))
         Py_FatalError("autoc cannot set up its function type");
     ac_function_interpreter = ((PyFunctionObject *)sample)->vectorcall;
@@ -172,168 +170,7 @@ PyObject *ac_function_def(PyObject *stub, AcModule *module, vectorcallfunc entry
     return ac_tracked(object);
 }
 
-/* ---- Arguments ---- */
-
-/* Each parameter after the positional arguments is sought among the keywords, then among the defaults. The quick
- * version of that compares names by address and calls nothing; what it cannot settle goes to the thorough one. */
-
-AC_INLINE PyObject *positional_default(PyObject *function, Py_ssize_t from_end) {
-    PyObject *defaults = PyFunction_GET_DEFAULTS(function);
-    return defaults && from_end <= Py_SIZE(defaults) ? PyTuple_GET_ITEM(defaults, Py_SIZE(defaults) - from_end) : NULL;
-}
-
-AC_INLINE PyObject *keyword_default_by_address(PyObject *function, PyObject *name) {
-    PyObject *kwdefaults = PyFunction_GET_KW_DEFAULTS(function);
-    if (!kwdefaults || ac_keys(kwdefaults)->kind != AC_KEYS_UNICODE) return NULL;
-    AcEntry *entry = ac_entries(ac_keys(kwdefaults));
-    for (AcEntry *end = entry + ac_keys(kwdefaults)->entries; entry < end; entry++)
-        if (entry->key == name) return entry->value;
-    return NULL;
-}
-
-/* Whether it settled the named parameters, using up every keyword. */
-AC_INLINE int match_quickly(PyObject *function, PyObject *const *args, Py_ssize_t nargs, PyObject *kwnames,
-                            PyObject **out) {
-    PyCodeObject *code = code_of(function);
-    Py_ssize_t positional = code->co_argcount, named = positional + code->co_kwonlyargcount;
-    Py_ssize_t count = kwnames ? Py_SIZE(kwnames) : 0, unused = count, i = 0;
-    if (nargs > positional || (count && nargs < code->co_posonlyargcount)) return 0;
-    for (; i < nargs; i++) {
-        out[i] = args[i];
-        AC_KEEP_LOOP;
-    }
-    for (; i < named; i++) {
-        PyObject *name = PyTuple_GET_ITEM(code->co_localsplusnames, i);
-        Py_ssize_t k = 0;
-        while (k < count && PyTuple_GET_ITEM(kwnames, k) != name) k++;
-        if (k < count) {
-            out[i] = args[nargs + k];
-            unused--;
-        } else {
-            out[i] = i < positional ? positional_default(function, positional - i)
-                                    : keyword_default_by_address(function, name);
-            if (!out[i]) return 0;
-        }
-    }
-    return !unused;
-}
-
-enum { NO_PARAMETER = -1, FAILED = -2 };
-
-static int find_parameter(PyCodeObject *code, PyObject *keyword) {
-    PyObject *names = code->co_localsplusnames;
-    int named = code->co_argcount + code->co_kwonlyargcount;
-    for (int i = code->co_posonlyargcount; i < named; i++)
-        if (PyTuple_GET_ITEM(names, i) == keyword) return i;
-    if (!PyUnicode_Check(keyword)) return FAILED;
-    if (PyUnicode_CheckExact(keyword) && PyUnicode_CHECK_INTERNED(keyword)) return NO_PARAMETER;
-    for (int i = code->co_posonlyargcount; i < named; i++) {
-        int equal = ac_is_text(keyword) ? ac_same_text(keyword, PyTuple_GET_ITEM(names, i))
-                                        : PyObject_RichCompareBool(keyword, PyTuple_GET_ITEM(names, i), Py_EQ);
-        if (equal) return equal < 0 ? FAILED : i;
-    }
-    return NO_PARAMETER;
-}
-
-/* Keywords that name no parameter go to `surplus`, if there is one. */
-static int match_named(PyObject *function, PyObject *const *args, Py_ssize_t nargs, PyObject *kwnames,
-                       PyObject *surplus, PyObject **out) {
-    PyCodeObject *code = code_of(function);
-    int positional = code->co_argcount, named = positional + code->co_kwonlyargcount;
-    for (int i = 0; i < named; i++) out[i] = i < nargs && i < positional ? args[i] : NULL;
-    for (Py_ssize_t k = 0; kwnames && k < Py_SIZE(kwnames); k++) {
-        PyObject *keyword = PyTuple_GET_ITEM(kwnames, k), *value = args[nargs + k];
-        int i = find_parameter(code, keyword);
-        if (i >= 0 && !out[i]) out[i] = value;
-        else if (i != NO_PARAMETER || !surplus || PyDict_SetItem(surplus, keyword, value) < 0) return -1;
-    }
-    for (int i = 0; i < named; i++) {
-        PyObject *kwdefaults = PyFunction_GET_KW_DEFAULTS(function);
-        if (out[i]) continue;
-        if (i < positional) out[i] = positional_default(function, positional - i);
-        else if (kwdefaults)
-            out[i] = PyDict_GetItemWithError(kwdefaults, PyTuple_GET_ITEM(code->co_localsplusnames, i));
-        if (!out[i]) return -1;
-    }
-    return 0;
-}
-
-AC_NOINLINE static int match_thoroughly(PyObject *function, PyObject *const *args, size_t nargsf, PyObject *kwnames,
-                                        PyObject **out) {
-    PyCodeObject *code = code_of(function);
-    PyObject **next = out + code->co_argcount + code->co_kwonlyargcount, *rest = NULL, *surplus = NULL;
-    Py_ssize_t nargs = PyVectorcall_NARGS(nargsf), rest_count = Py_MAX(nargs - code->co_argcount, 0);
-    if (kwnames == ac_function_packed) {
-        if (code->co_flags & CO_VARKEYWORDS &&
-            !(out[!!(code->co_flags & CO_VARARGS)] = args[1] == Py_None ? PyDict_New() : Py_NewRef(args[1])))
-            return -1;
-        if (code->co_flags & CO_VARARGS) out[0] = Py_NewRef(args[0]);
-        return 0;
-    }
-    if (code->co_flags & CO_VARARGS) {
-        if (!(*next++ = rest = ac_convert_new_tuple(rest_count))) return -1;
-        for (Py_ssize_t i = 0; i < rest_count; i++) PyTuple_SET_ITEM(rest, i, Py_NewRef(args[code->co_argcount + i]));
-    } else if (rest_count) {
-        return -1;
-    }
-    if ((!(code->co_flags & CO_VARKEYWORDS) || (*next = surplus = PyDict_New())) &&
-        match_named(function, args, nargs, kwnames, surplus, out) == 0)
-        return 0;
-    Py_XDECREF(rest);
-    Py_XDECREF(surplus);
-    return -1;
-}
-
-AC_INLINE int is_settled(PyObject *function, PyObject *const *args, size_t nargsf, PyObject *kwnames, PyObject **out) {
-    return !(code_of(function)->co_flags & VARIADIC) &&
-           match_quickly(function, args, nargsf & ~PY_VECTORCALL_ARGUMENTS_OFFSET, kwnames, out);
-}
-
-int ac_function_match(PyObject *function, PyObject *const *args, size_t nargsf, PyObject *kwnames, PyObject **out) {
-    return is_settled(function, args, nargsf, kwnames, out) ? 0
-                                                            : match_thoroughly(function, args, nargsf, kwnames, out);
-}
-
-AC_NOINLINE static int bind_thoroughly(PyObject *function, PyObject *const *args, size_t nargsf, PyObject *kwnames,
-                                       PyObject **out) {
-    if (match_thoroughly(function, args, nargsf, kwnames, out) == 0) return 0;
-    PyObject *result = PyErr_Occurred() ? NULL : ac_function_interpreter(function, args, nargsf, kwnames);
-    if (result) {
-        Py_DECREF(result);
-        PyErr_Format(PyExc_SystemError, "the arguments of %R changed while they were being bound", function);
-    }
-    return -1;
-}
-
-AC_NOINLINE static int bind_by_name(PyObject *function, PyObject *const *args, size_t nargsf, PyObject *kwnames,
-                                    PyObject **out) {
-    return is_settled(function, args, nargsf, kwnames, out) ? 0 : bind_thoroughly(function, args, nargsf, kwnames, out);
-}
-
-int ac_function_bind(PyObject *function, PyObject *const *args, size_t nargsf, PyObject *kwnames, PyObject **out) {
-    PyCodeObject *code = code_of(function);
-    PyObject *defaults = PyFunction_GET_DEFAULTS(function);
-    Py_ssize_t nargs = PyVectorcall_NARGS(nargsf), missing = code->co_argcount - nargs;
-    if (kwnames || code->co_kwonlyargcount || code->co_flags & VARIADIC || !defaults ||
-        (size_t)missing > (size_t)AC_SIZE(defaults))
-        return bind_by_name(function, args, nargsf, kwnames, out);
-    ac_copy_pointers(out, args, nargs);
-    ac_copy_pointers(out + nargs, AC_TUPLE_ITEMS(defaults) + AC_SIZE(defaults) - missing, missing);
-    return 0;
-}
-
-PyObject *ac_function_call(PyObject *function, PyObject *self, PyObject *args, PyObject *kwargs) {
-    enum { FEW = 16 };
-    Py_ssize_t count = PyTuple_GET_SIZE(args);
-    PyObject *few[FEW], **vector = count < FEW ? few : PyMem_New(PyObject *, count + 1);
-    if (!vector) return PyErr_NoMemory();
-    for (Py_ssize_t i = 0; i <= count; i++) vector[i] = i ? PyTuple_GET_ITEM(args, i - 1) : self;
-    PyObject *result = !kwargs && Py_IS_TYPE(function, &ac_function_def_type)
-                           ? ((PyFunctionObject *)function)->vectorcall(function, vector, count + 1, NULL)
-                           : PyObject_VectorcallDict(function, vector, count + 1, kwargs);
-    if (vector != few) PyMem_Free(vector);
-    return result;
-}
+#include "function_arguments.h"
 
 /* ---- Profilers ---- */
 
@@ -351,7 +188,7 @@ static int is_monitored_by_profiler(void) {
     return monitored;
 }
 
-AC_COLD int ac_function_needs_stand_in(void) {
+AC_COLD static int needs_stand_in(void) {
     PyThreadState *ts = ac_thread_state();
     if (has_stand_in) return has_stand_in = 0;
     if (ts->tracing || AC_RECURSION_REMAINING(ts) < RECURSION_LEFT_TO_PROGRAM || !AC_HAS_C_RECURSION_LEFT(ts)) return 0;
@@ -397,7 +234,9 @@ static PyObject *new_stand_in(PyObject *function, PyObject **resume) {
     return stand_in;
 }
 
-PyObject *ac_function_profiled(PyObject *function, PyObject *const *args, size_t nargsf, PyObject *kwnames) {
+AC_COLD AC_NOINLINE static PyObject *enter_profiled(PyObject *function, PyObject *const *args, size_t nargsf,
+                                                    PyObject *kwnames, vectorcallfunc entry) {
+    if (!needs_stand_in()) return ac_function_bind(function, args, nargsf, kwnames, entry);
     PyObject *resume, *stand_in = new_stand_in(function, &resume), *result = NULL;
     PyObject *values = stand_in ? PyTuple_New(PyVectorcall_NARGS(nargsf) + (kwnames ? Py_SIZE(kwnames) : 0)) : NULL;
     if (values) {
@@ -412,4 +251,10 @@ PyObject *ac_function_profiled(PyObject *function, PyObject *const *args, size_t
     Py_XDECREF(values);
     Py_XDECREF(stand_in);
     return result;
+}
+
+PyObject *ac_function_enter(PyObject *function, PyObject *const *args, size_t nargsf, PyObject *kwnames,
+                            vectorcallfunc entry) {
+    return ac_may_be_profiled() ? enter_profiled(function, args, nargsf, kwnames, entry)
+                                : ac_function_bind(function, args, nargsf, kwnames, entry);
 }

@@ -5,12 +5,8 @@
 /* A subtype of function that passes for it. The interpreter inlines calls only of the exact type. */
 AC_API PyTypeObject ac_function_type;
 
-/* Its sibling for a `def` of the Cython language, whose entry binds with ac_function_bind. */
+/* Its sibling for a `def` of the Cython language. */
 AC_API PyTypeObject ac_function_def_type;
-
-/* As the keyword names of a call of a `def` with no named parameters, says that the two arguments are the tuple and the
- * dict, or None, that it gets. The dict becomes the callee's to change. */
-AC_API PyObject *ac_function_packed;
 
 /* The vectorcall of ordinary functions, which runs their bytecode. */
 AC_API vectorcallfunc ac_function_interpreter;
@@ -30,16 +26,29 @@ AC_API PyObject *ac_function_plain(PyObject *code, PyObject *globals, PyObject *
                                    PyObject *kwdefaults, PyObject *annotations, PyObject *closure);
 
 /* Fills `out` with the parameters in code-object order: positional, keyword-only, *args, **kwargs. Those last two are
- * owned, the others borrowed. 0, or -1 with CPython's TypeError and nothing owned. */
-AC_API int ac_function_bind(PyObject *function, PyObject *const *args, size_t nargsf, PyObject *kwnames,
-                            PyObject **out);
-
-/* The same, but arguments that do not fit give -1 with no exception set. */
+ * owned, the others borrowed. 0; or -1 with nothing owned, and with no exception set if the arguments do not fit. */
 AC_API int ac_function_match(PyObject *function, PyObject *const *args, size_t nargsf, PyObject *kwnames,
                              PyObject **out);
 
-/* function(self, *args, **kwargs); `kwargs` may be NULL. */
+/* The entry of a `def` takes only calls that need no binding. It hands any other to one of these, which calls it again
+ * with AC_BOUND for the keyword names, all its parameters as the arguments, and for their number that of the keywords.
+ * ac_function_enter first lets a profiler see the call. */
+#define AC_BOUND ((PyObject *)1)
+AC_API PyObject *ac_function_enter(PyObject *function, PyObject *const *args, size_t nargsf, PyObject *kwnames,
+                                   vectorcallfunc entry);
+AC_API PyObject *ac_function_bind(PyObject *function, PyObject *const *args, size_t nargsf, PyObject *kwnames,
+                                  vectorcallfunc entry);
+
+/* function(self, *array, **keywords) for a `def`, bound straight from an exact tuple or list and a dict; or
+ * AC_DECLINED. `self` and `keywords` may be NULL. With `gives_dict`, the callee may keep and change that. */
+AC_API PyObject *ac_function_apply(PyObject *function, PyObject *self, PyObject *array, PyObject *keywords,
+                                   int gives_dict);
+
+/* function(self, *args, **kwargs) for a `def`; `kwargs` may be NULL. */
 AC_API PyObject *ac_function_call(PyObject *function, PyObject *self, PyObject *args, PyObject *kwargs);
+
+/* Raises the TypeError for a method whose first argument is no instance of `type`. */
+AC_API AC_COLD PyObject *ac_function_refuse_self(PyObject *function, PyObject *self, PyTypeObject *type);
 
 /* Records that a code object, which must never be freed, has a native twin. */
 AC_API int ac_function_register(PyObject *code);
@@ -47,16 +56,12 @@ AC_API int ac_function_register(PyObject *code);
 /* `is_native` of a handle, as a METH_O function. */
 AC_API PyObject *ac_function_is_native(PyObject *handle, PyObject *function);
 
-/* A `def` of the Cython language has no frame, so under a profiler its entry calls it again from within a Python
+/* A `def` of the Cython language has no frame, so under a profiler it is called again from within a Python
  * function of the same name. A version of sys.monitoring's state at which no profiler was on keeps the test short. */
 AC_API uint64_t ac_function_unprofiled_version;
-AC_API int ac_function_needs_stand_in(void);
-AC_API AC_COLD PyObject *ac_function_profiled(PyObject *function, PyObject *const *args, size_t nargsf,
-                                              PyObject *kwnames);
-#define ac_is_profiled() \
-    (ac_unlikely(ac_thread_state()->c_profilefunc || \
-                 (AC_SINCE(12) && AC_MONITORING_VERSION(ac_thread_state()) != ac_function_unprofiled_version)) && \
-     ac_function_needs_stand_in())
+#define ac_may_be_profiled() \
+    ac_unlikely(ac_thread_state()->c_profilefunc || \
+                (AC_SINCE(12) && AC_MONITORING_VERSION(ac_thread_state()) != ac_function_unprofiled_version))
 
 /* The cell of a free variable; borrowed. */
 AC_INLINE PyObject *ac_closure_cell(PyObject *function, int index) {

@@ -21,8 +21,8 @@ static PySendResult fail(PyObject *type, const char *format, const char *detail)
 
 /* ---- Running ---- */
 
-AC_INLINE void link_in(AcGenerator *G, PyThreadState *ts) {
-    _PyInterpreterFrame *frame = G->frame.frame;
+/* `frame` is the generator's. Callers that know it to be NULL say so. */
+AC_INLINE void link_with(AcGenerator *G, PyThreadState *ts, _PyInterpreterFrame *frame) {
     G->state = AC_RUNNING;
     G->handled.previous_item = ts->exc_info;
     ts->exc_info = &G->handled;
@@ -35,8 +35,7 @@ AC_INLINE void link_in(AcGenerator *G, PyThreadState *ts) {
     }
 }
 
-AC_INLINE void link_out(AcGenerator *G, PyThreadState *ts) {
-    _PyInterpreterFrame *frame = G->frame.frame;
+AC_INLINE void unlink_with(AcGenerator *G, PyThreadState *ts, _PyInterpreterFrame *frame) {
     G->state = AC_SUSPENDED;
     ts->exc_info = G->handled.previous_item;
     if (frame) {
@@ -45,6 +44,9 @@ AC_INLINE void link_out(AcGenerator *G, PyThreadState *ts) {
         AC_RECURSION_REMAINING(ts)++;
     }
 }
+
+AC_INLINE void link_in(AcGenerator *G, PyThreadState *ts) { link_with(G, ts, G->frame.frame); }
+AC_INLINE void link_out(AcGenerator *G, PyThreadState *ts) { unlink_with(G, ts, G->frame.frame); }
 
 static void finish(AcGenerator *G) {
     G->state = AC_FINISHED;
@@ -153,45 +155,77 @@ static void drop_delegate(AcGenerator *G, PyThreadState *ts) {
 
 static PySendResult resume_after_delegate(AcGenerator *G, PyObject **out);
 
-/* A step of `yield from`, for a delegate that is an iterator. */
-AC_NOINLINE static PyObject *next_of_delegate(AcGenerator *G, PyThreadState *ts) {
-    link_in(G, ts);
-    PyObject *value = Py_TYPE(G->delegate)->tp_iternext(G->delegate);
-    link_out(G, ts);
-    if (ac_likely(value != NULL)) return value;
+/* The next item of a generator whose delegate's tp_iternext has returned NULL. */
+AC_NOINLINE static PyObject *next_after_delegate(AcGenerator *G, PyThreadState *ts) {
     if (!ac_error_is_pending()) {
         drop_delegate(G, ts);
         return next_in_general(G);
     }
+    PyObject *value;
     PySendResult status = resume_after_delegate(G, &value);
     return yielded_or_end(status, value);
 }
 
-/* The same where that is a list or tuple with an item left, for which no code runs. */
-AC_INLINE PyObject *next_of_array(AcGenerator *G, PyThreadState *ts) {
+AC_INLINE int passes_on(PyObject *delegate) {
+    return Py_IS_TYPE(delegate, &types[AC_GENERATOR]) && GENERATOR(delegate)->state == AC_SUSPENDED &&
+           GENERATOR(delegate)->delegate;
+}
+
+/* A step of `yield from`. A chain of generators that all wait there is entered in a loop, not by recursion. What lies
+ * beyond a long chain does recurse, so that one which grows for ever still ends in RecursionError. */
+AC_NOINLINE static PyObject *next_of_delegate(AcGenerator *G) {
+    enum { LONGEST_CHAIN = 1000 };
+    PyThreadState *ts = ac_thread_state();
+    if (G->kind != AC_GENERATOR || AC_RECURSION_REMAINING(ts) <= 0) return next_in_general(G);
+    int depth = 0;
+    PyObject *source = (PyObject *)G, *value;
+    do {
+        link_in(GENERATOR(source), ts);
+        source = GENERATOR(source)->delegate;
+    } while (++depth < LONGEST_CHAIN && passes_on(source) && AC_RECURSION_REMAINING(ts) > 0);
+    iternextfunc step = Py_TYPE(source)->tp_iternext;
+    value = passes_on(source) ? next_in_general(GENERATOR(source))
+            : step            ? step(source)
+                              : PyObject_CallMethod(source, "send", "O", Py_None);
+    while (depth--) {
+        G = (AcGenerator *)((char *)ts->exc_info - offsetof(AcGenerator, handled));
+        link_out(G, ts);
+        if (ac_unlikely(!value)) value = next_after_delegate(G, ts);
+    }
+    return value;
+}
+
+/* The same where the delegate is over a list or tuple with an item left, for which no code runs. */
+AC_INLINE PyObject *next_of_array(AcGenerator *G) {
     AcArrayIterator *iterator = (AcArrayIterator *)G->delegate;
     int is_list = Py_IS_TYPE(iterator, &PyListIter_Type);
     if (!(is_list || Py_IS_TYPE(iterator, &PyTupleIter_Type)) || !iterator->array ||
         (size_t)iterator->index >= (size_t)AC_SIZE(iterator->array))
-        return next_of_delegate(G, ts);
+        return next_of_delegate(G);
     return Py_NewRef((is_list ? AC_LIST_ITEMS(iterator->array) : AC_TUPLE_ITEMS(iterator->array))[iterator->index++]);
 }
 
-AC_INLINE PyObject *next_of_body(AcGenerator *G, PyThreadState *ts) {
-    link_in(G, ts);
+AC_INLINE PyObject *next_of_body(AcGenerator *G, _PyInterpreterFrame *frame) {
+    PyThreadState *ts = ac_thread_state();
+    if (frame && ac_unlikely(AC_RECURSION_REMAINING(ts) <= 0)) return next_in_general(G);
+    link_with(G, ts, frame);
     PyObject *value = G->body(G, Py_None);
-    link_out(G, ts);
+    unlink_with(G, ts, frame);
     return ac_likely(value && G->resume > 0) ? value : end_iteration(G, value);
 }
 
+AC_NOINLINE static PyObject *next_without_frame(AcGenerator *G) { return next_of_body(G, NULL); }
+
+AC_NOINLINE static PyObject *next_in_frame(AcGenerator *G) {
+    if (!G->frame.frame) __builtin_unreachable();
+    return next_of_body(G, G->frame.frame);
+}
+
+/* It calls only in its last step, and so saves no registers. */
 static PyObject *next(PyObject *self) {
     AcGenerator *G = GENERATOR(self);
-    PyThreadState *ts = ac_thread_state();
-    if (ac_unlikely(G->state > AC_SUSPENDED || AC_RECURSION_REMAINING(ts) <= 0)) return next_in_general(G);
-    if (ac_stack_check() < 0) return NULL;
-    if (!G->delegate) return next_of_body(G, ts);
-    int is_iterator = G->kind == AC_GENERATOR && Py_TYPE(G->delegate)->tp_iternext;
-    return is_iterator ? next_of_array(G, ts) : next_in_general(G);
+    if (ac_unlikely(G->state > AC_SUSPENDED || !ac_stack_is_ample())) return next_in_general(G);
+    return G->delegate ? next_of_array(G) : G->frame.frame ? next_in_frame(G) : next_without_frame(G);
 }
 
 /* ---- Throwing and closing ---- */
@@ -214,7 +248,16 @@ static PyObject *call_while_running(AcGenerator *G, PyObject *method, PyObject *
 
 static int is_delegating(AcGenerator *G) { return G->delegate && G->state == AC_SUSPENDED; }
 
+static PyObject *close_method(PyObject *self, PyObject *unused);
+
 static int close_delegate(AcGenerator *G) {
+    if (Py_IS_TYPE(G->delegate, &types[AC_GENERATOR])) { /* with no call that would count as a level of recursion */
+        if (ac_stack_check() < 0) return -1;
+        link_in(G, ac_thread_state());
+        PyObject *result = close_method(G->delegate, NULL);
+        link_out(G, ac_thread_state());
+        return ac_status_of(result);
+    }
     PyObject *method = optional_method(G->delegate, "close");
     if (!method) {
         if (PyErr_Occurred()) PyErr_WriteUnraisable(G->delegate);

@@ -43,6 +43,19 @@ AC_INLINE int ac_append_to(AcSlot *variable, PyObject *right, int in_place_opera
     return sum ? 0 : -1;
 }
 
+/* The result of a `__next__` as Python sees it, from one that may end without an exception. */
+AC_INLINE PyObject *ac_or_stop_iteration(PyObject *item) {
+    if (!item && !PyErr_Occurred()) PyErr_SetNone(PyExc_StopIteration);
+    return item;
+}
+
+/* For `callable(**mapping)` with no other keywords. A dict is not copied, since ac_call_star does that if need be. */
+static AC_NOINLINE CYTHON_UNUSED PyObject *ac_sole_keywords(PyObject *mapping, PyObject *callable) {
+    if (PyDict_CheckExact(mapping)) return Py_NewRef(mapping);
+    PyObject *dict = PyDict_New();
+    return dict && ac_item_merge_keywords(dict, mapping, callable) < 0 ? (Py_DecRef(dict), (PyObject *)NULL) : dict;
+}
+
 /* {*iterable} */
 static inline int ac_update_set(PyObject *set, PyObject *iterable) {
     static PyObject *name;

@@ -28,6 +28,7 @@ static void recycle(PyObject *o) {
 
     /* Releasing a field can run any code, which may give the shelf to another class. */
     uint8_t slots[AC_MOST_SLOTS], slot_count = shelf->slot_count;
+    AcClass *base = shelf->base;
     memcpy(slots, shelf->slots, sizeof slots);
     ac_untrack(o);
     ac_convert_depth++;
@@ -36,6 +37,7 @@ static void recycle(PyObject *o) {
         for (Py_ssize_t i = 0, count = ac_shared_keys(type)->entries; i < count; i++) release_field(values + i);
         ac_forget_insertions(values);
     }
+    for (int i = 0; base && i < base->object_count; i++) release_field((PyObject **)((char *)o + base->objects[i]));
     ac_convert_depth--;
 
     if (AC_KEEPS_DEAD && shelf->type_key == key && shelf->dead.count < AC_POOL_SIZE) {
@@ -52,7 +54,8 @@ static int describe(AcShelf *shelf, PyTypeObject *type) {
     if (type->tp_finalize || type->tp_del || type->tp_itemsize || type->tp_free != PyObject_GC_Del ||
         type->tp_alloc != PyType_GenericAlloc || (type->tp_flags & Py_TPFLAGS_MANAGED_DICT && !ac_values_place(type)))
         return 0;
-    for (PyTypeObject *base = type; base != &PyBaseObject_Type; base = base->tp_base) {
+    PyTypeObject *base = type;
+    for (; base != &PyBaseObject_Type && !(shelf->base = ac_exact_class(base)); base = base->tp_base) {
         if (base->tp_dealloc != python_dealloc) return 0;
         for (Py_ssize_t i = 0; i < AC_SIZE(base); i++) {
             PyMemberDef *member = base->tp_members + i;
@@ -60,10 +63,12 @@ static int describe(AcShelf *shelf, PyTypeObject *type) {
             shelf->slots[shelf->slot_count++] = (uint8_t)(member->offset / sizeof(PyObject *));
         }
     }
+    if (shelf->base && !(shelf->base->is_plain && (size_t)type->tp_basicsize <= UINT8_MAX * sizeof(PyObject *)))
+        return 0;
     shelf->values_place = (uint16_t)ac_values_place(type);
     shelf->prefix = (uint8_t)ac_instance_prefix(type);
     size_t fields = shelf->slot_count + (type->tp_weaklistoffset > 0);
-    return (size_t)type->tp_basicsize == sizeof(PyObject) + fields * sizeof(PyObject *);
+    return (size_t)type->tp_basicsize == base->tp_basicsize + fields * sizeof(PyObject *);
 }
 
 static int describe_tuple(AcShelf *shelf, PyTypeObject *type, Py_ssize_t count) {
@@ -88,6 +93,7 @@ static void assign_shelf(PyTypeObject *type, Py_ssize_t item_count) {
         PyObject_Free((char *)o - shelf->prefix);
     }
     shelf->type_key = ac_type_key(type);
+    shelf->base = NULL;
     shelf->values_place = shelf->slot_count = shelf->item_count = 0;
     shelf->is_plain = (uint8_t)(item_count ? describe_tuple(shelf, type, item_count) : describe(shelf, type));
 }

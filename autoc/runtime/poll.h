@@ -70,12 +70,15 @@ typedef struct { uintptr_t low, size; } AcStackRange;
 AC_API AcStackRange ac_poll_main_stack;
 #endif
 
-/* 0, or -1 with RecursionError. Works with or without the GIL. */
-AC_INLINE int ac_stack_check(void) {
+/* False if ac_stack_check has more to do than to say 0. */
+AC_INLINE int ac_stack_is_ample(void) {
 #ifdef AC_PORTABLE
-    if (ac_likely(ac_stack_pointer() - ac_poll_main_stack.low < ac_poll_main_stack.size)) return 0;
+    if (ac_likely(ac_stack_pointer() - ac_poll_main_stack.low < ac_poll_main_stack.size)) return 1;
 #endif
-    return ac_unlikely(ac_stack_pointer() < ac_poll_stack_limits.exhausted) ? ac_poll_stack() : 0;
+    return ac_likely(ac_stack_pointer() >= ac_poll_stack_limits.exhausted);
 }
+
+/* 0, or -1 with RecursionError. Works with or without the GIL. */
+AC_INLINE int ac_stack_check(void) { return ac_stack_is_ample() ? 0 : ac_poll_stack(); }
 
 #endif

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from autoc.compiler.emit.linkage import Parts, own_classes, vtable_name
 from autoc.compiler.emit.thunks import Thunks
+from autoc.compiler.emit.units import Piece
 from autoc.compiler.lower.extensions import field_kind, is_picklable
 from autoc.compiler.lower.module import ClassParts, Module
 from autoc.compiler.semantics.constants import c_string
@@ -31,7 +32,8 @@ def structs(program: Program) -> list[str]:
     return lines
 
 
-def type_code(module: Module) -> Parts:
+def type_code(module: Module, pieces: list[Piece] | None = None) -> Parts:
+    """Also adds the thunks to the pieces."""
     parts = Parts([], [], [])
     thunks = Thunks(module, parts.definitions)
     for kind in own_classes(module.program):
@@ -44,7 +46,7 @@ def type_code(module: Module) -> Parts:
         settings["fields"] = _table(parts, "AcField", f"{name}_fields", _field_rows(kind, module))
         settings["slots"] = _table(parts, "PyType_Slot", f"{name}_fixed", thunks.fixed_slots(kind))
         settings["thunks"] = _table(parts, "AcThunk", f"{name}_thunks", thunks.rows(kind))
-        settings["sole_thunks"] = _table(parts, "AcThunk", f"{name}_sole", thunks.sole_rows(kind))
+        settings["peer_thunks"] = _table(parts, "AcThunk", f"{name}_peer", thunks.peer_rows(kind))
         if members := [field for field in kind.fields.values() if needs_construction(field.type)]:
             from autoc.compiler.emit.cpp import member_hooks  # only C++ needs it
 
@@ -57,12 +59,16 @@ def type_code(module: Module) -> Parts:
         parts.definitions.append(f"static AcClass {name}_class = {{{given}}};")
         base = kind.base.type_object if kind.base else "NULL"
         parts.start.append(f"if (!({name} = ac_extension_create(&{name}_class, {base}, _M.globals))) return -1;")
+    if pieces is None:
+        parts.definitions[:0] = [piece.text for group in thunks.following.values() for piece in group]
+    else:
+        pieces[:] = thunks.among(pieces)
     return parts
 
 
 # C++ wants an initialiser's members in the order of their struct.
 _CLASS_MEMBERS = ("name", "size", "create", "flags", "fields", "dict_offset", "weak_offset", "vtable_offset", "vtable",
-                  "vtable_name", "slots", "thunks", "sole_thunks", "cinit", "bare_cinit", "dealloc", "dealloc_body",
+                  "vtable_name", "slots", "thunks", "peer_thunks", "cinit", "bare_cinit", "dealloc", "dealloc_body",
                   "construct", "destruct")
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from autoc.compiler.emit.bodies import Body, local_name
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import Function
+from autoc.compiler.lower.coerce import instance_test
 from autoc.compiler.lower.module import Entry
 from autoc.compiler.passes.speculation import rules
 from autoc.compiler.semantics import types
@@ -207,26 +208,25 @@ def _generator(function: Function, body: Body) -> tuple[list[str], list[str]]:
 
 
 def entry(made: Entry, shown_to_profilers: bool = False, is_next: bool = False) -> str:
-    """Arguments that fit as they are go straight to the body."""
+    """Arguments that fit as they are go straight to the body. Others come back bound; see function.h."""
     count = made.named + made.starred
-    source = "_args" if made.simple else "_bound"
-    call = f"{made.body}({', '.join(['_function', *(f'{source}[{index}]' for index in range(count))])})"
+    call = f"{made.body}({', '.join(['_function', *(f'_args[{index}]' for index in range(count))])})"
     if made.answers:
-        call = f"ac_extension_box_answer({call})"
+        call = f"ac_extension_box_answer({call}, AC_ANSWER_{made.answers})"
+    if is_next:  # see `unseen.ends_iteration`
+        call = f"ac_or_stop_iteration({call})"
     if made.receiver:
         kind = made.receiver.type
         assert isinstance(kind, types.Extension)
-        call = f"ac_is_self({source}[0], {kind.type_object}, {c_string(made.receiver.name)}) ? {call} : NULL"
-    bind = f"if (ac_function_bind({_PASSED_ON}, _bound) < 0) return NULL;"
+        call = (f"ac_likely({instance_test(kind, False).format('_args[0]')}) ? {call} : "
+                f"ac_function_refuse_self(_function, _args[0], {kind.type_object})")
+    unfit = "_kwnames != AC_BOUND"
     if made.simple:
-        bind = f"if (_kwnames || PyVectorcall_NARGS(_nargsf) != {count}) {{ {bind} _args = _bound; }}"
-    if not made.keywords:
-        bind = ('if (_kwnames && Py_SIZE(_kwnames)) return PyErr_Format(PyExc_TypeError, '
-                f'"%U() takes no keyword arguments", ((PyFunctionObject *)_function)->func_qualname); {bind}')
-    if shown_to_profilers:
-        bind = f"if (ac_is_profiled()) return ac_function_profiled({_PASSED_ON}); {bind}"
-    releases = "".join(f" ac_convert_release(_bound[{index}]);" for index in range(made.named, count))
-    if is_next:  # see `unseen.ends_iteration`
-        releases += " if (!_r && !PyErr_Occurred()) PyErr_SetNone(PyExc_StopIteration);"
-    return (f"static PyObject *{made.c_name}{VECTORCALL} {{ PyObject *_bound[{max(count, 1)}]; {bind} "
-            f"PyObject *_r = {call};{releases} return _r; }}")
+        reasons = ["_kwnames", f"_nargsf << 1 != {2 * count}", *["ac_may_be_profiled()"] * shown_to_profilers]
+        unfit = f"ac_unlikely({' || '.join(reasons)}) && {unfit}"
+    refusal = "" if made.keywords else (
+        "if (_kwnames == AC_BOUND ? _nargsf : _kwnames && Py_SIZE(_kwnames)) return PyErr_Format(PyExc_TypeError, "
+        '"%U() takes no keyword arguments", ((PyFunctionObject *)_function)->func_qualname); ')
+    binder = "ac_function_enter" if shown_to_profilers else "ac_function_bind"
+    return (f"static PyObject *{made.c_name}{VECTORCALL} {{ {refusal}"
+            f"if ({unfit}) return {binder}({_PASSED_ON}, {made.c_name}); return {call}; }}")

@@ -9,13 +9,15 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+from autoc.compiler.emit.units import Piece
 from autoc.compiler.lower.extensions import BINARY_SLOTS
 from autoc.compiler.lower.module import Method, Module
 from autoc.compiler.semantics.types import Extension
 
 
 class Template(NamedTuple):
-    """In `code`, CALL( begins a call of the method's body, FUNCTION is its function object and THUNK the thunk."""
+    """In `code`, THUNK is the thunk, FUNCTION the method's function object and BODY its body. CALL(...) calls that,
+    and gives the result in the slot's form where `passes.answers` knows one."""
 
     slots: str
     parameters: int | None  # that the method must have, if the thunk calls its body
@@ -26,14 +28,14 @@ _UNARY = "PyObject *THUNK(PyObject *self) { return CALL(self); }"
 _BINARY = "PyObject *THUNK(PyObject *self, PyObject *other) { return CALL(self, other); }"
 _VARIADIC = "THUNK(PyObject *self, PyObject *args, PyObject *kwargs)"
 _CALL_VARIADIC = "ac_function_call(FUNCTION, self, args, kwargs)"
-_ASSIGN = ("int THUNK(PyObject *self, PyObject *key, PyObject *value) {{ return ac_status_of("
-           'value ? CALL(self, key, value) : ac_extension_special(self, "{}", key)); }}')
+_ASSIGN = ("int THUNK(PyObject *self, PyObject *key, PyObject *value) {{ return ac_likely(value != NULL) ? "
+           'CALL(self, key, value) : ac_extension_delete(self, "{}", key); }}')
 _DELETE = ("int THUNK(PyObject *self, PyObject *key, PyObject *value) {{ return ac_status_of("
            'value ? ac_extension_special(self, "{}", key) : CALL(self, key)); }}')
 _TERNARY = "PyObject *THUNK(PyObject *a, PyObject *b, PyObject *c) { return CALL(a, b, c); }"
 _OPERATOR = ("PyObject *THUNK(PyObject *self, PyObject *other) {{ PyNumberMethods *own = Py_TYPE(self)->tp_as_number; "
              "return own && own->nb_{} == THUNK ? CALL(self, other) : Py_NewRef(Py_NotImplemented); }}")
-_TRUTH = Template("Py_nb_bool", 1, "int THUNK(PyObject *self) { return ac_extension_truth(CALL(self)); }")
+_TRUTH = Template("Py_nb_bool", 1, "int THUNK(PyObject *self) { return CALL(self); }")
 
 _DIRECT = {
     "__init__": Template("ht_type.tp_init", None,
@@ -45,11 +47,10 @@ _DIRECT = {
     "__getitem__": Template("as_mapping.mp_subscript", 2, _BINARY),
     "__setitem__": Template("as_mapping.mp_ass_subscript", 3, _ASSIGN.format("__delitem__")),
     "__len__": Template("as_mapping.mp_length as_sequence.sq_length", 1,
-                        "Py_ssize_t THUNK(PyObject *self) { return ac_extension_length(CALL(self)); }"),
+                        "Py_ssize_t THUNK(PyObject *self) { return CALL(self); }"),
     "__contains__": Template("as_sequence.sq_contains", 2, "int THUNK(PyObject *self, PyObject *item) "
-                             "{ return ac_extension_truth(CALL(self, item)); }"),
-    "__hash__": Template("ht_type.tp_hash", 1,
-                         "Py_hash_t THUNK(PyObject *self) { return ac_extension_hash(CALL(self)); }"),
+                             "{ return CALL(self, item); }"),
+    "__hash__": Template("ht_type.tp_hash", 1, "Py_hash_t THUNK(PyObject *self) { return CALL(self); }"),
     "__iter__": Template("ht_type.tp_iter", 1, _UNARY),
     "__next__": Template("ht_type.tp_iternext", 1, _UNARY),
     **{f"__{name}__": Template(f"ht_type.tp_{name}", 1, _UNARY) for name in ("repr", "str")},
@@ -61,7 +62,7 @@ _DIRECT = {
     **{f"__i{name}__": Template(f"as_number.nb_inplace_{slot}", 2, _BINARY)
        for name, slot in BINARY_SLOTS.items() if name not in ("divmod", "pow")},
 }
-# By method, and the partner that must be missing or be object's. With a reflected operator too, see `sole_rows`.
+# By method, and the partner that must be missing or be object's. With a reflected operator too, see `peer_rows`.
 _SOLITARY = {
     **{(f"__{name}__", f"__r{name}__"): Template(f"as_number.nb_{slot}", 2, _OPERATOR.format(slot))
        for name, slot in BINARY_SLOTS.items() if name != "pow"},
@@ -90,6 +91,7 @@ class Thunks:
     def __init__(self, module: Module, definitions: list[str]) -> None:
         self.module = module
         self.definitions = definitions
+        self.following: dict[str, list[Piece]] = {}  # by entry: a thunk in its body's unit can inline that
         self.names: dict[str, str] = {}  # by code, since a subclass shares those that it inherits
 
     def constructor(self, kind: Extension) -> str:
@@ -104,7 +106,7 @@ class Thunks:
         """Rows of PyType_Slot."""
         found = self.module.classes.get(kind)
         templates = _FIXED | (_C_OPERATORS if kind.options.get("c_api_binop_methods") else {})
-        slots = {template.slots: self._thunk(template, method) for name, template in reversed(templates.items())
+        slots = {template.slots: self._thunk(name, template, method) for name, template in reversed(templates.items())
                  if found and (method := found.methods.get(name))}
         return [f"{{{slot}, (void *){thunk}}}" for slot, thunk in slots.items()]
 
@@ -114,27 +116,25 @@ class Thunks:
         for (name, partner), template in _SOLITARY.items():
             if direct := self._rows(kind, name, template):
                 rows += [f'{{"{partner}"}}', *direct]
-        return rows + self._comparison(kind)
+        if not kind.options.get("indexed_get") and (getter := self.module.method(kind, "__getitem__", 2)):
+            rows.append(_row("__getitem__", getter, "as_sequence.sq_item", "ac_extension_item"))
+        rows += self._comparison(kind)
+        # This has no thunk, with which CPython would refuse object.__setattr__. Its row counts for AcClass.sealed.
+        setter = self.module.method(kind, "__setattr__", 3)
+        return rows + [f'{{"__setattr__", &{setter.function.template}}}'] if setter else rows
 
-    def sole_rows(self, kind: Extension) -> list[str]:
+    def peer_rows(self, kind: Extension) -> list[str]:
         """Those for an operator and its reflection together. Among bases and subclasses, the order of calls differs."""
         rows = []
-        for name, slot in BINARY_SLOTS.items() if kind.base is None else ():
-            forward, reflected = (self._method(kind, f"__{side}{name}__", 2) for side in ("", "r"))
+        for name, slot in BINARY_SLOTS.items():
+            forward, reflected = (self.module.method(kind, f"__{side}{name}__", 2) for side in ("", "r"))
             if forward and reflected and name != "pow":
-                thunk = self._define(f"PyObject *THUNK(PyObject *a, PyObject *b) {{ return ac_is_operand_of(a, "
-                                     f"{kind.type_object}) ? {_call(forward, 'a, b')} : {_call(reflected, 'b, a')}; }}")
+                root = kind.lineage()[-1].type_object
+                thunk = self._define(f"PyObject *THUNK(PyObject *a, PyObject *b) {{ return ac_is_operand_of(a, {root}) "
+                                     f"? {_call(forward, 'a, b')} : {_call(reflected, 'b, a')}; }}", forward)
                 rows += [f'{{"__r{name}__", &{reflected.function.template}}}',
                          _row(f"__{name}__", forward, f"as_number.nb_{slot}", thunk)]
         return rows
-
-    def _method(self, kind: Extension, name: str, parameters: int | None) -> Method | None:
-        for owner in kind.lineage():
-            if (found := self.module.classes.get(owner)) and name in found.defined:
-                method = found.methods.get(name)
-                fits = method and (parameters is None or (method.entry.simple and method.entry.named == parameters))
-                return method if fits else None
-        return None
 
     def _defines(self, kind: Extension, name: str) -> bool:
         """Whether the class has this method or, through a base that is not of this module, may have."""
@@ -142,11 +142,12 @@ class Thunks:
             not (found := self.module.classes.get(owner)) or name in found.defined for owner in kind.lineage())
 
     def _rows(self, kind: Extension, name: str, template: Template) -> list[str]:
-        method = self._method(kind, name, template.parameters)
-        return [_row(name, method, slot, self._thunk(template, method)) for slot in template.slots.split() if method]
+        method = self.module.method(kind, name, template.parameters)
+        return [_row(name, method, slot, self._thunk(name, template, method))
+                for slot in template.slots.split() if method]
 
     def _comparison(self, kind: Extension) -> list[str]:
-        methods = {name: method for name in _COMPARISONS if (method := self._method(kind, f"__{name}__", 2))}
+        methods = {name: method for name in _COMPARISONS if (method := self.module.method(kind, f"__{name}__", 2))}
         if not methods:
             return []
         cases = "".join(f"op == Py_{name.upper()} ? {_call(method, 'self, other')} : "
@@ -154,24 +155,36 @@ class Thunks:
         inverts = "eq" in methods and not self._defines(kind, "__ne__")
         if inverts:
             cases += f"op == Py_NE ? ac_extension_inverse({_call(methods['eq'], 'self, other')}) : "
-        thunk = self._define("PyObject *THUNK(PyObject *self, PyObject *other, int op) "
-                             f"{{ return {cases}ac_extension_compare(self, other, op); }}")
         *conditions, (last, method) = methods.items()
+        thunk = self._define("PyObject *THUNK(PyObject *self, PyObject *other, int op) "
+                             f"{{ return {cases}ac_extension_compare(self, other, op); }}", method)
         return [*['{"__ne__"}'] * inverts,
                 *(f'{{"__{name}__", &{other.function.template}}}' for name, other in conditions),
                 _row(f"__{last}__", method, "ht_type.tp_richcompare", thunk)]
 
-    def _thunk(self, template: Template, method: Method) -> str:
-        code = template.code.replace("CALL(", "BODY(FUNCTION, ")
-        if method.entry.answers:
-            code = code.replace("ac_extension_", "ac_answered_")
-        return self._define(_filled(_filled(code, "FUNCTION", method.function.template), "BODY", method.entry.body))
+    def _thunk(self, name: str, template: Template, method: Method) -> str:
+        from autoc.compiler.passes.answers import slot_value  # few modules need it
 
-    def _define(self, code: str) -> str:
+        code = _filled(_filled(template.code, "FUNCTION", method.function.template), "BODY", method.entry.body)
+        name = "__bool__" if template is _TRUTH else name
+        return self._define(re.sub(r"\bCALL\((.*?)\)", lambda call: slot_value(name, method, call[1]), code), method)
+
+    def _define(self, code: str, method: Method | None = None) -> str:
         if code not in self.names:
-            self.names[code] = self.module.program.c_name("t")
-            self.definitions.append(f"static {_filled(code, 'THUNK', self.names[code])}")
+            stem = method.entry.body[1:].partition("_")[2] if method else ""
+            name = self.names[code] = self.module.program.c_name("p", stem)
+            text = f"static {_filled(code, 'THUNK', name)}"
+            if method and method.entry.c_name and self.module.program.request.debug_root is None:
+                piece = Piece(name, [f"{text.partition(' {')[0]};"], text, follows=True)
+                self.following.setdefault(method.entry.c_name, []).append(piece)
+            else:
+                self.definitions.append(text)
         return self.names[code]
+
+    def among(self, pieces: list[Piece]) -> list[Piece]:
+        """The module's pieces with the thunks that follow them."""
+        return [each._replace(thrifty=piece.thrifty)
+                for piece in pieces for each in (piece, *self.following.get(piece.name, ()))]
 
 
 def _call(method: Method, arguments: str) -> str:

@@ -48,6 +48,7 @@ _CYTHON_ROWS = {(row.name, len(row.params)): row for row in (
     Row("pow", "oo", "o", "ac_operator_pow({0}, {1})"),
     Row("pow", "ooo", "o", "PyNumber_Power({0}, {1}, {2})"))}
 _NEED_A_FRAME = frozenset({"locals", "vars", "dir", "eval", "exec"})
+_SOLE_KEYWORDS = Primitive("merge keywords", "ac_sole_keywords({0}, {1})")
 _BARE_INSTANCE = Primitive("bare instance", "((PyTypeObject *){0})->tp_new((PyTypeObject *){0}, {1}, NULL)")
 
 
@@ -104,6 +105,11 @@ def _compile_time_call(b: Builder, node: ast.Call) -> Value | None:
             if method := owner.method(function.attr):
                 return c_calls.call_node(b, c_calls.method_value(b, owner, method), node, method, skip_override=True)
             if function.attr == "__new__" and node.args and names.symbol_of(b, node.args[0]) is outer:
+                from autoc.compiler.lower.constructions import in_line  # few modules need it
+
+                rest = ast.copy_location(ast.Call(function, node.args[1:], node.keywords), node)
+                if result := in_line(b, owner, rest, runs_init=False):
+                    return result
                 if len(node.args) == 1 and not node.keywords and not owner.external:
                     made = b.call(_BARE_INSTANCE, names.type_object(owner), b.constant(()))
                     return b.viewed(made, owner, never_none=True)
@@ -160,11 +166,17 @@ def _call_with_stars(b: Builder, callee: Value, node: ast.Call, first: list[Valu
     match node.args:
         case [ast.Starred(only)] if not first:
             positional = as_object(b, only)
+        case [] if not first:
+            positional = b.constant(())
         case _:
             positional = build_list(b, node.args)
     for value in reversed(first):
         b.perform(Primitive("prepend", "PyList_Insert({0}, 0, {1})", None, ops.NEGATIVE), positional, value)
-    keywords = keyword_dict(b, callee, node.keywords)
+    match node.keywords:
+        case [ast.keyword(None, mapping)]:
+            keywords: Value = b.call(_SOLE_KEYWORDS, as_object(b, mapping), callee)
+        case _:
+            keywords = keyword_dict(b, callee, node.keywords)
     b.at(node)
     return b.call(primitives.CALL_STAR, callee, positional, keywords)
 

@@ -1,4 +1,5 @@
-"""Calls of a `cdef class` whose constructor only stores its arguments. They make the instance in line."""
+"""Calls of a `cdef class`, or of its `__new__`, whose constructor only stores its arguments. They make the instance in
+line."""
 
 from __future__ import annotations
 
@@ -30,8 +31,8 @@ class NewFlat(ops.Call):
     kind: Extension
 
 
-def _constructor(b: Builder, kind: Extension) -> tuple[Extension, ast.FunctionDef] | None:
-    """The one method that making and destroying an instance runs, and its class."""
+def _constructors(b: Builder, kind: Extension, runs_init: bool) -> list[tuple[Extension, ast.FunctionDef]] | None:
+    """The methods that make an instance, with their classes; None if more happens when it is made or destroyed."""
     scopes = {node.name: (node, scope) for node, scope in b.module.scopes.of.items()
               if isinstance(node, nodes.CClassDef) and node.body}
     found: dict[str, list[tuple[Extension, ast.FunctionDef]]] = {"__init__": [], "__cinit__": []}
@@ -48,12 +49,15 @@ def _constructor(b: Builder, kind: Extension) -> tuple[Extension, ast.FunctionDe
             if len(methods) != 1 or scope.bindings[name].stores != 1 or methods[0].decorator_list:
                 return None
             found[name].append((owner, methods[0]))
-    candidates = found["__init__"][:1] + found["__cinit__"]
-    return candidates[0] if len(candidates) == 1 and not kind.builtin_base else None
+    return None if kind.builtin_base else found["__init__"][:runs_init] + found["__cinit__"]
 
 
 def _is_plain(kind: Type) -> bool:
     return not has_buffer(kind) if isinstance(kind, Object) else isinstance(kind, Int | Float)
+
+
+def _is_literal(node: ast.expr | None) -> bool:
+    return isinstance(node, ast.Constant) and isinstance(node.value, int | float | None)
 
 
 def _stores(owner: Extension, method: ast.FunctionDef,
@@ -66,7 +70,7 @@ def _stores(owner: Extension, method: ast.FunctionDef,
             case ast.Assign([ast.Attribute(ast.Name(receiver), name)], value) if (
                     receiver == parameters[0].name and (found := owner.field(name)) and _is_plain(found[1].type)):
                 source = named.get(value.id) if isinstance(value, ast.Name) else None
-                if not source and not (isinstance(value, ast.Constant) and isinstance(value.value, int | float | None)):
+                if not source and not _is_literal(value):
                     return None
                 stores.append((name, source or value))  # type: ignore[arg-type]
             case _:
@@ -101,23 +105,36 @@ def _new_flat(b: Builder, kind: Extension) -> Value:
     return made
 
 
-def in_line(b: Builder, kind: Extension, call: ast.Call) -> Value | None:
-    """The instance; or None, with nothing lowered, if this takes a real call."""
-    if not b.gil or b.function.run_once or not (constructor := _constructor(b, kind)):
+def _allocate(b: Builder, kind: Extension) -> Value:
+    if all(isinstance(field.type, Int | Float) for base in kind.lineage() for field in base.fields.values()):
+        return _new_flat(b, kind)
+    code = f"ac_extension_allocate({kind.type_object})"
+    return b.call(Primitive("new instance", code, kind))
+
+
+def in_line(b: Builder, kind: Extension, call: ast.Call, runs_init: bool = True) -> Value | None:
+    """The instance; or None, with nothing lowered, if this takes a real call. `__new__` runs no `__init__`."""
+    constructors = _constructors(b, kind, runs_init) if b.gil and not b.function.run_once else None
+    if constructors is None or len(constructors) > 1 or any(
+            types.needs_construction(field.type) for base in kind.lineage() for field in base.fields.values()):
         return None
-    owner, method = constructor
+    if not constructors:
+        return None if call.args or call.keywords else b.viewed(_allocate(b, kind), kind, never_none=True)
+    owner, method = constructors[0]
     signature = method.args
     if signature.vararg or signature.kwarg or signature.kwonlyargs or signature.posonlyargs or not signature.args:
         return None
     parameters = parameters_for(Resolver(b.program, b.namespace, b.namespace.directives | owner.options), signature)
     wanted = {parameter.name: parameter for parameter in parameters[1:]}
     given = [*zip(wanted, call.args, strict=False), *((keyword.arg or "", keyword.value) for keyword in call.keywords)]
-    is_flat = all(isinstance(field.type, Int | Float) for base in kind.lineage() for field in base.fields.values())
+    if method.name == "__cinit__":  # nothing can reach it to change its defaults
+        given += [(name, parameter.default) for name, parameter in wanted.items()
+                  if parameter.default and _is_literal(parameter.default) and name not in dict(given)]
     if (sorted(name for name, _ in given) != sorted(wanted) or len(call.args) > len(wanted)
             or any(isinstance(argument, ast.Starred) for argument in call.args)
             or not all(_is_plain(parameter.type) and parameter.type not in (types.PY_INT, types.PY_FLOAT)
                        for parameter in wanted.values())
-            or (method.name == "__cinit__" and not is_flat) or (stores := _stores(owner, method, parameters)) is None):
+            or (stores := _stores(owner, method, parameters)) is None):
         return None
 
     values = {name: as_object(b, argument) if isinstance(wanted[name].type, Object) else b.expression(argument)
@@ -131,8 +148,7 @@ def in_line(b: Builder, kind: Extension, call: ast.Call) -> Value | None:
             values[name] = converted(b, box(b, value), parameter)
     fields = [(found, coerce(b, values[source.name] if isinstance(source, Parameter) else b.expression(source),
                              found[1].type)) for name, source in stores if (found := owner.field(name))]
-    code = f"ac_extension_new({kind.type_object}, {kind.type_object}, NULL, NULL)"
-    made = _new_flat(b, kind) if is_flat else b.call(Primitive("new instance", code, kind))
+    made = _allocate(b, kind)
     for found, value in fields:
         write(b, extension_field(made, *found), value)
     return b.viewed(made, kind, never_none=True)

@@ -22,7 +22,6 @@ if TYPE_CHECKING:
 
 NULL = Const("NULL", VOID_POINTER)
 NONE = Const("Py_None", OBJECT, None)
-ANSWER = types.Int("AcAnswer", 7, 128, True)  # see passes/answers.py
 _SINGLETONS = {None: "Py_None", ...: "Py_Ellipsis", True: "Py_True", False: "Py_False"}
 _LITERAL_TYPES: dict[type, Type] = {str: types.STR, bytes: types.BYTES, tuple: types.TUPLE}
 
@@ -36,7 +35,7 @@ class Entry(NamedTuple):
     starred: int
     simple: bool  # all are positional
     keywords: bool = True  # whether it takes arguments by name
-    answers: bool = False  # its body returns an ANSWER
+    answers: str = ""  # what its body returns in place of an object; see passes/answers.py
     receiver: Parameter | None = None  # a method's `self`, which the body takes on trust
 
 
@@ -87,6 +86,15 @@ class Module:
         self.option_structs: dict[str, str] = {}  # members -> struct name
         self._constant_indexes: dict[object, int] = {}
         self._shared: dict[object, str] = {}
+
+    def method(self, kind: Extension, name: str, parameters: int | None) -> Method | None:
+        """The special method that a class has or inherits, if C can call its body with this many arguments."""
+        for owner in kind.lineage():
+            if (found := self.classes.get(owner)) and name in found.defined:
+                method = found.methods.get(name)
+                fits = method and (parameters is None or (method.entry.simple and method.entry.named == parameters))
+                return method if fits else None
+        return None
 
     def constant(self, value: object) -> Const:
         """A Python object that `marshal` can write."""
