@@ -51,7 +51,7 @@ def run_passes(module: Module) -> None:
         if escapes:
             escapes.call_directly()
         remove_needless_checks(module)
-        if any(parts.methods.keys() & {"__len__", "__hash__"} for parts in module.classes.values()):
+        if module.classes:
             from autoc.compiler.passes.answers import unbox_answers  # few modules need it
 
             unbox_answers(module)
@@ -68,6 +68,10 @@ def run_passes(module: Module) -> None:
 
         speculate(module, promising)
     add_probes(module)
+    if module.classes:
+        from autoc.compiler.passes.direct_specials import call_specials_directly  # few modules need it
+
+        call_specials_directly(module)
     bound_inlining(module.functions)
     for function in module.functions:
         count_references(function)
