@@ -158,7 +158,7 @@ def _cython_layout(module: Module) -> Layout:
                 entry, shown_to_profilers=not module.traced, is_next=function.name.endswith(".__next__")))
             pieces.append(Piece(entry.c_name, [prototype], text, follows=True))
     pieces = effort.marked(pieces, module.functions)
-    own_types = extensions.type_code(module)
+    own_types = extensions.type_code(module, pieces)
     links = linkage.link_code(module, set(re.findall(r"_(?<!\w_)[a-zA-Z]\d+_\w+", "".join(p.text for p in pieces))))
     declared = [*links.declarations, *own_types.declarations]
     late = [text for text in program.preamble if links.named and text in program.typeless_c]
