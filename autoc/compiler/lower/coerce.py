@@ -90,7 +90,8 @@ def c_cast(b: Builder, value: Value, kind: Type) -> Value:
     literal = literal_of(value)
     if isinstance(value, Const) and isinstance(literal, int) and isinstance(kind, Int) and kind.holds(literal):
         exact = literal in (0, 1) or not types.is_bool(kind)
-        return Const(f"(({kind.declare()}){value.code})", kind, int(literal) if exact else NOT_LITERAL)
+        cast = f"(({kind.qualified(False).declare()}){value.code})"
+        return Const(cast, kind, int(literal) if exact else NOT_LITERAL)
     code = "{0} != 0" if types.is_bool(kind) and not types.is_bool(value.type) else f"({spelled(kind)}){{0}}"
     if is_scoped(value.type) and types.is_bool(kind):
         code = "(bool){0}"
