@@ -7,6 +7,7 @@
 typedef struct {
     AcTwinEntry *library_twins;
     __typeof__(ac_library_identify) *library_identify;
+    __typeof__(ac_sort_copy) *sort_copy;
     __typeof__(ac_sort_in_place) *sort_in_place;
     __typeof__(ac_instance_new) *instance_new;
     __typeof__(ac_record_new) *record_new;
@@ -33,8 +34,10 @@ AC_API AcHooks ac_convert_hooks;
 /* How a module asks: at file scope, with or without a semicolon. */
 #define AC_WANT(function) static __typeof__(function) *const wanted_##function __attribute__((used)) = function;
 #define AC_WANT_LIBRARY AC_WANT(ac_library_identify)
+#define AC_WANT_SORT AC_WANT(ac_sort_in_place)
 #define AC_WANT_STANDARD AC_WANT(ac_walk_next) AC_WANT(ac_callables_call)
-#define AC_WANT_RECORDS AC_WANT(ac_record_new) AC_WANT(ac_equality_test)
+#define AC_WANT_RECORDS AC_WANT(ac_record_new)
+#define AC_WANT_EQUALITY AC_WANT(ac_equality_test)
 #define AC_WANT_FORMAT AC_WANT(ac_format_value)
 
 #endif

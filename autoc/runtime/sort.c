@@ -236,5 +236,6 @@ PyObject *ac_sort_in_place(PyObject *const *args, Py_ssize_t count, PyObject *kw
 }
 
 __attribute__((constructor)) static void install(void) {
+    AC_INSTALL(sort_copy);
     AC_INSTALL(sort_in_place);
 }

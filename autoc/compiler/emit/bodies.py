@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from autoc.compiler.ir import ops
+from autoc.compiler.ir import flow, ops
 from autoc.compiler.ir.ops import Block, Function, Op
 from autoc.compiler.ir.values import Const, Local, Place, Temp, Value
 from autoc.compiler.lower.cpp import CPP_CALLEE
@@ -29,6 +29,7 @@ class Body:
         warm = sum(len(block.ops) for block in function.blocks if not block.cold)
         in_background = function.frame is not None or function.is_twin  # no import waits for its build
         self.small = not function.run_once and warm <= (_SMALL_IN_BACKGROUND if in_background else _SMALL_FUNCTION)
+        self.doomed = set() if in_background else flow.doomed(function)
         self.has_cpp = any(isinstance(each.type, CppType | Reference)
                            for each in (*function.locals, *function.parameters))
         self.lines: list[str] = []
@@ -40,7 +41,7 @@ class Body:
         written = []
         for block, following in zip(blocks, [*blocks[1:], None], strict=True):
             self.lines, self.unit = [], -1
-            self.hot = not block.cold and (self.small or block.depth > 0)
+            self.hot = not block.cold and (self.small or block.depth > 0) and block not in self.doomed
             for op in block.ops:
                 if isinstance(op, ops.Terminator):
                     self._terminator(op, following)

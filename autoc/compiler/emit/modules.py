@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-import ast
 import marshal
 import re
-from itertools import compress
 
-from autoc.compiler.emit import effort, extensions, functions, linkage, units
+from autoc.compiler.emit import accelerators, effort, extensions, functions, linkage, units
 from autoc.compiler.emit.symbols import Symbols
 from autoc.compiler.emit.units import Layout, Piece
-from autoc.compiler.ir.ops import Call, Function
+from autoc.compiler.ir.ops import Function
 from autoc.compiler.lower.module import Module
-from autoc.compiler.lower.primitives import FORMAT
 from autoc.compiler.lower.top_level import BODY
 from autoc.compiler.passes.speculation.survey import credit_of
 from autoc.compiler.semantics import types
@@ -21,7 +18,6 @@ from autoc.compiler.semantics.program import Program, is_generated
 from autoc.compiler.semantics.types import Struct
 
 _STRING_PIECE = 4096
-_ACCELERATORS = ("AC_WANT_LIBRARY", "AC_WANT_STANDARD", "AC_WANT_RECORDS", "AC_WANT_FORMAT")
 _SMALLEST_SPLIT_PYTHON = 400_000  # characters; nobody waits for it, and calls between units are not inlined
 # Dropping what is not used is left to the C compiler. `va_start` gets a copy of its parameter, which it ignores.
 # General code may meet a constant, and then has tests with one answer and reads that they rule out.
@@ -78,23 +74,6 @@ def _statics(module: Module) -> list[str]:
     return [f"static {declaration};" for declaration in module.statics.values()]
 
 
-def _accelerators(module: Module) -> list[str]:
-    """The optional parts of the runtime that a module which is waited for has a use for."""
-    imported = {name.partition(".")[0] for name in module.program.imports}
-    texts = [constant for constant in module.constants if isinstance(constant, str)]
-    keywords = {name for constant in module.constants if isinstance(constant, tuple) for name in constant
-                if isinstance(name, str)}
-    wanted = (
-        bool(imported & {"heapq", "bisect", "math"}) or "key" in keywords,
-        bool(imported & {"collections", "enum", "functools"}),
-        bool(imported & {"dataclasses", "collections", "typing"}) or any(
-            isinstance(node, ast.ClassDef) for node in module.scopes.of),
-        any("%" in text for text in texts) or any(
-            isinstance(op, Call) and op.primitive is FORMAT and op.arguments[2].is_object
-            for function in module.functions for op in function.ops()))
-    return list(compress(_ACCELERATORS, wanted))
-
-
 def _text(program: Program, function: Function, entry: str | None = None) -> str:
     """The C of a function, or of its entry. For debuggers, each line says where in the source it comes from."""
     if program.request.debug_root is None:
@@ -129,7 +108,7 @@ def python_units(module: Module) -> list[str]:
     entries = [_text(module.program, function, functions.quick_entry(function, credit_of(module, function).code))
                for function in native.values() if function.quick]
     table = f"static AcCode *const _codes[] = {{{', '.join(f'&_code{index}' for index in native) or 'NULL'}}};"
-    rest = [*_ACCELERATORS, *records, *natives, *entries, table]
+    rest = [*accelerators.ALL, *records, *natives, *entries, table]
     head = [*_START, *symbols.renamings, *module.program.preamble, _constants(module)]
     layout = Layout(head, _statics(module), module.caches, pieces, rest)
     if sum(len(piece.text) for piece in pieces) < _SMALLEST_SPLIT_PYTHON or module.program.request.debug_root:
@@ -139,7 +118,7 @@ def python_units(module: Module) -> list[str]:
 
     pieces = arranged(dict(zip(module.functions, pieces, strict=True)),
                       dict(zip([function for function in native.values() if function.quick], entries, strict=True)))
-    parts = units.split(layout._replace(head=head[:-1], pieces=pieces, rest=list(_ACCELERATORS)))
+    parts = units.split(layout._replace(head=head[:-1], pieces=pieces, rest=list(accelerators.ALL)))
     last = [*_START, _constants(module), *parts.tables, *(f"extern AcCode _code{index};" for index in native), table,
             "static int _select_constants(void) {", *parts.start, "return 0;", "}",
             *_handle(module, "frame", f"_select_constants, _codes, {len(native)}")]
@@ -176,7 +155,7 @@ def _cython_layout(module: Module) -> Layout:
     start = ["static AC_UNOPTIMISED int _module_start(void) {", *nones, *links.start, *own_types.start, *links.late,
              f"return {BODY}();", "}"]
     return Layout(head, variables, module.caches, pieces,
-                  [*_accelerators(module), *links.definitions, *own_types.definitions, *start])
+                  [*accelerators.wanted(module), *links.definitions, *own_types.definitions, *start])
 
 
 def _without_loop_kernels(module: Module, layout: Layout) -> tuple[Layout, list[str]]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterator
 from itertools import chain
 from operator import attrgetter
 
-from autoc.compiler.ir.ops import Block, Function, Load, Op, Store
+from autoc.compiler.ir.ops import ALWAYS, Block, Call, Function, Load, Op, Store
 from autoc.compiler.ir.values import Temp, Variable
 
 Temps = frozenset[Temp]  # few are alive at once, however long the function is
@@ -38,6 +38,17 @@ def _last_first(block: Block) -> Iterator[Block]:
 
 def prune(function: Function) -> None:
     function.blocks = reachable(function.blocks[0])
+
+
+def doomed(function: Function) -> set[Block]:
+    """The blocks from which every way leads to a `raise`."""
+    found: set[Block] = set()
+    for block in reversed(function.blocks):
+        targets = block.terminator.targets
+        if (targets and found.issuperset(targets)) or any(
+                isinstance(op, Call) and op.primitive.fails == ALWAYS for op in block.ops[-2:]):
+            found.add(block)
+    return found
 
 
 def newest_first(temps: Collection[Temp]) -> tuple[Temp, ...]:
