@@ -27,10 +27,12 @@ GROUPS = {
     "objects": ("attribute", "compare", "import", "item", "lookup", "number", "text"),
     "builtins": ("builtins", "dicts", "known", "lists", "sums", "unicode"),
     "extension": ("extension", "fields"),
+    "memobject": ("memarray", "memitem", "memobject"),
     "record": ("instance", "record"),
     "standard": ("callables", "standard", "walk"),
 }
 FULLY_OPTIMISED = ("memview", "prange", "quick", "sort")  # see autoc_effort.h
+_SHORT_COMBINING = "--param=max-combine-insns=2"  # gcc ignores it in a pragma
 
 
 def group_of(part: str) -> str:
@@ -141,7 +143,8 @@ class Runtime:
                 file.write(os.fsencode(unit_of(group)))
             flags = [*self.header_flags("c"), *self.toolchain.flags("c", for_runtime=True)]
             lesser = thrift(flags) if self.thrifty and group not in FULLY_OPTIMISED else []
-            self.toolchain.compile("c", [*flags, *lesser, "-fno-semantic-interposition"], f"{stem}.c", f"{stem}.o")
+            flags += [*lesser, *[_SHORT_COMBINING] * bool(lesser), "-fno-semantic-interposition"]
+            self.toolchain.compile("c", flags, f"{stem}.c", f"{stem}.o")
             code = read_file(f"{stem}.o")
             self.toolchain.link("c", [f"{stem}.o", f"-Wl,-Bsymbolic,-soname,{os.path.basename(name)}"], f"{stem}.so",
                                 call_only_python([code]))

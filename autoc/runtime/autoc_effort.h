@@ -5,6 +5,9 @@
  *
  * The build defines AC_THRIFT unless the user has chosen a level. This is no part of autoc.h, whose precompiled form
  * serves both cases. Before version 12, gcc forgets options such as -fwrapv at the pragma. */
+#ifndef AUTOC_EFFORT_H
+#define AUTOC_EFFORT_H
+
 #if defined(AC_THRIFT) && __GNUC__ >= 12 && !defined(__clang__)
 #define AC_PRAGMA(...) _Pragma(#__VA_ARGS__)
 #define AC_THRIFT_WITH(...)                                                                                           \
@@ -19,7 +22,7 @@
 #define AC_GREAT_THRIFT_BEGIN                                                                                         \
     AC_THRIFT_WITH("no-tree-dominator-opts,no-tree-fre,no-tree-ccp,no-tree-copy-prop,no-tree-sra,no-tree-ch",         \
                    "no-ssa-phiopt,no-if-conversion,no-dce")
-#define AC_RUNTIME_THRIFT_BEGIN AC_THRIFT_WITH("no-tree-dominator-opts")
+#define AC_RUNTIME_THRIFT_BEGIN AC_THRIFT_WITH("no-tree-dominator-opts,no-dce")
 #define AC_THRIFT_BEGIN AC_THRIFT_WITH("tree-fre")
 #define AC_THRIFT_END AC_PRAGMA(GCC pop_options)
 #else
@@ -27,4 +30,15 @@
 #define AC_GREAT_THRIFT_BEGIN
 #define AC_THRIFT_BEGIN
 #define AC_THRIFT_END
+#endif
+
+/* For a long helper of the runtime with several callers: gcc's time follows the number of copies. */
+#ifdef AC_THRIFT
+#define AC_FULL_INLINE static AC_NOINLINE
+enum { AC_FULL_EFFORT = 0 };
+#else
+#define AC_FULL_INLINE AC_INLINE
+enum { AC_FULL_EFFORT = 1 };
+#endif
+
 #endif

@@ -84,7 +84,7 @@ static void dealloc(AcArray *self) {
     Py_TYPE(self)->tp_free(self);
 }
 
-static int get_buffer(AcArray *self, Py_buffer *buffer, int flags) {
+static int export_array(AcArray *self, Py_buffer *buffer, int flags) {
     *buffer = (Py_buffer){self->data, NULL,         self->len,   self->itemsize, 0,
                           self->ndim, self->format, self->shape, self->strides};
     if (self->data) return ac_memobject_export((PyObject *)self, buffer, flags);
@@ -109,20 +109,20 @@ static PyObject *get_attribute(PyObject *self, PyObject *name) {
                : ask_slice(self, PyObject_GetAttr, name);
 }
 
-static PyObject *subscript(PyObject *self, PyObject *key) { return ask_slice(self, PyObject_GetItem, key); }
+static PyObject *get_in_array(PyObject *self, PyObject *key) { return ask_slice(self, PyObject_GetItem, key); }
 
-static int assign_subscript(PyObject *self, PyObject *key, PyObject *value) {
+static int set_in_array(PyObject *self, PyObject *key, PyObject *value) {
     PyObject *slice = memview(self, NULL);
     int status = slice ? ac_memobject_type.tp_as_mapping->mp_ass_subscript(slice, key, value) : -1;
     Py_XDECREF(slice);
     return status;
 }
 
-static Py_ssize_t length(AcArray *self) { return self->shape[0]; }
+static Py_ssize_t array_length(AcArray *self) { return self->shape[0]; }
 
-static PyObject *item(PyObject *self, Py_ssize_t index) {
+static PyObject *array_item(PyObject *self, Py_ssize_t index) {
     PyObject *key = PyLong_FromSsize_t(index);
-    if (key) Py_SETREF(key, subscript(self, key));
+    if (key) Py_SETREF(key, get_in_array(self, key));
     return key;
 }
 
@@ -131,15 +131,15 @@ PyTypeObject ac_memarray_type = {
     .tp_name = "cython.view.array",
     .tp_basicsize = sizeof(AcArray),
     .tp_dealloc = (destructor)dealloc,
-    .tp_as_sequence = &(PySequenceMethods){.sq_length = (lenfunc)length, .sq_item = item},
-    .tp_as_mapping = &(PyMappingMethods){(lenfunc)length, subscript, assign_subscript},
+    .tp_as_sequence = &(PySequenceMethods){.sq_length = (lenfunc)array_length, .sq_item = array_item},
+    .tp_as_mapping = &(PyMappingMethods){(lenfunc)array_length, get_in_array, set_in_array},
     .tp_getattro = get_attribute,
-    .tp_as_buffer = &(PyBufferProcs){(getbufferproc)get_buffer},
+    .tp_as_buffer = &(PyBufferProcs){(getbufferproc)export_array},
     .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE | Py_TPFLAGS_SEQUENCE,
     .tp_getset = (PyGetSetDef[]){{"memview", memview}, {NULL}},
     .tp_new = new_array,
 };
 
-__attribute__((constructor)) static void set_up(void) {
+__attribute__((constructor)) static void set_up_arrays(void) {
     if (ac_memobject_make_sequence(&ac_memarray_type) < 0) PyErr_WriteUnraisable(NULL);
 }
