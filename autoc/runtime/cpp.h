@@ -12,6 +12,9 @@
 #include <typeinfo>
 #include <utility>
 
+/* A `cdef class` may hold any C++ object. It has no virtual base, so the offsets of its members are constant. */
+#pragma GCC diagnostic ignored "-Winvalid-offsetof"
+
 #define AC_CPP_INLINE inline __attribute__((always_inline))
 
 namespace autoc {
