@@ -88,6 +88,29 @@ AC_INLINE int compares_itself(PyObject *o) {
            Py_TYPE(o)->tp_richcompare != PyBaseObject_Type.tp_richcompare;
 }
 
+PyObject *ac_compare_reflected(PyObject *left, PyObject *right, int op) {
+    static const int swapped[] = {Py_GT, Py_GE, Py_EQ, Py_NE, Py_LT, Py_LE};
+    static const char symbols[][3] = {"<", "<=", "==", "!=", ">", ">="};
+    richcmpfunc compare = Py_TYPE(right)->tp_richcompare;
+    PyObject *result = compare ? compare(right, left, swapped[op]) : Py_NewRef(Py_NotImplemented);
+    if (result != Py_NotImplemented) return result;
+    ac_drop(result);
+    if (op == Py_EQ || op == Py_NE) return PyBool_FromLong((left == right) == (op == Py_EQ));
+    return PyErr_Format(PyExc_TypeError, "'%s' not supported between instances of '%.100s' and '%.100s'", symbols[op],
+                        Py_TYPE(left)->tp_name, Py_TYPE(right)->tp_name);
+}
+
+AC_NOINLINE static PyObject *compare_peers(PyObject *a, PyObject *b, int op) {
+    PyObject *result = Py_TYPE(a)->tp_richcompare(a, b, op);
+    return result != Py_NotImplemented ? result : (ac_drop(result), ac_compare_reflected(a, b, op));
+}
+
+/* PyObject_RichCompare. The methods of a `cdef class` watch the depth of the stack themselves. */
+AC_INLINE PyObject *compare_richly(PyObject *a, PyObject *b, int op) {
+    AcClass *cls = Py_TYPE(a) == Py_TYPE(b) ? ac_exact_class(Py_TYPE(a)) : NULL;
+    return cls && cls->sealed && Py_TYPE(a)->tp_richcompare ? compare_peers(a, b, op) : PyObject_RichCompare(a, b, op);
+}
+
 AC_NOINLINE static PyObject *compare_generally(PyObject *a, PyObject *b, int op) {
     int answer = test_plainly(a, b, op, 0);
     return answer == AC_UNSURE ? PyObject_RichCompare(a, b, op) : ac_box_bool(answer);
@@ -101,13 +124,13 @@ AC_NOINLINE static PyObject *equate_texts(PyObject *a, PyObject *b, int op) {
 PyObject *ac_compare_objects(PyObject *a, PyObject *b, int op) {
     if (PyLong_CheckExact(a) && PyLong_CheckExact(b)) return ac_box_bool(ints_hold(a, b, op));
     if (ac_is_text(a) && ac_is_text(b) && (op == Py_EQ || op == Py_NE)) return equate_texts(a, b, op);
-    return compares_itself(a) ? PyObject_RichCompare(a, b, op) : compare_generally(a, b, op);
+    return compares_itself(a) ? compare_richly(a, b, op) : compare_generally(a, b, op);
 }
 
 AC_NOINLINE static int test_generally(PyObject *a, PyObject *b, int op) {
     int answer = compares_itself(a) ? AC_UNSURE : test_plainly(a, b, op, 0);
     if (ac_likely(answer != AC_UNSURE)) return answer;
-    PyObject *result = PyObject_RichCompare(a, b, op);
+    PyObject *result = compare_richly(a, b, op);
     if (!result) return -1;
     answer = ac_truth(result);
     ac_release(result);

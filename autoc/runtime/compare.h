@@ -9,6 +9,8 @@ AC_API int ac_compare_fields(PyObject *const *a, PyObject *const *b, int count, 
 /* `op` is Py_LT, Py_EQ and so on. A test is a comparison and then its truth. */
 AC_API PyObject *ac_compare_objects(PyObject *a, PyObject *b, int op);
 AC_API int ac_compare_test(PyObject *a, PyObject *b, int op);
+/* What is left to do once the left operand has returned NotImplemented, if the right is of no subclass of it. */
+AC_API PyObject *ac_compare_reflected(PyObject *left, PyObject *right, int op);
 AC_API int ac_compare_contains(PyObject *container, PyObject *item);
 
 #define AC_COMPARE(a, b, op) \

@@ -135,10 +135,6 @@ static void note_subclass(void) {
     ac_error_restore(error);
 }
 
-int ac_convert_is_self(PyObject *o, PyTypeObject *type, const char *argument) {
-    return PyType_IsSubtype(Py_TYPE(o), type) || !ac_convert_type_error(o, type, argument);
-}
-
 int ac_convert_type_error(PyObject *o, PyTypeObject *expected, const char *argument) {
     const char *wanted = expected->tp_name, *got = Py_TYPE(o)->tp_name;
     if (argument)

@@ -148,13 +148,19 @@ int ac_item_set(PyObject *o, PyObject *key, PyObject *value) {
     return set_by_key(o, key, value);
 }
 
-int ac_item_set_index(PyObject *o, int64_t index, PyObject *value) {
+AC_NOINLINE static int set_at_index(PyObject *o, int64_t index, PyObject *value) {
     if (store_in_sequence(o, index, value)) return 0;
     PyObject *key = ac_box_int(index);
     if (!key) return -1;
     int status = set_by_key(o, key, value);
     ac_release(key);
     return status;
+}
+
+int ac_item_set_index(PyObject *o, int64_t index, PyObject *value) {
+    int is_instance = Py_TYPE(o)->tp_flags & Py_TPFLAGS_HEAPTYPE;
+    return is_instance && ac_is_small(index) ? set_by_key(o, (PyObject *)(ac_convert_zero + index), value)
+                                             : set_at_index(o, index, value);
 }
 
 AC_INLINE int set_index_to_box(PyObject *o, int64_t index, PyObject *box) {
@@ -245,10 +251,14 @@ PyObject *ac_item_iterate(PyObject *o, Py_ssize_t *position) {
     return AC_HOOK(walk_iterate) ? AC_HOOK(walk_iterate)(o, position) : PyObject_GetIter(o);
 }
 
+AC_NOINLINE PyObject *ac_item_end(void) {
+    if (ac_error_is_pending()) ac_swallow(PyExc_StopIteration);
+    return NULL;
+}
+
 AC_NOINLINE static PyObject *next_of_iterator(PyObject *iterator) {
     PyObject *item = Py_TYPE(iterator)->tp_iternext(iterator);
-    if (ac_unlikely(!item) && PyErr_Occurred() && PyErr_ExceptionMatches(PyExc_StopIteration)) PyErr_Clear();
-    return item;
+    return ac_likely(item != NULL) ? item : ac_item_end();
 }
 
 PyObject *ac_item_next(PyObject *source, Py_ssize_t *position) {

@@ -21,6 +21,8 @@ AC_API int ac_item_unpack_star(PyObject *o, int before, int after, PyObject **ou
 AC_API PyObject *ac_item_iterate(PyObject *o, Py_ssize_t *position);
 /* NULL when exhausted or failed: PyErr_Occurred tells which. */
 AC_API PyObject *ac_item_next(PyObject *source, Py_ssize_t *position);
+/* NULL, after clearing the StopIteration with which a tp_iternext may have ended. */
+AC_API PyObject *ac_item_end(void);
 
 /* Steals the items, also on error. */
 AC_API PyObject *ac_item_list(Py_ssize_t count, PyObject *const *items);
@@ -146,7 +148,9 @@ AC_INLINE PyObject *ac_any_next(PyObject *source, Py_ssize_t *position) {
 AC_INLINE PyObject *ac_next(PyObject *source, Py_ssize_t *position) {
     if (ac_likely(PyList_CheckExact(source)))
         return ac_likely(*position < AC_SIZE(source)) ? Py_NewRef(AC_LIST_ITEMS(source)[(*position)++]) : NULL;
-    return ac_any_next(source, position);
+    if (*position != -1) return ac_any_next(source, position);
+    PyObject *item = Py_TYPE(source)->tp_iternext(source);
+    return ac_likely(item != NULL) ? item : ac_item_end();
 }
 
 /* The same where a tuple is expected, and where a str is. */

@@ -197,6 +197,29 @@ AC_NOINLINE static PyObject *complex_binary(Operator op, PyObject *a, PyObject *
     return (PyObject *)result;
 }
 
+/* `own` is the operand that is of a heap type. For a `cdef class` and its like or a number, one slot has the only say. */
+AC_NOINLINE static PyObject *instance_binary(PyObject *a, PyObject *b, binaryfunc generic, Operator op, PyObject *own) {
+#define OPERATOR(slot, Name, symbol) {PyNumber_##Name, offsetof(PyNumberMethods, nb_##slot), symbol}
+    static const struct { binaryfunc generic; uint16_t offset; char symbol[3]; } operators[XOR + 1] = {
+        OPERATOR(add, Add, "+"), OPERATOR(subtract, Subtract, "-"), OPERATOR(multiply, Multiply, "*"),
+        OPERATOR(true_divide, TrueDivide, "/"), OPERATOR(floor_divide, FloorDivide, "//"),
+        OPERATOR(remainder, Remainder, "%"), [LSHIFT] = OPERATOR(lshift, Lshift, "<<"), OPERATOR(rshift, Rshift, ">>"),
+        OPERATOR(and, And, "&"), OPERATOR(or, Or, "|"), OPERATOR(xor, Xor, "^")};
+#undef OPERATOR
+    PyObject *other = own == a ? b : a;
+    AcClass *cls = ac_exact_class(Py_TYPE(own));
+    if (!cls || !cls->operators || generic != operators[op].generic ||
+        !(PyFloat_CheckExact(other) || PyLong_CheckExact(other) || Py_TYPE(other) == Py_TYPE(own)))
+        return generic(a, b);
+    binaryfunc slot = *(binaryfunc *)((char *)cls->operators + operators[op].offset);
+    if (!slot) return generic(a, b);
+    PyObject *result = slot(a, b);
+    if (result != Py_NotImplemented) return result;
+    ac_drop(result);
+    return PyErr_Format(PyExc_TypeError, "unsupported operand type(s) for %s: '%.100s' and '%.100s'",
+                        operators[op].symbol, Py_TYPE(a)->tp_name, Py_TYPE(b)->tp_name);
+}
+
 AC_INLINE PyObject *binary(Operator op, PyObject *a, PyObject *b, binaryfunc generic) {
     if (op != TRUEDIV && PyLong_CheckExact(a) && (PyLong_CheckExact(b) || (op == ADD && PyBool_Check(b)))) {
         int64_t result;
@@ -210,7 +233,7 @@ AC_INLINE PyObject *binary(Operator op, PyObject *a, PyObject *b, binaryfunc gen
     }
     double x, y, result;
     if (ac_read_real(a, &x) && ac_read_real(b, &y) && compute_float(op, x, y, &result)) return ac_box_float(result);
-    if (Py_TYPE(a)->tp_flags & Py_TPFLAGS_HEAPTYPE) return generic(a, b);
+    if (Py_TYPE(a)->tp_flags & Py_TPFLAGS_HEAPTYPE) return instance_binary(a, b, generic, op, a);
     if (op == ADD && PyUnicode_CheckExact(a) && PyUnicode_CheckExact(b)) return concatenate(a, b);
     if (op == ADD && PyList_CheckExact(a) && PyList_CheckExact(b) && generic == PyNumber_Add) return chain(a, b);
     if (op == MOD && PyUnicode_CheckExact(a) && AC_HOOK(format_percent)) return AC_HOOK(format_percent)(a, b);
@@ -221,7 +244,7 @@ AC_INLINE PyObject *binary(Operator op, PyObject *a, PyObject *b, binaryfunc gen
     if (op == ADD && PyTuple_CheckExact(a) && PyTuple_CheckExact(b)) return chain_tuples(a, b);
     if (op == ADD && PyBytes_CheckExact(a) && PyBytes_CheckExact(b)) return chain_bytes(a, b);
     if (op == MUL && PyUnicode_CheckExact(a) && PyLong_CheckExact(b)) return repeat_text(a, b);
-    return generic(a, b);
+    return Py_TYPE(b)->tp_flags & Py_TPFLAGS_HEAPTYPE ? instance_binary(a, b, generic, op, b) : generic(a, b);
 }
 
 static PyObject *generic_Power(PyObject *a, PyObject *b) { return PyNumber_Power(a, b, Py_None); }

@@ -294,7 +294,10 @@ def instance_test(kind: Object, exact: bool) -> str:
     """A C condition on {0}."""
     if not exact and not isinstance(kind, types.Extension) and kind.name in _SUBCLASS_TESTS:
         return f"Py{_SUBCLASS_TESTS[kind.name]}_Check({{0}})"
-    return f"{'Py_IS_TYPE' if exact else 'PyObject_TypeCheck'}({{0}}, {kind.type_object})"
+    adds_fields = isinstance(kind, types.Extension) and not kind.external and any(
+        not name.startswith("__") for name in kind.origin.fields)
+    test = "Py_IS_TYPE" if exact else "ac_has_layout_of" if adds_fields else "PyObject_TypeCheck"
+    return f"{test}({{0}}, {kind.type_object})"
 
 
 def check_type(b: Builder, value: Value, kind: Object, allow_none: bool, argument: str | None = None) -> Value:
