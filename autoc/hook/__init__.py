@@ -382,8 +382,7 @@ class Finder(FileFinder):
         name = path.removeprefix(self.prefix)
         pxd = path[:-2] + "pxd"
         has_pxd = name[:-2] + "pxd" in self.listing if name in self.listing else os.access(pxd, os.F_OK)
-        # An __init__.pxd with no cdef, cpdef or ctypedef only lets the package be cimported.
-        if has_pxd and (not pxd.endswith("/__init__.pxd") or b"def" in read_file(pxd)):
+        if has_pxd and (not pxd.endswith("/__init__.pxd") or _may_declare(read_file(pxd))):
             return PURE_MODE
         folder = self.path.rpartition("/")[0] if module.count(".") % 2 else self.path
         if (kinds := _kinds.get(folder)) is None:
@@ -397,6 +396,13 @@ class Finder(FileFinder):
             kinds[name] = status.st_ctime, kind
             self.options.store.remember(kinds_key(folder), kinds)
         return kind
+
+
+def _may_declare(pxd: bytes) -> bool:
+    """An __init__.pxd that declares nothing only lets the package be cimported."""
+    words = (word for line in pxd.splitlines() for word in line.partition(b"#")[0].lstrip(b"\xef\xbb\xbf").split())
+    return any(word.partition(b":")[0] in (b"cdef", b"cpdef", b"ctypedef") or word.startswith(b"include")
+               for word in words)
 
 
 def kinds_key(subject: str) -> str:
