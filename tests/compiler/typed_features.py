@@ -189,7 +189,7 @@ CONTAINERS = {
              "if v.size() > 1: v.pop_back()", "if queue.size() > 1: queue.pop_front()", "v, w = w, v", "v.swap(w)",
              "$variable = doubled($vector)", "$variable = $vector", "$variable = [$value, $value]", "w = list(v)",
              "rows.push_back($vector)", "rows.back().push_back(spread(rows))", "v.insert(v.begin(), grow(v))",
-             "c += sum_of(rows.back(), spread(rows))", "v[grow(v)] = $value", "w, c = rows.back(), spread(rows)",
+             "c += sum_of(rows.back(), spread(rows))", "v[grow(v)] = w.back()", "w, c = rows.back(), spread(rows)",
              "sort(v.begin(), v.end())", "reverse(w.begin(), w.end())", "both = ($value, $value)", "c, t = both",
              "both.second += $value", "text.push_back(<char>(65 + i % 26))", "text.append(b'ab')",
              "text = text + text.substr(0, 1)",

@@ -7,6 +7,7 @@ would run in between. That is also when Cython's code finds the item.
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Iterator
 
 from autoc.compiler.ir import ops
@@ -14,6 +15,9 @@ from autoc.compiler.ir.ops import Block, Function, Op
 from autoc.compiler.ir.values import Place, Value
 from autoc.compiler.lower.cpp import CPP_CALLEE
 from autoc.compiler.semantics.types import CppType, Pointer
+
+# A map's `operator[]` inserts, and in `ids[key] += ids.size()` it must do so first.
+_ONLY_ASKS = re.compile(r"\{0\}(\.|->)(size|length|empty|count|contains|capacity)\(").search
 
 
 def _parts(*values: Value) -> Iterator[Value]:
@@ -29,7 +33,7 @@ def _is_cpp_call(op: Op) -> bool:
 
 def _may_move_items(op: Op) -> bool:
     if isinstance(op, ops.Call):
-        return not op.locates and (_is_cpp_call(op) or not op.primitive.pure)
+        return not (op.locates or _ONLY_ASKS(op.primitive.code)) and (_is_cpp_call(op) or not op.primitive.pure)
     return isinstance(op, ops.Yield)
 
 
