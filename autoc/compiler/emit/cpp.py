@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from autoc.compiler.semantics import types
 from autoc.compiler.semantics.cpp_classes import CONSTRUCTOR, DESTRUCTOR, Candidate, CppClass
-from autoc.compiler.semantics.cpp_declare import DefinedClass, template_heading
+from autoc.compiler.semantics.cpp_define import DefinedClass, template_heading
 from autoc.compiler.semantics.program import Program
 from autoc.compiler.semantics.symbols import CFunction
 from autoc.compiler.semantics.types import Extension, Type

@@ -45,7 +45,7 @@ def declare_module(program: Program) -> list[ast.stmt]:
     declarer = Declarer(program, namespace, pxd=False, exports=own is None)
     declarer.declare(body)
     if program.own_classes:
-        from autoc.compiler.semantics.cpp_declare import define_classes  # only C++ needs it
+        from autoc.compiler.semantics.cpp_define import define_classes  # only C++ needs it
 
         define_classes(program)
     for function in program.functions:

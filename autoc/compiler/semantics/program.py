@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from types import TracebackType
 
     from autoc.compiler.semantics.cpp_classes import ClassDeclaration
-    from autoc.compiler.semantics.cpp_declare import DefinedClass
+    from autoc.compiler.semantics.cpp_define import DefinedClass
     from autoc.compiler.semantics.fused import Family
 
 LINES_PER_FILE = 1 << 22

@@ -11,7 +11,7 @@ import ast
 from collections.abc import Mapping
 
 from autoc.compiler.semantics.guesses.arrays import item_format
-from autoc.compiler.semantics.guesses.graph import OPAQUE, Cell
+from autoc.compiler.semantics.guesses.graph import OPAQUE, Cell, Shape
 from autoc.compiler.semantics.guesses.objects import MAX_RELATIVES
 from autoc.compiler.semantics.guesses.observed import key_of_name, key_of_node
 from autoc.compiler.semantics.guesses.statements import Statements
@@ -46,6 +46,9 @@ class Guesses:
         self.class_names = list(wiring.annotations.classes)
         self.method_names = {scope.name for scope in graph.functions if scope.parent in graph.classes}
 
+    def _shapes(self, node: ast.AST | Binding) -> tuple[Shape, ...]:
+        return self._cells[node].shapes if node in self._cells else ()
+
     def number(self, node: ast.AST | Binding) -> str:
         """One of "int", "word" (64 bits, unsigned), "float" or "bool". A mix of ints and floats counts as a float."""
         return _number(self._cells.get(node), self._impossible.get(node, ()))
@@ -74,17 +77,17 @@ class Guesses:
 
     def known_function(self, node: ast.AST) -> str:
         """The dotted name of the function of `math` that a callee is."""
-        shapes = self._cells[node].shapes if node in self._cells else ()
+        shapes = self._shapes(node)
         return shapes[0].name if len(shapes) == 1 and shapes[0].name.rpartition(".")[0] == "math" else ""
 
     def is_class(self, node: ast.AST) -> bool:
         """Whether this is one of the module's own classes."""
-        shapes = self._cells[node].shapes if node in self._cells else ()
+        shapes = self._shapes(node)
         return bool(shapes) and all(shape.kind == "class" for shape in shapes)
 
     def lineages(self, node: ast.AST | Binding) -> list[list[Scope]]:
         """For each of the module's classes that this may be an instance of, the class and its bases; none if unsure."""
-        shapes = [shape for shape in self._cells[node].shapes if shape.kind != "None"] if node in self._cells else []
+        shapes = [shape for shape in self._shapes(node) if shape.kind != "None"]
         known = [self._graph.classes[shape.scope] for shape in shapes if shape.kind == "instance" and shape.scope]
         known = [owner for owner in known if all(base.scope.node in self._own for base in owner.lineage)]
         owners = dict.fromkeys(each for owner in known for each in (owner, *owner.descendants))
@@ -107,7 +110,7 @@ class Guesses:
 
     def is_data(self, node: ast.Attribute) -> bool:
         """Whether this is stored data of one of the module's classes or their instances, wherever it is kept."""
-        shapes = self._cells[node.value].shapes if node.value in self._cells else ()
+        shapes = self._shapes(node.value)
         owners = [self._graph.classes[shape.scope] for shape in shapes if shape.kind in ("class", "instance")
                   and shape.scope]
         shared = [shape for owner in owners if (cell := owner.find(node.attr)) for shape in cell.shapes]
@@ -117,7 +120,7 @@ class Guesses:
     def is_field(self, node: ast.Attribute) -> bool:
         """Whether this is a plain instance attribute or slot of one of the module's classes."""
         graph, name = self._graph, node.attr
-        shapes = self._cells[node.value].shapes if node.value in self._cells else ()
+        shapes = self._shapes(node.value)
         if shapes and all(shape.kind not in ("instance", "opaque") for shape in shapes):
             return False
         owners = [graph.classes[shape.scope] for shape in shapes if shape.kind == "instance" and shape.scope]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 
 from autoc.compiler.semantics.guesses.arrays import format_named
-from autoc.compiler.semantics.guesses.graph import FLOAT, INT, MAPPINGS, NONE, NUMBERS, Cell, Shape
+from autoc.compiler.semantics.guesses.graph import FLOAT, INT, MAPPINGS, NONE, NUMBERS, Cell, Shape, by_spelling
 from autoc.compiler.semantics.guesses.objects import Objects
 from autoc.compiler.semantics.scopes import Scope
 from autoc.compiler.syntax import nodes
@@ -15,13 +15,11 @@ _C_INTEGERS = frozenset(
     "char short int long signed unsigned size_t ssize_t Py_ssize_t ptrdiff_t Py_hash_t uchar ushort uint ulong "
     "longlong ulonglong int8_t int16_t int32_t int64_t uint8_t uint16_t uint32_t uint64_t".split())
 _SCALARS = {"double": "float", "longdouble": "float", "bint": "bool", "unicode": "str", "Py_UCS4": "str"}
-_CONTAINERS = {
-    spelling: kind for kind, spellings in {
-        "list": "List vector", "set": "Set", "frozenset": "FrozenSet", "tuple": "Tuple", "deque": "Deque",
-        "dict": "Dict", "defaultdict": "DefaultDict", "Counter": "", "OrderedDict": "",
-        "mapping": "Mapping MutableMapping",
-        "iterable": "Iterable Iterator Generator Sequence MutableSequence Collection AbstractSet AsyncIterator",
-    }.items() for spelling in (kind, *spellings.split())}
+_CONTAINERS = by_spelling({
+    "list": "list List vector", "set": "set Set", "frozenset": "frozenset FrozenSet", "tuple": "tuple Tuple",
+    "deque": "deque Deque", "dict": "dict Dict", "defaultdict": "defaultdict DefaultDict", "Counter": "Counter",
+    "OrderedDict": "OrderedDict", "mapping": "mapping Mapping MutableMapping",
+    "iterable": "iterable Iterable Iterator Generator Sequence MutableSequence Collection AbstractSet AsyncIterator"})
 
 
 def last_name(node: ast.AST | None) -> str:

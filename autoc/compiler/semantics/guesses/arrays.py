@@ -7,15 +7,15 @@ from __future__ import annotations
 
 import ast
 
-from autoc.compiler.semantics.guesses.graph import BOOL, FLOAT, INT, NO_FORMAT, OPAQUE, Cell, Shape
+from autoc.compiler.semantics.guesses.graph import BOOL, FLOAT, INT, NO_FORMAT, OPAQUE, Cell, Shape, by_spelling
 from autoc.compiler.semantics.guesses.objects import Call, Objects
 
-_FORMATS = {spelling: character for character, spellings in {
+_FORMATS = by_spelling({
     "d": "float float64 double float_ f8 d", "f": "float32 single f4 f", "l": "int int64 int_ intp long i8 l",
     "i": "int32 intc i4 i", "h": "int16 short i2 h", "b": "int8 byte i1 b", "I": "uint32 uintc u4 I",
     "H": "uint16 ushort u2 H", "B": "uint8 ubyte u1 B", "?": "bool bool_ ?",
     NO_FORMAT: "complex complex64 complex128 float16 half longdouble uint64 uint object object_ str str_ bytes_",
-}.items() for spelling in spellings.split()}
+})
 # Where the dtype is among the positional arguments.
 _OF_FLOATS = {"zeros": 1, "ones": 1, "empty": 1, "eye": 3, "identity": 1, "linspace": 5, "logspace": 5,
               "random.rand": 99, "random.randn": 99, "random.random": 99, "frombuffer": 1}

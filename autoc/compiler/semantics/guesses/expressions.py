@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
-from autoc.compiler.semantics.guesses import layouts, library, operators
+from autoc.compiler.semantics.guesses import layouts, library, methods, operators
 from autoc.compiler.semantics.guesses.annotations import Annotations, last_name
 from autoc.compiler.semantics.guesses.graph import NONE, Cell, Shape
 from autoc.compiler.semantics.guesses.objects import Call, Class, Objects
@@ -175,9 +175,9 @@ class Expressions:
         call = self.calls[node] = Call(arguments, keywords, graph.cell())
         call.node, call.starred = node, starred
         if isinstance(function, ast.Attribute):
-            if kind := library.FOREIGN_METHODS.get(function.attr):
+            if kind := methods.FOREIGN_METHODS.get(function.attr):
                 call.foreign_result = graph.scalars[kind]
-            receiver, method = self.cells[function.value], partial(library.call_method, graph, call, function.attr)
+            receiver, method = self.cells[function.value], partial(methods.call_method, graph, call, function.attr)
             receiver.watch(method)
             graph.receivers.append((receiver, method))
         elif isinstance(function, ast.Name) and function.id == "range":

@@ -6,7 +6,7 @@ A cell takes only so many, which keeps the work linear in the source.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 
 from autoc.compiler.semantics.scopes import Scope
 
@@ -50,6 +50,11 @@ SOME_INSTANCE = Shape("instance")  # its attributes are found by name alone
 _ALWAYS_ADMITTED = frozenset((BOOL, INT, WORD, BIGINT, FLOAT, NONE, OPAQUE, SOME_INSTANCE))
 
 Watcher = Callable[[Shape], object]
+
+
+def by_spelling(groups: Mapping[str, str], prefix: str = "") -> dict[str, str]:
+    """{"int": "len ord"}  ->  {"len": "int", "ord": "int"}"""
+    return {prefix + name: key for key, names in groups.items() for name in names.split()}
 
 
 class Cell:

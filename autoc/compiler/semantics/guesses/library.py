@@ -1,28 +1,39 @@
-"""What builtins, their methods and common functions of the standard library return and store."""
+"""What builtins and common functions of the standard library return and store."""
 
 from __future__ import annotations
 
 import ast
 
 from autoc.compiler.semantics.guesses import arrays, layouts
-from autoc.compiler.semantics.guesses.graph import BOOL, COMPLEX, FLOAT, INFINITY, INT, MAPPINGS, OPAQUE, Cell, Shape
-from autoc.compiler.semantics.guesses.objects import Call, Objects, values_at
+from autoc.compiler.semantics.guesses.graph import (
+    BOOL,
+    COMPLEX,
+    FLOAT,
+    INFINITY,
+    INT,
+    MAPPINGS,
+    OPAQUE,
+    Cell,
+    Shape,
+    by_spelling,
+)
+from autoc.compiler.semantics.guesses.objects import Call, Objects
 from autoc.compiler.semantics.guesses.operators import NAMES, binary, unary
 
 
-def _table(prefix: str = "", **names: str) -> dict[str, str]:
-    return {prefix + name: kind for kind, spelled in names.items() for name in spelled.split()}
+def table(prefix: str = "", **names: str) -> dict[str, str]:
+    return by_spelling(names, prefix)
 
 
-MATH = _table(
+MATH = table(
     "math.",
     float="acos acosh asin asinh atan atan2 atanh cbrt copysign cos cosh degrees dist erf erfc exp exp2 expm1 fabs fma "
           "fmod fsum gamma hypot ldexp lgamma log log10 log1p log2 nextafter pow radians remainder sin sinh sqrt tan "
           "tanh ulp",
     int="ceil floor trunc gcd lcm isqrt comb perm factorial", bool="isclose isfinite isinf isnan")
-CONSTANTS = _table("math.", float="pi e tau nan", infinity="inf") | _table("sys.", int="maxsize") | _table(
+CONSTANTS = table("math.", float="pi e tau nan", infinity="inf") | table("sys.", int="maxsize") | table(
     "string.", str="ascii_letters ascii_lowercase ascii_uppercase digits hexdigits punctuation printable whitespace")
-_RESULTS = MATH | _table(
+_RESULTS = MATH | table(
     int="int len ord hash id int.from_bytes random.randint random.randrange random.getrandbits bisect.bisect "
         "bisect.bisect_left bisect.bisect_right operator.index time.time_ns time.perf_counter_ns zlib.crc32 "
         "zlib.adler32 binascii.crc32 struct.calcsize os.path.getsize time.monotonic_ns secrets.randbelow",
@@ -31,22 +42,9 @@ _RESULTS = MATH | _table(
           "time.process_time statistics.fmean statistics.stdev statistics.pstdev",
     bool="bool isinstance issubclass hasattr callable any all", str="str repr chr format hex bin oct ascii input",
     bytes="bytes struct.pack", bytearray="bytearray", range="range", complex="complex")
-# Methods of foreign objects whose names are telling.
-FOREIGN_METHODS = _table(
-    int="tell fileno toordinal weekday isoweekday bit_length bit_count find rfind rindex randint randrange getrandbits "
-        "qsize", float="total_seconds timestamp", str="hexdigest isoformat strftime", bytes="digest tobytes")
 _OPERATORS = {f"operator.{name}{'_' * (name in ('and', 'or'))}": op for op, name in NAMES.items()}
 _APPLIED = frozenset((*_OPERATORS, *MAPPINGS, "abs", "min", "max", "sum", "round", "pow", "divmod"))
-_METHODS = _table(
-    int="count index find rfind rindex bit_length bit_count", str="decode hex format", bytes="encode to_bytes",
-    bool="startswith endswith isalpha isdigit isalnum isspace isupper islower isdecimal isnumeric isidentifier isascii "
-         "is_integer issubset issuperset isdisjoint")
-_TEXT_METHODS = frozenset(
-    "strip lstrip rstrip lower upper title capitalize casefold swapcase replace join center ljust rjust zfill "
-    "translate expandtabs removeprefix removesuffix".split())
-_SPLITTERS = ("split", "rsplit", "splitlines", "partition", "rpartition")
-_SAME_CLASS = ("copy", "union", "intersection", "difference", "symmetric_difference")
-_COLLECTORS = _table(
+_COLLECTORS = table(
     list="list sorted", tuple="tuple", set="set", frozenset="frozenset", deque="collections.deque",
     iterable="iter reversed itertools.islice itertools.cycle itertools.accumulate")
 
@@ -65,7 +63,7 @@ def call_external(graph: Objects, call: Call, name: str) -> None:
         if name == "struct.Struct":
             result.add(Shape("struct", format=format))
         else:
-            _struct_function(graph, name.removeprefix("struct."), format).into(result)
+            struct_function(graph, name.removeprefix("struct."), format).into(result)
     elif name in _RESULTS:
         result.add(graph.scalars[_RESULTS[name]])
         if name in MATH and arguments:
@@ -88,7 +86,7 @@ def _spells_infinity(node: ast.Call) -> bool:
     return any(isinstance(argument, ast.Constant) and "inf" in str(argument.value).lower() for argument in node.args)
 
 
-def _struct_function(graph: Objects, name: str, format: str) -> Cell:
+def struct_function(graph: Objects, name: str, format: str) -> Cell:
     if name == "iter_unpack":
         return graph.only(Shape("iterable", (layouts.unpacked(graph, format),)))
     is_unpack = name.startswith("unpack")
@@ -174,6 +172,15 @@ def _generic_function(graph: Objects, call: Call, name: str) -> Cell:
             return graph.only(Shape("list", (graph.items(arguments[-1 if "heapq" in name else 0]),)))
         case "dict.fromkeys":
             return graph.only(Shape("dict", (graph.items(first), graph.union(rest))))
+    item = _item_of_iterator(graph, call, name)
+    return graph.only(Shape("iterable", (item,))) if item else graph.exactly["opaque"]
+
+
+def _item_of_iterator(graph: Objects, call: Call, name: str) -> Cell | None:
+    """For a function that makes something to iterate over."""
+    first, *rest = arguments = call.arguments
+    item = None
+    match name:
         case "memoryview":  # of bytes, unless it is cast
             item = graph.items(first)
         case "itertools.chain.from_iterable":
@@ -200,65 +207,4 @@ def _generic_function(graph: Objects, call: Call, name: str) -> Cell:
             item = first
         case "itertools.combinations" | "itertools.permutations" | "itertools.pairwise" | "itertools.product":
             item = graph.only(Shape("tuple", (graph.items(first),)))
-        case _:
-            return graph.exactly["opaque"]
-    return graph.only(Shape("iterable", (item,)))
-
-
-def call_method(graph: Objects, call: Call, name: str, receiver: Shape) -> None:
-    """Does nothing for the receivers whose methods are found as attributes."""
-    arguments, result = call.arguments, call.result
-    if receiver.kind == "struct":
-        _struct_function(graph, name, receiver.format).into(result)
-        return
-    if receiver.scope or receiver.kind in ("external", "None", "opaque"):
-        return
-    if receiver.kind == "instance":
-        if name in graph.owners or not (name in _METHODS or name in _TEXT_METHODS or name in _SPLITTERS):
-            return
-        receiver = graph.scalars["str"]
-    if name in _METHODS:
-        result.add(graph.scalars[_METHODS[name]])
-    elif receiver.is_array:
-        arrays.call_method(graph, call, name, receiver)
-    elif name in _TEXT_METHODS or name in _SAME_CLASS:
-        result.add(receiver)
-    elif name in _SPLITTERS:
-        result.add(Shape("list" if "split" in name else "tuple", (graph.union([graph.only(receiver)]),)))
-    elif receiver.kind in MAPPINGS:
-        _mapping_method(graph, call, name, receiver).into(result)
-    elif not receiver.parts or receiver.fixed:
-        result.add(OPAQUE)
-    elif name in ("pop", "popleft"):
-        receiver.parts[0].into(result)
-    elif name in ("append", "appendleft", "add", "insert") and arguments:
-        arguments[-1].into(receiver.parts[0])
-    elif name in ("extend", "extendleft", "update") and arguments:
-        graph.items(arguments[0]).into(receiver.parts[0])
-    elif name == "sort" and "key" in call.keywords:
-        apply(graph, call.keywords["key"], [receiver.parts[0]])
-    else:
-        result.add(OPAQUE)
-
-
-def _mapping_method(graph: Objects, call: Call, name: str, mapping: Shape) -> Cell:
-    keys, values = mapping.parts
-    found = values_at(mapping, call.node.args[0] if call.node and call.node.args else None)
-    match name, call.arguments:
-        case "get", [_]:
-            return graph.union([found, graph.exactly["None"]])
-        case "get" | "pop", [_, *default]:
-            return graph.union([found, *default])
-        case "setdefault", [key, value]:
-            key.into(keys)
-            value.into(values)
-            return values
-        case "update", [source]:
-            update(graph, mapping, source)
-        case "keys" | "values", []:
-            return graph.only(Shape("iterable", (keys if name == "keys" else values,)))
-        case "items" | "most_common", _:
-            return graph.only(Shape("iterable" if name == "items" else "list", (graph.record(keys, values),)))
-        case "popitem", _:
-            return graph.record(keys, values)
-    return graph.exactly["opaque"]
+    return item

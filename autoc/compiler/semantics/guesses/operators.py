@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import ast
-import operator
-from collections.abc import Callable
 
+from autoc.compiler.semantics.constants import fold
 from autoc.compiler.semantics.guesses.graph import (
     BIGINT,
     BOOL,
@@ -22,10 +21,9 @@ from autoc.compiler.semantics.guesses.graph import (
 from autoc.compiler.semantics.guesses.objects import Call, Objects
 
 NAMES = {ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "truediv", ast.FloorDiv: "floordiv",
-          ast.Mod: "mod", ast.Pow: "pow", ast.LShift: "lshift", ast.RShift: "rshift", ast.BitAnd: "and",
-          ast.BitOr: "or", ast.BitXor: "xor", ast.MatMult: "matmul"}
-_FOLDS: dict[str, Callable[[int, int], int]] = {
-    "add": operator.add, "sub": operator.sub, "mul": operator.mul, "pow": operator.pow, "lshift": operator.lshift}
+         ast.Mod: "mod", ast.Pow: "pow", ast.LShift: "lshift", ast.RShift: "rshift", ast.BitAnd: "and",
+         ast.BitOr: "or", ast.BitXor: "xor", ast.MatMult: "matmul"}
+_FOLDED = ("add", "sub", "mul", "pow", "lshift")
 _BITWISE = ("and", "or", "xor")
 _MAX_FOLDED_BITS = 256
 _HUGE_FACTOR = 2**56  # hardly any product with it fits
@@ -51,9 +49,9 @@ def unary(graph: Objects, op: ast.unaryop, operand: Cell) -> Cell:
 def binary(graph: Objects, op: ast.operator, left: Cell, right: Cell) -> Cell:
     name = NAMES[type(op)]
     a, b = left.constant, right.constant
-    if a is not None and b is not None and name in _FOLDS and a.bit_length() <= _MAX_FOLDED_BITS and (
-            name not in ("pow", "lshift") or 0 <= b <= _MAX_FOLDED_BITS):
-        return integer(graph, _FOLDS[name](a, b))
+    if a is not None and b is not None and name in _FOLDED and a.bit_length() <= _MAX_FOLDED_BITS and (
+            isinstance(folded := fold(op, a, b), int)):
+        return integer(graph, folded)
     result = graph.cell()
     _note_use(graph, name, left, right, result)
 
