@@ -11,6 +11,7 @@ from array import array
 
 import pytest
 from data_files import verified_ir
+from interpreted_kernels import View, as_python, comparison  # noqa: F401
 
 np = pytest.importorskip("numpy")
 
@@ -140,28 +141,6 @@ cdef class Scaler:
 """
 
 
-class View:
-    """An array whose items are Python numbers."""
-
-    def __init__(self, items):
-        self.items, self.shape = items, items.shape
-
-    def __len__(self):
-        return len(self.items)
-
-    def __getitem__(self, key):
-        return self.items[key].item()
-
-    def __setitem__(self, key, value):
-        self.items[key] = value
-
-
-def as_python(source):
-    source = re.sub(r"(?<=[(,]) ?(unsigned )?(int|long|double|char)(\[[:, ]*\])? ", "", source)
-    return re.sub(r"cdef \w+ (.*)", lambda line: "; ".join(
-        part for part in line[1].split(", ") if "=" in part) or "pass", source)
-
-
 @pytest.fixture
 def module(compiled):
     return compiled(KERNELS + ONLY_COMPILED, name="loops")
@@ -170,21 +149,8 @@ def module(compiled):
 @pytest.fixture
 def agree(module):
     """agree(name, make) calls both versions, each with its own result of make()."""
-    interpreted = {}
-    exec(as_python(KERNELS), interpreted)
-
-    def outcome(function, make, wrap):
-        arguments = make(np.random.default_rng(1))
-        try:
-            result = function(*(wrap(value) if isinstance(value, np.ndarray) else value for value in arguments))
-        except (IndexError, ZeroDivisionError) as error:
-            result = type(error)
-        return result, [value.tobytes() for value in arguments if isinstance(value, np.ndarray)]
-
-    def check(name, make):
-        assert outcome(getattr(module, name), make, lambda value: value) == outcome(interpreted[name], make, View)
-
-    return check
+    check = comparison(module, KERNELS)
+    return lambda name, make: check(name, lambda: make(np.random.default_rng(1)))
 
 
 def test_each_kernel_gets_its_optimisation():
