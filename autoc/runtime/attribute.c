@@ -1,6 +1,7 @@
 /* What sits behind the sites' caches. A plan records what one type says about one name; a table of plans, shared by
  * all sites, keeps a site that sees many types quick. Whatever a plan does not settle goes to CPython. */
 #include "autoc.h"
+#include "autoc_effort.h"
 
 #include <structmember.h>
 
@@ -114,7 +115,7 @@ AC_NOINLINE static AcFound search_dict(PyObject *dict, Plan *plan) {
 }
 
 /* Fills `cache`, unless that is NULL, when a site can find the attribute by itself. */
-AC_INLINE AcFound find_own(PyObject *o, Plan *plan, AcAttributeCache *cache) {
+AC_FULL_INLINE AcFound find_own(PyObject *o, Plan *plan, AcAttributeCache *cache) {
     PyObject **values = plan->values_place ? ac_values(o, plan->values_place) : NULL;
     if (values) {
         PyObject *value = is_shared(plan, Py_TYPE(o)) ? values[plan->shared_index] : NULL;
@@ -328,11 +329,10 @@ int ac_attribute_optional(PyObject *o, PyObject *name, PyObject **result) {
 
 AC_INLINE int is_method(PyObject *found) { return found && Py_TYPE(found)->tp_flags & Py_TPFLAGS_METHOD_DESCRIPTOR; }
 
-AC_INLINE int has_method(PyObject *o, Plan *plan) {
-    return plan && plan->rules == AS_INSTANCE && is_method(plan->found) && !find_own(o, plan, NULL).found;
-}
-
-AC_INLINE PyObject *remember_method(PyTypeObject *type, Plan *plan, AcMethodCache *cache) {
+AC_FULL_INLINE PyObject *find_method(PyObject *o, PyObject *name, AcMethodCache *cache) {
+    PyTypeObject *type = Py_TYPE(o);
+    Plan *plan = plan_for(type, name);
+    if (!plan || plan->rules != AS_INSTANCE || !is_method(plan->found) || find_own(o, plan, NULL).found) return NULL;
     if (!has_dict(type))
         *cache = (AcMethodCache){plan->type_key, 0, 0, NULL, plan->found};
     else if (plan->values_place && !is_shared(plan, type))
@@ -342,9 +342,9 @@ AC_INLINE PyObject *remember_method(PyTypeObject *type, Plan *plan, AcMethodCach
 }
 
 AC_NOINLINE static PyObject *load_method(PyObject *o, PyObject *name, AcMethodCache *cache, int *unbound) {
-    Plan *plan = plan_for(Py_TYPE(o), name);
-    *unbound = has_method(o, plan);
-    return *unbound ? Py_NewRef(remember_method(Py_TYPE(o), plan, cache)) : load(o, name, NULL, &cache->detour);
+    PyObject *method = find_method(o, name, cache);
+    *unbound = method != NULL;
+    return method ? Py_NewRef(method) : load(o, name, NULL, &cache->detour);
 }
 
 PyObject *ac_attribute_get_method(PyObject *o, PyObject *name, AcMethodCache *cache, int *unbound) {
@@ -374,79 +374,15 @@ PyObject *ac_attribute_override(PyObject *self, PyObject *name, PyObject *own, A
     return found;
 }
 
-AC_INLINE int is_as_expected(int values_place, int flags) {
-    return flags & AC_IN_SLOTS ? !values_place : !(flags & AC_IN_VALUES) || values_place == AC_USUAL_VALUES_PLACE;
-}
+PyObject *ac_attribute_method(PyObject *o, PyObject *name, AcMethodCache *cache) { return find_method(o, name, cache); }
 
-PyObject *ac_attribute_fill_method(PyObject *o, PyObject *name, int flags, AcMethodTable *cache, AcModule *module) {
-    AcMethodEntry *entry = AC_ENTRY_FOR(cache, o);
-    if (!ac_entry_serves(entry, o, flags)) {
-        Plan *plan = plan_for(Py_TYPE(o), name);
-        if (!has_method(o, plan) || !ac_is_function_of(plan->found, module)) return NULL;
-        AcMethodCache found = {0};
-        remember_method(Py_TYPE(o), plan, &found);
-        if (!found.method || !is_as_expected(found.values_place, flags)) return plan->found;
-        *(entry = AC_ENTRY_FOR(cache, o)) = (AcMethodEntry){
-            Py_TYPE(o)->tp_version_tag, found.values_place, found.method, {found.shared_keys}, found.shared_count};
-    }
-    cache->latest = *entry;
-    return entry->method;
-}
-
-/* Where `name` is in every instance that has it, counted in pointers; -1 if that needs more thought. */
-static int field_index(PyTypeObject *type, Plan *plan, int writable) {
-    if (plan->rules != AS_INSTANCE || (writable && !plan->plain_stores)) return -1;
+int ac_attribute_field(PyTypeObject *type, PyObject *name, int writable, uint16_t *values_place) {
+    Plan *plan = plan_for(type, name);
+    if (!plan || plan->rules != AS_INSTANCE || (writable && !plan->plain_stores)) return -1;
+    *values_place = plan->slot ? 0 : plan->values_place;
     if (plan->slot) return !writable || plan->slot_is_writable ? plan->slot : -1;
     if (!plan->settled || (plan->found && Py_TYPE(plan->found)->tp_descr_set)) return -1;
     return plan->values_place && is_shared(plan, type) ? plan->shared_index : -1;
-}
-
-/* The lasting copy of a shape. Classes come and go, but few of them differ in where they keep things. */
-static const AcShape *interned_shape(const uint16_t *words, size_t size) {
-    typedef struct Known { struct Known *next; size_t size; uint16_t words[]; } Known;
-    static Known *buckets[256];
-    uint8_t hash = 0;
-    for (size_t i = 0; i < size / sizeof *words; i++) hash = (uint8_t)(hash * 31 + words[i]);
-    Known *known = buckets[hash];
-    while (known && (known->size != size || memcmp(known->words, words, size))) known = known->next;
-    if (!known) {
-        if (!(known = malloc(sizeof *known + size))) return NULL;
-        *known = (Known){buckets[hash], size};
-        memcpy(known->words, words, size);
-        buckets[hash] = known;
-    }
-    return (const AcShape *)known->words;
-}
-
-AC_NOINLINE static AcShapeEntry *find_shape(PyObject *o, PyObject *names, int flags, AcShapeTable *cache) {
-    uint16_t words[1 + AC_SIZE(names)];
-    for (Py_ssize_t i = 0; i < AC_SIZE(names); i++) {
-        Plan *plan = plan_for(Py_TYPE(o), AC_TUPLE_ITEMS(names)[i]);
-        int index = plan ? field_index(Py_TYPE(o), plan, flags & AC_TO_WRITE) : -1;
-        if (index < 0) return NULL;
-        uint16_t place = plan->slot ? 0 : plan->values_place;
-        if ((i && place != words[0]) || !is_as_expected(place, flags)) return NULL;
-        words[0] = place;
-        words[1 + i] = (uint16_t)index;
-    }
-    AcShapeEntry found = {Py_TYPE(o)->tp_version_tag, interned_shape(words, sizeof words)};
-    return found.shape ? memcpy(AC_ENTRY_FOR(cache, o), &found, sizeof found) : NULL;
-}
-
-const AcShape *ac_attribute_fill_shape(PyObject *o, PyObject *names, int flags, AcShapeTable *cache) {
-    AcShapeEntry *entry = AC_ENTRY_FOR(cache, o);
-    uint32_t version = Py_TYPE(o)->tp_version_tag;
-    if (entry->version != version) {
-        if (cache->refused == version && cache->patience) return cache->patience--, NULL;
-        if (!(entry = find_shape(o, names, flags, cache))) {
-            /* A new class has no place for a name until its first instance is given one. */
-            cache->patience = cache->refused == version ? 31 : 0;
-            cache->refused = version;
-            return NULL;
-        }
-    }
-    cache->latest = *entry;
-    return entry->shape;
 }
 
 /* ---- super ---- */
@@ -466,7 +402,7 @@ static PyObject *search_after(PyTypeObject *type, PyObject *class_, PyObject *na
     return NULL;
 }
 
-static PyObject *find_inherited(PyTypeObject *type, PyObject *class_, PyObject *name) {
+PyObject *ac_attribute_inherited(PyTypeObject *type, PyObject *class_, PyObject *name) {
     static struct { uint32_t type_key; PyObject *class_, *name, *found; } known[SUPER_COUNT];
     __auto_type entry = &known[(mix(type, name) ^ (uintptr_t)class_ >> 6) % SUPER_COUNT];
     if (entry->type_key == ac_type_key(type) && entry->class_ == class_ && entry->name == name) return entry->found;
@@ -481,17 +417,9 @@ static PyObject *find_inherited(PyTypeObject *type, PyObject *class_, PyObject *
     return found;
 }
 
-PyObject *ac_attribute_fill_super(PyObject *class_, PyObject *o, PyObject *name, AcSuperCache *cache,
-                                  AcModule *module) {
-    PyObject *found = PyType_Check(o) ? NULL : find_inherited(Py_TYPE(o), class_, name);
-    if (!found || !ac_is_function_of(found, module)) return NULL;
-    *cache = (AcSuperCache){ac_cacheable_key(Py_TYPE(o)), class_, found};
-    return found;
-}
-
 PyObject *ac_attribute_super(PyObject *super_callable, PyObject *class_, PyObject *self, PyObject *name, int *unbound) {
     int on_instance = super_callable == (PyObject *)&PySuper_Type && !PyType_Check(self);
-    PyObject *found = on_instance ? find_inherited(Py_TYPE(self), class_, name) : NULL;
+    PyObject *found = on_instance ? ac_attribute_inherited(Py_TYPE(self), class_, name) : NULL;
     if (unbound && (*unbound = is_method(found))) return Py_NewRef(found);
     if (found) {
         PyObject *value = bind(found, self, (PyObject *)Py_TYPE(self));

@@ -41,6 +41,12 @@ AC_API PyObject *ac_attribute_super(PyObject *super_callable, PyObject *class_, 
                                     int *unbound);
 /* A peek that also knows members of modules and classes and fields of named tuples, and fills the cache. */
 AC_API PyObject *ac_attribute_look(PyObject *o, PyObject *name, AcAttributeCache *cache);
+/* These run nothing and give borrowed references. An unbound method that no attribute of `o` hides, or NULL; the first
+ * `name` after `class_` in a type's MRO, or NULL; and where `name` is in every instance that has it, counted in
+ * pointers, or -1. */
+AC_API PyObject *ac_attribute_method(PyObject *o, PyObject *name, AcMethodCache *cache);
+AC_API PyObject *ac_attribute_inherited(PyTypeObject *type, PyObject *class_, PyObject *name);
+AC_API int ac_attribute_field(PyTypeObject *type, PyObject *name, int writable, uint16_t *values_place);
 /* Runs nothing. The attribute, borrowed; NULL if it certainly does not exist; or AC_DECLINED. */
 AC_API PyObject *ac_attribute_plain(PyObject *o, PyObject *name);
 /* ac_attribute_get, which need not raise the AttributeError. */

@@ -50,9 +50,8 @@ typedef struct { AcMethodEntry latest, table[AC_SITE_CLASSES]; } AcMethodTable;
 enum { AC_TO_WRITE = 1, AC_IN_SLOTS = 2, AC_IN_VALUES = 4, AC_VARIED = 8 };
 
 /* These fill a cache, and give what the peek would. `names` is a tuple. */
-AC_API const AcShape *ac_attribute_fill_shape(PyObject *o, PyObject *names, int flags, AcShapeTable *cache);
-AC_API PyObject *ac_attribute_fill_method(PyObject *o, PyObject *name, int flags, AcMethodTable *cache,
-                                          AcModule *module);
+AC_API const AcShape *ac_shapes_fill(PyObject *o, PyObject *names, int flags, AcShapeTable *cache);
+AC_API PyObject *ac_shapes_fill_method(PyObject *o, PyObject *name, int flags, AcMethodTable *cache, AcModule *module);
 AC_API PyObject *ac_globals_fill(PyObject *globals, PyObject *builtins, PyObject *name, AcGlobalCache *cache);
 
 #define AC_ENTRY_FOR(cache, o) (&(cache)->table[Py_TYPE(o)->tp_version_tag % AC_SITE_CLASSES])
@@ -68,7 +67,7 @@ AC_INLINE void *ac_opaque(void *pointer) {
 AC_INLINE const AcShape *ac_shape(PyObject *o, PyObject *const *names, int flags, AcShapeTable *cache) {
     AcShapeEntry *entry = AC_LIKELY_ENTRY(cache, o, flags);
     if (ac_unlikely(entry->version != Py_TYPE(o)->tp_version_tag))
-        return ac_attribute_fill_shape(o, *names, flags, cache);
+        return ac_shapes_fill(o, *names, flags, cache);
     if (!entry->shape) __builtin_unreachable();
     return entry->shape;
 }
@@ -164,18 +163,18 @@ AC_INLINE int ac_entry_serves(const AcMethodEntry *entry, PyObject *o, int flags
 AC_INLINE PyObject *ac_method_of(PyObject *o, PyObject *const *name, int flags, AcMethodTable *cache,
                                  AcModule *module) {
     AcMethodEntry *entry = AC_LIKELY_ENTRY(cache, o, flags);
-    return ac_entry_serves(entry, o, flags) ? entry->method : ac_attribute_fill_method(o, *name, flags, cache, module);
+    return ac_entry_serves(entry, o, flags) ? entry->method : ac_shapes_fill_method(o, *name, flags, cache, module);
 }
 
 /* The same for super(class_, o). */
 typedef struct { uint32_t type_key; PyObject *class_, *method; } AcSuperCache;
-AC_API PyObject *ac_attribute_fill_super(PyObject *class_, PyObject *o, PyObject *name, AcSuperCache *cache,
-                                         AcModule *module);
+AC_API PyObject *ac_shapes_fill_super(PyObject *class_, PyObject *o, PyObject *name, AcSuperCache *cache,
+                                      AcModule *module);
 
 AC_INLINE PyObject *ac_super_of(PyObject *class_, PyObject *o, PyObject *const *name, AcSuperCache *cache,
                                 AcModule *module) {
     if (ac_likely(cache->type_key == ac_type_key(Py_TYPE(o)) && cache->class_ == class_)) return cache->method;
-    return ac_attribute_fill_super(class_, o, *name, cache, module);
+    return ac_shapes_fill_super(class_, o, *name, cache, module);
 }
 
 AC_INLINE PyObject *ac_global_of(PyObject *globals, PyObject *builtins, PyObject *const *name, AcGlobalCache *cache) {
