@@ -240,10 +240,14 @@ static PyObject *isqrt(PyObject *const *args, Py_ssize_t count, PyObject *kwname
 
 /* ---- Recognising ---- */
 
+static PyObject *sorted(PyObject *const *args, Py_ssize_t count, PyObject *kwnames) {
+    return AC_HOOK(sort_copy) ? AC_HOOK(sort_copy)(args, count, kwnames) : AC_DECLINED;
+}
+
 static const struct { const char *module, *name; AcTwin twin; } known[] = {
     {"_heapq", "heappush", heappush}, {"_heapq", "heappop", heappop}, {"_heapq", "heapreplace", heapreplace},
     {"_bisect", "bisect_left", bisect_left}, {"_bisect", "bisect_right", bisect_right},
-    {"builtins", "sorted", ac_sort_copy}, {"builtins", "min", min_by_key}, {"builtins", "max", max_by_key},
+    {"builtins", "sorted", sorted}, {"builtins", "min", min_by_key}, {"builtins", "max", max_by_key},
     {"builtins", "pow", modular_power}, {"builtins", "sum", sum_of}, {"math", "gcd", gcd}, {"math", "isqrt", isqrt},
     {"_bisect", "insort_right", insort_right}, {"_functools", "reduce", reduce_array},
 #define OPERATOR(name) {"_operator", #name, operator_##name}

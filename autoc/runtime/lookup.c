@@ -1,6 +1,7 @@
 /* Searches of CPython's dicts and sets for strs, ints, and tuples and records of those. The hashes and probe sequences
  * are CPython's, which have been the same from 3.11 to 3.15. Growth is always left to CPython. */
 #include "autoc.h"
+#include "autoc_effort.h"
 
 enum { NO_HASH = -1, EMPTY = -1, UNDECIDED = -2, PERTURB_SHIFT = 5, SET_LINEAR_PROBES = 9, DEEPEST_KEY = 4 };
 
@@ -80,7 +81,7 @@ AC_INLINE Py_hash_t with_length(uint64_t state, Py_ssize_t count) {
     return (Py_hash_t)(state + ((uint64_t)count ^ TUPLE_SEED ^ 3527539));
 }
 
-AC_INLINE Py_hash_t items_hash(PyObject *const *items, Py_ssize_t count, int depth) {
+AC_FULL_INLINE Py_hash_t items_hash(PyObject *const *items, Py_ssize_t count, int depth) {
     uint64_t state = TUPLE_SEED;
     for (Py_ssize_t i = 0; i < count; i++) {
         Py_hash_t lane = scalar_hash(items[i]);
@@ -125,7 +126,7 @@ AC_INLINE int scalars_equal(PyObject *a, PyObject *b) {
 
 AC_NOINLINE static int instances_equal(PyObject *a, PyObject *b, int depth);
 
-AC_INLINE int tuples_equal(PyObject *a, PyObject *b, int depth) {
+AC_FULL_INLINE int tuples_equal(PyObject *a, PyObject *b, int depth) {
     if (AC_SIZE(a) != AC_SIZE(b)) return AC_UNSURE; /* CPython compares the common items first */
     for (Py_ssize_t i = 0; i < AC_SIZE(a); i++) {
         int same = scalars_equal(AC_TUPLE_ITEMS(a)[i], AC_TUPLE_ITEMS(b)[i]);
@@ -202,7 +203,8 @@ AC_INLINE Key small_key(PyObject *object, int64_t number) {
     }                                                                                                    \
     AC_INLINE Result name(PyObject *o, PyObject *key, PyObject *value) {                                 \
         if (is_small_int(key)) return name##_by(o, small_key(key, ac_compact_value(key)), value);        \
-        return ac_is_text(key) && suits_text ? name##_text(o, key, value) : name##_point(o, key, value); \
+        if (ac_is_text(key) && suits_text) return name##_text(o, key, value);                            \
+        return AC_FULL_EFFORT ? name##_point(o, key, value) : name##_other(o, key, value);               \
     }
 
 /* ---- Dicts ---- */
