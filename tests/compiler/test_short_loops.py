@@ -1,5 +1,6 @@
 """Short cuts, dropped checks and counted `while` loops give what the interpreter gives, and can be interrupted."""
 
+import copy
 import itertools
 import re
 import subprocess
@@ -7,7 +8,7 @@ import sys
 
 import pytest
 from data_files import verified_ir
-from test_loop_optimisations import View, as_python
+from interpreted_kernels import comparison
 
 np = pytest.importorskip("numpy")
 
@@ -151,21 +152,8 @@ def module(compiled):
 
 @pytest.fixture
 def agree(module):
-    interpreted = {}
-    exec(as_python(KERNELS), interpreted)
-
-    def outcome(function, given, wrap):
-        arguments = [value.copy() if isinstance(value, np.ndarray) else value for value in given]
-        try:
-            result = function(*(wrap(value) if isinstance(value, np.ndarray) else value for value in arguments))
-        except IndexError:
-            result = IndexError
-        return result, [value.tobytes() for value in arguments if isinstance(value, np.ndarray)]
-
-    def check(name, *given):
-        assert outcome(getattr(module, name), given, lambda value: value) == outcome(interpreted[name], given, View)
-
-    return check
+    check = comparison(module, KERNELS)
+    return lambda name, *given: check(name, lambda: [copy.copy(value) for value in given])
 
 
 def ints(count):
