@@ -4,7 +4,7 @@
 /* The starts of CPython's objects, the same from 3.11 to 3.15. */
 typedef struct { PyObject_HEAD PyObject *dict; } View;
 typedef struct { PyObject_HEAD Py_ssize_t index; PyObject *sequence; } Cursor; /* a list's, a tuple's, and `reversed` */
-typedef struct { PyObject_HEAD PyObject *iterators, *function; } Map;
+typedef struct { PyObject_HEAD PyObject *iterators, *function; int strict; } Map; /* `strict` is there from 3.14 */
 typedef struct { PyObject_HEAD Py_ssize_t count; PyObject *iterators, *result; int strict; } Zip;
 typedef struct { PyObject_HEAD Py_ssize_t index; PyObject *iterator; } Enumerate;
 
@@ -28,10 +28,11 @@ AC_INLINE PyObject *pull(PyObject *iterator, int depth) {
 }
 
 AC_INLINE PyObject *pull_map(Map *map, int depth) {
-    PyObject *args[] = {NULL, pull(AC_TUPLE_ITEMS(map->iterators)[0], depth)};
-    if (!args[1]) return NULL;
-    PyObject *result = ac_call(map->function, args + 1, 1, NULL);
-    ac_release(args[1]);
+    PyObject *stack[1 + WIDEST_ZIP], **args = stack + 1;
+    Py_ssize_t count = AC_SIZE(map->iterators), taken = 0;
+    while (taken < count && (args[taken] = pull(AC_TUPLE_ITEMS(map->iterators)[taken], depth))) taken++;
+    PyObject *result = taken == count ? ac_call(map->function, args, count, NULL) : NULL;
+    for (Py_ssize_t i = 0; i < taken; i++) ac_release(args[i]);
     return result;
 }
 
@@ -61,7 +62,8 @@ AC_INLINE int is_reversal(PyObject *o) {
 static PyObject *pull_adapter(PyObject *o, int depth) {
     PyTypeObject *type = Py_TYPE(o);
     if (depth++ > DEEPEST_ADAPTER) return type->tp_iternext(o);
-    if (type == &PyMap_Type && AC_SIZE(((Map *)o)->iterators) == 1) return pull_map((Map *)o, depth);
+    if (type == &PyMap_Type && AC_SIZE(((Map *)o)->iterators) <= WIDEST_ZIP && !(AC_SINCE(14) && ((Map *)o)->strict))
+        return pull_map((Map *)o, depth);
     if (type == &PyZip_Type && (size_t)((Zip *)o)->count - 1 < WIDEST_ZIP && !((Zip *)o)->strict)
         return pull_zip((Zip *)o, depth);
     if (type == &PyEnum_Type && ((Enumerate *)o)->index < PY_SSIZE_T_MAX / 2)
