@@ -23,6 +23,7 @@ typedef struct {
     uint16_t shared_index, shared_count; /* where the name is among the shared keys, as of that many keys */
     uint16_t dict_shape;   /* where the name last was in an instance's dict */
     uint8_t slot_is_writable;
+    uint8_t has_getter;    /* a C function of `found` has the last word on a load */
     uint32_t dict_offset;
 } Plan;
 
@@ -57,6 +58,12 @@ static void find_slot(Plan *plan, PyTypeObject *type) {
     plan->slot_is_writable = !member->flags;
 }
 
+/* The C functions behind a descriptor that is such a pair and applies to this type, or NULL. */
+static PyGetSetDef *accessors_of(PyObject *found, PyTypeObject *type) {
+    int applies = Py_IS_TYPE(found, &PyGetSetDescr_Type) && PyType_IsSubtype(type, PyDescr_TYPE(found));
+    return applies ? ((PyGetSetDescrObject *)found)->d_getset : NULL;
+}
+
 AC_NOINLINE static Plan *make_plan(PyTypeObject *type, PyObject *name) {
     if (!PyUnicode_CheckExact(name) || !PyUnicode_CHECK_INTERNED(name)) return NULL;
     Plan plan = {
@@ -67,6 +74,8 @@ AC_NOINLINE static Plan *make_plan(PyTypeObject *type, PyObject *name) {
     plan.values_place = (uint16_t)ac_values_place(type);
     plan.settled = !plan.found || Py_TYPE(plan.found)->tp_flags & Py_TPFLAGS_IMMUTABLETYPE;
     if (plan.found && Py_IS_TYPE(plan.found, &PyMemberDescr_Type)) find_slot(&plan, type);
+    PyGetSetDef *accessors = plan.found ? accessors_of(plan.found, type) : NULL;
+    plan.has_getter = accessors && accessors->get && plan.rules == AS_INSTANCE && !plan.has_fallback;
     Plan *place = &plans[mix(type, name) % PLAN_COUNT];
     Py_INCREF(name);
     Py_XDECREF(place->name);
@@ -211,12 +220,6 @@ typedef enum {
     IN_DICT, IN_CLASS, BEHIND_INSTANCE, IN_TUPLE, BY_PROPERTY, BY_ACCESSOR, BY_DESCRIPTOR, BY_SETATTR
 } DetourKind;
 
-/* The C functions behind a descriptor that is such a pair and applies to this type, or NULL. */
-static PyGetSetDef *accessors_of(PyObject *found, PyTypeObject *type) {
-    int applies = Py_IS_TYPE(found, &PyGetSetDescr_Type) && PyType_IsSubtype(type, PyDescr_TYPE(found));
-    return applies ? ((PyGetSetDescrObject *)found)->d_getset : NULL;
-}
-
 typedef struct { PyObject_HEAD Py_ssize_t index; } TupleGetter; /* the start of a named tuple's descriptor */
 
 static int is_tuple_getter(PyObject *found) {
@@ -318,10 +321,16 @@ PyObject *ac_attribute_get_quietly(PyObject *o, PyObject *name, AcAttributeCache
 }
 
 int ac_attribute_optional(PyObject *o, PyObject *name, PyObject **result) {
-    Resolution resolution = resolve(o, plan_for(Py_TYPE(o), name), NULL);
-    if (!resolution.source && !resolution.absent) return ac_optional_attribute(o, name, result);
-    if ((*result = resolution.absent ? NULL : take(o, resolution))) return 1;
-    if (resolution.absent) return 0;
+    Plan *plan = plan_for(Py_TYPE(o), name);
+    if (plan && plan->has_getter) {
+        PyGetSetDef *accessors = ((PyGetSetDescrObject *)plan->found)->d_getset;
+        *result = accessors->get(o, accessors->closure);
+    } else {
+        Resolution resolution = resolve(o, plan, NULL);
+        if (!resolution.source) return resolution.absent ? (*result = NULL, 0) : ac_optional_attribute(o, name, result);
+        *result = take(o, resolution);
+    }
+    if (*result) return 1;
     if (!PyErr_ExceptionMatches(PyExc_AttributeError)) return -1;
     PyErr_Clear();
     return 0;
