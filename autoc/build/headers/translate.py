@@ -22,7 +22,7 @@ from autoc.build.headers.spelling import (
     with_c_name,
 )
 from autoc.build.headers.survey import Survey
-from autoc.compiler.header_interface import Declaration
+from autoc.compiler.header_interface import Declaration, HeaderError
 
 _MAIN = "autoc-header.c"
 _KEEP_GOING = 0x200  # CXTranslationUnit_KeepGoing
@@ -80,8 +80,12 @@ class Translator:
         return self.unit
 
 
-def _file_of(cursor: Cursor) -> str:
-    return cursor.location.file.name if cursor.location.file else ""
+def _file_of(item: Cursor | Diagnostic) -> str:
+    """As the `os` module spells it. libclang's binding takes every path for UTF-8, whatever the locale."""
+    try:
+        return os.fsdecode(item.location.file.name.encode()) if item.location.file else ""
+    except UnicodeDecodeError as error:
+        raise HeaderError(f"libclang needs a path in UTF-8, which {error.object!r} is not") from None
 
 
 def _tag(cursor: Cursor) -> str:
@@ -96,11 +100,11 @@ class _Unit:
     def __init__(self, survey: Survey, probes: dict[str, str]) -> None:
         source = survey.source + "".join(f"{line}\n" for line in probes.values())
         self.tree: TranslationUnit = Index.create().parse(
-            _MAIN, [*survey.clang_options, *_OPTIONS], [(_MAIN, source)], _KEEP_GOING)
+            _MAIN, [*map(os.fsencode, survey.clang_options), *_OPTIONS], [(_MAIN, os.fsencode(source))], _KEEP_GOING)
         self.errors: dict[tuple[str, int], str] = {}
         for fault in self.tree.diagnostics:
             if fault.severity >= Diagnostic.Error and fault.location.file:
-                self.errors.setdefault((fault.location.file.name, fault.location.line), fault.spelling)
+                self.errors.setdefault((_file_of(fault), fault.location.line), fault.spelling)
         self.every: list[tuple[str, Cursor]] = []  # redeclarations too
         self.probes_seen: dict[str, Cursor] = {}
         self.typedefs: dict[str, list[str]] = {}  # of each struct, union and enum, by its USR
