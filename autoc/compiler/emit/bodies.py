@@ -192,7 +192,7 @@ class Body:
         position = self._position(op) if self.function.frame else ""
         self.lines += [" ".join(saves), f"{position}_G->unguarded = {int(not op.guarded)}; _G->resume = {self.yields}; "
                        f"return {value};", f"_y{self.yields}:;", " ".join(restores), self._failure(op, "!_sent"),
-                       f"{self.text(op.results[0])} = _sent; AC_RETAIN(_sent);"]
+                       f"{self.text(op.results[0])} = _sent; AC_RETAIN(_sent);" * op.results[0].owned]
 
     def _terminator(self, op: ops.Terminator, following: Block | None) -> None:
         add = self.lines.append

@@ -41,7 +41,7 @@ def _works_on_objects(op: Op) -> bool:
 
 def _computes(function: Function) -> bool:
     warm = _warm(function)
-    if function.parallel or not (function.from_python or function.run_once or any(
+    if function.parallel or function.always_inline or not (function.from_python or function.run_once or any(
             value.is_object for block in warm for op in block.ops for value in (*op.arguments, *op.results))):
         return True
     return _has_cycle({block for block in warm if block.depth and not any(map(_works_on_objects, block.ops))})

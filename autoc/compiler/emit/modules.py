@@ -91,7 +91,7 @@ def _piece(program: Program, symbols: Symbols, function: Function, has_entry: bo
     if function.quick:
         declarations[-1] = symbols.labelled(declarations[-1], function)
     return Piece(function.c_name, declarations, _text(program, function),
-                 in_line=not (function.from_python or function.run_once or function.public))
+                 in_line=function.always_inline or not (function.from_python or function.run_once or function.public))
 
 
 def _kernels(program: Program) -> list[str]:
