@@ -223,17 +223,21 @@ def test_attributes_are_read_before_a_short_cut(module):
 @pytest.mark.parametrize("call", ["spin(0, 2**63)", "seek(2**61 - 1, 2**60)", "rounds(array('d', [0, 0]), 2**62)",
                                   "nested(array('d', [0, 0]), 2**62, 3)", "nested(array('d', [0, 0]), 2, 2**62)"])
 def test_ctrl_c(module, tmp_path, call):
+    stops_at_ctrl_c(tmp_path, "brief", call)
+
+
+def stops_at_ctrl_c(folder, name, call):
     script = f"""
 import os, signal, subprocess, autoc
 from array import array
 autoc.install()
-import brief
+import {name}
 signal.signal(signal.SIGINT, signal.default_int_handler)
 try:
     subprocess.Popen(["sh", "-c", f"sleep 0.1; kill -INT {{os.getpid()}}"])
-    brief.{call}
+    {name}.{call}
 except KeyboardInterrupt:
     print("stopped")
 """
-    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True, timeout=60)
+    done = subprocess.run([sys.executable, "-c", script], cwd=folder, capture_output=True, text=True, timeout=60)
     assert done.stdout == "stopped\n", done.stderr

@@ -12,11 +12,19 @@ from autoc.compiler.ir.ops import Block
 from autoc.compiler.ir.values import Const, Value, literal_of
 from autoc.compiler.lower.arithmetic import division_of
 from autoc.compiler.lower.loops import CountedHead
-from autoc.compiler.lower.primitives import POLL
 from autoc.compiler.lower.windows import INDEX, WRAP
 from autoc.compiler.passes.loops.invariants import Invariants
 from autoc.compiler.passes.loops.proofs import drop_check, indexed_by_counter
-from autoc.compiler.passes.loops.structure import Loop, Nest, compute, copies_of, is_call, leave_strips, redirect
+from autoc.compiler.passes.loops.structure import (
+    Loop,
+    Nest,
+    compute,
+    copies_of,
+    is_call,
+    leave_strips,
+    redirect,
+    take_polls,
+)
 from autoc.compiler.semantics.types import BINT
 
 _FEWEST_TRIPS = 12  # that repay the preparation
@@ -50,8 +58,7 @@ class ShortCut:
                     drop_check(copies[op])
             if ends and _can_leave_polls_to(root, loop, inner) and all(map(self.invariants.has, ends)):
                 self._limit(_MOST_TRIPS_UNPOLLED, *ends)
-                for latch in (twins[block] for block in loop.latches):
-                    latch.ops = [op for op in latch.ops if not (isinstance(op, ops.Call) and op.primitive is POLL)]
+                take_polls(twins[block] for block in loop.latches)
         for loop in inner:
             if len(loop.ops) <= _MOST_OPS_PEELED and not _is_plainly_short(*nest.bounds(loop) or ()):
                 _peel([twins[block] for block in loop.blocks], [twins[block] for block in loop.entries])

@@ -14,9 +14,8 @@ from autoc.compiler.ir.values import Const, Local, Temp
 from autoc.compiler.lower.coerce import spelled
 from autoc.compiler.lower.loops import CountedHead
 from autoc.compiler.lower.module import Module
-from autoc.compiler.lower.primitives import POLL
 from autoc.compiler.passes.loops.kernels import Kernel, Sweep
-from autoc.compiler.passes.loops.structure import Loop, append, compute, copies_of, leave_strips, redirect
+from autoc.compiler.passes.loops.structure import Loop, append, compute, copies_of, leave_strips, redirect, take_polls
 from autoc.compiler.passes.loops.terms import INPUT, LOAD, PLAIN, Opaque, Term, Terms, Walk, step_of
 from autoc.compiler.semantics.types import BINT, INT, Float
 
@@ -131,9 +130,7 @@ def _add_skimming(module: Module, loop: Loop, kernel: Kernel, lanes: int, polls:
         pausing.ops.append(ops.Assign(credit, compute(function, pausing, "{0} - 1", INT, credit)))
         pausing.ops.append(ops.Branch(compute(function, pausing, "ac_likely({0})", BINT, credit), head, skimming))
         if is_quick:  # so polls can wait
-            for latch in loop.latches:
-                skimming.ops += [op for op in latch.ops if isinstance(op, ops.Call) and op.primitive is POLL]
-                latch.ops = [op for op in latch.ops if op not in skimming.ops]
+            skimming.ops += take_polls(loop.latches)
     resuming.ops.append(ops.Goto(head))
     skimming.ops += [kernel.call(module, loop, skimmed, "_skimmed"), ops.Goto(resuming)]
     for variable, step in kernel.sweeps[0].steps.items():

@@ -11,7 +11,7 @@ from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import Block, Function, Op
 from autoc.compiler.ir.values import Const, Local, Place, Temp, Value
 from autoc.compiler.lower.loops import CountedHead
-from autoc.compiler.lower.primitives import c_operation
+from autoc.compiler.lower.primitives import POLL, c_operation
 from autoc.compiler.semantics.types import Int, Type, is_bool
 
 _COPY = re.compile(r"(\([A-Za-z_][\w ]*\))?\{0\}").fullmatch
@@ -58,6 +58,15 @@ def copies_of(blocks: Iterable[Block]) -> dict[Block, Block]:
         for op in twin.ops:
             op.handler = op.handler and twins.get(op.handler, op.handler)
     return twins
+
+
+def take_polls(latches: Iterable[Block]) -> list[Op]:
+    """Removes them from these blocks."""
+    polls: list[Op] = []
+    for latch in latches:
+        polls += [op for op in latch.ops if isinstance(op, ops.Call) and op.primitive is POLL]
+        latch.ops = [op for op in latch.ops if op not in polls]
+    return polls
 
 
 def leave_strips(head: CountedHead, twins: Mapping[Block, Block]) -> list[Op]:

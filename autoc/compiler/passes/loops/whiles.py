@@ -12,7 +12,7 @@ from autoc.compiler.lower.coerce import spelled
 from autoc.compiler.lower.loops import CountedHead, strip_limit
 from autoc.compiler.lower.primitives import POLL
 from autoc.compiler.passes.loops.invariants import Invariants
-from autoc.compiler.passes.loops.structure import Loop, Nest, append, compute, is_call, redirect
+from autoc.compiler.passes.loops.structure import Loop, Nest, append, compute, is_call, redirect, take_polls
 from autoc.compiler.passes.loops.terms import uncast
 from autoc.compiler.semantics.types import BINT, INT64, ULONG_LONG, Int, Pointer, Type, is_bool
 
@@ -115,8 +115,7 @@ def _rebuild(nest: Nest, loop: Loop, variable: Local, test: Op, latch: Block) ->
     trip.ops += [ops.Assign(counter, compute(function, trip, "{0} + {1}", counter.type, counter, one)), ops.Goto(body)]
     head.exhausted.ops.append(ops.Goto(done))
 
-    polls = list(filter(_is_poll, latch.ops))
-    latch.ops = [op for op in latch.ops if op not in polls]
+    polls = take_polls([latch])
     redirect([latch], old, head)
     limit = compute(function, head.start, strip_limit(1) if polls else "{1}", counter.type, counter, head.stop)
     head.start.ops.append(ops.Goto(head))
