@@ -16,6 +16,7 @@ from autoc.compiler.passes.loops.interleaving import interleave
 from autoc.compiler.passes.loops.proofs import drop_needless_checks
 from autoc.compiler.passes.loops.skimming import skim
 from autoc.compiler.passes.loops.structure import Nest
+from autoc.compiler.passes.loops.unrolling import poll_between_strips, unroll
 from autoc.compiler.passes.loops.versions import add_quick_version
 from autoc.compiler.passes.loops.whiles import count_while
 from autoc.compiler.semantics.program import Program
@@ -50,6 +51,11 @@ def optimise_loops(module: Module, function: Function) -> None:
 
     read_lengths_directly(function)
     nest = Nest(function)
+    opened: set[Block] = set()
+    while around := unroll(nest):
+        opened, nest = opened | around, afresh()
+    if sum(poll_between_strips(loop) for loop in nest.loops if loop.head in opened):
+        nest = afresh()
     detours: list[Detour] = []
     if _hoist(module.program, nest, detours):
         nest = afresh()
