@@ -11,7 +11,7 @@ from array import array
 
 import pytest
 from data_files import verified_ir
-from interpreted_kernels import View, as_python, comparison  # noqa: F401
+from interpreted_kernels import as_python, comparison
 
 np = pytest.importorskip("numpy")
 
