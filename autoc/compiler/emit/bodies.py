@@ -1,4 +1,9 @@
-"""The statements of one function: each op becomes a line of C, and each block a label."""
+"""The statements of one function: each op becomes a line of C, and each block a label.
+
+gcc looks at every label and variable of a function's outer scope at the end of each `if`, and at every jump to a
+handler for each variable that it inlines. So a huge function is written in sections, which keep their labels to
+themselves and jump to a handler once.
+"""
 
 from __future__ import annotations
 
@@ -11,10 +16,24 @@ from autoc.compiler.semantics.types import CppType, Reference
 
 # Past this many ops, code outside loops calls the runtime instead of having its quick paths in line.
 _SMALL_FUNCTION, _SMALL_IN_BACKGROUND = 60, 1500
+_HUGE_FUNCTION, _SECTION = 2000, 400  # ops
 
 
 def local_name(local: Local) -> str:
     return f"_l{local.number}_{c_identifier(local.name)}"
+
+
+def _sections(function: Function) -> list[list[Block]]:
+    """The blocks in the order of their C: in each section, the cold ones last."""
+    sections: list[list[Block]] = [[]]
+    size, is_huge = 0, sum(len(block.ops) for block in function.blocks) > _HUGE_FUNCTION
+    for block in function.blocks:
+        if is_huge and size > _SECTION:
+            sections.append([])
+            size = 0
+        sections[-1].append(block)
+        size += len(block.ops)
+    return [sorted(blocks, key=lambda block: block.cold and block is not function.blocks[0]) for blocks in sections]
 
 
 class Body:
@@ -22,7 +41,10 @@ class Body:
         self.function = function
         self.temps: dict[Temp, str] = {}  # their names
         self.labels = {block: f"_b{index}" for index, block in enumerate(function.blocks)}
-        self.jumped_to: set[Block] = set()
+        self.sections = _sections(function)
+        self.is_huge = len(self.sections) > 1
+        self.inside: set[Block] = set()  # the section that is being written
+        self.jumped_to: dict[Block, bool] = {}  # whether also from another section
         self.cleanups: dict[tuple[tuple[Temp, ...], Block], str] = {}
         self.cleanup_lines: list[str] = []
         self.yields = 0
@@ -37,30 +59,43 @@ class Body:
         self.unit = -1
 
     def write(self) -> list[str]:
-        blocks = sorted(self.function.blocks, key=lambda block: block.cold and block is not self.function.blocks[0])
-        written = []
-        for block, following in zip(blocks, [*blocks[1:], None], strict=True):
-            self.lines, self.unit = [], -1
-            self.hot = not block.cold and (self.small or block.depth > 0) and block not in self.doomed
-            for op in block.ops:
-                if isinstance(op, ops.Terminator):
-                    self._terminator(op, following)
-                    if self.has_cpp and isinstance(op, ops.Return):
-                        self._note_line(op)
-                else:
-                    self._op(op)
-                    if isinstance(op, ops.Call):
-                        if self.has_cpp or op.callee == CPP_CALLEE:
-                            self._note_line(op)
-                        if op.primitive.fails == ops.ALWAYS:
-                            break
-            written.append(self.lines)
+        written = [self._section(blocks) for blocks in self.sections]
         lines = []
-        for block, statements in zip(blocks, written, strict=True):
-            if block in self.jumped_to:
-                lines.append(f"{self.labels[block]}:;")
-            lines += statements
-        return lines + self.cleanup_lines
+        for section, (statements, ways_out, own_labels) in zip(self.sections, written, strict=True):
+            own_labels += [self.labels[block] for block in section if self.jumped_to.get(block) is False]
+            if self.is_huge:
+                lines.append("{" + f" __label__ {', '.join(own_labels)};" * bool(own_labels))
+            for block in section:
+                lines += [f"{self.labels[block]}:;"] * (block in self.jumped_to) + statements[block]
+            lines += ways_out + ["}"] * self.is_huge
+        return lines
+
+    def _section(self, blocks: list[Block]) -> tuple[dict[Block, list[str]], list[str], list[str]]:
+        """The statements of each block; and the lines on the ways to handlers, with their labels."""
+        self.inside, self.cleanups, self.cleanup_lines = set(blocks), {}, []
+        statements = {block: self._block(block, following)
+                      for block, following in zip(blocks, [*blocks[1:], None], strict=True)}
+        return statements, self._ways_out(), list(self.cleanups.values())
+
+    def _ways_out(self) -> list[str]:
+        return self.cleanup_lines
+
+    def _block(self, block: Block, following: Block | None) -> list[str]:
+        self.lines, self.unit = [], -1
+        self.hot = not block.cold and (self.small or block.depth > 0) and block not in self.doomed
+        for op in block.ops:
+            if isinstance(op, ops.Terminator):
+                self._terminator(op, following)
+                if self.has_cpp and isinstance(op, ops.Return):
+                    self._note_line(op)
+            else:
+                self._op(op)
+                if isinstance(op, ops.Call):
+                    if self.has_cpp or op.callee == CPP_CALLEE:
+                        self._note_line(op)
+                    if op.primitive.fails == ops.ALWAYS:
+                        break
+        return self.lines
 
     def _note_line(self, op: Op) -> None:
         """Only g++ finds some faults; see build/faults.py."""
@@ -78,7 +113,7 @@ class Body:
         return "_S->" * self.function.generator + local_name(value)
 
     def _label(self, block: Block) -> str:
-        self.jumped_to.add(block)
+        self.jumped_to[block] = self.jumped_to.get(block) or block not in self.inside
         return self.labels[block]
 
     def _release(self, temp: Temp, hot: bool) -> str:
@@ -88,14 +123,21 @@ class Body:
     def _cleanup(self, temps: tuple[Temp, ...], handler: Block) -> str:
         """The label that releases these on the way to a handler. Chains with the same tail share it."""
         if not temps:
-            return self._label(handler)
+            return self._label(handler) if handler in self.inside else self._relay(handler)
         start = next((i for i in range(len(temps)) if (temps[i:], handler) in self.cleanups), len(temps))
-        label = self.cleanups.get((temps[start:], handler)) or self._label(handler)
+        label = self.cleanups.get((temps[start:], handler)) or self._cleanup((), handler)
         for index in reversed(range(start)):
             new = self.cleanups[temps[index:], handler] = f"_e{len(self.cleanups)}"
             self.cleanup_lines.append(f"{new}: {self._release(temps[index], False)} goto {label};")
             label = new
         return label
+
+    def _relay(self, handler: Block) -> str:
+        """A section's one way to a handler elsewhere. The empty `asm` keeps gcc from bypassing it."""
+        if ((), handler) not in self.cleanups:
+            label = self.cleanups[(), handler] = f"_e{len(self.cleanups)}"
+            self.cleanup_lines.append(f'{label}: __asm__(""); goto {self._label(handler)};')
+        return self.cleanups[(), handler]
 
     def _position(self, op: Op) -> str:
         if self.function.frame is None:
