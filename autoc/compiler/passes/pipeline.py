@@ -57,11 +57,10 @@ def run_passes(module: Module) -> None:
             unbox_answers(module)
         if escapes:
             escapes.use_the_stack()
-        for function in list(module.functions):
-            if any(block.loop for block in function.blocks):
-                from autoc.compiler.passes.loops.order import optimise_loops
+        if looping := [function for function in module.functions if function.has_loops()]:
+            from autoc.compiler.passes.loops.order import optimise_loops
 
-                optimise_loops(module, function)
+            optimise_loops(module, looping)
         inline_view_takers(module.functions)
     if promising := list(filter(is_promising, module.functions)):
         from autoc.compiler.passes.speculation.modules import speculate

@@ -13,10 +13,11 @@ from autoc.compiler.passes.loops.brevity import short_cuts
 from autoc.compiler.passes.loops.divisors import use_reciprocals
 from autoc.compiler.passes.loops.hoisting import Detour, hoist_attributes, read_lengths_directly
 from autoc.compiler.passes.loops.interleaving import interleave
+from autoc.compiler.passes.loops.polls import QuickOps, poll_between_strips
 from autoc.compiler.passes.loops.proofs import drop_needless_checks
 from autoc.compiler.passes.loops.skimming import skim
 from autoc.compiler.passes.loops.structure import Nest
-from autoc.compiler.passes.loops.unrolling import poll_between_strips, unroll
+from autoc.compiler.passes.loops.unrolling import unroll
 from autoc.compiler.passes.loops.versions import add_quick_version
 from autoc.compiler.passes.loops.whiles import count_while
 from autoc.compiler.semantics.program import Program
@@ -44,17 +45,22 @@ def _skim(module: Module, skimmed: set[Block], nest: Nest) -> bool:
     return bool(skimmed)
 
 
-def optimise_loops(module: Module, function: Function) -> None:
+def optimise_loops(module: Module, functions: list[Function]) -> None:
+    quick = QuickOps(module.functions)
+    for function in functions:
+        _optimise(module, function, quick)
+
+
+def _optimise(module: Module, function: Function, quick: QuickOps) -> None:
     def afresh() -> Nest:
         flow.prune(function)
         return Nest(function)
 
     read_lengths_directly(function)
     nest = Nest(function)
-    opened: set[Block] = set()
-    while around := unroll(nest):
-        opened, nest = opened | around, afresh()
-    if sum(poll_between_strips(loop) for loop in nest.loops if loop.head in opened):
+    while unroll(nest):
+        nest = afresh()
+    if sum(poll_between_strips(loop, quick) for loop in nest.loops):
         nest = afresh()
     detours: list[Detour] = []
     if _hoist(module.program, nest, detours):
