@@ -217,7 +217,7 @@ AC_INLINE PyObject *take(PyObject *o, Resolution resolution) {
 
 /* What `detail` holds: the entry's offset; the class's key; the number of shared keys; the index; else nothing. */
 typedef enum {
-    IN_DICT, IN_CLASS, BEHIND_INSTANCE, IN_TUPLE, BY_PROPERTY, BY_ACCESSOR, BY_DESCRIPTOR, BY_SETATTR
+    IN_DICT, IN_CLASS, BEHIND_INSTANCE, IN_TUPLE, BEHIND_DICT, BY_PROPERTY, BY_ACCESSOR, BY_DESCRIPTOR, BY_SETATTR
 } DetourKind;
 
 typedef struct { PyObject_HEAD Py_ssize_t index; } TupleGetter; /* the start of a named tuple's descriptor */
@@ -291,9 +291,15 @@ AC_INLINE int has_getter(PyObject *o, const AcDetour *detour) {
 }
 
 AC_NOINLINE static PyObject *load_by_getter(PyObject *o, PyObject *name, const AcDetour *detour) {
-    PyGetSetDef *accessors = (PyGetSetDef *)detour->found;
-    PyObject *value = detour->kind == BY_ACCESSOR ? accessors->get(o, accessors->closure)
-                                                  : bind(detour->found, o, (PyObject *)Py_TYPE(o));
+    PyObject *found = detour->found, *value;
+    if (detour->kind == BY_ACCESSOR) {
+        value = ((PyGetSetDef *)found)->get(o, ((PyGetSetDef *)found)->closure);
+    } else if (detour->kind == BY_DESCRIPTOR) {
+        value = Py_TYPE(found)->tp_descr_get(Py_NewRef(found), o, (PyObject *)Py_TYPE(o));
+        ac_release(found);
+    } else {
+        value = bind(found, o, (PyObject *)Py_TYPE(o));
+    }
     return ac_likely(value != NULL) ? value : note_failure(o, name);
 }
 
@@ -353,15 +359,25 @@ AC_FULL_INLINE PyObject *find_method(PyObject *o, PyObject *name, AcMethodCache 
 AC_NOINLINE static PyObject *load_method(PyObject *o, PyObject *name, AcMethodCache *cache, int *unbound) {
     PyObject *method = find_method(o, name, cache);
     *unbound = method != NULL;
+    if (method && Py_TYPE(o)->tp_dictoffset > 0)
+        cache->detour = (AcDetour){ac_cacheable_key(Py_TYPE(o)), BEHIND_DICT, 0, 0, method};
     return method ? Py_NewRef(method) : load(o, name, NULL, &cache->detour);
 }
 
 PyObject *ac_attribute_get_method(PyObject *o, PyObject *name, AcMethodCache *cache, int *unbound) {
     PyObject *method = ac_peek_method(o, cache);
+    if (cache->detour.kind == BEHIND_DICT && cache->detour.type_key == ac_type_key(Py_TYPE(o))) {
+        PyObject *dict = *(PyObject **)((char *)o + Py_TYPE(o)->tp_dictoffset);
+        if (!dict || !PyDict_GET_SIZE(dict)) method = cache->detour.found;
+    }
     *unbound = method != NULL;
     if (method || (method = follow(o, &cache->detour))) return Py_NewRef(method);
     return has_getter(o, &cache->detour) ? load_by_getter(o, name, &cache->detour)
                                          : load_method(o, name, cache, unbound);
+}
+
+int ac_attribute_inherits(PyObject *self, PyObject *own, const AcOverrideCache *cache) {
+    return ac_peek_method(self, &cache->method) == own;
 }
 
 PyObject *ac_attribute_override(PyObject *self, PyObject *name, PyObject *own, AcOverrideCache *cache) {

@@ -4,18 +4,19 @@
 typedef PyObject *(*Fast)(PyObject *, PyObject *const *, Py_ssize_t);
 typedef PyObject *(*FastWithKeywords)(PyObject *, PyObject *const *, Py_ssize_t, PyObject *);
 
-AC_INLINE PyObject *checked(PyObject *callable, PyObject *result) {
-    if (ac_unlikely(!result) && !PyErr_Occurred())
-        PyErr_Format(PyExc_SystemError, "%R returned NULL without setting an exception", callable);
-    return result;
+AC_COLD AC_NOINLINE static PyObject *failed(PyObject *callable) {
+    if (!PyErr_Occurred()) PyErr_Format(PyExc_SystemError, "%R returned NULL without setting an exception", callable);
+    return NULL;
 }
+
+AC_INLINE PyObject *checked(PyObject *callable, PyObject *result) { return result ? result : failed(callable); }
 
 AC_NOINLINE PyObject *ac_call_with_tuple(PyObject *callable, PyObject *const *args, size_t nargsf, PyObject *kwnames) {
     Py_ssize_t count = PyVectorcall_NARGS(nargsf);
     PyObject *tuple = ac_tuple_of(count, args), *keywords = NULL, *result = NULL;
-    int status = tuple && (!kwnames || (keywords = PyDict_New())) ? 0 : -1;
+    int status = tuple && (!kwnames || (keywords = ac_convert_new_dict())) ? 0 : -1;
     for (Py_ssize_t i = 0; keywords && status == 0 && i < AC_SIZE(kwnames); i++)
-        status = PyDict_SetItem(keywords, AC_TUPLE_ITEMS(kwnames)[i], args[count + i]);
+        status = ac_function_add_keyword(keywords, AC_TUPLE_ITEMS(kwnames)[i], args[count + i]);
     if (status == 0 && !Py_EnterRecursiveCall(" while calling a Python object")) {
         result = checked(callable, Py_TYPE(callable)->tp_call(callable, tuple, keywords));
         Py_LeaveRecursiveCall();
@@ -161,11 +162,11 @@ AC_INLINE int is_plain_class(PyObject *o) {
 
 AC_NOINLINE static PyObject *call_other(PyObject *callable, PyObject **args, Py_ssize_t count, PyObject *kwnames) {
     PyObject *result;
-    AcClass *cls;
-    if (PyMethod_Check(callable) && ac_is_function(PyMethod_GET_FUNCTION(callable))) {
-        return ac_call_with_first(PyMethod_GET_FUNCTION(callable), PyMethod_GET_SELF(callable), args, count, kwnames);
-    } else if ((cls = ac_exact_class(Py_TYPE(callable))) && cls->call) {
-        return ac_call_with_first(cls->call, callable, args, count, kwnames);
+    AcClass *cls = ac_exact_class(Py_TYPE(callable));
+    int is_bound = PyMethod_Check(callable) && ac_is_function(PyMethod_GET_FUNCTION(callable));
+    if (is_bound || (cls && cls->call)) {
+        return ac_call_with_first(is_bound ? PyMethod_GET_FUNCTION(callable) : cls->call,
+                                  is_bound ? PyMethod_GET_SELF(callable) : callable, args, count, kwnames);
     } else if (!is_plain_class(callable) && AC_HOOK(callables_call) &&
                (result = AC_HOOK(callables_call)(callable, args, count, kwnames)) != AC_DECLINED) {
         return result;
@@ -190,6 +191,8 @@ PyObject *ac_call_vector(PyObject *callable, PyObject **args, Py_ssize_t count, 
     if (ac_is_function(callable)) return ac_call(callable, args, count, kwnames);
     if (is_plain_class(callable) && ((PyTypeObject *)callable)->tp_vectorcall)
         return ((PyTypeObject *)callable)->tp_vectorcall(callable, args, count, kwnames);
+    if (is_plain_class(callable) && ((PyTypeObject *)callable)->tp_flags & Py_TPFLAGS_IMMUTABLETYPE)
+        return make_instance((PyTypeObject *)callable, args, count, kwnames);
     return call_other(callable, args, count, kwnames);
 }
 
@@ -205,7 +208,7 @@ static PyObject *call_spread(PyObject *callable, PyObject *array, PyObject *keyw
     ac_copy_pointers(args, PySequence_Fast_ITEMS(array), count);
     for (Py_ssize_t i = 0; i < count + named; i++) Py_INCREF(args[i]);
     for (Py_ssize_t i = 0; i < named; i++) Py_INCREF(names[i]);
-    if (!named || (kwnames = ac_tuple(named, names))) result = ac_call(callable, args, count, kwnames);
+    if (!named || (kwnames = ac_tuple(named, names))) result = ac_call_vector(callable, args, count, kwnames);
     for (Py_ssize_t i = 0; i < count + named; i++) ac_release(args[i]);
     ac_release_optional(kwnames);
     return result;
@@ -220,8 +223,8 @@ AC_NOINLINE static PyObject *call_unpacking(PyObject *callable, PyObject *iterab
     if (keywords && !(keywords = Py_REFCNT(keywords) > 1 ? PyDict_Copy(keywords) : Py_NewRef(keywords))) return NULL;
     PyObject *args = PySequence_Tuple(iterable);
     result = args ? PyObject_Call(callable, args, keywords) : NULL;
-    ac_release_optional(args);
-    ac_release_optional(keywords);
+    Py_DecRef(args);
+    Py_DecRef(keywords);
     return result;
 }
 
@@ -229,7 +232,7 @@ PyObject *ac_call_star(PyObject *callable, PyObject *iterable, PyObject *keyword
     PyObject *self = PyMethod_Check(callable) ? PyMethod_GET_SELF(callable) : NULL, *result = AC_DECLINED;
     PyObject *function = self ? PyMethod_GET_FUNCTION(callable) : callable;
     if (Py_IS_TYPE(function, &ac_function_def_type) && (PyTuple_CheckExact(iterable) || PyList_CheckExact(iterable)))
-        result = ac_function_apply(function, self, iterable, keywords, keywords && Py_REFCNT(keywords) == 1);
+        result = ac_function_apply(function, self, iterable, keywords);
     return result != AC_DECLINED ? result : call_unpacking(callable, iterable, keywords);
 }
 

@@ -122,14 +122,36 @@ PyObject *ac_callables_missing(PyObject *dict, PyObject *key) {
 
 /* ---- Calls ---- */
 
+/* functools.partial up to 3.13, where one with keywords is called through several tuples and dicts. */
+typedef struct { PyObject_HEAD PyObject *function, *args, *keywords, *dict, *weak_references, *vectorcall; } Partial;
+
+static PyObject *call_partial(Partial *partial, PyObject **args, Py_ssize_t count) {
+    enum { MOST = 12 };
+    Py_ssize_t first = AC_SIZE(partial->args);
+    PyObject *function = partial->function, *keywords = partial->keywords, *items[MOST];
+    if (!PyDict_CheckExact(keywords) || !PyDict_GET_SIZE(keywords) || !ac_is_function(function) || first + count > MOST)
+        return AC_DECLINED;
+    ac_copy_pointers(items, AC_TUPLE_ITEMS(partial->args), first);
+    ac_copy_pointers(items + first, args, count);
+    Py_INCREF(function); /* __setstate__ can replace them */
+    Py_INCREF(keywords);
+    PyObject *all = ac_tuple_of(first + count, items), *result = all ? ac_call_star(function, all, keywords) : NULL;
+    ac_release_optional(all);
+    ac_release(keywords);
+    ac_release(function);
+    return result;
+}
+
 PyObject *ac_callables_call(PyObject *callable, PyObject **args, Py_ssize_t count, PyObject *kwnames) {
-    static PyTypeObject *memo_type;
+    static PyTypeObject *memo_type, *partial_type;
     if (PyType_Check(callable)) {
         if (kwnames || count != 1) return AC_DECLINED;
         return (PyType_CheckExact(callable) ? convert : member_by_value)((PyTypeObject *)callable, args[0]);
     }
     if (is_c_type(Py_TYPE(callable), &memo_type, "functools._lru_cache_wrapper", sizeof(Memo)))
         return kwnames ? AC_DECLINED : call_memo((Memo *)callable, args, count);
+    if (!AC_SINCE(14) && is_c_type(Py_TYPE(callable), &partial_type, "functools.partial", sizeof(Partial)))
+        return kwnames ? AC_DECLINED : call_partial((Partial *)callable, args, count);
     if (Py_TYPE(callable)->tp_flags & Py_TPFLAGS_IMMUTABLETYPE) return AC_DECLINED;
     PyObject *method = CLASS_ATTRIBUTE(Py_TYPE(callable), "__call__");
     if (!method || !ac_is_function(method)) return AC_DECLINED;

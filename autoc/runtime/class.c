@@ -23,6 +23,7 @@ static int add_base(PyObject *resolved, PyObject *base, PyObject *bases) {
 
 /* `bases` itself when no base stands for others. */
 static PyObject *resolve_bases(PyObject *bases) {
+    if (!AC_SIZE(bases) || (AC_SIZE(bases) == 1 && PyType_Check(AC_TUPLE_ITEMS(bases)[0]))) return Py_NewRef(bases);
     PyObject *list = PyList_New(0);
     int status = list ? 0 : -1;
     for (Py_ssize_t i = 0; status >= 0 && i < AC_SIZE(bases); i++)

@@ -41,17 +41,6 @@ AC_INLINE void fill(AcClass *cls, PyObject *self) {
     set_vtable(cls, self);
 }
 
-/* The same for an instance, whose root is `object`, in memory that may have been used. */
-AC_INLINE void reset(AcClass *cls, PyObject *self) {
-    size_t size = cls->size;
-    if (size > 128) memset(self + 1, 0, size - sizeof *self);
-    else for (size_t offset = sizeof *self; offset < size; offset += sizeof self) {
-        *field_at(self, offset) = NULL;
-        AC_KEEP_LOOP;
-    }
-    fill(cls, self);
-}
-
 AC_NOINLINE PyObject *ac_extension_allocate(PyTypeObject *type) {
     AcClass *cls = own_class(type);
     PyObject *self = cls->spare;
@@ -63,7 +52,13 @@ AC_NOINLINE PyObject *ac_extension_allocate(PyTypeObject *type) {
     } else if (!(self = PyType_IS_GC(type) ? PyObject_GC_New(PyObject, type) : PyObject_New(PyObject, type))) {
         return NULL;
     }
-    reset(cls, self);
+    size_t size = cls->size;
+    if (size > 128) memset(self + 1, 0, size - sizeof *self);
+    else for (size_t offset = sizeof *self; offset < size; offset += sizeof self) {
+        *field_at(self, offset) = NULL;
+        AC_KEEP_LOOP;
+    }
+    fill(cls, self);
     return PyType_IS_GC(type) ? ac_tracked(self) : self;
 }
 
@@ -73,7 +68,9 @@ static PyObject *allocate_subclass(AcClass *cls, PyTypeObject *type) {
     if (!no_arguments) no_arguments = PyTuple_New(0);
     PyObject *self = AC_HOOK(instance_new) && cls->is_plain && PyType_IS_GC(type)
                          ? AC_HOOK(instance_new)(type) : PyBaseObject_Type.tp_new(type, no_arguments, NULL);
-    if (self) reset(cls, self);
+    if (!self) return NULL;
+    if (cls->is_plain) memset(self + 1, 0, cls->size - sizeof *self); /* only these are reused, and they have no dict */
+    fill(cls, self);
     return self;
 }
 
@@ -128,7 +125,7 @@ static int construct_members(AcClass *cls, PyObject *self) {
 
 static PyObject *unconstructed; /* an instance that is being freed without its C++ members */
 
-AC_INLINE PyObject *set_up(AcClass *cls, PyObject *self, const Arguments *given) {
+AC_NOINLINE static PyObject *set_up(AcClass *cls, PyObject *self, const Arguments *given) {
     if (ac_unlikely(cls->has_members) && construct_members(cls, self) < 0) {
         unconstructed = self;
         Py_DECREF(self);
@@ -136,7 +133,7 @@ AC_INLINE PyObject *set_up(AcClass *cls, PyObject *self, const Arguments *given)
     }
     if (ac_unlikely(cls->has_dict)) {
         PyObject **dict = field_at(self, cls->type->tp_dictoffset);
-        if (!*dict && !(*dict = PyDict_New())) return Py_DECREF(self), NULL;
+        if (!*dict && !(*dict = ac_convert_new_dict())) return Py_DECREF(self), NULL;
     }
     if (cls->has_cinit && run_cinits(cls, self, given) < 0) return Py_DECREF(self), NULL;
     return self;
@@ -257,7 +254,6 @@ AC_INLINE void release_field(PyObject *self, size_t offset) {
 AC_INLINE void keep_spare(AcClass *cls, PyObject *self) {
     self->ob_type = (PyTypeObject *)cls->spare;
     cls->spare = self;
-    cls->spare_room--;
 }
 
 AC_INLINE void dismantle(AcClass *cls, PyObject *self) {
@@ -268,6 +264,7 @@ AC_INLINE void dismantle(AcClass *cls, PyObject *self) {
     for (int i = 0, count = cls->object_count; i < count; i++) release_field(self, cls->objects[i]);
     if (ac_unlikely(cls->has_dict)) release_field(self, cls->type->tp_dictoffset);
     if (ac_likely(type == cls->type && cls->spare_room)) {
+        cls->spare_room--;
         keep_spare(cls, self);
     } else if (root == &PyBaseObject_Type) {
         type->tp_free(self);
@@ -303,11 +300,25 @@ AC_NOINLINE static void destroy_thoroughly(AcClass *cls, PyObject *self, int is_
     ac_convert_depth--;
 }
 
-static void destroy(PyObject *self) {
-    AcClass *cls = class_of(Py_TYPE(self));
-    if (!cls->is_inert || !cls->spare_room || !Py_IS_TYPE(self, cls->type)) return destroy_thoroughly(cls, self, 0);
+AC_NOINLINE static void destroy_plainly(AcClass *cls, PyObject *self) {
+    if (PyType_IS_GC(cls->type)) ac_untrack(self);
+    cls->spare_room--;
+    ac_convert_depth++;
+    for (size_t *offset = cls->objects, *end = offset + cls->object_count; offset < end; offset++)
+        ac_release_optional(*field_at(self, *offset));
+    ac_convert_depth--;
     keep_spare(cls, self);
     ac_drop((PyObject *)cls->type); /* never the last: the class keeps one */
+}
+
+static void destroy(PyObject *self) {
+    AcClass *cls = class_of(Py_TYPE(self));
+    if (!cls->is_plain || !cls->spare_room || !Py_IS_TYPE(self, cls->type)) return destroy_thoroughly(cls, self, 0);
+    if (!cls->is_inert)
+        return ac_convert_depth < AC_DEEPEST_RELEASE ? destroy_plainly(cls, self) : destroy_thoroughly(cls, self, 0);
+    cls->spare_room--;
+    keep_spare(cls, self);
+    ac_drop((PyObject *)cls->type);
 }
 
 /* ---- The collector ---- */

@@ -201,6 +201,8 @@ AC_INLINE int ac_may_override_with(PyObject *self, PyObject *dict, const AcOverr
     return ac_type_key(Py_TYPE(self)) != cache->plain_key || !dict || ((PyDictObject *)dict)->ma_used;
 }
 
+/* A quick test, which may say no although the method is inherited. */
+AC_API int ac_attribute_inherits(PyObject *self, PyObject *own, const AcOverrideCache *cache);
 /* What to call instead of the method whose Python face is `own`; None if nothing. */
 AC_API PyObject *ac_attribute_override(PyObject *self, PyObject *name, PyObject *own, AcOverrideCache *cache);
 

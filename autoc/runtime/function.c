@@ -68,25 +68,30 @@ static PyObject *reduce(PyObject *function, PyObject *unused) {
     return Py_NewRef(((PyFunctionObject *)function)->func_qualname);
 }
 
-/* Closures come and go quickly, so a few dead ones wait, with every field NULL. */
-static PyObject *dead_defs[16];
+/* Closures come and go quickly, so a few dead ones wait. They keep the fields up to `func_code`, which the
+ * next is likely to need too; the others are NULL. */
+enum { MOST_DEAD_DEFS = 16 };
+static PyObject *dead_defs[MOST_DEAD_DEFS + AC_DEEPEST_RELEASE]; /* with room for those that are dying meanwhile */
 static size_t dead_def_count;
 
 static void recycle_def(PyObject *function) {
     PyFunctionObject *fields = (PyFunctionObject *)function;
-    if (ac_unlikely(fields->func_weakreflist || ac_convert_depth >= AC_DEEPEST_RELEASE))
+    if (!AC_KEEPS_DEAD || fields->func_weakreflist || ac_convert_depth >= AC_DEEPEST_RELEASE ||
+        dead_def_count >= MOST_DEAD_DEFS || !fields->func_code || fields->func_name != code_of(function)->co_name ||
+        fields->func_qualname != code_of(function)->co_qualname)
         return PyFunction_Type.tp_dealloc(function);
     ac_untrack(function);
     ac_convert_depth++;
 #pragma GCC unroll 16
-    for (size_t offset = sizeof *function; offset < offsetof(PyFunctionObject, vectorcall); offset += sizeof function) {
+    for (size_t offset = offsetof(PyFunctionObject, func_defaults); offset < offsetof(PyFunctionObject, vectorcall);
+         offset += sizeof function) {
         PyObject **field = (PyObject **)((char *)function + offset), *value = *field;
+        if (!value) continue;
         *field = NULL;
-        ac_release_optional(value);
+        ac_release(value);
     }
     ac_convert_depth--;
-    if (AC_KEEPS_DEAD && dead_def_count < Py_ARRAY_LENGTH(dead_defs)) dead_defs[dead_def_count++] = function;
-    else PyObject_GC_Del(function);
+    dead_defs[dead_def_count++] = function;
 }
 
 static PyGetSetDef function_attributes[] = {{"__class__", get_class}, {"__code__", get_code, set_code}, {NULL}};
@@ -158,11 +163,14 @@ PyObject *ac_function_def(PyObject *stub, AcModule *module, vectorcallfunc entry
     else if (!(object = PyObject_GC_New(PyObject, &ac_function_def_type))) return NULL;
     else memset(object + 1, 0, sizeof(PyFunctionObject) - sizeof *object);
     PyFunctionObject *function = (PyFunctionObject *)object;
-    function->func_globals = Py_NewRef(module->globals);
-    function->func_builtins = Py_NewRef(module->builtins);
-    function->func_name = Py_NewRef(code->co_name);
-    function->func_qualname = Py_NewRef(code->co_qualname);
-    function->func_code = Py_NewRef(stub);
+    if (function->func_code != stub || function->func_globals != module->globals) {
+        PyObject *wanted[] = {module->globals, module->builtins, code->co_name, code->co_qualname, stub};
+        for (size_t i = 0; i < Py_ARRAY_LENGTH(wanted); i++) {
+            PyObject **field = (PyObject **)(object + 1) + i, *old = *field;
+            *field = Py_NewRef(wanted[i]);
+            ac_release_optional(old);
+        }
+    }
     function->func_doc = Py_NewRef(AC_TUPLE_ITEMS(code->co_consts)[0]);
     function->func_module = Py_XNewRef(module_name(module->globals));
     function->vectorcall = entry;

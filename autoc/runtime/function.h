@@ -31,21 +31,26 @@ AC_API int ac_function_match(PyObject *function, PyObject *const *args, size_t n
                              PyObject **out);
 
 /* The entry of a `def` takes only calls that need no binding. It hands any other to one of these, which calls it again
- * with AC_BOUND for the keyword names, all its parameters as the arguments, and for their number that of the keywords.
+ * with all its parameters as the arguments, the number of the named ones, and AC_BOUND for the keyword names.
  * ac_function_enter first lets a profiler see the call. */
 #define AC_BOUND ((PyObject *)1)
+#define AC_BY_NAME PY_VECTORCALL_ARGUMENTS_OFFSET /* in that number, says that the call had keywords */
+/* Borrowed: the default of a positional parameter, where the last is 1. */
+#define ac_default(defaults, from_end) (((PyTupleObject *)(defaults))->ob_item[Py_SIZE(defaults) - (from_end)])
 AC_API PyObject *ac_function_enter(PyObject *function, PyObject *const *args, size_t nargsf, PyObject *kwnames,
                                    vectorcallfunc entry);
 AC_API PyObject *ac_function_bind(PyObject *function, PyObject *const *args, size_t nargsf, PyObject *kwnames,
                                   vectorcallfunc entry);
 
-/* function(self, *array, **keywords) for a `def`, bound straight from an exact tuple or list and a dict; or
- * AC_DECLINED. `self` and `keywords` may be NULL. With `gives_dict`, the callee may keep and change that. */
-AC_API PyObject *ac_function_apply(PyObject *function, PyObject *self, PyObject *array, PyObject *keywords,
-                                   int gives_dict);
+/* function(self, *array, **keywords) for a `def` that would only gather the tuple or list and the dict again; else
+ * AC_DECLINED. `self` and `keywords` may be NULL. A dict that nothing else refers to becomes the callee's. */
+AC_API PyObject *ac_function_apply(PyObject *function, PyObject *self, PyObject *array, PyObject *keywords);
 
 /* function(self, *args, **kwargs) for a `def`; `kwargs` may be NULL. */
 AC_API PyObject *ac_function_call(PyObject *function, PyObject *self, PyObject *args, PyObject *kwargs);
+
+/* PyDict_SetItem, for a new dict of keywords. */
+AC_API int ac_function_add_keyword(PyObject *dict, PyObject *keyword, PyObject *value);
 
 /* Raises the TypeError for a method whose first argument is no instance of `type`. */
 AC_API AC_COLD PyObject *ac_function_refuse_self(PyObject *function, PyObject *self, PyTypeObject *type);

@@ -15,12 +15,9 @@ AC_INLINE void release_field(PyObject **field) {
     ac_release_optional(value);
 }
 
-/* Takes the place of the class's tp_dealloc. */
-static void recycle(PyObject *o) {
+AC_NOINLINE static void shelve(PyObject *o, AcShelf *shelf) {
     PyTypeObject *type = Py_TYPE(o);
-    AcShelf *shelf = ac_shelf_of(type);
-    uint32_t key = ac_type_key(type);
-    if (shelf->type_key != key || !shelf->is_plain || ac_convert_depth >= AC_DEEPEST_RELEASE) return ac_deallocate(o);
+    uint32_t key = shelf->type_key;
     if (shelf->item_count && AC_SIZE(o) != shelf->item_count) return ac_deallocate(o);
     PyObject **values = shelf->values_place ? ac_writable_values(o, shelf->values_place) : NULL;
     int weakly_referenced = type->tp_weaklistoffset && *(PyObject **)((char *)o + type->tp_weaklistoffset);
@@ -47,6 +44,14 @@ static void recycle(PyObject *o) {
         PyObject_GC_Del(o);
     }
     Py_DECREF(type);
+}
+
+/* Takes the place of the class's tp_dealloc. */
+static void recycle(PyObject *o) {
+    AcShelf *shelf = ac_shelf_of(Py_TYPE(o));
+    if (shelf->type_key == ac_type_key(Py_TYPE(o)) && shelf->is_plain && ac_convert_depth < AC_DEEPEST_RELEASE)
+        shelve(o, shelf);
+    else ac_deallocate(o);
 }
 
 /* Lists the members of __slots__; false unless they and the usual extras are all that an instance holds. */

@@ -40,15 +40,3 @@ PyObject *ac_special_refuse(PyObject *left, PyObject *right, const char *symbol)
     return PyErr_Format(PyExc_TypeError, "unsupported operand type(s) for %s: '%.100s' and '%.100s'", symbol,
                         Py_TYPE(left)->tp_name, Py_TYPE(right)->tp_name);
 }
-
-PyObject *ac_special_reflect(PyObject *left, PyObject *right, int comparison) {
-    static const int swapped[] = {Py_GT, Py_GE, Py_EQ, Py_NE, Py_LT, Py_LE};
-    static const char symbols[][3] = {"<", "<=", "==", "!=", ">", ">="};
-    richcmpfunc compare = Py_TYPE(right)->tp_richcompare;
-    PyObject *result = compare ? compare(right, left, swapped[comparison]) : Py_NewRef(Py_NotImplemented);
-    if (result != Py_NotImplemented) return result;
-    Py_DECREF(result);
-    if (comparison == Py_EQ || comparison == Py_NE) return PyBool_FromLong((left == right) == (comparison == Py_EQ));
-    return PyErr_Format(PyExc_TypeError, "'%s' not supported between instances of '%.100s' and '%.100s'",
-                        symbols[comparison], Py_TYPE(left)->tp_name, Py_TYPE(right)->tp_name);
-}

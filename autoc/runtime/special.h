@@ -26,6 +26,5 @@ AC_INLINE int ac_is_peer(PyObject *o, PyObject *other) {
 
 /* What is left to do once the method has returned NotImplemented for such a peer. */
 AC_API PyObject *ac_special_refuse(PyObject *left, PyObject *right, const char *symbol);
-AC_API PyObject *ac_special_reflect(PyObject *left, PyObject *right, int comparison);
 
 #endif

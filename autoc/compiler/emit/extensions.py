@@ -32,7 +32,7 @@ def structs(program: Program) -> list[str]:
     return lines
 
 
-def type_code(module: Module, pieces: list[Piece] | None = None) -> Parts:
+def type_code(module: Module, pieces: list[Piece]) -> Parts:
     """Also adds the thunks to the pieces."""
     parts = Parts([], [], [])
     thunks = Thunks(module, parts.definitions)
@@ -59,10 +59,7 @@ def type_code(module: Module, pieces: list[Piece] | None = None) -> Parts:
         parts.definitions.append(f"static AcClass {name}_class = {{{given}}};")
         base = kind.base.type_object if kind.base else "NULL"
         parts.start.append(f"if (!({name} = ac_extension_create(&{name}_class, {base}, _M.globals))) return -1;")
-    if pieces is None:
-        parts.definitions[:0] = [piece.text for group in thunks.following.values() for piece in group]
-    else:
-        pieces[:] = thunks.among(pieces)
+    pieces[:] = thunks.among(pieces)
     return parts
 
 

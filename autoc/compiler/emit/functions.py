@@ -13,6 +13,7 @@ from autoc.compiler.semantics.constants import c_string
 
 VECTORCALL = "(PyObject *_function, PyObject *const *_args, size_t _nargsf, PyObject *_kwnames)"
 _PASSED_ON = "_function, _args, _nargsf, _kwnames"
+_MOST_DEFAULTS_IN_ENTRY = 3
 _MOST_SLOTS_CLEARED_IN_LINE = 4
 _MOST_SLOTS_IN_REGISTERS = 2  # of a larger function, for its loops: slots that a call clears must be in memory
 
@@ -208,9 +209,13 @@ def _generator(function: Function, body: Body) -> tuple[list[str], list[str]]:
 
 
 def entry(made: Entry, shown_to_profilers: bool = False, is_next: bool = False) -> str:
-    """Arguments that fit as they are go straight to the body. Others come back bound; see function.h."""
+    """Arguments that fit, with at most a few defaults, go straight to the body. Others come back bound."""
     count = made.named + made.starred
-    call = f"{made.body}({', '.join(['_function', *(f'_args[{index}]' for index in range(count))])})"
+    optional = made.defaults if made.simple and made.defaults <= _MOST_DEFAULTS_IN_ENTRY else 0
+    passed = [f"_args[{index}]" for index in range(count - optional)]
+    passed += [f"_missing < {back} ? _args[{count - back}] : ac_default(_defaults, {back})"
+               for back in range(optional, 0, -1)]
+    call = f"{made.body}({', '.join(['_function', *passed])})"
     if made.answers:
         call = f"ac_extension_box_answer({call}, AC_ANSWER_{made.answers})"
     if is_next:  # see `unseen.ends_iteration`
@@ -220,13 +225,18 @@ def entry(made: Entry, shown_to_profilers: bool = False, is_next: bool = False) 
         assert isinstance(kind, types.Extension)
         call = (f"ac_likely({instance_test(kind, False).format('_args[0]')}) ? {call} : "
                 f"ac_function_refuse_self(_function, _args[0], {kind.type_object})")
-    unfit = "_kwnames != AC_BOUND"
+    unfit, start = "_kwnames != AC_BOUND", ""
     if made.simple:
-        reasons = ["_kwnames", f"_nargsf << 1 != {2 * count}", *["ac_may_be_profiled()"] * shown_to_profilers]
+        miscounted = f"_nargsf << 1 != {2 * count}"
+        if optional:
+            start = (f"size_t _missing = {count} - (_nargsf << 1 >> 1); "
+                     "PyObject *_defaults = ((PyFunctionObject *)_function)->func_defaults; ")
+            miscounted = f"_missing > {optional} || !_defaults || _missing > (size_t)Py_SIZE(_defaults)"
+        reasons = ["_kwnames", miscounted, *["ac_may_be_profiled()"] * shown_to_profilers]
         unfit = f"ac_unlikely({' || '.join(reasons)}) && {unfit}"
     refusal = "" if made.keywords else (
-        "if (_kwnames == AC_BOUND ? _nargsf : _kwnames && Py_SIZE(_kwnames)) return PyErr_Format(PyExc_TypeError, "
-        '"%U() takes no keyword arguments", ((PyFunctionObject *)_function)->func_qualname); ')
+        "if (_kwnames == AC_BOUND ? _nargsf & AC_BY_NAME : _kwnames && Py_SIZE(_kwnames)) return PyErr_Format("
+        'PyExc_TypeError, "%U() takes no keyword arguments", ((PyFunctionObject *)_function)->func_qualname); ')
     binder = "ac_function_enter" if shown_to_profilers else "ac_function_bind"
-    return (f"static PyObject *{made.c_name}{VECTORCALL} {{ {refusal}"
+    return (f"static PyObject *{made.c_name}{VECTORCALL} {{ {refusal}{start}"
             f"if ({unfit}) return {binder}({_PASSED_ON}, {made.c_name}); return {call}; }}")

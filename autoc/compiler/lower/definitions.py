@@ -103,14 +103,14 @@ def _postponed(annotation: ast.expr) -> str:
 
 
 def _entry(b: Builder, node: ast.AST, arguments: ast.arguments, lower: Callable[[str], None],
-           keywords: bool = True, receiver: Parameter | None = None) -> Entry:
+           defaults: int, keywords: bool = True, receiver: Parameter | None = None) -> Entry:
     """Have the body lowered, once."""
     module = b.module
     if node not in module.made:
         body = b.program.c_name("d", module.scopes.of[node].name)
         starred = bool(arguments.vararg) + bool(arguments.kwarg)
         module.made[node] = Entry(f"{body}_entry", body, len(parameters_of(arguments)) - starred, starred,
-                                  not starred and not arguments.kwonlyargs, keywords, receiver=receiver)
+                                  not starred and not arguments.kwonlyargs, keywords, defaults, receiver=receiver)
         module.pending.append(lambda: lower(body))
     return module.made[node]
 
@@ -163,7 +163,7 @@ def function_object(b: Builder, node: Def | ast.Lambda | ast.GeneratorExp, setti
     polls = not (self_type and scope.name == "__dealloc__")
     single = len(arguments.args) == len(parameters) <= 1 + bool(self_type) and not arguments.defaults
     entry = _entry(b, node, arguments, lambda name: functions.lower_def(context, name, parameters, polls=polls),
-                   bool(context.directives["always_allow_keywords"]) or not single, receiver)
+                   len(arguments.defaults), bool(context.directives["always_allow_keywords"]) or not single, receiver)
     return _new_function(b, scope, arguments, entry, _defaults(b, arguments, parameters),
                          _annotation_texts(b, _annotation_nodes(b, node, arguments)), doc, context.directives)
 
@@ -243,7 +243,7 @@ def c_function(b: Builder, node: nodes.CFunctionDef) -> None:
     scope = b.module.scopes.of[node]
     arguments = _arguments_named([each.name or f"_{index}_" for index, each in enumerate(symbol.type.parameters)])
     context = Context(b.module, scope, b.namespace, b.directives)
-    entry = _entry(b, node, arguments, lambda name: functions.lower_wrapper(context, name, symbol))
+    entry = _entry(b, node, arguments, lambda name: functions.lower_wrapper(context, name, symbol), len(optional))
     parameters = list(symbol.type.parameters)
     defaults = [NONE if defaults_to_null(parameters[index]) else
                 boxed_default(b, functions.default_value(b, symbol, index)) for index in optional]

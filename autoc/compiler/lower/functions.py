@@ -273,14 +273,15 @@ def _call_override(b: Builder, function: CFunction, skip: Value, values: list[Va
     """A Python subclass may override a cpdef method."""
     own = b.new_block()
     assert function.owner
-    cache, test = b.module.cache("AcOverrideCache"), "ac_may_override({1})"
+    cache, face = b.module.cache("AcOverrideCache"), b.module.variable(OBJECT, function)
+    test = f"ac_may_override({{1}}) && !ac_attribute_inherits({{1}}, {face.template}, {cache.code})"
     if found := function.owner.field("__dict__"):
         test = f"ac_may_override_with({{1}}, (({found[0].struct_name} *){{1}})->{found[1].c_name}, {cache.code})"
     b.only_if(b.compute(f"ac_unlikely(!{{0}} && {test})", BINT, skip, values[0]), own)
     cold, b.cold, b.block.cold = b.cold, True, True
     primitive = Primitive("override", "ac_attribute_override({0}, {1}, {2}, {3})")
     name = function.name.partition("[")[0]  # the copies of a fused method share one
-    method = b.call(primitive, values[0], b.constant(name), b.module.variable(OBJECT, function), cache)
+    method = b.call(primitive, values[0], b.constant(name), face, cache)
     b.only_if(b.compute("{0} != Py_None", BINT, method), own)
     values = [windows.lasting_view(b, value) for value in values]
     result = b.call(primitives.call(len(values) - 1, 0), method, NULL, *(box(b, value) for value in values[1:]))

@@ -35,6 +35,7 @@ class Entry(NamedTuple):
     starred: int
     simple: bool  # all are positional
     keywords: bool = True  # whether it takes arguments by name
+    defaults: int = 0  # how many positional parameters were written with one
     answers: str = ""  # what its body returns in place of an object; see passes/answers.py
     receiver: Parameter | None = None  # a method's `self`, which the body takes on trust
 

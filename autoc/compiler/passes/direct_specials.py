@@ -17,6 +17,7 @@ from autoc.compiler.passes.answers import slot_value
 from autoc.compiler.semantics.types import OBJECT, Extension
 
 _MOST_GUESSES = 2
+_LARGEST_INLINED = 10  # ops
 
 
 class Special(NamedTuple):
@@ -43,9 +44,15 @@ def _returns_self(function: Function) -> bool:
                for block in function.blocks if isinstance(block.terminator, ops.Return))
 
 
-def _targets(module: Module) -> dict[str, dict[Extension, Method]]:
+def _is_tiny(function: Function) -> bool:
+    """No larger in line than a call of it is."""
+    listed = list(function.ops())
+    return len(listed) <= _LARGEST_INLINED and not any(
+        op.handler or (isinstance(op, ops.Call) and op.primitive.name == "call C") for op in listed)
+
+
+def _targets(module: Module, bodies: dict[str, Function]) -> dict[str, dict[Extension, Method]]:
     """For each C function, the classes with a method that does all of its job."""
-    bodies = {function.c_name: function for function in module.functions}
     found: dict[str, dict[Extension, Method]] = {}
     for kind in module.classes:
         if kind.builtin_base or not all(owner in module.classes and "__nonzero__" not in module.classes[owner].defined
@@ -62,7 +69,11 @@ def _targets(module: Module) -> dict[str, dict[Extension, Method]]:
 
 
 def call_specials_directly(module: Module) -> None:
-    targets = _targets(module)
+    bodies = {function.c_name: function for function in module.functions}
+    targets = _targets(module, bodies)
+    for method in (method for methods in targets.values() for method in methods.values()):
+        body = bodies[method.entry.body]
+        body.always_inline = _is_tiny(body) and module.program.request.debug_root is None
     for function in module.functions if targets else ():
         for block in function.blocks:
             for op in block.ops if not block.cold and (block.depth or not function.run_once) else ():

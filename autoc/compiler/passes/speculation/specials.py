@@ -56,7 +56,7 @@ def _special(module: Module, op: Op) -> _Special | None:
                 return _Special(f"__r{name}__", right, values[::-1], "AC_OPERATOR", left, refusal, is_reflected=True)
             return _Special(f"__{name}__", left, values, "AC_OPERATOR", right, refusal, slot * in_place)
         case ast.Compare(left, _, [right]) if name.startswith(("compare ", "test ")):
-            reflection = Primitive("declined", f"ac_special_reflect({{0}}, {{1}}, Py_{name[-2:]})")
+            reflection = Primitive("declined", f"ac_compare_reflected({{0}}, {{1}}, Py_{name[-2:]})")
             return _Special(f"__{name[-2:].lower()}__", left, values, "0", right, reflection)
         case ast.UnaryOp(_, operand) if name in ("neg", "invert"):
             return _Special(f"__{name}__", operand, values)
