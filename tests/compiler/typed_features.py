@@ -44,6 +44,8 @@ ALIASES = {
     + ["for i in range(n):\n    $step\n    $step"] * 3 + [
         "for i in range(n):\n    $step\n    $step\n    $step", "while i < n:\n    $step\n    $step\n    i += 1",
         "for i in range(n):\n    for j in range(m):\n        $step\n    $step",
+        "for i in range(n):\n    for j in range(3):\n        $step\n        s += j\n    $step",
+        "for i in range(n):\n    c = mix(c, i)\n    $step\n    $step",
         "for j in range(2):\n    c += len(str(j))\n    for i in range(n):\n        $step\n        $step",
         "for i in range(n):\n    s = 0\n    for j in range(m):\n        s += $cell * $number\n    $through = s // 16",
         "for i in range(n):\n    s = $number\n    for j in range(m):\n        s += $cell\n    $through = s // 2"],

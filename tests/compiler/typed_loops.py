@@ -19,9 +19,10 @@ TABLES = {
     "matrix": ["p", "q", "p", "q", "r"],
     "stop": ["n", "n", "a.shape[0]", "m", "(n - 1 if n else 0)"],
     "range": ["range($stop)"] * 8 + ["range(low, $stop)"] * 3 + [
-        "range(1, $stop)", "range(low, $stop, 2)", "range(n, low, -1)", "reversed(range($stop))", "range(k, n)"],
+        "range(1, $stop)", "range(low, $stop, 2)", "range(n, low, -1)", "reversed(range($stop))", "range(k, n)",
+        "range(3)", "range(2, 4)"],
     "inner": ["range(m)"] * 6 + ["range(low, m)", "range(p.shape[1])", "range(i)", "range(i, m)", "range(k, m)",
-                                 "range(m, 0, -1)"],
+                                 "range(m, 0, -1)", "range(3)", "range(1, 3)", "range(4)"],
     "I": ["i"] * 12 + ["i + 1", "i - 1", "i + k", "i - k", "k + i", "n - 1 - i", "2 * i", "i * k", "k", "-1", "-i", "t",
                        "i // 2", "i % d", "c", "<unsigned char>i", "<int>(i + big)", "i + low - 1"],
     "J": ["j"] * 14 + ["j + 1", "j - 1", "j + k", "m - 1 - j", "i + j", "i * k + j", "2 * j", "i", "k", "c", "t"],
