@@ -29,10 +29,8 @@ class _MarkingBody(Body):
         self._mark(op)
         super()._terminator(op, following)
 
-    def write(self) -> list[str]:
-        lines = super().write()
-        lines.insert(len(lines) - len(self.cleanup_lines), f"{_MARK}0")
-        return lines
+    def _ways_out(self) -> list[str]:
+        return [f"{_MARK}0", *super()._ways_out()]
 
 
 def first_line(function: Function) -> int:

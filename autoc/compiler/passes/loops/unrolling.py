@@ -13,7 +13,7 @@ from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import Block, Op
 from autoc.compiler.ir.values import Local, Place, Temp, Value, literal_of
 from autoc.compiler.lower.builder import number
-from autoc.compiler.lower.loops import CountedHead, strip_limit
+from autoc.compiler.lower.loops import CountedHead
 from autoc.compiler.lower.windows import Element
 from autoc.compiler.passes.loops.structure import (
     Loop,
@@ -137,9 +137,9 @@ def _write_out(nest: Nest, loop: Loop, trips: int, uses: Counter[Temp]) -> None:
         compute(loop.function, start, "ac_likely({0} < {1})", BINT, *ends), following, head.exhausted))
 
 
-def unroll(nest: Nest) -> set[Block]:
-    """Goes through the inner loops once. Gives the heads of those that it wrote out, and of the loops around them."""
-    function, around = nest.function, set[Block]()
+def unroll(nest: Nest) -> bool:
+    """Goes through the inner loops once. Whether it wrote any out."""
+    function, changed = nest.function, False
     few = [(loop, trips) for loop in nest.loops if 0 < (trips := _trips(nest, loop) or 0) <= _MOST_TRIPS
            and _is_quick(loop) and (loop.head.depth > 1 or not (function.from_python or function.run_once))]
     uses = Counter(temp for op in function.ops() for temp in op.uses()) if few else Counter[Temp]()
@@ -148,24 +148,5 @@ def unroll(nest: Nest) -> set[Block]:
         if loop.is_innermost and trips * len(loop.ops) <= _MOST_OPS and not any(
                 isinstance(value.type, CppType) for op in loop.ops for value in op.arguments):
             _write_out(nest, loop, trips, uses)
-            around |= {outer.head for outer in nest.around(loop.head)}
-    return around
-
-
-def poll_between_strips(loop: Loop) -> bool:
-    """What lowering would have done, had it seen no loop within this one. Whether the loop was changed."""
-    head, counted = loop.head, loop.counted()
-    if not (isinstance(head, CountedHead) and counted and loop.is_innermost and _is_quick(loop)):
-        return False
-    (counter, limit), paused = counted, head.terminator.targets[1]
-    if limit not in head.start.ops[0].results or not (polls := take_polls(loop.latches)):
-        return False
-    head.start.ops.pop(0)
-    nearer = compute(loop.function, head.start, strip_limit(1), counter.type, counter, head.stop)
-    assert isinstance(limit, Temp)
-    head.start.ops.insert(-1, ops.Assign(limit, nearer))
-    again = Block(paused.depth, paused.cold)
-    again.ops, paused.ops = [*polls, ops.Goto(head.start)], []
-    remains = compute(loop.function, paused, "{0} < {1}", BINT, counter, head.stop)
-    paused.ops.append(ops.Branch(remains, again, head.exhausted))
-    return True
+            changed = True
+    return changed
