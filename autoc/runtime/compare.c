@@ -102,13 +102,13 @@ PyObject *ac_compare_reflected(PyObject *left, PyObject *right, int op) {
 
 AC_NOINLINE static PyObject *compare_peers(PyObject *a, PyObject *b, int op) {
     PyObject *result = Py_TYPE(a)->tp_richcompare(a, b, op);
-    return result != Py_NotImplemented ? result : (ac_drop(result), ac_compare_reflected(a, b, op));
+    return ac_likely(result != Py_NotImplemented) ? result : (ac_drop(result), ac_compare_reflected(a, b, op));
 }
 
-/* PyObject_RichCompare. The methods of a `cdef class` watch the depth of the stack themselves. */
+/* PyObject_RichCompare, for what compares itself. Any recursion passes through a function that watches its depth. */
 AC_INLINE PyObject *compare_richly(PyObject *a, PyObject *b, int op) {
-    AcClass *cls = Py_TYPE(a) == Py_TYPE(b) ? ac_exact_class(Py_TYPE(a)) : NULL;
-    return cls && cls->sealed && Py_TYPE(a)->tp_richcompare ? compare_peers(a, b, op) : PyObject_RichCompare(a, b, op);
+    return ac_likely(Py_TYPE(a) == Py_TYPE(b) && Py_TYPE(a)->tp_richcompare) ? compare_peers(a, b, op)
+                                                                             : PyObject_RichCompare(a, b, op);
 }
 
 AC_NOINLINE static PyObject *compare_generally(PyObject *a, PyObject *b, int op) {
@@ -123,14 +123,15 @@ AC_NOINLINE static PyObject *equate_texts(PyObject *a, PyObject *b, int op) {
 /* Like the other entry points, it calls only in its last step, and so saves no registers. */
 PyObject *ac_compare_objects(PyObject *a, PyObject *b, int op) {
     if (PyLong_CheckExact(a) && PyLong_CheckExact(b)) return ac_box_bool(ints_hold(a, b, op));
-    if (ac_is_text(a) && ac_is_text(b) && (op == Py_EQ || op == Py_NE)) return equate_texts(a, b, op);
-    return compares_itself(a) ? compare_richly(a, b, op) : compare_generally(a, b, op);
+    if (compares_itself(a)) return compare_richly(a, b, op);
+    return ac_is_text(a) && ac_is_text(b) && (op == Py_EQ || op == Py_NE) ? equate_texts(a, b, op)
+                                                                          : compare_generally(a, b, op);
 }
 
 AC_NOINLINE static int test_generally(PyObject *a, PyObject *b, int op) {
     int answer = compares_itself(a) ? AC_UNSURE : test_plainly(a, b, op, 0);
     if (ac_likely(answer != AC_UNSURE)) return answer;
-    PyObject *result = compare_richly(a, b, op);
+    PyObject *result = compares_itself(a) ? compare_richly(a, b, op) : PyObject_RichCompare(a, b, op);
     if (!result) return -1;
     answer = ac_truth(result);
     ac_release(result);

@@ -126,7 +126,10 @@ AC_NOINLINE static PyObject *get_by_boxed_index(PyObject *o, int64_t index) {
 
 AC_NOINLINE PyObject *ac_item_get_index(PyObject *o, int64_t index) {
     PyObject *item = sequence_item(o, index);
-    return item ? item : get_by_boxed_index(o, index);
+    if (item) return item;
+    int is_instance = Py_TYPE(o)->tp_flags & Py_TPFLAGS_HEAPTYPE && !ac_is_known_deque(o);
+    return is_instance && ac_is_small(index) ? get_by_key(o, (PyObject *)(ac_convert_zero + index))
+                                             : get_by_boxed_index(o, index);
 }
 
 /* False unless `o` is a builtin sequence that takes this store. */

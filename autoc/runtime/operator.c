@@ -197,8 +197,8 @@ AC_NOINLINE static PyObject *complex_binary(Operator op, PyObject *a, PyObject *
     return (PyObject *)result;
 }
 
-/* `own` is the operand that is of a heap type. For a `cdef class` and its like or a number, one slot has the only say. */
-AC_NOINLINE static PyObject *instance_binary(PyObject *a, PyObject *b, binaryfunc generic, Operator op, PyObject *own) {
+/* For a `cdef class` and its like or a number, one slot has the only say. */
+AC_NOINLINE static PyObject *instance_binary(PyObject *a, PyObject *b, binaryfunc generic, Operator op) {
 #define OPERATOR(slot, Name, symbol) {PyNumber_##Name, offsetof(PyNumberMethods, nb_##slot), symbol}
     static const struct { binaryfunc generic; uint16_t offset; char symbol[3]; } operators[XOR + 1] = {
         OPERATOR(add, Add, "+"), OPERATOR(subtract, Subtract, "-"), OPERATOR(multiply, Multiply, "*"),
@@ -206,7 +206,7 @@ AC_NOINLINE static PyObject *instance_binary(PyObject *a, PyObject *b, binaryfun
         OPERATOR(remainder, Remainder, "%"), [LSHIFT] = OPERATOR(lshift, Lshift, "<<"), OPERATOR(rshift, Rshift, ">>"),
         OPERATOR(and, And, "&"), OPERATOR(or, Or, "|"), OPERATOR(xor, Xor, "^")};
 #undef OPERATOR
-    PyObject *other = own == a ? b : a;
+    PyObject *own = Py_TYPE(a)->tp_flags & Py_TPFLAGS_HEAPTYPE ? a : b, *other = own == a ? b : a;
     AcClass *cls = ac_exact_class(Py_TYPE(own));
     if (!cls || !cls->operators || generic != operators[op].generic ||
         !(PyFloat_CheckExact(other) || PyLong_CheckExact(other) || Py_TYPE(other) == Py_TYPE(own)))
@@ -233,7 +233,8 @@ AC_INLINE PyObject *binary(Operator op, PyObject *a, PyObject *b, binaryfunc gen
     }
     double x, y, result;
     if (ac_read_real(a, &x) && ac_read_real(b, &y) && compute_float(op, x, y, &result)) return ac_box_float(result);
-    if (Py_TYPE(a)->tp_flags & Py_TPFLAGS_HEAPTYPE) return instance_binary(a, b, generic, op, a);
+    if ((Py_TYPE(a)->tp_flags | (op == MOD ? 0 : Py_TYPE(b)->tp_flags)) & Py_TPFLAGS_HEAPTYPE)
+        return instance_binary(a, b, generic, op);
     if (op == ADD && PyUnicode_CheckExact(a) && PyUnicode_CheckExact(b)) return concatenate(a, b);
     if (op == ADD && PyList_CheckExact(a) && PyList_CheckExact(b) && generic == PyNumber_Add) return chain(a, b);
     if (op == MOD && PyUnicode_CheckExact(a) && AC_HOOK(format_percent)) return AC_HOOK(format_percent)(a, b);
@@ -244,7 +245,7 @@ AC_INLINE PyObject *binary(Operator op, PyObject *a, PyObject *b, binaryfunc gen
     if (op == ADD && PyTuple_CheckExact(a) && PyTuple_CheckExact(b)) return chain_tuples(a, b);
     if (op == ADD && PyBytes_CheckExact(a) && PyBytes_CheckExact(b)) return chain_bytes(a, b);
     if (op == MUL && PyUnicode_CheckExact(a) && PyLong_CheckExact(b)) return repeat_text(a, b);
-    return Py_TYPE(b)->tp_flags & Py_TPFLAGS_HEAPTYPE ? instance_binary(a, b, generic, op, b) : generic(a, b);
+    return generic(a, b);
 }
 
 static PyObject *generic_Power(PyObject *a, PyObject *b) { return PyNumber_Power(a, b, Py_None); }
