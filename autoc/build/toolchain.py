@@ -16,7 +16,8 @@ from autoc_cache import Store, key_of
 from autoc_cache.locks import slot
 
 RUNTIME_FOLDER = f"{PACKAGE_FOLDER}/runtime"
-_GCC_OPTIONS = f"-specs={PACKAGE_FOLDER}/build/gcc.specs"
+_GCC_OPTIONS = [f"-specs={PACKAGE_FOLDER}/build/{name}.specs"
+                for name in ["gcc", *["x86"] * (os.uname().machine == "x86_64")]]
 FLAGS = [
     "-O2", "-fPIC", "-fwrapv", "-fno-strict-aliasing", "-ffp-contract=off", "-fno-math-errno", "-fvisibility=hidden",
     "-fno-plt", "-DNDEBUG", "-pipe",
@@ -105,7 +106,7 @@ class Toolchain:
     def compile(self, language: str, flags: Sequence[str], source: str, output: str) -> None:
         # The runtime comes last of all, since its headers have names such as poll.h and error.h.
         headers = [*(f"-I{folder}" for folder in self.python_headers), "-idirafter", RUNTIME_FOLDER]
-        self._run([*self.programs(language), _GCC_OPTIONS, *flags, *headers, "-c", source, "-o", output], output)
+        self._run([*self.programs(language), *_GCC_OPTIONS, *flags, *headers, "-c", source, "-o", output], output)
 
     def link(self, language: str, arguments: Sequence[str], output: str, self_contained: bool = False) -> None:
         """`self_contained`: the objects need none of the system's libraries."""
