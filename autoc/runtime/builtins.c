@@ -136,26 +136,6 @@ PyObject *ac_builtins_round(PyObject *o) {
     return CALL_ORIGINAL("round", 1, o);
 }
 
-/* One division of two exact doubles rounds as reading the decimal would. */
-PyObject *ac_builtins_round_to(PyObject *o, PyObject *places) {
-    int64_t count;
-    AcDecimal decimal;
-    if (PyFloat_CheckExact(o) && ac_is_int64(places, &count) &&
-        ac_round_decimal(PyFloat_AS_DOUBLE(o), count, &decimal) && !(decimal.units >> 53))
-        return ac_box_float(copysign((double)decimal.units / (double)decimal.scale, PyFloat_AS_DOUBLE(o)));
-    return CALL_ORIGINAL("round", 2, o, places);
-}
-
-PyObject *ac_builtins_divmod(PyObject *a, PyObject *b) {
-    int64_t x, y, quotient;
-    if (!ac_is_int64(a, &x) || !ac_is_int64(b, &y) || !ac_int_floordiv(x, y, &quotient)) return PyNumber_Divmod(a, b);
-    PyObject *pair[] = {ac_box_int(quotient), ac_box_int(x - quotient * y)};
-    if (pair[0] && pair[1]) return ac_tuple(2, pair);
-    Py_XDECREF(pair[0]);
-    Py_XDECREF(pair[1]);
-    return NULL;
-}
-
 Py_ssize_t ac_builtins_ord(PyObject *o) {
     if (ac_is_text(o) && AC_SIZE(o) == 1) return PyUnicode_READ_CHAR(o, 0);
     PyObject *code = CALL_ORIGINAL("ord", 1, o);

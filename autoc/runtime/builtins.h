@@ -11,8 +11,6 @@ AC_API PyObject *ac_builtins_float(PyObject *o);
 AC_API PyObject *ac_builtins_str(PyObject *o);
 AC_API PyObject *ac_builtins_repr(PyObject *o);
 AC_API PyObject *ac_builtins_round(PyObject *o);
-AC_API PyObject *ac_builtins_round_to(PyObject *o, PyObject *places);
-AC_API PyObject *ac_builtins_divmod(PyObject *a, PyObject *b);
 AC_API Py_ssize_t ac_builtins_ord(PyObject *o);
 AC_API PyObject *ac_builtins_chr(PyObject *o);
 AC_API PyObject *ac_builtins_hash(PyObject *o);

@@ -19,11 +19,12 @@ AC_API int ac_compare_contains(PyObject *container, PyObject *item);
 
 /* Negative, zero or positive. */
 AC_INLINE Py_ssize_t ac_order_of_ints(PyObject *a, PyObject *b) {
-    Py_ssize_t size = ac_signed_digit_count(a), difference = size - ac_signed_digit_count(b);
-    if (difference) return difference;
-    for (size_t count = ac_digit_count(a); count--;)
-        if (ac_digits(a)[count] != ac_digits(b)[count]) return ac_digits(a)[count] > ac_digits(b)[count] ? size : -size;
-    return 0;
+    if (!ac_are_of_one_size(a, b)) return ac_signed_digit_count(a) - ac_signed_digit_count(b);
+    size_t count = ac_digit_count(a);
+    while (count && ac_digits(a)[count - 1] == ac_digits(b)[count - 1]) count--;
+    if (!count) return 0;
+    Py_ssize_t difference = (Py_ssize_t)ac_digits(a)[count - 1] - (Py_ssize_t)ac_digits(b)[count - 1];
+    return ac_is_negative(a) ? -difference : difference;
 }
 
 AC_INLINE PyObject *ac_compare(PyObject *a, PyObject *b, int op) {
@@ -51,10 +52,10 @@ AC_INLINE int ac_test(PyObject *a, PyObject *b, int op) {
 
 /* An exact int's value, or a number that compares with those of one digit as it does. */
 AC_INLINE int64_t ac_rough_value(PyObject *o) {
-    return ac_likely(ac_is_compact(o)) ? ac_compact_value(o) : ac_signed_digit_count(o) * ((int64_t)1 << PyLong_SHIFT);
+    return ac_likely(ac_is_compact(o)) ? ac_compact_value(o) : ac_is_negative(o) ? INT32_MIN : INT32_MAX;
 }
 
-AC_INLINE int ac_is_exact_ascii(PyObject *o) { return PyUnicode_CheckExact(o) && ac_is_ascii(o); }
+#define ac_is_exact_ascii(o) (PyUnicode_CheckExact(o) && ac_is_ascii(o))
 
 /* Up to eight characters that come before `end` in an ASCII str, the last one highest. */
 #define AC_CHARACTERS_BEFORE(o, end, count) (ac_word_before(AC_ASCII(o) + (end)) >> (64 - 8 * (count)))

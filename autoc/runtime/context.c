@@ -33,23 +33,24 @@ AC_COLD static PyObject *refuse_manager(PyObject *manager, int is_async) {
                         manager, kind, prefix, find_method(manager, is_async, 1) ? "enter" : "exit", advice);
 }
 
-PyObject *ac_context_lookup(PyObject *manager, int is_async, int exit) {
+PyObject *ac_context_lookup(PyObject *manager, int is_async, int exit, int *unbound) {
     PyObject *method = Py_XNewRef(find_method(manager, is_async, exit));
     if (!method) return PyErr_Occurred() ? NULL : refuse_manager(manager, is_async);
     descrgetfunc bind = Py_TYPE(method)->tp_descr_get;
-    if (bind) Py_SETREF(method, bind(method, manager, (PyObject *)Py_TYPE(manager)));
+    *unbound = PyType_HasFeature(Py_TYPE(method), Py_TPFLAGS_METHOD_DESCRIPTOR);
+    if (bind && !*unbound) Py_SETREF(method, bind(method, manager, (PyObject *)Py_TYPE(manager)));
     return method;
 }
 
-PyObject *ac_context_exit(PyObject *exit_method, PyObject *exception) {
-    PyObject *args[] = {NULL, Py_None, Py_None, Py_None};
+PyObject *ac_context_exit(PyObject *exit_method, int unbound, PyObject *manager, PyObject *exception) {
+    PyObject *args[] = {NULL, manager, Py_None, Py_None, Py_None};
     PyObject *traceback = exception ? PyException_GetTraceback(exception) : NULL;
     if (exception) {
-        args[1] = PyExceptionInstance_Class(exception);
-        args[2] = exception;
+        args[2] = PyExceptionInstance_Class(exception);
+        args[3] = exception;
     }
-    if (traceback) args[3] = traceback;
-    PyObject *result = ac_call(exit_method, args + 1, 3, NULL);
+    if (traceback) args[4] = traceback;
+    PyObject *result = ac_call(exit_method, args + 2 - unbound, 3 + unbound, NULL);
     Py_XDECREF(traceback);
     return result;
 }

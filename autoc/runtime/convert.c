@@ -1,6 +1,8 @@
 /* Boxing and unboxing. A pooled object is whole and has one reference, so using it again only takes new contents. */
 #include "autoc.h"
+#include "autoc_effort.h"
 
+#include "convert_integers.h"
 #include "convert_pools.h"
 
 PyTypeObject *ac_convert_deque_type;
@@ -24,26 +26,6 @@ AcInt64 ac_convert_int64(PyObject *exact_int) {
     return (AcInt64){(int64_t)(negative ? -magnitude : magnitude), fits};
 }
 
-static int too_large(const char *type_name) {
-    PyErr_Format(PyExc_OverflowError, "value too large to convert to %s", type_name);
-    return -1;
-}
-
-static int not_unsigned(const char *type_name) {
-    PyErr_Format(PyExc_OverflowError, "can't convert negative value to %s", type_name);
-    return -1;
-}
-
-/* As in Cython, a C integer takes anything that has __int__, and so truncates a float. */
-static PyObject *as_int(PyObject *o) {
-    if (PyLong_Check(o)) return Py_NewRef(o);
-    PyNumberMethods *methods = Py_TYPE(o)->tp_as_number;
-    if (methods && (methods->nb_int || methods->nb_index)) return PyNumber_Long(o);
-    static PyObject *message;
-    if (ac_interned(&message, "an integer is required")) PyErr_SetObject(PyExc_TypeError, message);
-    return NULL;
-}
-
 int64_t ac_convert_signed(PyObject *o, int64_t min, int64_t max, const char *type_name) {
     PyObject *number = as_int(o);
     if (!number) return -1;
@@ -63,21 +45,6 @@ uint64_t ac_convert_unsigned(PyObject *o, uint64_t max, const char *type_name) {
 }
 
 Py_ssize_t ac_convert_index(PyObject *o) { return PyNumber_AsSsize_t(o, PyExc_OverflowError); }
-
-__int128 ac_convert_wide(PyObject *o, int is_signed, const char *type_name) {
-    PyObject *number = as_int(o);
-    if (!number) return -1;
-    unsigned __int128 magnitude = 0, limit = ~magnitude >> is_signed;
-    int negative = ac_sign(number) < 0, fits = 1;
-    for (size_t i = ac_digit_count(number); fits && i--;) {
-        fits = !(magnitude >> (128 - PyLong_SHIFT));
-        magnitude = magnitude << PyLong_SHIFT | ac_digits(number)[i];
-    }
-    Py_DECREF(number);
-    if (negative && !is_signed) return not_unsigned(type_name);
-    if (!fits || magnitude - negative > limit) return too_large(type_name);
-    return (__int128)(negative ? -magnitude : magnitude);
-}
 
 PyObject *ac_convert_number(PyObject *o, PyTypeObject *type, const char *argument) {
     PyNumberMethods *methods = Py_TYPE(o)->tp_as_number;

@@ -42,7 +42,7 @@ AC_API AcInt64 ac_convert_int64(PyObject *exact_int); /* never raises */
 AC_API int64_t ac_convert_signed(PyObject *o, int64_t min, int64_t max, const char *type_name);
 AC_API uint64_t ac_convert_unsigned(PyObject *o, uint64_t max, const char *type_name);
 AC_API Py_ssize_t ac_convert_index(PyObject *o);
-AC_API __int128 ac_convert_wide(PyObject *o, int is_signed, const char *type_name);
+AC_API __int128 ac_widest_integer(PyObject *o, int is_signed, const char *type_name); /* a part of its own */
 AC_API double ac_convert_double(PyObject *o);
 AC_API int ac_convert_truth(PyObject *o);
 AC_API Py_UCS4 ac_convert_ucs4(PyObject *o); /* a str of one character, or an int */
@@ -72,7 +72,9 @@ AC_INLINE PyObject *ac_interned(PyObject **name, const char *text) {
 
 /* A str whose ASCII characters follow its header, at AC_ASCII. */
 #define AC_ASCII(o) ((unsigned char *)((PyASCIIObject *)(o) + 1))
-AC_INLINE int ac_is_ascii(PyObject *str) { return PyUnicode_IS_COMPACT_ASCII(str); }
+/* This and other tests with && are macros: at the lesser efforts of autoc_effort.h, gcc would make a function's answer
+ * a number and then test that. Written so, both bits are also tested at once. */
+#define ac_is_ascii(str) (((PyASCIIObject *)(str))->state.compact && ((PyASCIIObject *)(str))->state.ascii)
 
 AC_INLINE int ac_is_small(int64_t value) { return (uint64_t)value - AC_SMALL_MIN <= AC_SMALL_MAX - AC_SMALL_MIN; }
 

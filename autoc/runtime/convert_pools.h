@@ -90,8 +90,8 @@ AC_NOINLINE static void destroy_dict(PyObject *dict) {
         return ac_deallocate(dict);
     ac_untrack(dict);
     if (is_small) {
-        for (PyObject **part = &ac_small_entries(keys)->key; keys->entries--; part += 2)
-            release_items(part, 1), release_items(part + 1, 1);
+        for (PyObject **part = &ac_small_entries(keys)->key, **end = part + 2 * keys->entries; part < end; part++)
+            release_items(part, 1);
         reset_table(keys);
         ((PyDictObject *)dict)->ma_used = 0;
     }
@@ -182,11 +182,13 @@ PyObject *ac_convert_box_int(int64_t value) {
 
 PyObject *ac_convert_box_unsigned(uint64_t value) { return ac_convert_box_wide(value, 0); }
 
+AC_FULL_INLINE PyObject *blank_wide(size_t count, int negative) { return blank_int(count, negative); }
+
 PyObject *ac_convert_box_wide(unsigned __int128 magnitude, int negative) {
     if (magnitude <= INT64_MAX) return ac_convert_box_int(negative ? -(int64_t)magnitude : (int64_t)magnitude);
     uint64_t low = (uint64_t)magnitude, high = (uint64_t)(magnitude >> 64);
     uint64_t top = high >> (3 * PyLong_SHIFT - 64); /* from the fourth digit on */
-    PyObject *o = !top ? blank_int(3, negative) : top >> PyLong_SHIFT ? blank_int(5, negative) : blank_int(4, negative);
+    PyObject *o = !top ? blank_wide(3, negative) : blank_wide(top >> PyLong_SHIFT ? 5 : 4, negative);
     if (!o) return NULL;
     digit *digits = ac_digits(o);
     digits[0] = (digit)low & PyLong_MASK;

@@ -7,13 +7,6 @@ PyObject *ac_dicts_get(PyObject *self, PyObject *key, PyObject *fallback) {
     return Py_NewRef(entry.found ? entry.value : fallback ? fallback : Py_None);
 }
 
-PyObject *ac_dicts_setdefault(PyObject *self, PyObject *key, PyObject *fallback) {
-    AcFound entry = ac_lookup_dict(self, key);
-    if (!entry.found && ac_is_text(key) && ac_keys(self)->kind == AC_KEYS_UNICODE)
-        return ac_lookup_store(self, key, fallback) < 0 ? NULL : Py_NewRef(fallback);
-    return Py_XNewRef(entry.value ? entry.value : PyDict_SetDefault(self, key, fallback));
-}
-
 AC_INLINE AcEntry next_entry(PyObject *dict, Py_ssize_t *position) {
     AcKeys *keys = ac_keys(dict);
     AcEntry entry = {NULL, NULL};

@@ -3,7 +3,11 @@
 #define AC_DICTS_H
 
 AC_API PyObject *ac_dicts_get(PyObject *self, PyObject *key, PyObject *fallback);
-AC_API PyObject *ac_dicts_setdefault(PyObject *self, PyObject *key, PyObject *fallback);
+
+AC_INLINE PyObject *ac_set_default(PyObject *dict, PyObject *key, PyObject *fallback) {
+    intptr_t held = ac_lookup_offer(dict, key, fallback, 1);
+    return held == -1 ? NULL : Py_NewRef(held ? (PyObject *)held : fallback);
+}
 
 static inline PyObject *ac_pop_key(PyObject *dict, PyObject *key, PyObject *fallback) {
     AcFound entry = ac_lookup_remove(dict, key);

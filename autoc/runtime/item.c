@@ -113,9 +113,9 @@ PyObject *ac_item_get_quietly(PyObject *o, PyObject *key) {
 }
 
 AC_NOINLINE static PyObject *get_by_boxed_index(PyObject *o, int64_t index) {
-    PyObject *value = ac_is_known_deque(o) ? ac_deque_end(o, index)
-                      : is_plain_dict(o)   ? ac_lookup_number(o, index).value
-                                           : NULL;
+    PyObject *value = is_plain_dict(o)       ? ac_lookup_number(o, index).value
+                      : ac_is_known_deque(o) ? ac_deque_end(o, index)
+                                             : NULL;
     if (value) return Py_NewRef(value);
     PyObject *key = ac_box_int(index);
     if (!key) return NULL;
@@ -125,6 +125,7 @@ AC_NOINLINE static PyObject *get_by_boxed_index(PyObject *o, int64_t index) {
 }
 
 AC_NOINLINE PyObject *ac_item_get_index(PyObject *o, int64_t index) {
+    if (PyDict_Check(o)) return get_by_boxed_index(o, index);
     PyObject *item = sequence_item(o, index);
     if (item) return item;
     int is_instance = Py_TYPE(o)->tp_flags & Py_TPFLAGS_HEAPTYPE && !ac_is_known_deque(o);

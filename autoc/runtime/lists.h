@@ -13,7 +13,7 @@ AC_API int ac_lists_append_byte(PyObject *bytearray, PyObject *value);
  * time under a stack that is nearly empty. */
 AC_INLINE int ac_keeps_capacity(PyObject *list) {
     Py_ssize_t capacity = ((PyListObject *)list)->allocated;
-    return AC_SIZE(list) > (capacity > 16 ? capacity >> 1 : 0);
+    return AC_SIZE(list) > capacity >> 1 || (capacity <= 16 && AC_SIZE(list));
 }
 
 /* Removes an item, and gives the list's reference to it. */
@@ -47,7 +47,10 @@ AC_INLINE void ac_end_with_byte(PyObject *bytearray, Py_ssize_t at, char byte) {
 }
 
 AC_INLINE PyObject *ac_list_pop(PyObject *self) {
-    return ac_likely(ac_keeps_capacity(self)) ? AC_LIST_ITEMS(self)[--AC_SIZE(self)] : ac_lists_pop(self, NULL);
+    if (ac_unlikely(!ac_keeps_capacity(self))) return ac_lists_pop(self, NULL);
+    PyObject *item = AC_LIST_ITEMS(self)[--AC_SIZE(self)];
+    if (!item) __builtin_unreachable();
+    return item;
 }
 
 #endif

@@ -112,7 +112,7 @@ static Py_hash_t plain_hash(PyObject *key) {
     return hash == NO_HASH ? instance_hash(key, 0) : hash;
 }
 
-AC_INLINE int is_small_int(PyObject *o) { return PyLong_CheckExact(o) && ac_is_compact(o); }
+#define is_small_int(o) (PyLong_CheckExact(o) && ac_is_compact(o))
 
 AC_INLINE int scalars_equal(PyObject *a, PyObject *b) {
     if (a == b) return 1;
@@ -174,8 +174,8 @@ AC_INLINE Key point_key(PyObject *point) {
 
 /* For a stored key of the same hash. Whether two equal ints are one object is unpredictable, so it is not asked. */
 AC_INLINE int matches(PyObject *stored, Key key) {
-    if (key.kind == SMALL_INT)
-        return ac_likely(is_small_int(stored)) ? ac_compact_value(stored) == key.number : AC_UNSURE;
+    if (key.kind == SMALL_INT && ac_unlikely(!is_small_int(stored))) return AC_UNSURE;
+    if (key.kind == SMALL_INT) return ac_likely(key.hash != -2) || ac_compact_value(stored) == key.number;
     if (key.kind == POINT && ac_likely(is_point(stored)))
         return ac_compact_value(AC_TUPLE_ITEMS(stored)[0]) == key.number &&
                ac_compact_value(AC_TUPLE_ITEMS(stored)[1]) == key.second;
@@ -190,21 +190,22 @@ AC_INLINE Key small_key(PyObject *object, int64_t number) {
 }
 
 /* Defines `name` from `name##_by`, which takes the key as a Key, with a function of its own for each rarer kind.
- * `suits_text` says whether `o` is fit for a search of that kind. */
-#define DEFINE_SEARCH(Result, name, suits_text)                                                          \
-    AC_NOINLINE static Result name##_text(PyObject *o, PyObject *key, PyObject *value) {                 \
-        return name##_by(o, (Key){TEXT, key, 0, text_hash(key)}, value);                                 \
-    }                                                                                                    \
-    AC_NOINLINE static Result name##_other(PyObject *o, PyObject *key, PyObject *value) {                \
-        return name##_by(o, (Key){OTHER, key, 0, plain_hash(key)}, value);                               \
-    }                                                                                                    \
-    AC_NOINLINE static Result name##_point(PyObject *o, PyObject *key, PyObject *value) {                \
-        return is_point(key) ? name##_by(o, point_key(key), value) : name##_other(o, key, value);        \
-    }                                                                                                    \
-    AC_INLINE Result name(PyObject *o, PyObject *key, PyObject *value) {                                 \
-        if (is_small_int(key)) return name##_by(o, small_key(key, ac_compact_value(key)), value);        \
-        if (ac_is_text(key) && suits_text) return name##_text(o, key, value);                            \
-        return AC_FULL_EFFORT ? name##_point(o, key, value) : name##_other(o, key, value);               \
+ * `suits_text` says whether `o` is fit for a search as TEXT. Only an insertion uses `value` and `yields`. */
+#define DEFINE_SEARCH(Result, name, suits_text)                                                           \
+    AC_NOINLINE static Result name##_text(PyObject *o, PyObject *key, PyObject *value, int yields) {      \
+        return name##_by(o, (Key){TEXT, key, 0, text_hash(key)}, value, yields);                          \
+    }                                                                                                     \
+    AC_NOINLINE static Result name##_other(PyObject *o, PyObject *key, PyObject *value, int yields) {     \
+        return name##_by(o, (Key){OTHER, key, 0, plain_hash(key)}, value, yields);                        \
+    }                                                                                                     \
+    AC_NOINLINE static Result name##_point(PyObject *o, PyObject *key, PyObject *value, int yields) {     \
+        if (!is_point(key)) return name##_other(o, key, value, yields);                                   \
+        return name##_by(o, point_key(key), value, yields);                                               \
+    }                                                                                                     \
+    AC_INLINE Result name(PyObject *o, PyObject *key, PyObject *value, int yields) {                      \
+        if (is_small_int(key)) return name##_by(o, small_key(key, ac_compact_value(key)), value, yields); \
+        if (ac_is_text(key) && suits_text) return name##_text(o, key, value, yields);                     \
+        return (AC_FULL_EFFORT ? name##_point : name##_other)(o, key, value, yields);                     \
     }
 
 /* ---- Dicts ---- */
@@ -237,8 +238,10 @@ AC_INLINE Probe probe_in_line(AcKeys *keys, Key key) {
         AcEntry *entry = general ? &hashed->pair : (AcEntry *)ac_entries(keys) + index;
         if (key.kind == TEXT && entry->key == key.object) return (Probe){index, slot, entry};
         if ((general ? hashed->hash : ((PyASCIIObject *)entry->key)->hash) != key.hash) continue;
-        int same = key.kind == TEXT ? ac_same_text(entry->key, key.object) : matches(entry->key, key);
-        if (same) return (Probe){key.kind == TEXT || same == 1 ? index : UNDECIDED, slot, entry};
+        /* Other strs of one hash are all but unknown. Not going on after one keeps the loop's values in registers. */
+        if (key.kind == TEXT) return (Probe){ac_same_text(entry->key, key.object) ? index : UNDECIDED, slot, entry};
+        int same = matches(entry->key, key);
+        if (same) return (Probe){same == 1 ? index : UNDECIDED, slot, entry};
     }
 }
 
@@ -252,40 +255,47 @@ AC_INLINE Probe probe(AcKeys *keys, Key key) {
 
 Py_ssize_t ac_lookup_name(AcKeys *keys, PyObject *name) { return probe_other(keys, name, plain_hash(name)).index; }
 
-AC_INLINE AcFound find_by(PyObject *dict, Key key, PyObject *unused) {
+AC_INLINE AcFound find_by(PyObject *dict, Key key, PyObject *value, int yields) {
     AcKeys *keys = ac_keys(dict);
     Probe hit = probe(keys, key);
     if (hit.index < 0) return (AcFound){NULL, hit.index == EMPTY ? 0 : AC_UNSURE};
     if (ac_likely(keys->kind != AC_KEYS_SPLIT)) return (AcFound){hit.entry->value, 1};
-    PyObject *value = ac_split_values(dict)[hit.index];
-    return (AcFound){value, value != NULL};
+    PyObject *held = ac_split_values(dict)[hit.index];
+    return (AcFound){held, held != NULL};
 }
 
 DEFINE_SEARCH(AcFound, find, has_only_texts(o))
 
-AcFound ac_lookup_dict(PyObject *dict, PyObject *key) { return find(dict, key, NULL); }
+AcFound ac_lookup_dict(PyObject *dict, PyObject *key) { return find(dict, key, NULL, 0); }
 
 AcFound ac_lookup_number(PyObject *dict, int64_t key) {
-    return Py_ABS(key) >> PyLong_SHIFT ? (AcFound){NULL, AC_UNSURE} : find_by(dict, small_key(NULL, key), NULL);
+    return Py_ABS(key) >> PyLong_SHIFT ? (AcFound){NULL, AC_UNSURE} : find_by(dict, small_key(NULL, key), NULL, 0);
 }
 
 PyObject *ac_lookup_item(PyObject *dict, PyObject *key) {
-    PyObject *value = find(dict, key, NULL).value;
+    PyObject *value = find(dict, key, NULL, 0).value;
     return ac_likely(value) ? Py_NewRef(value) : PyDict_Type.tp_as_mapping->mp_subscript(dict, key);
 }
 
 /* What ac_claim_dict needs to know of an object. */
 AC_INLINE PyObject *if_may_cycle(PyObject *o) { return ac_may_cycle(o) ? o : Py_None; }
 
-AC_INLINE int insert_by(PyObject *dict, Key key, PyObject *value) {
+AC_NOINLINE static intptr_t insert_slowly(PyObject *dict, PyObject *key, PyObject *value, int yields) {
+    if (!yields) return PyDict_SetItem(dict, key, value);
+    PyObject *held = PyDict_SetDefault(dict, key, value);
+    return held ? (intptr_t)held : -1;
+}
+
+AC_INLINE intptr_t insert_by(PyObject *dict, Key key, PyObject *value, int yields) {
     if (key.kind == TEXT && !(ac_keys(dict)->usable | PyDict_GET_SIZE(dict))) ac_convert_give_table(dict);
     AcKeys *keys = ac_keys(dict);
     Probe hit = probe(keys, key);
     int general = is_general(keys, key);
+    if (hit.index >= 0 && yields && keys->kind != AC_KEYS_SPLIT) return (intptr_t)hit.entry->value;
     int has_room = hit.index == EMPTY && keys->usable > 0 && (general || key.kind == TEXT);
     if ((hit.index < 0 && !has_room) || keys->kind == AC_KEYS_SPLIT ||
         !ac_claim_dict(dict, key.kind >= POINT ? if_may_cycle(key.object) : Py_None, if_may_cycle(value)))
-        return PyDict_SetItem(dict, key.object, value);
+        return insert_slowly(dict, key.object, value, yields);
     if (hit.index >= 0) {
         ac_replace(&hit.entry->value, value);
         return 0;
@@ -293,16 +303,20 @@ AC_INLINE int insert_by(PyObject *dict, Key key, PyObject *value) {
     AcEntry pair = {Py_NewRef(key.object), Py_NewRef(value)};
     if (general) ((AcHashedEntry *)ac_entries(keys))[keys->entries] = (AcHashedEntry){key.hash, pair};
     else ((AcEntry *)ac_entries(keys))[keys->entries] = pair;
-    write_index(keys, hit.slot, keys->entries++);
+    size_t first = (size_t)key.hash & (((size_t)1 << keys->log2_size) - 1);
+    int has_gaps = keys->entries != PyDict_GET_SIZE(dict); /* a deleted key's slot shortens later searches */
+    write_index(keys, ac_unlikely(has_gaps) && ac_read_index(keys, first) < 0 ? first : hit.slot, keys->entries++);
     keys->usable--;
     keys->version = 0;
     ((PyDictObject *)dict)->ma_used++;
     return 0;
 }
 
-DEFINE_SEARCH(int, insert, has_only_texts(o))
+DEFINE_SEARCH(intptr_t, insert, has_only_texts(o))
 
-int ac_lookup_store(PyObject *dict, PyObject *key, PyObject *value) { return insert(dict, key, value); }
+intptr_t ac_lookup_offer(PyObject *dict, PyObject *key, PyObject *value, int yields) {
+    return insert(dict, key, value, yields);
+}
 
 AC_INLINE AcFound take_out(PyObject *dict, Key key) {
     enum { DELETED = -2 };
@@ -350,7 +364,7 @@ AC_INLINE setentry *probe_set(PyObject *o, Key key) {
 
 typedef struct { setentry *entry; Py_hash_t hash; } Member;
 
-AC_INLINE Member find_member_by(PyObject *set, Key key, PyObject *unused) {
+AC_INLINE Member find_member_by(PyObject *set, Key key, PyObject *value, int yields) {
     return (Member){probe_set(set, key), key.hash};
 }
 
@@ -359,12 +373,12 @@ DEFINE_SEARCH(Member, find_member, 1)
 PyAPI_DATA(PyObject *) _PySet_Dummy; /* the key of a deleted entry */
 
 int ac_lookup_set(PyObject *set, PyObject *key) {
-    setentry *entry = find_member(set, key, NULL).entry;
+    setentry *entry = find_member(set, key, NULL, 0).entry;
     return entry ? entry->key != NULL : AC_UNSURE;
 }
 
 int ac_lookup_discard(PyObject *set, PyObject *key) {
-    setentry *entry = find_member(set, key, NULL).entry;
+    setentry *entry = find_member(set, key, NULL, 0).entry;
     if (!entry || !entry->key) return entry ? 0 : AC_UNSURE;
     PyObject *member = entry->key;
     *entry = (setentry){_PySet_Dummy, NO_HASH};
@@ -376,7 +390,7 @@ int ac_lookup_discard(PyObject *set, PyObject *key) {
 int ac_lookup_add(PyObject *o, PyObject *key) {
     PySetObject *set = (PySetObject *)o;
     if (set->fill != set->used) return PySet_Add(o, key); /* which deleted entry it reuses decides the set's order */
-    Member member = find_member(o, key, NULL);
+    Member member = find_member(o, key, NULL, 0);
     setentry *entry = member.entry;
     if (entry && entry->key) return 0;
     if (!entry || (set->fill + 1) * 5 >= set->mask * 3) return PySet_Add(o, key);

@@ -18,10 +18,17 @@ AC_API int ac_lookup_discard(PyObject *set, PyObject *key);
 /* The position of a str among the entries of `keys`, -1 when absent, or -2 when unsure. */
 AC_API Py_ssize_t ac_lookup_name(AcKeys *keys, PyObject *name);
 
-/* dict[key] of an exact dict, PyDict_SetItem and PySet_Add, for any key. */
+/* dict[key] of an exact dict and PySet_Add, for any key. */
 AC_API PyObject *ac_lookup_item(PyObject *dict, PyObject *key);
-AC_API int ac_lookup_store(PyObject *dict, PyObject *key, PyObject *value);
 AC_API int ac_lookup_add(PyObject *set, PyObject *key);
+
+/* Stores a value for any key, unless it `yields` to one that is there. 0, -1, or what the dict now holds, borrowed. */
+AC_API intptr_t ac_lookup_offer(PyObject *dict, PyObject *key, PyObject *value, int yields);
+
+/* PyDict_SetItem */
+AC_INLINE int ac_lookup_store(PyObject *dict, PyObject *key, PyObject *value) {
+    return (int)ac_lookup_offer(dict, key, value, 0);
+}
 
 /* The eight bytes before `end`, the last one highest. */
 AC_INLINE uint64_t ac_word_before(const unsigned char *end) {
@@ -82,6 +89,6 @@ static inline uint32_t ac_locate_entry(PyObject *dict, PyObject *name) {
 }
 
 /* An exact str in the usual form: 3.11 still has legacy strs, whose length and characters may not be filled in. */
-AC_INLINE int ac_is_text(PyObject *o) { return PyUnicode_CheckExact(o) && PyUnicode_IS_COMPACT(o); }
+#define ac_is_text(o) (PyUnicode_CheckExact(o) && ((PyASCIIObject *)(o))->state.compact)
 
 #endif

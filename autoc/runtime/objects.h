@@ -36,6 +36,7 @@ extern "C" {
 #include "searches.h"
 #include "dicts.h"
 #include "format.h"
+#include "builtins_rare.h"
 #include "library.h"
 #include "sort.h"
 #include "sums.h"

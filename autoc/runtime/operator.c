@@ -1,5 +1,6 @@
 /* Operators try exact ints as int64 and then as int128, then floats, and otherwise call the number protocol. */
 #include "autoc.h"
+#include "autoc_effort.h"
 
 typedef __int128 Wide;
 typedef enum { ADD, SUB, MUL, TRUEDIV, FLOORDIV, MOD, POW, LSHIFT, RSHIFT, AND, OR, XOR } Operator;
@@ -39,7 +40,7 @@ AC_INLINE int read_wide(PyObject *o, Wide *value) {
         if (count > 4 && (count > 5 || digits[4] >> (126 - 4 * PyLong_SHIFT))) return 0;
         if (count > 4) high |= (uint64_t)digits[4] << (4 * PyLong_SHIFT - 64);
     }
-    if (ac_unlikely(ac_sign(o) < 0)) high = ~high + !low, low = -low;
+    if (ac_unlikely(ac_is_negative(o))) high = ~high + !low, low = -low;
     *value = (Wide)((unsigned __int128)high << 64 | low);
     return 1;
 }
@@ -67,13 +68,17 @@ AC_INLINE int compute_wide(Operator op, Wide a, Wide b, Wide *result) {
     switch (op) {
     case ADD: *result = a + b; return 1;
     case SUB: *result = a - b; return 1;
-    case MUL: return !__builtin_mul_overflow(a, b, result);
+    case MUL:
+        if (a == (int64_t)a && b == (int64_t)b) return *result = (Wide)(int64_t)a * (int64_t)b, 1;
+        *result = (Wide)((unsigned __int128)(uint64_t)a * (uint64_t)b);
+        return AC_FULL_EFFORT ? !__builtin_mul_overflow(a, b, result) : !((a | b) >> 64) && *result >= 0;
     case FLOORDIV:
-    case MOD:
+    case MOD: {
         if (a < 0 || b <= 0) return 0;
-        if ((a | b) >> 64) *result = op == MOD ? (unsigned __int128)a % b : (unsigned __int128)a / b;
-        else *result = op == MOD ? (uint64_t)a % (uint64_t)b : (uint64_t)a / (uint64_t)b;
+        Wide quotient = (a | b) >> 64 ? (Wide)((unsigned __int128)a / b) : (uint64_t)a / (uint64_t)b;
+        *result = op == MOD ? a - quotient * b : quotient;
         return 1;
+    }
     case LSHIFT:
         if (b < 0 || b > 126) return 0;
         *result = (Wide)((unsigned __int128)a << b);
@@ -105,7 +110,7 @@ AC_INLINE int compute_float(Operator op, double a, double b, double *result) {
 AC_NOINLINE static PyObject *wide_binary(PyObject *a, PyObject *b, binaryfunc generic, Operator op) {
     Wide x, y, result;
     if (!read_wide(a, &x) || !read_wide(b, &y) || !compute_wide(op, x, y, &result)) return generic(a, b);
-    if (result == (int64_t)result) return ac_box_int((int64_t)result);
+    if (result == (int64_t)result) return ac_convert_box_int((int64_t)result);
     return ac_convert_box_wide(result < 0 ? -result : result, result < 0);
 }
 
@@ -178,8 +183,9 @@ AC_NOINLINE static PyObject *repeat_text(PyObject *text, PyObject *times) {
         return PyNumber_Multiply(text, times);
     if (count == 1) return Py_NewRef(text);
     PyObject *result = ac_convert_new_ascii(count * AC_SIZE(text));
-    for (int64_t i = 0; result && i < count; i++)
-        ac_copy(AC_ASCII(result) + i * AC_SIZE(text), AC_ASCII(text), (size_t)AC_SIZE(text));
+    if (result && AC_SIZE(text) == 1) memset(AC_ASCII(result), AC_ASCII(text)[0], (size_t)count);
+    else for (int64_t i = 0; result && i < count; i++)
+        memcpy(AC_ASCII(result) + i * AC_SIZE(text), AC_ASCII(text), (size_t)AC_SIZE(text));
     return result;
 }
 
@@ -225,9 +231,8 @@ AC_INLINE PyObject *binary(Operator op, PyObject *a, PyObject *b, binaryfunc gen
         int64_t result;
         if (ac_is_compact(a) && ac_is_compact(b) && compute_int(op, ac_compact_value(a), ac_compact_value(b), &result))
             return ac_box_int(result);
-        if (op == AND && ac_is_compact(b) && ac_sign(a) > 0 && ac_sign(b) > 0)
-            return ac_box_int(ac_digits(a)[0] & ac_digits(b)[0]);
-        if (op == MOD && ac_is_compact(b) && ac_sign(a) > 0 && ac_sign(b) > 0) return remainder_of(a, ac_digits(b)[0]);
+        if ((op == AND || op == MOD) && !ac_is_negative(a) && ac_is_compact(b) && ac_compact_value(b) > 0)
+            return op == MOD ? remainder_of(a, ac_digits(b)[0]) : ac_convert_box_int(ac_digits(a)[0] & ac_digits(b)[0]);
         if (op == MUL && ac_digit_count(a) + ac_digit_count(b) > 6) return PyLong_Type.tp_as_number->nb_multiply(a, b);
         return wide_binary(a, b, generic, op);
     }

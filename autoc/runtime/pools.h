@@ -1,4 +1,4 @@
-/* Strs, bytes, tuples, lists, dicts and cells made from the memory of dead ones, and the collector's list of young objects. */
+/* Objects made from the memory of dead ones, and the collector's list of young objects. */
 #ifndef AC_POOLS_H
 #define AC_POOLS_H
 
@@ -35,7 +35,9 @@ AC_INLINE int ac_is_small_table(AcKeys *keys) {
     return keys->log2_size == AC_LEAST_LOG2_SIZE && keys->kind == AC_KEYS_UNICODE;
 }
 
-AC_INLINE AcEntry *ac_small_entries(AcKeys *keys) { return (AcEntry *)((char *)(keys + 1) + (1 << AC_LEAST_LOG2_SIZE)); }
+AC_INLINE AcEntry *ac_small_entries(AcKeys *keys) {
+    return (AcEntry *)((char *)(keys + 1) + (1 << AC_LEAST_LOG2_SIZE));
+}
 
 /* The keys that all new and cleared dicts share. */
 AC_INLINE int ac_is_no_table(AcKeys *keys) { return !keys->log2_size && keys->kind == AC_KEYS_UNICODE; }

@@ -9,7 +9,7 @@
 /* Conversions for a typedef from a header, whose width and sign only the C compiler knows. */
 #define AC_IS_SIGNED(type) ((type)-1 < (type)1)
 #define AC_TO_INTEGER(type, o, name) \
-    (sizeof(type) > 8 ? (type)ac_convert_wide(o, AC_IS_SIGNED(type), name) : \
+    (sizeof(type) > 8 ? (type)ac_widest_integer(o, AC_IS_SIGNED(type), name) : \
      AC_IS_SIGNED(type) ? (type)ac_to_signed(o, AC_MIN(type), AC_MAX(type), name) : \
                           (type)ac_to_unsigned(o, (uint64_t)(type)-1, name))
 #define AC_BOX_INTEGER(value) \

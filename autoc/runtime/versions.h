@@ -319,8 +319,10 @@ AC_INLINE void ac_deallocate(PyObject *o) {
 #define AC_DIGITS_OFFSET offsetof(PyLongObject, long_value.ob_digit)
 #define AC_LONG_TAG(o) (((PyLongObject *)(o))->long_value.lv_tag)
 AC_INLINE size_t ac_digit_count(PyObject *o) { return AC_LONG_TAG(o) >> 3; }
+AC_INLINE int ac_is_negative(PyObject *o) { return AC_LONG_TAG(o) & 2; }
 AC_INLINE int64_t ac_sign(PyObject *o) { return 1 - (int64_t)(AC_LONG_TAG(o) & 3); }
 AC_INLINE Py_ssize_t ac_signed_digit_count(PyObject *o) { return ac_sign(o) * (Py_ssize_t)ac_digit_count(o); }
+AC_INLINE int ac_are_of_one_size(PyObject *a, PyObject *b) { return !((AC_LONG_TAG(a) ^ AC_LONG_TAG(b)) & ~(size_t)4); }
 AC_INLINE int ac_is_compact(PyObject *o) { return AC_LONG_TAG(o) < (2 << 3); }
 AC_INLINE int64_t ac_compact_value(PyObject *o) { return ac_sign(o) * ((PyLongObject *)o)->long_value.ob_digit[0]; }
 AC_INLINE void ac_set_digit_count(PyObject *o, size_t count, int negative) {
@@ -329,8 +331,10 @@ AC_INLINE void ac_set_digit_count(PyObject *o, size_t count, int negative) {
 #else
 #define AC_DIGITS_OFFSET offsetof(PyLongObject, ob_digit)
 AC_INLINE size_t ac_digit_count(PyObject *o) { return Py_ABS(Py_SIZE(o)); }
+AC_INLINE int ac_is_negative(PyObject *o) { return Py_SIZE(o) < 0; }
 AC_INLINE int64_t ac_sign(PyObject *o) { return (Py_SIZE(o) > 0) - (Py_SIZE(o) < 0); }
 AC_INLINE Py_ssize_t ac_signed_digit_count(PyObject *o) { return Py_SIZE(o); }
+AC_INLINE int ac_are_of_one_size(PyObject *a, PyObject *b) { return Py_SIZE(a) == Py_SIZE(b); }
 AC_INLINE int ac_is_compact(PyObject *o) { return (size_t)(Py_SIZE(o) + 1) < 3; }
 AC_INLINE int64_t ac_compact_value(PyObject *o) { return Py_SIZE(o) * (int64_t)((PyLongObject *)o)->ob_digit[0]; }
 AC_INLINE void ac_set_digit_count(PyObject *o, size_t count, int negative) {

@@ -1,5 +1,8 @@
 """The fast paths of builtin types give what the interpreter gives, in both languages."""
 
+import signal
+import threading
+
 import pytest
 from data_files import HERE, verified_ir
 
@@ -13,3 +16,35 @@ def test_same_as_the_interpreter(suffix, compiled):
     exec(source, reference)
     for name in [name for name in reference if name.startswith("case_")] * 2:  # pools are empty the first time
         assert getattr(module, name)() == reference[name](), name
+
+
+INTERRUPTED = """
+from libc.signal cimport SIGINT
+cdef extern from "<signal.h>":
+    int send "raise"(int)
+
+def filling(list items):
+    send(SIGINT)
+    for i in range(1_000_000):
+        items.append(None)
+
+def copying_backwards(list items):
+    cdef list source = [None] * 1_000_000
+    send(SIGINT)
+    for item in reversed(source):
+        items.append(item)
+"""
+
+
+@pytest.mark.parametrize("name", ["filling", "copying_backwards"])
+def test_ctrl_c_stops_a_loop_that_seldom_polls(name, compiled):
+    if threading.current_thread() is not threading.main_thread():
+        pytest.skip("only the main thread gets KeyboardInterrupt")
+    function, items = getattr(compiled(INTERRUPTED, name="seldom"), name), []
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            function(items)
+    finally:
+        signal.signal(signal.SIGINT, previous)
+    assert len(items) <= 65536

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from autoc.compiler.ir.ops import Primitive
 from autoc.compiler.ir.values import Value, literal_of
-from autoc.compiler.lower import assignments, c_calls, calls, locks, names, suspension
+from autoc.compiler.lower import assignments, c_calls, locks, names, primitives, suspension
 from autoc.compiler.lower.builder import Builder, lowers, number
 from autoc.compiler.lower.coerce import box, truth
 from autoc.compiler.lower.exceptions import handling, raise_again
@@ -18,10 +18,10 @@ from autoc.compiler.semantics import directives
 from autoc.compiler.semantics.binding_order import same_scope_parts
 from autoc.compiler.semantics.locks import is_lock
 from autoc.compiler.semantics.program import Problem, unsupported
-from autoc.compiler.semantics.types import Extension
+from autoc.compiler.semantics.types import INT, Extension
 
-_LOOK_UP = Primitive("context method", "ac_context_lookup({0}, {1}, {2})")
-_EXIT = Primitive("exit context", "ac_context_exit({0}, {1})")
+_LOOK_UP = Primitive("context method", "ac_context_lookup({0}, {1}, {2}, &{r1})")
+_EXIT = Primitive("exit context", "ac_context_exit({0}, {1}, {2}, {3})")
 
 
 def _critical_section(b: Builder, node: ast.expr, body: Callable[[], None], suspends: bool) -> None:
@@ -79,6 +79,11 @@ def _compile_time_context(b: Builder, statement: ast.stmt, item: ast.withitem, b
     return True
 
 
+def _look_up(b: Builder, manager: Value, is_async: bool, is_exit: int) -> tuple[Value, ...]:
+    """The method, and whether it is unbound."""
+    return b.perform(_LOOK_UP, manager, number(is_async), number(is_exit), results=[b.temp(INT)]).results
+
+
 def _with_item(b: Builder, node: ast.With | ast.AsyncWith, index: int) -> None:
     if index == len(node.items):
         b.statements(node.body)
@@ -95,11 +100,11 @@ def _with_item(b: Builder, node: ast.With | ast.AsyncWith, index: int) -> None:
     site, done = b.site, b.new_block()
     method = manager.type.method("__enter__") if isinstance(manager.type, Extension) and not is_async else None
     if method:
-        leave = b.call(_LOOK_UP, manager, number(0), number(1))
+        leave = _look_up(b, manager, False, 1)
         entered = c_calls.call_method(b, manager, method, ast.copy_location(ast.Call(item.context_expr, [], []), node))
     else:
-        enter, leave = (b.call(_LOOK_UP, manager, number(is_async), number(which)) for which in (0, 1))
-        entered = calls.call_objects(b, enter, [])
+        (enter, unbound), leave = (_look_up(b, manager, is_async, which) for which in (0, 1))
+        entered = b.call(primitives.call_method(0, 0), enter, NULL, unbound, manager)
     if is_async:
         entered = suspension.wait_for(b, entered, 1)
 
@@ -110,7 +115,7 @@ def _with_item(b: Builder, node: ast.With | ast.AsyncWith, index: int) -> None:
 
     def call_exit(exception: Value) -> Value:
         b.site = site
-        result = b.call(_EXIT, leave, exception)
+        result = b.call(_EXIT, *leave, manager, exception)
         return suspension.wait_for(b, result, 2) if is_async else result
 
     def finish() -> None:

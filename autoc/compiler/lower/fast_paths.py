@@ -30,7 +30,7 @@ METHODS: dict[str, list[Row]] = {
     "dict": [
         Row("get", "oo", "o", "ac_dicts_get({0}, {1}, NULL)"),
         Row("get", "ooo", "o", "ac_dicts_get({0}, {1}, {2})"),
-        Row("setdefault", "ooo", "o", "ac_dicts_setdefault({0}, {1}, {2})"),
+        Row("setdefault", "ooo", "o", "ac_set_default({0}, {1}, {2})"),
         Row("copy", "o", "o", "ac_item_copy_dict({0})"),
     ],
     "set": [
@@ -99,8 +99,8 @@ FUNCTIONS: list[Row] = [
     Row("chr", "o", "s", "ac_builtins_chr({0})"),
     Row("abs", "o", "o", "ac_builtins_abs({0})"),
     Row("round", "o", "o", "ac_builtins_round({0})"),
-    Row("round", "oo", "o", "ac_builtins_round_to({0}, {1})"),
-    Row("divmod", "oo", "o", "ac_builtins_divmod({0}, {1})"),
+    Row("round", "oo", "o", "ac_round_to({0}, {1})"),
+    Row("divmod", "oo", "o", "ac_divmod({0}, {1})"),
     Row("min", "o", "o", "ac_builtins_extreme({0}, Py_LT)"),
     Row("min", "oo", "o", "ac_builtins_pick({0}, {1}, NULL, Py_LT)"),
     Row("min", "ooo", "o", "ac_builtins_pick({0}, {1}, {2}, Py_LT)"),

@@ -15,6 +15,7 @@ from autoc.compiler.semantics import types
 from autoc.compiler.semantics.program import Problem
 from autoc.compiler.semantics.types import BINT, INT64, OBJECT, SSIZE, Int, Pointer, Type
 
+BYTE_AT = "(unsigned char)((PyBytesObject *){0})->ob_sval[{1}]"
 _NEXT_OF = {name: primitives.NEXT._replace(code=f"ac_next_of_{name}({{0}}, &{{1}})") for name in ("tuple", "str")}
 
 
@@ -35,6 +36,10 @@ class Iteration:
 
     def next(self, b: Builder, exhausted: Block) -> Value:
         raise NotImplementedError
+
+    def pace(self) -> Value | None:
+        """An integer that moves by one with each item, if there is one."""
+        return None
 
 
 class Objects(Iteration):
@@ -92,6 +97,9 @@ class Counting(Iteration):
         up, down = "{0} < {1}", "{0} > {1}"
         code = (up if step > 0 else down) if isinstance(step, int) else f"{{2}} > 0 ? {up} : {down}"
         return b.compute(code, BINT, self.counter, limit, self.step)
+
+    def pace(self) -> Value | None:
+        return self.counter if literal_of(self.step) in (1, -1) else None
 
     def reverse(self, b: Builder) -> None:
         first, step, literal = self.counter, self.step, literal_of(self.step)
@@ -179,6 +187,9 @@ class Backwards(Iteration):
         b.only_if(b.compute("(size_t){1} < (size_t)AC_SIZE({0})", BINT, self.items, self.position), exhausted)
         return sequences.item_at(b, self.items, stepped(b, self.position, "-"))
 
+    def pace(self) -> Value | None:
+        return self.position
+
 
 class Converted(Iteration):
     def __init__(self, inner: Iteration, convert: Callable[[Value], Value]) -> None:
@@ -221,7 +232,7 @@ def held(b: Builder, value: Value) -> Value:
 
 def byte_at(b: Builder, data: Value, index: Value) -> Value:
     kind = types.BYTE if b.cython else INT64
-    return b.compute("(unsigned char)((PyBytesObject *){0})->ob_sval[{1}]", kind, data, index)
+    return b.compute(BYTE_AT, kind, data, index)
 
 
 def stepped(b: Builder, counter: Temp, sign: str) -> Value:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable
+from collections.abc import Callable, Container
 
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import Block
@@ -23,6 +23,10 @@ from autoc.compiler.semantics.types import BINT
 from autoc.compiler.syntax import nodes
 
 _STRIP = 65536  # trips of a quick counted loop between two polls
+# These change a container, and so are not pure, but take little time.
+_BRIEF = frozenset({"append", "append byte", "append()"})
+# Once in a strip's worth of trips, and not near zero, which even a short loop passes.
+_RARE_POLL = primitives.POLL._replace(code=f"!(uint16_t)({{0}} + 2) && {primitives.POLL.code}")
 _COLLECTIONS = {ast.ListComp: (primitives.NEW_LIST, primitives.APPEND),
                 ast.SetComp: (primitives.NEW_SET, primitives.ADD),
                 ast.DictComp: (primitives.NEW_DICT, primitives.PUT)}
@@ -38,9 +42,9 @@ class CountedHead(Block):
 
 def loop(b: Builder, enter: Callable[[Block], None], body: Callable[[], None], orelse: Callable[[], None],
          counting: Counting | None = None, step: Callable[[], None] | None = None,
-         pause: Callable[[], None] | None = None) -> None:
+         pause: Callable[[], None] | None = None, position: Value | None = None) -> None:
     """`enter` tests and assigns, and goes to the block that it is given when the loop is over. `pause` comes after
-    each trip, unless trips are quick."""
+    each trip, unless trips are quick. `position` moves by one with each trip."""
     site = b.site
     exhausted, done = b.new_block(), b.new_block()
     strip, paused = b.new_block(), b.new_block()
@@ -67,7 +71,9 @@ def loop(b: Builder, enter: Callable[[Block], None], body: Callable[[], None], o
     quick = strips and _is_quick(head, latch)
     if pause and not _is_quick(head, latch):
         pause()
-    if not quick:
+    if not quick and position and b.cython and b.polls and _is_quick(head, latch, _BRIEF):
+        b.perform(_RARE_POLL, position)
+    elif not quick:
         b.poll()
     b.depth -= 1
     b.goto(head, strip)
@@ -85,12 +91,14 @@ def loop(b: Builder, enter: Callable[[Block], None], body: Callable[[], None], o
     b.enter(done)
 
 
-def _is_quick(head: Block, latch: Block) -> bool:
-    """Whether a trip takes a short, bounded time: no calls and no inner loops."""
+def _is_quick(head: Block, latch: Block, brief: Container[str] = ()) -> bool:
+    """Whether a trip takes a short, bounded time: no inner loops, and no calls but of the `brief` primitives."""
     seen, pending = {head, latch}, [head]
     while pending:
         block = pending.pop()
-        if any(isinstance(op, ops.Yield) or (isinstance(op, ops.Call) and not op.primitive.pure) for op in block.ops):
+        if any(isinstance(op, ops.Yield) or (
+                isinstance(op, ops.Call) and not op.primitive.pure and op.primitive.name not in brief)
+               for op in block.ops):
             return False
         last = block.ops[-1] if block.ops else None
         for target in last.targets if isinstance(last, ops.Terminator) else ():
@@ -117,7 +125,7 @@ def _open_strip(b: Builder, counting: Counting, quick: bool) -> None:
 
 def for_each(b: Builder, steps: Iteration, target: ast.expr, body: Callable[[], None], orelse: list[ast.stmt]) -> None:
     loop(b, lambda exhausted: steps.advance(b, target, exhausted), body, lambda: b.statements(orelse),
-         steps if isinstance(steps, Counting) else None)
+         steps if isinstance(steps, Counting) else None, position=steps.pace())
 
 
 def is_prange(b: Builder, node: ast.expr) -> bool:

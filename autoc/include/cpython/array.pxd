@@ -45,8 +45,7 @@ cdef extern from *:
     }
 
     static inline int autoc_array_allocate(autoc_array *self, Py_ssize_t length, Py_ssize_t room) {
-        size_t size = (size_t)room * self->ob_descr->itemsize;
-        void *items = self->data.as_voidptr ? PyMem_Realloc(self->data.as_voidptr, size) : PyMem_Malloc(size);
+        void *items = PyMem_Realloc(self->data.as_voidptr, (size_t)room * self->ob_descr->itemsize);
         if (!items) {
             PyErr_NoMemory();
             return -1;
@@ -78,14 +77,13 @@ cdef extern from *:
     static inline autoc_array *autoc_array_clone(autoc_array *model, Py_ssize_t length, int zero) {
         if (autoc_array_check(model, length) < 0) return NULL;
         PyTypeObject *type = Py_TYPE((PyObject *)model);
-        autoc_array *self = (autoc_array *)type->tp_alloc(type, 0);
-        if (!self) return NULL;
+        size_t size = (size_t)length * model->ob_descr->itemsize;
+        void *items = PyMem_Malloc(size);
+        autoc_array *self = (autoc_array *)(items ? type->tp_alloc(type, 0) : PyErr_NoMemory());
+        if (!self) return PyMem_Free(items), self;
         self->ob_descr = model->ob_descr;
-        if (autoc_array_allocate(self, length, length) < 0) {
-            Py_DECREF((PyObject *)self);
-            return NULL;
-        }
-        if (zero) memset(self->data.as_voidptr, 0, (size_t)length * self->ob_descr->itemsize);
+        self->data.as_voidptr = zero ? memset(items, 0, size) : items;
+        self->ob_size = self->allocated = length;
         return self;
     }
 

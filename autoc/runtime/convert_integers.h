@@ -1,0 +1,21 @@
+/* What the conversions to C integers in convert.c and widest.c share. */
+
+static int too_large(const char *type_name) {
+    PyErr_Format(PyExc_OverflowError, "value too large to convert to %s", type_name);
+    return -1;
+}
+
+static int not_unsigned(const char *type_name) {
+    PyErr_Format(PyExc_OverflowError, "can't convert negative value to %s", type_name);
+    return -1;
+}
+
+/* As in Cython, a C integer takes anything that has __int__, and so truncates a float. */
+static PyObject *as_int(PyObject *o) {
+    if (PyLong_Check(o)) return Py_NewRef(o);
+    PyNumberMethods *methods = Py_TYPE(o)->tp_as_number;
+    if (methods && (methods->nb_int || methods->nb_index)) return PyNumber_Long(o);
+    static PyObject *message;
+    if (ac_interned(&message, "an integer is required")) PyErr_SetObject(PyExc_TypeError, message);
+    return NULL;
+}
