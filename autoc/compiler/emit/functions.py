@@ -72,7 +72,7 @@ def definition(function: Function, writer: type[Body] = Body) -> list[str]:
     body = writer(function)
     statements = body.write()
     returns = None if isinstance(function.returns, types.Void) else function.returns
-    lines = [f"{_attributes(function)}{signature(function)} {{"]
+    lines = [f"{_attributes(function)}{signature(function)} {{", *["{"] * body.is_huge]  # see `bodies`
     by_type: dict[str, list[str]] = {}
     for temp in body.temps:
         if temp not in function.parameters:
@@ -100,7 +100,7 @@ def definition(function: Function, writer: type[Body] = Body) -> list[str]:
             lines.append(f"_r = ({returns.declare()}){value};" if value else "memset(&_r, 0, sizeof _r);")
         elif returns and not isinstance(returns, types.Reference):
             lines.append("_r = decltype(_r)();")  # a template's parameter may be a number
-    lines += ["_leave:;", *closing, "return _r;" if returns else "return;", "}"]
+    lines += ["_leave:;", *closing, "return _r;" if returns else "return;", "}" * (1 + body.is_huge)]
     if function.generator and function.frame:
         name = _body_name(function)
         lines.append(f"static PyObject *{function.c_name}{VECTORCALL} {{ return ac_generator_call("
