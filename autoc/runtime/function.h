@@ -31,10 +31,9 @@ AC_API int ac_function_match(PyObject *function, PyObject *const *args, size_t n
                              PyObject **out);
 
 /* The entry of a `def` takes only calls that need no binding. It hands any other to one of these, which calls it again
- * with all its parameters as the arguments, the number of the named ones, and AC_BOUND for the keyword names.
+ * with all its parameters as the arguments and AC_BOUND for the keyword names.
  * ac_function_enter first lets a profiler see the call. */
 #define AC_BOUND ((PyObject *)1)
-#define AC_BY_NAME PY_VECTORCALL_ARGUMENTS_OFFSET /* in that number, says that the call had keywords */
 /* Borrowed: the default of a positional parameter, where the last is 1. */
 #define ac_default(defaults, from_end) (((PyTupleObject *)(defaults))->ob_item[Py_SIZE(defaults) - (from_end)])
 AC_API PyObject *ac_function_enter(PyObject *function, PyObject *const *args, size_t nargsf, PyObject *kwnames,

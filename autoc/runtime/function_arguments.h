@@ -1,44 +1,42 @@
 /* The part of function.c that binds arguments to parameters.
  *
- * Each parameter after the positional arguments is sought among the keywords, then among the defaults. The quick
- * version of that compares names by address and calls nothing; what it cannot settle goes to the thorough one. */
+ * The quick way lays out the defaults and writes the keywords over them. It compares names by address and calls
+ * nothing; what it cannot settle goes to the thorough way. */
 
 enum { NO_PARAMETER = -1, FAILED = -2 };
 
 AC_INLINE Py_ssize_t named_count(PyCodeObject *code) { return code->co_argcount + code->co_kwonlyargcount; }
 
-AC_INLINE PyObject *positional_default(PyObject *function, Py_ssize_t from_end) {
-    PyObject *defaults = PyFunction_GET_DEFAULTS(function);
-    return defaults && from_end <= AC_SIZE(defaults) ? ac_default(defaults, from_end) : NULL;
-}
-
-AC_INLINE PyObject *keyword_default_by_address(PyObject *function, PyObject *name) {
-    PyObject *kwdefaults = PyFunction_GET_KW_DEFAULTS(function);
-    if (!kwdefaults || ac_keys(kwdefaults)->kind != AC_KEYS_UNICODE) return NULL;
-    AcEntry *entry = ac_entries(ac_keys(kwdefaults));
-    for (Py_ssize_t left = ac_keys(kwdefaults)->entries; left--; entry++)
-        if (entry->key == name) return entry->value;
-    return NULL;
-}
-
 /* Whether it settled the named parameters, using up every keyword. */
 AC_INLINE int match_quickly(PyObject *function, PyObject *const *args, Py_ssize_t nargs, PyObject *kwnames,
                             PyObject **out) {
     PyCodeObject *code = code_of(function);
-    Py_ssize_t positional = code->co_argcount, named = named_count(code), unused = kwnames ? AC_SIZE(kwnames) : 0;
-    if (nargs > positional || code->co_flags & VARIADIC || (unused && nargs < code->co_posonlyargcount)) return 0;
-    for (Py_ssize_t i = nargs; i--;) out[i] = args[i];
-    args += nargs;
-    for (Py_ssize_t i = nargs; i < named; i++) {
-        PyObject *name = AC_TUPLE_ITEMS(code->co_localsplusnames)[i];
-        Py_ssize_t k = unused ? AC_SIZE(kwnames) : 0;
-        while (--k >= 0 && AC_TUPLE_ITEMS(kwnames)[k] != name) continue;
-        if (k >= 0) out[i] = (unused--, args[k]);
-        else if (!(out[i] = i < positional ? positional_default(function, positional - i)
-                                           : keyword_default_by_address(function, name)))
-            return 0;
+    PyObject *defaults = PyFunction_GET_DEFAULTS(function), **names = AC_TUPLE_ITEMS(code->co_localsplusnames);
+    Py_ssize_t count = code->co_argcount, required = count - (defaults ? AC_SIZE(defaults) : 0), i = 0, missing = 0;
+    if (ac_unlikely(nargs > count || code->co_flags & VARIADIC)) return 0;
+    for (; i < nargs; i++) out[i] = args[i];
+    for (; i < required; i++, missing++) out[i] = NULL;
+    for (; i < count; i++) out[i] = AC_TUPLE_ITEMS(defaults)[i - required];
+    if (code->co_kwonlyargcount) {
+        /* Unless it has been changed, the dict is in the order of the parameters. */
+        PyObject *kwdefaults = PyFunction_GET_KW_DEFAULTS(function);
+        AcEntry *entry = NULL, *end = NULL;
+        if (ac_likely(kwdefaults && ac_keys(kwdefaults)->kind == AC_KEYS_UNICODE))
+            entry = ac_entries(ac_keys(kwdefaults)), end = entry + ac_keys(kwdefaults)->entries;
+        count += code->co_kwonlyargcount;
+        do out[i] = ac_likely(entry != end && entry->key == names[i]) ? entry++->value : (missing++, NULL);
+        while (++i < count);
     }
-    return !unused;
+    if (!kwnames) return !missing;
+    if (ac_unlikely(nargs < code->co_posonlyargcount || nargs == count)) return 0;
+    for (Py_ssize_t k = AC_SIZE(kwnames); k--;) {
+        PyObject *keyword = AC_TUPLE_ITEMS(kwnames)[k];
+        for (i = nargs; names[i] != keyword;)
+            if (ac_unlikely(++i == count)) return 0;
+        missing -= !out[i];
+        out[i] = args[nargs + k];
+    }
+    return !missing;
 }
 
 static int find_parameter(PyCodeObject *code, PyObject *keyword) {
@@ -71,18 +69,15 @@ static int match_named(PyObject *function, PyObject *const *args, Py_ssize_t nar
         else if (i != NO_PARAMETER || !surplus || ac_function_add_keyword(surplus, keyword, value) < 0) return -1;
     }
     for (Py_ssize_t i = 0; i < named; i++) {
-        PyObject *kwdefaults = PyFunction_GET_KW_DEFAULTS(function);
+        PyObject *defaults = PyFunction_GET_DEFAULTS(function), *kwdefaults = PyFunction_GET_KW_DEFAULTS(function);
         if (out[i]) continue;
-        if (i < positional) out[i] = positional_default(function, positional - i);
-        else if (kwdefaults) out[i] = PyDict_GetItemWithError(kwdefaults, AC_TUPLE_ITEMS(code->co_localsplusnames)[i]);
+        if (i < positional && defaults && positional - i <= AC_SIZE(defaults))
+            out[i] = ac_default(defaults, positional - i);
+        else if (i >= positional && kwdefaults)
+            out[i] = PyDict_GetItemWithError(kwdefaults, AC_TUPLE_ITEMS(code->co_localsplusnames)[i]);
         if (!out[i]) return -1;
     }
     return 0;
-}
-
-AC_INLINE PyObject *call_bound(PyObject *function, PyObject **parameters, PyObject *kwnames, vectorcallfunc entry) {
-    size_t by_name = kwnames && AC_SIZE(kwnames) ? AC_BY_NAME : 0;
-    return entry(function, parameters, (size_t)named_count(code_of(function)) | by_name, AC_BOUND);
 }
 
 /* The interpreter has the words for arguments that do not fit. */
@@ -104,7 +99,7 @@ AC_NOINLINE static PyObject *bind_thoroughly(PyObject *function, PyObject *const
         (!(code->co_flags & CO_VARKEYWORDS) || (*next = surplus = ac_convert_new_dict())) &&
         match_named(function, args, nargs, kwnames, surplus, out) == 0) {
         if (!entry) return AC_BOUND;
-        result = call_bound(function, out, kwnames, entry);
+        result = entry(function, out, 0, AC_BOUND);
     } else if (entry) {
         result = refuse(function, args, nargsf, kwnames);
     }
@@ -116,19 +111,28 @@ AC_NOINLINE static PyObject *bind_thoroughly(PyObject *function, PyObject *const
 /* Fills `out`, and calls the entry. If that is NULL, the result is AC_BOUND or NULL, as for ac_function_match. */
 AC_NOINLINE static PyObject *bind(PyObject *function, PyObject *const *args, size_t nargsf, PyObject *kwnames,
                                   vectorcallfunc entry, PyObject **out) {
-    if (!match_quickly(function, args, nargsf & ~PY_VECTORCALL_ARGUMENTS_OFFSET, kwnames, out))
+    if (ac_unlikely(!match_quickly(function, args, nargsf & ~PY_VECTORCALL_ARGUMENTS_OFFSET, kwnames, out)))
         return bind_thoroughly(function, args, nargsf, kwnames, entry, out);
-    return entry ? call_bound(function, out, kwnames, entry) : AC_BOUND;
+    return entry ? entry(function, out, 0, AC_BOUND) : AC_BOUND;
 }
 
 int ac_function_match(PyObject *function, PyObject *const *args, size_t nargsf, PyObject *kwnames, PyObject **out) {
     return bind(function, args, nargsf, kwnames, NULL, out) ? 0 : -1;
 }
 
-PyObject *ac_function_bind(PyObject *function, PyObject *const *args, size_t nargsf, PyObject *kwnames,
-                           vectorcallfunc entry) {
+AC_NOINLINE static PyObject *bind_many(PyObject *function, PyObject *const *args, size_t nargsf, PyObject *kwnames,
+                                       vectorcallfunc entry) {
     PyObject *out[named_count(code_of(function)) + 2];
     return bind(function, args, nargsf, kwnames, entry, out);
+}
+
+/* An array of a fixed size is quicker. */
+PyObject *ac_function_bind(PyObject *function, PyObject *const *args, size_t nargsf, PyObject *kwnames,
+                           vectorcallfunc entry) {
+    enum { FEW = 14 };
+    PyObject *out[FEW + 2];
+    return ac_likely(named_count(code_of(function)) <= FEW) ? bind(function, args, nargsf, kwnames, entry, out)
+                                                            : bind_many(function, args, nargsf, kwnames, entry);
 }
 
 PyObject *ac_function_apply(PyObject *function, PyObject *self, PyObject *array, PyObject *keywords) {
@@ -147,7 +151,7 @@ PyObject *ac_function_apply(PyObject *function, PyObject *self, PyObject *array,
                           : Py_REFCNT(keywords) == 1 ? Py_NewRef(keywords)
                                                      : PyDict_Copy(keywords);
     if (surplus || !(code->co_flags & CO_VARKEYWORDS))
-        result = ((PyFunctionObject *)function)->vectorcall(function, out, count, AC_BOUND);
+        result = ((PyFunctionObject *)function)->vectorcall(function, out, 0, AC_BOUND);
     ac_release_optional(rest);
     ac_release_optional(surplus);
     return result;

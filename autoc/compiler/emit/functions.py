@@ -213,30 +213,37 @@ def entry(made: Entry, shown_to_profilers: bool = False, is_next: bool = False) 
     count = made.named + made.starred
     optional = made.defaults if made.simple and made.defaults <= _MOST_DEFAULTS_IN_ENTRY else 0
     passed = [f"_args[{index}]" for index in range(count - optional)]
-    passed += [f"_missing < {back} ? _args[{count - back}] : ac_default(_defaults, {back})"
-               for back in range(optional, 0, -1)]
-    call = f"{made.body}({', '.join(['_function', *passed])})"
+    start, defaults, miscounted = "", "", f"_nargsf << 1 != {2 * count}"
+    if optional:
+        backs = range(optional, 0, -1)
+        passed += [f"_last{back}" for back in backs]
+        start = (f"PyObject {', '.join(f'*_last{back}' for back in backs)}; "
+                 f"if (_kwnames == AC_BOUND) {', '.join(f'_last{back} = _args[{count - back}]' for back in backs)}; "
+                 f"else {{ size_t _missing = {count} - (_nargsf << 1 >> 1); "
+                 "PyObject *_defaults = ((PyFunctionObject *)_function)->func_defaults; ")
+        miscounted = f"_missing > {optional} || !_defaults || _missing > (size_t)Py_SIZE(_defaults)"
+        defaults = "".join(f"_last{back} = _missing < {back} ? _args[{count - back}] : ac_default(_defaults, {back}); "
+                           for back in backs) + "} "
+    reasons = " || ".join(["_kwnames", miscounted, *["ac_may_be_profiled()"] * shown_to_profilers])
+    unfit = " && ".join([f"ac_unlikely({reasons})"] * made.simple + ["_kwnames != AC_BOUND"] * (not optional))
+    binder = "ac_function_enter" if shown_to_profilers else "ac_function_bind"
+    refusal = "" if made.keywords else (
+        "_kwnames && Py_SIZE(_kwnames) ? PyErr_Format(PyExc_TypeError, "
+        '"%U() takes no keyword arguments", ((PyFunctionObject *)_function)->func_qualname) : ')
+    return (f"static PyObject *{made.c_name}{VECTORCALL} {{ {start}"
+            f"if ({unfit}) return {refusal}{binder}({_PASSED_ON}, {made.c_name}); "
+            f"{defaults}return {_body_call(made, passed, is_next)}; }}")
+
+
+def _body_call(made: Entry, arguments: list[str], is_next: bool) -> str:
+    call = f"{made.body}({', '.join(['_function', *arguments])})"
     if made.answers:
         call = f"ac_extension_box_answer({call}, AC_ANSWER_{made.answers})"
     if is_next:  # see `unseen.ends_iteration`
         call = f"ac_or_stop_iteration({call})"
-    if made.receiver:
-        kind = made.receiver.type
-        assert isinstance(kind, types.Extension)
-        call = (f"ac_likely({instance_test(kind, False).format('_args[0]')}) ? {call} : "
-                f"ac_function_refuse_self(_function, _args[0], {kind.type_object})")
-    unfit, start = "_kwnames != AC_BOUND", ""
-    if made.simple:
-        miscounted = f"_nargsf << 1 != {2 * count}"
-        if optional:
-            start = (f"size_t _missing = {count} - (_nargsf << 1 >> 1); "
-                     "PyObject *_defaults = ((PyFunctionObject *)_function)->func_defaults; ")
-            miscounted = f"_missing > {optional} || !_defaults || _missing > (size_t)Py_SIZE(_defaults)"
-        reasons = ["_kwnames", miscounted, *["ac_may_be_profiled()"] * shown_to_profilers]
-        unfit = f"ac_unlikely({' || '.join(reasons)}) && {unfit}"
-    refusal = "" if made.keywords else (
-        "if (_kwnames == AC_BOUND ? _nargsf & AC_BY_NAME : _kwnames && Py_SIZE(_kwnames)) return PyErr_Format("
-        'PyExc_TypeError, "%U() takes no keyword arguments", ((PyFunctionObject *)_function)->func_qualname); ')
-    binder = "ac_function_enter" if shown_to_profilers else "ac_function_bind"
-    return (f"static PyObject *{made.c_name}{VECTORCALL} {{ {refusal}{start}"
-            f"if ({unfit}) return {binder}({_PASSED_ON}, {made.c_name}); return {call}; }}")
+    if not made.receiver:
+        return call
+    kind = made.receiver.type
+    assert isinstance(kind, types.Extension)
+    return (f"ac_likely({instance_test(kind, False).format(arguments[0])}) ? {call} : "
+            f"ac_function_refuse_self(_function, {arguments[0]}, {kind.type_object})")
