@@ -11,6 +11,7 @@ from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import Block
 from autoc.compiler.ir.values import Const, Value, literal_of
 from autoc.compiler.lower.arithmetic import division_of
+from autoc.compiler.lower.iteration import BYTE_AT
 from autoc.compiler.lower.loops import CountedHead
 from autoc.compiler.lower.windows import INDEX, WRAP
 from autoc.compiler.passes.loops.invariants import Invariants
@@ -36,6 +37,7 @@ _MOST_TRIPS_UNPOLLED = 1 << 20
 class ShortCut:
     def __init__(self, nest: Nest, root: Loop, inner: list[Loop]) -> None:
         self.heads = [loop.head for loop in inner]
+        self.reads_bytes = any(_reads_byte(op) for loop in inner for op in loop.ops)
         self.invariants, self.choosing = Invariants(nest, root), root.prelude
         self.conditions: dict[tuple[str, tuple[Value, ...]], None] = {}
         self.long = Block(self.choosing.depth, self.choosing.cold)
@@ -95,9 +97,15 @@ def _peel(blocks: list[Block], entries: list[Block]) -> None:
             block.loop, block.depth = False, block.depth - 1
 
 
+def _reads_byte(op: ops.Op) -> bool:
+    """Of a bytes object. A loop over one needs no checks, but the C compiler prepares it for vectors."""
+    return isinstance(op, ops.Call) and op.primitive.code == BYTE_AT
+
+
 def _is_plain(loop: Loop, most_ops: int) -> bool:
     return (len(loop.ops) <= most_ops and all(op.primitive.pure for op in loop.ops if isinstance(op, ops.Call))
-            and not any(value.is_object for op in loop.ops for value in (*op.arguments, *op.results)))
+            and not any(value.is_object for op in loop.ops if not _reads_byte(op)
+                        for value in (*op.arguments, *op.results)))
 
 
 def _is_plainly_short(first: Value, stop: Value) -> bool:
@@ -113,7 +121,7 @@ def _gains(nest: Nest, root: Loop, bounds: dict[Loop, tuple[Value, Value]]) -> b
     if (root.head.depth > 1 or not root.is_innermost) and any(
             isinstance(op, ops.Call) and division_of(op) and not isinstance(op.arguments[1], Const) for op in root.ops):
         return False
-    return (any(is_call(op, INDEX, WRAP) for loop in bounds for op in loop.ops)
+    return (any(is_call(op, INDEX, WRAP) or _reads_byte(op) for loop in bounds for op in loop.ops)
             and not any(all(isinstance(end, Const) for end in ends) for ends in bounds.values())
             and all(Invariants(nest, root).has(end) for ends in bounds.values() for end in ends))
 
