@@ -74,7 +74,7 @@ def run_in_strips(s: Specialiser, start: Block, blocks: list[Block], leave: Bloc
     if any(op in s.accesses for op in steps) and isinstance(counter, Temp) and all(
             _is_plain(s, op) for block in rest for op in block.ops[:-1]):
         trial = len(rest) == 1 and rest[0].terminator.targets == (body,) and _Trial(
-            s, rest, counter, limit, body).build(paused)
+            s, rest, counter, limit, body).build(paused, stop)
         start.terminator.targets = (trial or _Version(s, rest, counter, limit, body).build() or body,)
 
 
@@ -96,6 +96,7 @@ class _Copy:
 
     def __init__(self, s: Specialiser, trip: list[Block], counter: Temp, limit: Temp, ordinary: Block) -> None:
         self.s, self.trip, self.counter, self.limit, self.ordinary = s, trip, counter, limit, ordinary
+        self.reach: Value = limit  # how far the counter itself is checked as an index
         self.steps = [op for block in trip for op in block.ops[:-1]]
         self.changed = Counter(result for op in self.steps for result in op.results)
         self.before = Block(trip[0].depth)
@@ -150,7 +151,7 @@ class _Copy:
             return ops.Call(c_operation(f"{{0}} {_SHIFTS[code]} {{1}}", INT64), op.arguments, op.results)
         if index and code == _POSITION:
             self._require_at(index, "{} >= 0", self.counter)
-            self._require_at(index, "{} <= {{1}}", self.limit, op.arguments[1])
+            self._require_at(index, "{} <= {{1}}", self.reach if index == _Index() else self.limit, op.arguments[1])
             return ops.Assign(op.results[0], op.arguments[0])
         return None
 
@@ -209,8 +210,9 @@ class _Version(_Copy):
 
 
 class _Trial(_Copy):
-    def build(self, done: Block) -> Block | None:
+    def build(self, done: Block, stop: Value) -> Block | None:
         counter, depth = self.counter, self.before.depth
+        self.reach = stop  # nothing ends the loop early, and the loops around it can test this once
         self.loop, self.after, self.undo = Block(depth), Block(depth), Block(depth, cold=True)
         self.first = self._compute(self.before, "{0}", counter.type, counter)
         saved = {temp: self._compute(self.before, "{0}", temp.type, temp) for temp in self._state()}
