@@ -78,7 +78,7 @@ def _optimise(module: Module, function: Function, quick: QuickOps) -> None:
     definitions = Counter(result for op in function.ops() for result in op.results)
     versioned = {loop.head for loop in nest.loops if loop.head not in skimmed and add_quick_version(loop, definitions)}
     for short in shorts:
-        if not (versioned | skimmed).isdisjoint(short.heads):
+        if short.reads_bytes or not (versioned | skimmed).isdisjoint(short.heads):
             short.attach()
     for detour in detours:
         detour.attach()
