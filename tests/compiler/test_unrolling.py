@@ -50,6 +50,17 @@ def meddling(int[:] a, int low, int high):
             k *= 2
             a[k] += total % 7
     return total, k, last
+def inserting(int[:] a, int low, int high):
+    cdef int i, k = -9, at = -9, item
+    for i in range(low, high):
+        for k in range(1, 4):
+            at = i + k
+            item = a[at]
+            while at > i and a[at - 1] < item:
+                a[at] = a[at - 1]
+                at -= 1
+            a[at] = item
+    return k, at
 def apart(int[:] a, int low, int high):
     cdef int i, k, total = 0
     for i in range(3):
@@ -97,6 +108,7 @@ def test_which_loops_are_left():
     depths = {function.name: max((block.depth for block in function.blocks if block.loop), default=0)
               for function in verified_ir(KERNELS + ONLY_COMPILED, True)[0]}
     assert [depths[name] for name in ("window", "around", "meddling", "near_the_end", "forever")] == [2, 1, 1, 1, 1]
+    assert depths["inserting"] == 2
     assert [depths[name] for name in ("apart", "widened", "branching")] == [2, 2, 1]
 
 
@@ -109,7 +121,7 @@ def test_results(module):
     for low, high in itertools.product((-21, -3, 0, 1, 7), (0, 2, 9, 18, 19, 20, 45)):
         agree("window", grid, np.zeros((30, 30)), low, high)
         agree("window", grid.T, np.zeros((18, 18)), low, high)
-        for name, length in itertools.product(("around", "meddling", "apart"), (4, 18, 100)):
+        for name, length in itertools.product(("around", "meddling", "inserting", "apart"), (4, 18, 100)):
             agree(name, np.arange(length, dtype="i"), low, high)
 
 

@@ -28,7 +28,7 @@ from autoc.compiler.passes.loops.structure import (
 from autoc.compiler.passes.loops.terms import uncast
 from autoc.compiler.semantics.types import BINT, INT64, CppType, Int
 
-_MOST_TRIPS, _MOST_OPS = 5, 400  # the ops of all trips together
+_MOST_TRIPS, _MOST_OPS = 5, 600  # the ops of all trips together
 _SIGNS = {"{0} + {1}": 1, "{0} - {1}": -1}
 
 
@@ -103,6 +103,7 @@ class _Trip:
             if counter in op.results:
                 del self.renamed[counter]
             op.results = tuple(map(self._temp, op.results))
+            is_first = is_first and not op.handler  # what follows may be skipped
             if isinstance(op, ops.Assign):
                 op.arguments = (self.written.get(op.arguments[0], op.arguments[0]),)
             elif is_first and isinstance(op, ops.Write):
@@ -145,7 +146,9 @@ def unroll(nest: Nest) -> bool:
     uses = Counter(temp for op in function.ops() for temp in op.uses()) if few else Counter[Temp]()
     for loop, trips in few:
         take_polls(loop.latches)  # any loop within it has its own
-        if loop.is_innermost and trips * len(loop.ops) <= _MOST_OPS and not any(
+        # The copy of a counted loop would be a plain one, which the other passes leave alone.
+        has_counted = any(isinstance(block, CountedHead) for block in loop.blocks[1:])
+        if not has_counted and trips * len(loop.ops) <= _MOST_OPS and not any(
                 isinstance(value.type, CppType) for op in loop.ops for value in op.arguments):
             _write_out(nest, loop, trips, uses)
             changed = True
