@@ -125,6 +125,8 @@ static int construct_members(AcClass *cls, PyObject *self) {
 
 static PyObject *unconstructed; /* an instance that is being freed without its C++ members */
 
+AC_INLINE int needs_set_up(AcClass *cls) { return cls->has_cinit | cls->has_dict | cls->has_members; }
+
 AC_NOINLINE static PyObject *set_up(AcClass *cls, PyObject *self, const Arguments *given) {
     if (ac_unlikely(cls->has_members) && construct_members(cls, self) < 0) {
         unconstructed = self;
@@ -166,14 +168,13 @@ PyObject *ac_extension_new(PyTypeObject *own, PyTypeObject *type, PyObject *args
         if (!self || !PyObject_TypeCheck(self, cls->type)) return self;
         if (has_foreign_root) fill(cls, self);
     }
-    return set_up(cls, self, &(Arguments){args, kwargs});
+    return needs_set_up(cls) ? set_up(cls, self, &(Arguments){args, kwargs}) : self;
 }
 
 /* `self` and `init` may be NULL. */
 AC_INLINE PyObject *initialise(AcClass *cls, PyObject *self, PyObject *init, PyObject *const *args, size_t nargsf,
                                PyObject *kwnames) {
-    if (self && (cls->has_cinit | cls->has_dict | cls->has_members))
-        self = set_up(cls, self, &(Arguments){NULL, kwnames, args, nargsf});
+    if (self && needs_set_up(cls)) self = set_up(cls, self, &(Arguments){NULL, kwnames, args, nargsf});
     if (!self || !init) return self;
     PyObject *result = call_on(init, self, args, nargsf, kwnames);
     if (ac_likely(result == Py_None)) ac_drop(result);

@@ -170,6 +170,11 @@ AC_INLINE int ac_extension_truth(PyObject *result) {
     return result == Py_True;
 }
 
+/* A comparison of two instances of one class, from what its method has given. */
+AC_INLINE PyObject *ac_compared(PyObject *result, PyObject *a, PyObject *b, int op) {
+    return ac_likely(result != Py_NotImplemented) ? result : (ac_drop(result), ac_compare_reflected(a, b, op));
+}
+
 /* What a special method can return without a box; see passes/answers.py. It is -1 if the method raised. */
 typedef enum { AC_ANSWER_SIGNED, AC_ANSWER_UNSIGNED, AC_ANSWER_BOOL, AC_ANSWER_NONE } AcAnswerKind;
 AC_API PyObject *ac_extension_box_answer(int64_t answer, AcAnswerKind kind);

@@ -15,7 +15,8 @@ static PyObject *get_field(PyObject *self, void *closure) {
     if (field->kind <= AC_FIELD_TYPE) return Py_NewRef(AT(PyObject *) ? AT(PyObject *) : Py_None);
     switch (field->kind) {
     case AC_FIELD_SIGNED:
-        return ac_box_int(size == 8 ? AT(int64_t) : size == 4 ? AT(int32_t) : size == 2 ? AT(int16_t) : AT(int8_t));
+        return ac_function_lend_int(size == 8 ? AT(int64_t) : size == 4 ? AT(int32_t) :
+                                    size == 2 ? AT(int16_t) : AT(int8_t));
     case AC_FIELD_UNSIGNED:
         return ac_convert_box_unsigned(size == 8 ? AT(uint64_t) : size == 4 ? AT(uint32_t) :
                                        size == 2 ? AT(uint16_t) : AT(uint8_t));
@@ -27,7 +28,7 @@ static PyObject *get_field(PyObject *self, void *closure) {
 
 static PyObject *get_double(PyObject *self, void *closure) {
     const AcField *field = closure;
-    return ac_box_float(AT(double));
+    return ac_function_lend_float(AT(double));
 }
 
 static int set_object(PyObject *self, PyObject *value, const AcField *field) {

@@ -180,6 +180,37 @@ PyObject *ac_function_def(PyObject *stub, AcModule *module, vectorcallfunc entry
 
 #include "function_arguments.h"
 
+/* ---- Results ---- */
+
+/* Borrowed: the older of the two, which becomes the newer. In `x = f()`, the last result is still held by `x`. */
+AC_INLINE PyObject *rotate(PyObject **lent) {
+    PyObject *older = lent[1];
+    lent[1] = lent[0];
+    return lent[0] = older;
+}
+
+AC_NOINLINE static PyObject *lend(PyObject *box, PyObject **lent) {
+    if (!AC_KEEPS_DEAD || !box) return box;
+    PyObject *old = lent[0];
+    lent[0] = Py_NewRef(box);
+    ac_release_optional(old);
+    return box;
+}
+
+PyObject *ac_function_lend_float(double value) {
+    static PyObject *lent[2];
+    PyObject *box = rotate(lent);
+    return box && ac_overwrite_float(box, value) ? Py_NewRef(box) : lend(ac_convert_box_float(value), lent);
+}
+
+PyObject *ac_function_lend_int(int64_t value) {
+    static PyObject *lent[2];
+    if (ac_is_small(value)) return Py_NewRef(ac_convert_zero + value);
+    if ((uint64_t)value > PyLong_MASK) return ac_convert_box_int(value);
+    PyObject *box = rotate(lent);
+    return box && ac_overwrite_int(box, value) ? Py_NewRef(box) : lend(ac_convert_box_int(value), lent);
+}
+
 /* ---- Profilers ---- */
 
 enum { RECURSION_LEFT_TO_PROGRAM = 200 };

@@ -54,6 +54,10 @@ AC_API int ac_function_add_keyword(PyObject *dict, PyObject *keyword, PyObject *
 /* Raises the TypeError for a method whose first argument is no instance of `type`. */
 AC_API AC_COLD PyObject *ac_function_refuse_self(PyObject *function, PyObject *self, PyTypeObject *type);
 
+/* Boxes for results, which callers seldom keep. The runtime holds the last two, to overwrite when nothing else does. */
+AC_API PyObject *ac_function_lend_float(double value);
+AC_API PyObject *ac_function_lend_int(int64_t value);
+
 /* Records that a code object, which must never be freed, has a native twin. */
 AC_API int ac_function_register(PyObject *code);
 

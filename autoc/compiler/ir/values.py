@@ -29,6 +29,7 @@ class Temp(Value):
     solid = False  # it is checked at once to be no scalar
     harmless = False  # its death runs no code and frees nothing else
     guess = ""  # what speculation should expect of an object: "int", "float", "bool" or ""
+    declared: Type | None = None  # of a parameter that arrives as a plain object, and is then checked
     source: Value | None = None  # the lvalue that it was read from, for a C++ reference to refer to
     keeps: tuple[Temp, ...] = ()  # the objects that this one points into
 

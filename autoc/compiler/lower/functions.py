@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from autoc.compiler.ir import flow, ops
 from autoc.compiler.ir.ops import Function, Primitive
-from autoc.compiler.ir.values import Const, Place, Temp, Value
+from autoc.compiler.ir.values import Const, Place, Temp, Value, plain
 from autoc.compiler.lower import (
     c_calls,
     cpp,
@@ -108,6 +108,8 @@ def _bind_parameter(b: Builder, binding: Binding, value: Value, kind: Type, borr
         b.storage[binding] = Argument(b.viewed(value, kind))
         if isinstance(value, Temp):
             value.guess = b.module.guesses.number(binding)
+        if isinstance(raw := plain(value), Temp):
+            raw.declared = kind
     elif isinstance(kind, Object):
         holding_gil(b, lambda: allocate(b, binding, kind).store(b, value))
     else:
@@ -187,7 +189,7 @@ def lower_def(context: Context, c_name: str, parameters: list[Parameter], conver
         return [(value, converted(b, value, parameter) if convert else value)
                 for value, parameter in zip(raw, parameters, strict=True)]
 
-    def plain(b: Builder) -> None:
+    def ordinary(b: Builder) -> None:
         b.polls &= polls
         values = receive(b)
         if polls:
@@ -234,7 +236,7 @@ def lower_def(context: Context, c_name: str, parameters: list[Parameter], conver
         context.lower(lambda: new(f"{c_name}_body", True), resumable)
         context.lower(new, start)
     else:
-        context.lower(new, plain)
+        context.lower(new, ordinary)
 
 
 def default_of(module: Module, function: CFunction, index: int) -> Place | None:
