@@ -11,12 +11,12 @@ cdef class {}:
     def __bool__(self): return self.size > 0
     def __contains__(self, item): return item is None
     def __eq__(self, other): return NotImplemented
-    def __iadd__(self, other): return self
+    def __ior__(self, other): return self
     def __isub__(self, other): return NotImplemented
     def __setattr__(self, name, value): pass
     def __getitem__(self, key): return key
 """
-GUESSED = ["len(a)", "hash(a)", "not a", "b in a", "a == b", "a != b", "if a == b: b()", "a += 1", "a.name = b"]
+GUESSED = ["len(a)", "hash(a)", "not a", "b in a", "a == b", "a != b", "if a == b: b()", "a |= b", "a.name = b"]
 
 
 def is_direct(statement, parameter="a", loops=False, classes="A"):
