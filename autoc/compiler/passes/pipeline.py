@@ -11,6 +11,7 @@ from autoc.compiler.passes.generators import save_across_yields
 from autoc.compiler.passes.inlining import bound_inlining, inline_view_takers
 from autoc.compiler.passes.probes import add_probes
 from autoc.compiler.passes.refcounts import count_references
+from autoc.compiler.passes.results import lend_results
 from autoc.compiler.passes.speculation.promise import is_promising
 from autoc.compiler.passes.unbound import remove_unbound_checks
 from autoc.compiler.passes.windows import simplify_windows
@@ -67,6 +68,7 @@ def run_passes(module: Module) -> None:
 
         speculate(module, promising)
     add_probes(module)
+    lend_results(module)
     if module.classes:
         from autoc.compiler.passes.direct_specials import call_specials_directly  # few modules need it
 
