@@ -101,8 +101,7 @@ PyObject *ac_compare_reflected(PyObject *left, PyObject *right, int op) {
 }
 
 AC_NOINLINE static PyObject *compare_peers(PyObject *a, PyObject *b, int op) {
-    PyObject *result = Py_TYPE(a)->tp_richcompare(a, b, op);
-    return ac_likely(result != Py_NotImplemented) ? result : (ac_drop(result), ac_compare_reflected(a, b, op));
+    return ac_compared(Py_TYPE(a)->tp_richcompare(a, b, op), a, b, op);
 }
 
 /* PyObject_RichCompare, for what compares itself. Any recursion passes through a function that watches its depth. */

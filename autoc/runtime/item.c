@@ -128,6 +128,9 @@ AC_NOINLINE PyObject *ac_item_get_index(PyObject *o, int64_t index) {
     if (PyDict_Check(o)) return get_by_boxed_index(o, index);
     PyObject *item = sequence_item(o, index);
     if (item) return item;
+    if (PyList_Check(o) && Py_TYPE(o)->tp_as_mapping->mp_subscript == PyList_Type.tp_as_mapping->mp_subscript &&
+        locate(o, &index))
+        return Py_NewRef(AC_LIST_ITEMS(o)[index]);
     int is_instance = Py_TYPE(o)->tp_flags & Py_TPFLAGS_HEAPTYPE && !ac_is_known_deque(o);
     return is_instance && ac_is_small(index) ? get_by_key(o, (PyObject *)(ac_convert_zero + index))
                                              : get_by_boxed_index(o, index);
