@@ -28,6 +28,16 @@ AC_INLINE int ac_isinstance(PyObject *o, PyObject *classes) {
     return (PyObject *)Py_TYPE(o) == classes ? 1 : ac_builtins_isinstance(o, classes);
 }
 
+AC_INLINE int ac_is_subclass(PyObject *cls, PyObject *base) {
+    return PyType_CheckExact(base) && PyType_Check(cls) ? PyType_IsSubtype((PyTypeObject *)cls, (PyTypeObject *)base)
+                                                        : PyObject_IsSubclass(cls, base);
+}
+
+AC_INLINE PyObject *ac_pick(PyObject *a, PyObject *b, int op) {
+    int is_better = ac_test(b, a, op);
+    return is_better < 0 ? NULL : Py_NewRef(is_better ? b : a);
+}
+
 AC_INLINE Py_hash_t ac_hash(PyObject *o) {
     hashfunc own = Py_TYPE(o)->tp_hash;
     return (ac_likely(own != NULL) ? own : PyObject_Hash)(o);

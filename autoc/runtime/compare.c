@@ -21,6 +21,10 @@ AC_INLINE int holds(Py_ssize_t order, int op) {
     return (order < 0 ? WHEN_LESS : order ? WHEN_GREATER : WHEN_EQUAL) >> op & 1;
 }
 
+AC_INLINE int reals_hold(double x, double y, int op) {
+    return (x < y ? WHEN_LESS : x > y ? WHEN_GREATER : x == y ? WHEN_EQUAL : WHEN_UNORDERED) >> op & 1;
+}
+
 AC_INLINE int ints_hold(PyObject *a, PyObject *b, int op) { return holds(ac_order_of_ints(a, b), op); }
 
 AC_NOINLINE static int test_ints(PyObject *a, PyObject *b, int op) { return ints_hold(a, b, op); }
@@ -33,8 +37,7 @@ AC_INLINE int compares_as_int(PyObject *o) {
 /* 1, 0 or AC_UNSURE. */
 AC_INLINE int test_scalars(PyObject *a, PyObject *b, int op) {
     double x, y;
-    if (ac_read_real(a, &x) && ac_read_real(b, &y))
-        return (isunordered(x, y) ? WHEN_UNORDERED >> op & 1 : holds((x > y) - (x < y), op));
+    if (ac_read_real(a, &x) && ac_read_real(b, &y)) return reals_hold(x, y, op);
     if (ac_is_text(a) && ac_is_text(b))
         return holds(a == b ? 0 : op == Py_EQ || op == Py_NE ? !ac_same_text(a, b) : order_texts(a, b), op);
     return compares_as_int(a) && compares_as_int(b) ? test_ints(a, b, op) : AC_UNSURE;
@@ -59,7 +62,7 @@ AC_INLINE int is_scalar(PyObject *o) {
 }
 
 static int test_plainly(PyObject *a, PyObject *b, int op, int depth) {
-    int answer = test_scalars(a, b, op);
+    int answer = PyTuple_Check(a) ? AC_UNSURE : test_scalars(a, b, op);
     if (ac_likely(answer != AC_UNSURE)) return answer;
     PyTypeObject *type = Py_TYPE(a), *other = Py_TYPE(b);
     int are_lists = type == other && PyList_CheckExact(a);
@@ -81,11 +84,12 @@ int ac_compare_fields(PyObject *const *a, PyObject *const *b, int count, int op)
     return test_items(a, b, count, 0, op, DEEPEST_COMPARED);
 }
 
-/* An extension type with comparisons of its own, for which there is no short cut to look for. */
+/* An extension type with comparisons of its own, such as bytes or a set, for which there is no short cut. */
 AC_INLINE int compares_itself(PyObject *o) {
-    const unsigned long sealed = Py_TPFLAGS_HEAPTYPE | Py_TPFLAGS_IMMUTABLETYPE;
-    return (Py_TYPE(o)->tp_flags & (sealed | Py_TPFLAGS_TUPLE_SUBCLASS)) == sealed &&
-           Py_TYPE(o)->tp_richcompare != PyBaseObject_Type.tp_richcompare;
+    const unsigned long others = Py_TPFLAGS_TUPLE_SUBCLASS | Py_TPFLAGS_LIST_SUBCLASS | Py_TPFLAGS_LONG_SUBCLASS |
+                                 Py_TPFLAGS_UNICODE_SUBCLASS;
+    return (Py_TYPE(o)->tp_flags & (Py_TPFLAGS_IMMUTABLETYPE | others)) == Py_TPFLAGS_IMMUTABLETYPE &&
+           !PyFloat_CheckExact(o) && Py_TYPE(o)->tp_richcompare != PyBaseObject_Type.tp_richcompare;
 }
 
 PyObject *ac_compare_reflected(PyObject *left, PyObject *right, int op) {
@@ -140,6 +144,8 @@ AC_NOINLINE static int test_generally(PyObject *a, PyObject *b, int op) {
 /* Scanners compare one character at a time. */
 int ac_compare_test(PyObject *a, PyObject *b, int op) {
     if (PyLong_CheckExact(a) && PyLong_CheckExact(b)) return test_ints(a, b, op);
+    if (PyFloat_CheckExact(a) && PyFloat_CheckExact(b))
+        return reals_hold(PyFloat_AS_DOUBLE(a), PyFloat_AS_DOUBLE(b), op);
     if (!PyUnicode_CheckExact(a) || !PyUnicode_CheckExact(b) || !ac_is_ascii(a) || !ac_is_ascii(b))
         return test_generally(a, b, op);
     int order = AC_ASCII(a)[0] - AC_ASCII(b)[0];

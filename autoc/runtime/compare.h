@@ -57,7 +57,9 @@ AC_INLINE int64_t ac_rough_value(PyObject *o) {
 
 #define ac_is_exact_ascii(o) (PyUnicode_CheckExact(o) && ac_is_ascii(o))
 
-/* Up to eight characters that come before `end` in an ASCII str, the last one highest. */
-#define AC_CHARACTERS_BEFORE(o, end, count) (ac_word_before(AC_ASCII(o) + (end)) >> (64 - 8 * (count)))
+#define AC_BYTES(o) ((unsigned char *)((PyBytesObject *)(o))->ob_sval)
+
+/* Up to eight bytes that come before `end` within an object, the last one highest. */
+#define AC_BYTES_BEFORE(end, count) (ac_word_before(end) >> (64 - 8 * (count)))
 
 #endif

@@ -61,9 +61,10 @@ double ac_convert_double(PyObject *o) {
 int ac_convert_truth(PyObject *o) {
     if (PyLong_CheckExact(o) || PyBool_Check(o)) return ac_digit_count(o) != 0;
     if (Py_TYPE(o)->tp_flags & Py_TPFLAGS_HEAPTYPE) return ac_is_known_deque(o) ? AC_SIZE(o) != 0 : PyObject_IsTrue(o);
-    if (PyList_CheckExact(o) || PyTuple_CheckExact(o) || (PyUnicode_CheckExact(o) && ac_is_ascii(o)))
+    if (PyList_CheckExact(o) || PyTuple_CheckExact(o) || ac_is_exact_ascii(o) || PyBytes_CheckExact(o))
         return AC_SIZE(o) != 0;
     if (PyDict_CheckExact(o)) return PyDict_GET_SIZE(o) != 0;
+    if (PyFloat_CheckExact(o)) return PyFloat_AS_DOUBLE(o) != 0;
     if (ac_is_known_deque(o)) return AC_SIZE(o) != 0;
     return PyObject_IsTrue(o);
 }

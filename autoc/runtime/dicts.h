@@ -4,6 +4,37 @@
 
 AC_API PyObject *ac_dicts_get(PyObject *self, PyObject *key, PyObject *fallback);
 
+AC_INLINE PyObject *ac_get_key(PyObject *dict, PyObject *key, PyObject *fallback) {
+    AcFound entry = ac_lookup_dict(dict, key);
+    if (ac_unlikely(entry.found == AC_UNSURE)) return ac_dicts_get(dict, key, fallback);
+    return Py_NewRef(entry.found ? entry.value : fallback ? fallback : Py_None);
+}
+
+/* `key in o`, where that is probably a dict, and where it is probably a set. */
+AC_INLINE int ac_has_key(PyObject *o, PyObject *key) {
+    int found = ac_likely(PyDict_CheckExact(o)) ? (int)ac_lookup_dict(o, key).found : AC_UNSURE;
+    return ac_likely(found != AC_UNSURE) ? found : ac_compare_contains(o, key);
+}
+
+AC_INLINE int ac_has_member(PyObject *o, PyObject *key) {
+    int found = ac_likely(PySet_CheckExact(o) || PyFrozenSet_CheckExact(o)) ? ac_lookup_set(o, key) : AC_UNSURE;
+    return ac_likely(found != AC_UNSURE) ? found : ac_compare_contains(o, key);
+}
+
+/* dict(o) */
+AC_INLINE PyObject *ac_dict_of(PyObject *o) {
+    return PyDict_CheckExact(o) ? ac_item_copy_dict(o) : PyObject_CallOneArg((PyObject *)&PyDict_Type, o);
+}
+
+/* The next member of a set that had `size` when the loop began. NULL when exhausted or failed. */
+static inline PyObject *ac_next_member(PyObject *o, Py_ssize_t *position, Py_ssize_t size) {
+    PySetObject *set = (PySetObject *)o;
+    if (ac_unlikely(set->used != size)) return PyErr_Format(PyExc_RuntimeError, "Set changed size during iteration");
+    for (Py_ssize_t i = *position; i <= set->mask; i++)
+        if (set->table[i].key && set->table[i].hash != -1) return *position = i + 1, Py_NewRef(set->table[i].key);
+    return NULL;
+}
+
 AC_INLINE PyObject *ac_set_default(PyObject *dict, PyObject *key, PyObject *fallback) {
     intptr_t held = ac_lookup_offer(dict, key, fallback, 1);
     return held == -1 ? NULL : Py_NewRef(held ? (PyObject *)held : fallback);

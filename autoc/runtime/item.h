@@ -85,6 +85,14 @@ AC_INLINE PyObject *ac_get_index(PyObject *o, int64_t index) {
     return ac_likely(item != NULL) ? Py_NewRef(item) : ac_item_get_index(o, index);
 }
 
+/* The same with a short cut for a tuple, and none for a str. */
+AC_INLINE PyObject *ac_get_array_index(PyObject *o, int64_t index) {
+    PyObject **slot = ac_list_slot(o, index);
+    if (ac_likely(slot != NULL)) return Py_NewRef(*slot);
+    if (PyTuple_CheckExact(o) && (uint64_t)index < (uint64_t)AC_SIZE(o)) return Py_NewRef(AC_TUPLE_ITEMS(o)[index]);
+    return ac_item_get_index(o, index);
+}
+
 AC_INLINE int ac_set_index(PyObject *o, int64_t index, PyObject *value) {
     PyObject **slot = ac_list_slot(o, index);
     if (ac_unlikely(!slot)) return ac_item_set_index(o, index, value);
@@ -148,6 +156,8 @@ AC_INLINE PyObject *ac_any_next(PyObject *source, Py_ssize_t *position) {
 AC_INLINE PyObject *ac_next(PyObject *source, Py_ssize_t *position) {
     if (ac_likely(PyList_CheckExact(source)))
         return ac_likely(*position < AC_SIZE(source)) ? Py_NewRef(AC_LIST_ITEMS(source)[(*position)++]) : NULL;
+    if (PyTuple_CheckExact(source))
+        return *position < AC_SIZE(source) ? Py_NewRef(AC_TUPLE_ITEMS(source)[(*position)++]) : NULL;
     if (*position != -1) return ac_any_next(source, position);
     PyObject *item = Py_TYPE(source)->tp_iternext(source);
     return ac_likely(item != NULL) ? item : ac_item_end();
@@ -155,7 +165,7 @@ AC_INLINE PyObject *ac_next(PyObject *source, Py_ssize_t *position) {
 
 /* The same where a tuple is expected, and where a str is. */
 AC_INLINE PyObject *ac_next_of_tuple(PyObject *source, Py_ssize_t *position) {
-    if (ac_unlikely(!PyTuple_CheckExact(source))) return ac_next(source, position);
+    if (ac_unlikely(!PyTuple_CheckExact(source))) return ac_any_next(source, position);
     return ac_likely(*position < AC_SIZE(source)) ? Py_NewRef(AC_TUPLE_ITEMS(source)[(*position)++]) : NULL;
 }
 
@@ -172,6 +182,15 @@ AC_INLINE PyObject *ac_tuple_of(Py_ssize_t count, PyObject *const *items) {
 }
 
 AC_INLINE PyObject *ac_list(Py_ssize_t count, PyObject *const *items) { return ac_item_list(count, items); }
+
+/* list(tuple), with the capacity that CPython gives it. */
+static inline PyObject *ac_list_of_tuple(PyObject *tuple) {
+    PyObject *list = ac_new_list((AC_SIZE(tuple) + 1) & ~(Py_ssize_t)1);
+    if (!list) return NULL;
+    for (Py_ssize_t i = 0; i < AC_SIZE(tuple); i++) AC_LIST_ITEMS(list)[i] = Py_NewRef(AC_TUPLE_ITEMS(tuple)[i]);
+    AC_SIZE(list) = AC_SIZE(tuple);
+    return list;
+}
 
 AC_INLINE int ac_list_append(PyObject *list, PyObject *item) {
     Py_ssize_t size = AC_SIZE(list);

@@ -243,6 +243,8 @@ AC_INLINE PyObject *binary(Operator op, PyObject *a, PyObject *b, binaryfunc gen
     if (op == ADD && PyUnicode_CheckExact(a) && PyUnicode_CheckExact(b)) return concatenate(a, b);
     if (op == ADD && PyList_CheckExact(a) && PyList_CheckExact(b) && generic == PyNumber_Add) return chain(a, b);
     if (op == MOD && PyUnicode_CheckExact(a) && AC_HOOK(format_percent)) return AC_HOOK(format_percent)(a, b);
+    if (op == MOD && PyUnicode_CheckExact(a) && (PyUnicode_CheckExact(b) || !PyUnicode_Check(b)))
+        return PyUnicode_Format(a, b);
     if (op == MUL && PyList_CheckExact(a) && AC_SIZE(a) == 1 && generic == PyNumber_Multiply &&
         PyLong_CheckExact(b) && ac_is_compact(b) && (uint64_t)ac_compact_value(b) <= AC_POOLED_LENGTH)
         return ac_operator_fill(AC_LIST_ITEMS(a)[0], ac_compact_value(b));

@@ -117,16 +117,18 @@ class Attribute(Target):
 
 
 class Item(Target):
-    def __init__(self, container: Value, key: Value, is_mapping: bool = False) -> None:
-        self.container, self.key, self.is_mapping = container, key, is_mapping
-        self.index = None if is_mapping else sequences.as_index(key)
+    def __init__(self, container: Value, key: Value, expected: str = "") -> None:
+        self.container, self.key, self.expected = container, key, expected
+        self.is_mapping = expected == "dict" or container.type.origin in results.MAPPINGS
+        self.index = None if self.is_mapping else sequences.as_index(key)
 
     def load(self, b: Builder) -> Value:
         container, index, kind = self.container, self.index, self.container.type
         if index and b.cython and kind.origin in results.SEQUENCES:
             item = sequences.item(b, container, index)
         elif index:
-            item = b.call(primitives.GET_INDEX if sequences.is_signed(index) else _GET_UNSIGNED, container, index)
+            signed = primitives.GET_ARRAY_INDEX if b.cython and self.expected != "str" else primitives.GET_INDEX
+            item = b.call(signed if sequences.is_signed(index) else _GET_UNSIGNED, container, index)
         else:
             item = b.call(primitives.GET_KEY if self.is_mapping else primitives.GET_ITEM, container, box(b, self.key))
         if not b.cython or not item.is_object:
@@ -398,8 +400,7 @@ def locate_item(b: Builder, node: ast.Subscript) -> Target:
         if not -len(kind.items) <= literal < len(kind.items):
             raise Problem(index, f"the index {literal} is out of range for '{kind}'")
         return Memory(field_of(container, list(kind.fields.values())[literal]))
-    guessed = kind is OBJECT and b.module.guesses.class_name(node.value) == "dict"
-    return Item(box(b, container), key, guessed or kind.origin in results.MAPPINGS)
+    return Item(box(b, container), key, b.module.guesses.class_name(node.value) if kind is OBJECT else "")
 
 
 def _key(b: Builder, node: ast.expr) -> Value:

@@ -33,6 +33,7 @@ _COUNTS = {name: counts for counts, listed in {
     (3, 3): "setattr"}.items() for name in listed.split()}
 _RESULTS = {"repr": types.STR, "chr": types.STR, "sorted": types.LIST}
 _HASH = Primitive("C hash", "ac_hash({0})", types.HASH.undeclared(63), "{r} == -1")
+_GET_ATTRIBUTE = primitives.GET_ATTRIBUTE._replace(name="getattr()")
 _ORD = Primitive("ord()", "ac_ordinal({0})", types.ORDINAL, NEGATIVE)
 
 
@@ -45,10 +46,12 @@ def check_count(name: str, node: ast.Call) -> None:
 
 
 def on_c_values(b: Builder, name: str, values: list[Value]) -> Value | None:
-    """The result, if the call can do without objects."""
+    """The result, if the call can do without objects, or without a search for a name."""
     if len(values) == 1:
         result = _on_one(b, name, values[0])
         return result and arithmetic.made_from(b, result, *values)
+    if name == "getattr" and len(values) == 2 and type(named := literal_of(values[1])) is str and named.isidentifier():
+        return b.call(_GET_ATTRIBUTE, box(b, values[0]), values[1], b.module.cache("AcAttributeCache"))
     if not values or not all(isinstance(value.type, Int | Float) for value in values):
         return None
     kind = spanning_type(values)

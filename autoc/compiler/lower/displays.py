@@ -30,6 +30,7 @@ from autoc.compiler.syntax import nodes
 # Longer displays are built item by item, so that few temporaries are alive at once.
 _LARGEST_PACKED = 16
 _DICT_OF = Primitive("dict of", "PyObject_CallOneArg((PyObject *)&PyDict_Type, {0})", types.DICT)
+_LIST_OF_CONSTANTS = Primitive("list", "ac_list_of_tuple({0})", types.LIST, cold="PySequence_List({0})", pure=True)
 _SUFFIX_TYPES = {"char": "char", "U": "unsigned int", "L": "long", "UL": "unsigned long", "LL": "long long",
                  "ULL": "unsigned long long"}
 
@@ -67,7 +68,7 @@ def _fill(b: Builder, made: Value, items: list[ast.expr], add: Primitive,
 def build_list(b: Builder, items: list[ast.expr]) -> Value:
     count = len(items)
     if count > 2 and (constants := literal(ast.Tuple(items, ast.Load()))) is not UNKNOWN:
-        return b.call(Primitive("list", "PySequence_List({0})", types.LIST, pure=True), b.constant(constants))
+        return b.call(_LIST_OF_CONSTANTS, b.constant(constants))
     if count and _is_short(items):
         values = [as_object(b, item) for item in items]
         return b.call(primitives.packed("list", f"ac_list({count}, _a + 1)", types.LIST, 0, count, True), *values)

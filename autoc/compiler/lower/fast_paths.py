@@ -13,6 +13,7 @@ class Row(NamedTuple):
     params: str  # a letter per argument: o any object, i int64, d double
     result: str  # o new reference, s new exact str, b 0 or 1, n size, v 0 for None; NULL or -1 on error
     code: str  # C, with {0}, {1}... for the arguments
+    cold: str | None = None  # smaller and slower C that does the same
 
 
 # By the receiver's exact type; the receiver is the first argument. A name has one row for each number of arguments.
@@ -28,8 +29,8 @@ METHODS: dict[str, list[Row]] = {
         Row("copy", "o", "o", "ac_item_slice({0}, NULL, NULL)"),
     ],
     "dict": [
-        Row("get", "oo", "o", "ac_dicts_get({0}, {1}, NULL)"),
-        Row("get", "ooo", "o", "ac_dicts_get({0}, {1}, {2})"),
+        Row("get", "oo", "o", "ac_get_key({0}, {1}, NULL)", "ac_dicts_get({0}, {1}, NULL)"),
+        Row("get", "ooo", "o", "ac_get_key({0}, {1}, {2})", "ac_dicts_get({0}, {1}, {2})"),
         Row("setdefault", "ooo", "o", "ac_set_default({0}, {1}, {2})"),
         Row("copy", "o", "o", "ac_item_copy_dict({0})"),
     ],
@@ -85,7 +86,7 @@ FUNCTIONS: list[Row] = [
     Row("len", "o", "n", "ac_length({0})"),
     ISINSTANCE,
     Row("type", "o", "o", "Py_NewRef((PyObject *)Py_TYPE({0}))"),
-    Row("callable", "o", "b", "PyCallable_Check({0})"),
+    Row("callable", "o", "b", "Py_TYPE({0})->tp_call != NULL"),
     Row("getattr", "oo", "o", "ac_builtins_getattr({0}, {1}, NULL)"),
     Row("getattr", "ooo", "o", "ac_builtins_getattr({0}, {1}, {2})"),
     Row("hasattr", "oo", "b", "ac_builtins_hasattr({0}, {1})"),
@@ -93,7 +94,7 @@ FUNCTIONS: list[Row] = [
     Row("bool", "o", "b", "ac_truth({0})"),
     INT,
     Row("float", "o", "o", "ac_builtins_float({0})"),
-    Row("str", "o", "o", "ac_builtins_str({0})"),
+    Row("str", "o", "o", "PyUnicode_CheckExact({0}) ? Py_NewRef({0}) : ac_builtins_str({0})", "ac_builtins_str({0})"),
     Row("repr", "o", "o", "ac_builtins_repr({0})"),
     Row("ord", "o", "n", "ac_ord({0})"),
     Row("chr", "o", "s", "ac_builtins_chr({0})"),
@@ -102,10 +103,10 @@ FUNCTIONS: list[Row] = [
     Row("round", "oo", "o", "ac_round_to({0}, {1})"),
     Row("divmod", "oo", "o", "ac_divmod({0}, {1})"),
     Row("min", "o", "o", "ac_builtins_extreme({0}, Py_LT)"),
-    Row("min", "oo", "o", "ac_builtins_pick({0}, {1}, NULL, Py_LT)"),
+    Row("min", "oo", "o", "ac_pick({0}, {1}, Py_LT)", "ac_builtins_pick({0}, {1}, NULL, Py_LT)"),
     Row("min", "ooo", "o", "ac_builtins_pick({0}, {1}, {2}, Py_LT)"),
     Row("max", "o", "o", "ac_builtins_extreme({0}, Py_GT)"),
-    Row("max", "oo", "o", "ac_builtins_pick({0}, {1}, NULL, Py_GT)"),
+    Row("max", "oo", "o", "ac_pick({0}, {1}, Py_GT)", "ac_builtins_pick({0}, {1}, NULL, Py_GT)"),
     Row("max", "ooo", "o", "ac_builtins_pick({0}, {1}, {2}, Py_GT)"),
     Row("sum", "o", "o", "ac_builtins_sum({0}, NULL)"),
     Row("sum", "oo", "o", "ac_builtins_sum({0}, {1})"),
@@ -117,23 +118,36 @@ FUNCTIONS: list[Row] = [
     Row("sorted", "o", "o", "ac_sort_sorted({0})"),
     Row("list", "", "o", "ac_new_list(0)"),
     Row("list", "o", "o", "ac_lists_of({0})"),
-    Row("tuple", "o", "o", "ac_lists_tuple({0})"),
+    Row("tuple", "o", "o", "PyTuple_CheckExact({0}) ? Py_NewRef({0}) : ac_lists_tuple({0})", "ac_lists_tuple({0})"),
     Row("set", "", "o", "PySet_New(NULL)"),
     Row("set", "o", "o", "PySet_New({0})"),
     Row("dict", "", "o", "ac_convert_new_dict()"),
     Row("bytearray", "", "o", "PyByteArray_FromStringAndSize(NULL, 0)"),
 ]
+# Only for the Cython language. They need no part of the runtime that a module might otherwise do without.
+CYTHON_FUNCTIONS: list[Row] = [
+    Row("issubclass", "oo", "b", "ac_is_subclass({0}, {1})", "PyObject_IsSubclass({0}, {1})"),
+    Row("setattr", "ooo", "v", "PyObject_SetAttr({0}, {1}, {2})"),
+    Row("delattr", "oo", "v", "PyObject_SetAttr({0}, {1}, NULL)"),
+    Row("pow", "oo", "o", "ac_operator_pow({0}, {1})"),
+    Row("pow", "ooo", "o", "PyNumber_Power({0}, {1}, {2})"),
+    Row("dict", "o", "o", "ac_dict_of({0})", "PyObject_CallOneArg((PyObject *)&PyDict_Type, {0})"),
+    Row("slice", "o", "o", "PySlice_New(NULL, {0}, NULL)"),
+    Row("slice", "oo", "o", "PySlice_New({0}, {1}, NULL)"),
+    Row("slice", "ooo", "o", "PySlice_New({0}, {1}, {2})"),
+    *(Row(name, "o", "s", f"PyNumber_ToBase({{0}}, {base})") for name, base in (("bin", 2), ("oct", 8), ("hex", 16))),
+]
+
+
+def direct_row(name: str, count: int, result: str = "o") -> Row:
+    """One that only spares a method the look-up and the frame. It takes up to two arguments."""
+    code = f'AC_CALL_METHOD("{name}", {{0}}, {", ".join(["{1}", "{2}"][:count] + ["NULL"] * (2 - count))})'
+    return Row(name, "o" * (count + 1), result, f"ac_answer_of({code})" if result == "b" else code)
 
 
 def _direct(result: str, *signatures: str) -> list[Row]:
-    """Rows that only spare the look-up and the frame. A signature is a name, and the numbers of arguments."""
-    rows = []
-    for signature in signatures:
-        name, counts = signature.split()
-        for count in map(int, counts):
-            code = f'AC_CALL_METHOD("{name}", {{0}}, {", ".join(["{1}", "{2}"][:count] + ["NULL"] * (2 - count))})'
-            rows.append(Row(name, "o" * (count + 1), result, f"ac_answer_of({code})" if result == "b" else code))
-    return rows
+    """A signature is a name, and the numbers of arguments."""
+    return [direct_row(name, int(count), result) for name, counts in map(str.split, signatures) for count in counts]
 
 
 # These are only for .py modules, since the import of a .pyx would wait for more of the runtime to be built.
@@ -218,8 +232,8 @@ def _by_call(*tables: dict[str, list[Row]]) -> _MethodRows:
 
 
 _METHOD_ROWS = {True: _by_call(METHODS), False: _by_call(METHODS, MORE_METHODS)}
-_FUNCTION_ROWS = {cython: {(row.name, len(row.params)): row for row in FUNCTIONS + MORE_FUNCTIONS * (not cython)}
-                  for cython in (True, False)}
+_FUNCTION_ROWS = {cython: {(row.name, len(row.params)): row for row in FUNCTIONS + more}
+                  for cython, more in ((True, CYTHON_FUNCTIONS), (False, MORE_FUNCTIONS))}
 
 
 def function_row(name: str, count: int, cython: bool) -> Row | None:

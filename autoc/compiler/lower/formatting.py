@@ -18,6 +18,8 @@ from autoc.compiler.semantics.types import STR
 
 _MOST_PIECES = 32  # the code that releases them on failure grows with the square
 _DIRECTIVE = r"(%[-+ #0]*[0-9]*(?:\.[0-9]+)?[%sradiouxXeEfFgGc])"
+_FORMAT_PLAINLY = primitives.FORMAT._replace(
+    code=f"PyUnicode_CheckExact({{0}}) ? Py_NewRef({{0}}) : {primitives.FORMAT.code}", cold=primitives.FORMAT.code)
 _CONVERSIONS = {"%s": Primitive("str()", "PyUnicode_CheckExact({0}) ? Py_NewRef({0}) : PyObject_Str({0})"),
                 "%r": Primitive("repr()", "PyObject_Repr({0})")}
 
@@ -49,7 +51,8 @@ def formatted(b: Builder, node: ast.FormattedValue) -> Value:
     written = "" if spec is NULL else literal_of(spec)
     if isinstance(written, str) and node.conversion < 0 and (digits := of_c_number(b, value, written)):
         return digits
-    made = b.call(primitives.FORMAT, box(b, value), number(max(node.conversion, 0)), spec)
+    primitive = _FORMAT_PLAINLY if b.depth and spec is NULL and node.conversion < 0 else primitives.FORMAT
+    made = b.call(primitive, box(b, value), number(max(node.conversion, 0)), spec)
     if b.cython and (class_of(value).exact or b.inference.thorough):
         return inferred(made, STR, never_none=True)
     return made

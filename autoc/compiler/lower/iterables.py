@@ -9,7 +9,7 @@ from autoc.compiler.ir.values import NOT_LITERAL, Value, literal_of
 from autoc.compiler.lower import access, calls, cpp, known, names, shortcuts, view_access
 from autoc.compiler.lower.arithmetic import cannot_be_negative, span_of
 from autoc.compiler.lower.builder import Builder, number
-from autoc.compiler.lower.coerce import box, c_cast, coerce, size_of
+from autoc.compiler.lower.coerce import box, coerce, size_of
 from autoc.compiler.lower.iteration import (
     Backwards,
     Bytes,
@@ -17,7 +17,10 @@ from autoc.compiler.lower.iteration import (
     Converted,
     Counting,
     Elements,
+    Items,
     Iteration,
+    Members,
+    MutableBytes,
     Numbered,
     Objects,
     is_nested,
@@ -255,14 +258,18 @@ def start(b: Builder, node: ast.expr, target: ast.expr | None) -> Iteration:
         return iterable
     expected = _class_name(b, node, iterable)
     steps: Iteration
-    if expected == "dict":
+    declared = iterable.type.origin if b.cython else OBJECT
+    if declared is types.BYTEARRAY:
+        steps = MutableBytes(b, iterable, _declared_type(b, target))
+    elif declared in (types.LIST, types.TUPLE):
+        steps = Items(b, iterable)
+    elif declared in (types.SET, types.PYTHON_TYPES["frozenset"]):
+        steps = Members(b, iterable)
+    elif expected == "dict":
         steps = shortcuts.Entries(b, iterable, ["key"], True, lambda: iterable)
     elif expected == "bytes":
         steps = shortcuts.ExpectedBytes(b, iterable)
     else:
         steps = Objects.over(b, iterable, expected)
-    convert = known.item_conversion(b, node, iterable) if b.cython else None
-    wanted = _declared_type(b, target)
-    if iterable.type is types.BYTEARRAY and isinstance(wanted, Int):  # a char takes 255 as -1
-        return Converted(steps, lambda item: c_cast(b, coerce(b, item, types.INT), wanted))
+    convert = known.item_conversion(b, node, iterable) if declared is not types.BYTEARRAY else None
     return Converted(steps, convert) if convert else steps

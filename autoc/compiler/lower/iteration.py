@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import Block, Primitive
-from autoc.compiler.ir.values import Temp, Value, literal_of, plain
+from autoc.compiler.ir.values import Place, Temp, Value, literal_of, plain
 from autoc.compiler.lower import assignments, facts, primitives, sequences, suspension
 from autoc.compiler.lower.builder import Builder, number
 from autoc.compiler.lower.coerce import box, c_cast, element_of, spelled
@@ -17,6 +17,9 @@ from autoc.compiler.semantics.types import BINT, INT64, OBJECT, SSIZE, Int, Poin
 
 BYTE_AT = "(unsigned char)((PyBytesObject *){0})->ob_sval[{1}]"
 _NEXT_OF = {name: primitives.NEXT._replace(code=f"ac_next_of_{name}({{0}}, &{{1}})") for name in ("tuple", "str")}
+_START = Primitive("iterate", "({r1} = 0, Py_NewRef({0}))", fails=None, pure=True)
+_NEXT_MEMBER = Primitive("next member", "ac_next_member({0}, &{1}, {2})", fails="!{r} && PyErr_Occurred()")
+_NOT_ITERABLE = "'NoneType' object is not iterable"
 
 
 def nothing() -> None:
@@ -45,8 +48,10 @@ class Iteration:
 class Objects(Iteration):
     """Exact sequences go by position, and anything else by its iterator."""
 
+    more: tuple[Value, ...] = ()  # further operands of a step
+
     def __init__(self, source: Value, position: Temp, expected: str = "") -> None:
-        self.source, self.position, self.expected = source, position, expected
+        self.source, self.position, self.step = source, position, _NEXT_OF.get(expected, primitives.NEXT)
 
     @staticmethod
     def over(b: Builder, iterable: Value, expected: str = "") -> Objects:
@@ -54,9 +59,52 @@ class Objects(Iteration):
         return Objects(b.perform(primitives.ITERATE, iterable, results=[position]).results[0], position, expected)
 
     def next(self, b: Builder, exhausted: Block) -> Value:
-        item = b.call(_NEXT_OF.get(self.expected, primitives.NEXT), self.source, self.position)
+        item = b.call(self.step, self.source, self.position, *self.more)
         b.end(ops.Branch(item, following := b.new_block(), exhausted), following)
         return item
+
+
+class Items(Objects):
+    """Those of an exact list or tuple."""
+
+    def __init__(self, b: Builder, array: Value) -> None:
+        super().__init__(*_started(b, array))
+        code = f"{{1}} < AC_SIZE({{0}}) ? Py_NewRef(AC_{array.type.origin.name.upper()}_ITEMS({{0}})[{{1}}++]) : NULL"
+        self.step = Primitive("next", code, fails=None, pure=True)
+
+    def pace(self) -> Value | None:
+        return self.position
+
+
+class Members(Objects):
+    """Those of an exact set or frozenset."""
+
+    def __init__(self, b: Builder, members: Value) -> None:
+        super().__init__(*_started(b, members))
+        self.step, self.more = _NEXT_MEMBER, (b.compute("PySet_GET_SIZE({0})", SSIZE, members),)
+
+
+def _started(b: Builder, container: Value) -> tuple[Value, Temp]:
+    """A container that is its own source, and the position before its first item."""
+    sequences.refuse_none(b, container, _NOT_ITERABLE)
+    position = b.temp(SSIZE)
+    return b.perform(_START, container, results=[position]).results[0], position
+
+
+class MutableBytes(Iteration):
+    """Those of an exact bytearray, which the loop may resize."""
+
+    def __init__(self, b: Builder, data: Value, wanted: Type | None) -> None:
+        sequences.refuse_none(b, data, _NOT_ITERABLE)
+        self.data, self.wanted, self.position = held(b, data), wanted, b.copy(number(0), SSIZE)
+
+    def next(self, b: Builder, exhausted: Block) -> Value:
+        b.only_if(b.compute("{1} < AC_SIZE({0})", BINT, self.data, self.position), exhausted)
+        byte = b.copy(Place("{0}[{1}]", (sequences.bytes_of(b, self.data), stepped(b, self.position, "+")), types.BYTE))
+        return _as_wanted(b, byte, self.wanted)
+
+    def pace(self) -> Value | None:
+        return self.position
 
 
 class Asynchronous(Iteration):
@@ -155,7 +203,7 @@ class Characters(Counting):
     def __init__(self, b: Builder, text: Value) -> None:
         self.text = held(b, text)
         self.character = types.CHARACTER if isinstance(text, facts.Inferred) else sequences.character_type(b, text)
-        b.check("{0} == Py_None", "TypeError", "'NoneType' object is not iterable", text)
+        b.check("{0} == Py_None", "TypeError", _NOT_ITERABLE, text)
         super().__init__(b, number(0), b.compute("PyUnicode_GET_LENGTH({0})", SSIZE, text), number(1), SSIZE)
 
     def item(self, b: Builder, index: Value) -> Value:
@@ -163,16 +211,13 @@ class Characters(Counting):
 
 
 class Bytes(Counting):
-    """A variable that is a C integer gets each byte as its own type reads it."""
-
     def __init__(self, b: Builder, data: Value, wanted: Type | None) -> None:
         self.data, self.wanted = held(b, data), wanted
-        b.check("{0} == Py_None", "TypeError", "'NoneType' object is not iterable", data)
+        b.check("{0} == Py_None", "TypeError", _NOT_ITERABLE, data)
         super().__init__(b, number(0), b.compute("AC_SIZE({0})", SSIZE, data), number(1), SSIZE)
 
     def item(self, b: Builder, index: Value) -> Value:
-        byte = byte_at(b, self.data, index)
-        return c_cast(b, byte, self.wanted) if isinstance(self.wanted, Int) else box(b, byte) if self.wanted else byte
+        return _as_wanted(b, byte_at(b, self.data, index), self.wanted)
 
 
 class Backwards(Iteration):
@@ -181,7 +226,7 @@ class Backwards(Iteration):
     def __init__(self, b: Builder, items: Value) -> None:
         self.items = held(b, items)
         sequences.refuse_none(b, items, "'NoneType' object is not reversible")
-        self.position = b.compute("AC_SIZE({0}) - 1", SSIZE, items)
+        self.position = b.copy(b.compute("AC_SIZE({0}) - 1", SSIZE, items))
 
     def next(self, b: Builder, exhausted: Block) -> Value:
         b.only_if(b.compute("(size_t){1} < (size_t)AC_SIZE({0})", BINT, self.items, self.position), exhausted)
@@ -197,6 +242,9 @@ class Converted(Iteration):
 
     def next(self, b: Builder, exhausted: Block) -> Value:
         return self.convert(self.inner.next(b, exhausted))
+
+    def pace(self) -> Value | None:
+        return self.inner.pace()
 
 
 class Numbered(Iteration):
@@ -223,6 +271,11 @@ class Numbered(Iteration):
 def is_nested(target: ast.Tuple | ast.List) -> bool:
     """Like `i, (a, b)`, where the inner iteration can assign the parts of its item with no tuple."""
     return isinstance(target.elts[0], ast.Name) and isinstance(target.elts[1], ast.Tuple | ast.List)
+
+
+def _as_wanted(b: Builder, byte: Value, wanted: Type | None) -> Value:
+    """A variable that is a C integer gets each byte as its own type reads it."""
+    return c_cast(b, byte, wanted) if isinstance(wanted, Int) else box(b, byte) if wanted else byte
 
 
 def held(b: Builder, value: Value) -> Value:

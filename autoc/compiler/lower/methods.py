@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import ast
+import builtins
 import sys
+from types import MethodDescriptorType
 
 from autoc.compiler.ir.ops import NEGATIVE, NULL, Primitive
 from autoc.compiler.ir.values import Value, literal_of
@@ -11,7 +13,7 @@ from autoc.compiler.lower import access, c_strings, cpp, known, locks, sequences
 from autoc.compiler.lower.builder import Builder, number, text
 from autoc.compiler.lower.coerce import c_cast, coerce, none_check
 from autoc.compiler.lower.facts import class_of, inferred, preferring
-from autoc.compiler.lower.fast_paths import Row
+from autoc.compiler.lower.fast_paths import Row, direct_row
 from autoc.compiler.lower.module import NONE
 from autoc.compiler.lower.module import NULL as NULL_VALUE
 from autoc.compiler.lower.typed import as_object, typed
@@ -44,6 +46,12 @@ _INDEXED = {
     (LIST, "insert", 2): Primitive("insert at", "ac_insert_at({0}, {1}, {2})", None, NEGATIVE),
     (BYTEARRAY, "append", 1): Primitive("append byte", "ac_append_byte({0}, {1})", None, NEGATIVE,
                                         cold="ac_append_byte_slowly({0}, {1})")}
+
+
+def row_of(kind: Object, name: str, count: int) -> Row | None:
+    """For a method of an exact builtin class, which cannot change, if `fast_paths` has no row for it."""
+    is_method = isinstance(getattr(getattr(builtins, kind.origin.name, None), name, None), MethodDescriptorType)
+    return ROWS.get((kind.origin, name, count)) or (direct_row(name, count) if is_method and count <= 2 else None)
 
 
 def _codec_arguments(node: ast.Call) -> list[ast.expr | None] | None:

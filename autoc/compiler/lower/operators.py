@@ -52,6 +52,8 @@ from autoc.compiler.semantics.types import (
     Type,
 )
 
+_QUICK_CONTAINS = {"dict": "ac_has_key", "set": "ac_has_member", "frozenset": "ac_has_member"}
+
 
 def literal_value(b: Builder, value: object) -> Const:
     """In the Cython language, a number is a C value until something needs an object."""
@@ -227,7 +229,8 @@ def compare(b: Builder, op: ast.cmpop, left: Value, right: Value, as_truth: bool
         primitive = primitive._replace(code=primitive.code.replace("ac_compare_objects", "ac_compare"),
                                        cold=primitive.code)
     if b.cython and (as_truth or b.depth):  # the first makes the C smaller, the second larger
-        primitive = literal_tests.against(primitive, op, [literal_of(right)], "" if as_truth else "ac_box_bool")
+        primitive = literal_tests.against(primitive, op, [literal_of(right)], "" if as_truth else "ac_box_bool",
+                                          with_floats=b.depth > 0)
     return b.call(primitive, left, right)
 
 
@@ -308,6 +311,8 @@ def _contains(b: Builder, item: Value, container: Value) -> Value:
     primitive = primitives.CONTAINS
     if b.cython and b.depth and isinstance(literal, tuple | frozenset):
         primitive = literal_tests.against(primitive, ast.Eq(), literal)
+    elif b.depth and (quick := _QUICK_CONTAINS.get(container.type.origin.name if container.is_object else "")):
+        primitive = primitive._replace(code=quick + "({1}, {0})", cold=primitive.code)
     return sequences.contains(b, item, container) or b.call(primitive, box(b, item), box(b, container))
 
 

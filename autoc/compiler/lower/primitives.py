@@ -37,7 +37,7 @@ def _test(name: str, code: str, cold: str | None = None) -> Primitive:
 
 def of_row(row: Row) -> Primitive:
     result = {"o": OBJECT, "s": STR, "b": BINT, "n": LENGTH, "v": None}[row.result]
-    return Primitive(f"{row.name}()", row.code, result, NULL if row.result in "os" else NEGATIVE)
+    return Primitive(f"{row.name}()", row.code, result, NULL if row.result in "os" else NEGATIVE, cold=row.cold)
 
 
 def packed(name: str, code: str, result: Type, first: int, count: int, steals: bool = False) -> Primitive:
@@ -121,6 +121,7 @@ DELETE_ITEM = _status("delete item", "ac_item_delete({0}, {1})")
 DELETE_INDEX = _status("delete item", "ac_delete_index({0}, {2}, {1})", DELETE_ITEM.code)  # with the key, unboxed
 SET_SLICE = _status("set slice", "ac_set_slice({0}, {1}, {2}, {3})")
 GET_INDEX = Primitive("index", "ac_get_index({0}, {1})", cold="ac_item_get_index({0}, {1})")
+GET_ARRAY_INDEX = GET_INDEX._replace(code="ac_get_array_index({0}, {1})")  # of what is probably no str
 SET_INDEX = _status("set index", "ac_set_index({0}, {1}, {2})", "ac_item_set_index({0}, {1}, {2})")
 GET_SLICE = Primitive("slice", "ac_item_slice({0}, {1}, {2})")
 GET_INDEX_SLICE = Primitive("index slice", "ac_item_slice_index({0}, {1}, {2})")
