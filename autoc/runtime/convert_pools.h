@@ -10,6 +10,7 @@ AcLinks *ac_convert_youngest;
 PyObject *ac_convert_latin1[256];
 destructor ac_convert_recycler;
 int ac_convert_depth;
+uint64_t ac_convert_dict_version = 1ULL << 62; /* far from CPython's own counter */
 static AcPool ints[POOLED_DIGITS], tuples[POOLED_ITEMS], strs[AC_POOLED_LENGTH]; /* by size, from 1 */
 static AcPool lists[AC_POOLED_LENGTH + 1];                                       /* by capacity */
 static AcPool short_bytes[AC_POOLED_LENGTH - 1];                                 /* by size, from 2 */

@@ -14,6 +14,7 @@ AC_INLINE Py_hash_t hash_of_small(int64_t value) { return value - (value == -1);
 
 #if AC_SINCE(13)
 PyAPI_DATA(uint64_t) _Py_HashSecret[3];
+PyAPI_DATA(PyObject *) _PySet_Dummy; /* the key of a deleted entry */
 #endif
 
 #define ROTATE(word, bits) ((word) << (bits) | (word) >> (64 - (bits)))
@@ -369,8 +370,6 @@ AC_INLINE Member find_member_by(PyObject *set, Key key, PyObject *value, int yie
 }
 
 DEFINE_SEARCH(Member, find_member, 1)
-
-PyAPI_DATA(PyObject *) _PySet_Dummy; /* the key of a deleted entry */
 
 int ac_lookup_set(PyObject *set, PyObject *key) {
     setentry *entry = find_member(set, key, NULL, 0).entry;

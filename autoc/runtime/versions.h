@@ -368,6 +368,8 @@ AC_INLINE uint16_t ac_keys_shape(AcKeys *keys) { return (uint16_t)(keys->log2_in
 
 #define AC_TRACKS_EVERY_DICT AC_SINCE(14) /* before, only those that may be in a cycle */
 
+AC_API uint64_t ac_convert_dict_version; /* the last that the runtime gave a dict */
+
 /* Whether the runtime may write this entry itself: no watcher to tell, and the collector already knows what it must.
  * If so, the dict is marked as changed. */
 AC_INLINE int ac_claim_dict(PyObject *dict, PyObject *key, PyObject *value) {
@@ -375,11 +377,10 @@ AC_INLINE int ac_claim_dict(PyObject *dict, PyObject *key, PyObject *value) {
     return !(((PyDictObject *)dict)->_ma_watcher_tag & 0xFF);
 #else
     uint64_t *tag = (uint64_t *)(&((PyDictObject *)dict)->ma_used + 1); /* ma_version_tag, which is deprecated */
-    static uint64_t version = 1ULL << 62;                               /* far from CPython's own counter */
     int tracked = ((uintptr_t *)dict)[-2] != 0;
     if (!tracked && (Py_TYPE(key)->tp_flags | Py_TYPE(value)->tp_flags) & Py_TPFLAGS_HAVE_GC) return 0;
     if (AC_SINCE(12) && *tag & 0xFFF) return 0;
-    *tag = version += 0x1000;
+    *tag = ac_convert_dict_version += 0x1000;
     return 1;
 #endif
 }
