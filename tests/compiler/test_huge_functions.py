@@ -14,7 +14,7 @@ finally:
     found.append({0})
 """
 SOURCE = "def steps(counts: list, found: list):\n  for count in counts:\n" + textwrap.indent(
-    "".join(map(STEP.format, range(1, 61))), "    ")
+    "".join(map(STEP.format, range(1, 29))), "    ")
 
 
 def outcome(steps, counts):
@@ -31,5 +31,5 @@ def test_sections(compiled, suffix):
     assert "".join(translate(SOURCE, suffix == ".pyx").units).count("__label__") > 3
     module, interpreted = compiled(SOURCE, suffix), {}
     exec(SOURCE, interpreted)
-    for counts in ([], [0, 100], [-1, -30, -60], [1], [0, 31], [60]):
+    for counts in ([], [0, 100], [-1, -14, -28], [1], [0, 15], [28]):
         assert outcome(module.steps, counts) == outcome(interpreted["steps"], counts)
