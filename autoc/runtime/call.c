@@ -239,5 +239,5 @@ PyObject *ac_call_star(PyObject *callable, PyObject *iterable, PyObject *keyword
 PyObject *ac_call_method(PyObject **method, const char *name, PyObject *self, PyObject *first, PyObject *second) {
     if (!*method && !(*method = PyObject_GetAttrString((PyObject *)Py_TYPE(self), name))) return NULL;
     PyObject *args[] = {NULL, self, first, second};
-    return ac_call_vector(*method, args + 1, 1 + (first != NULL) + (second != NULL), NULL);
+    return call_builtin_method(*method, args + 1, 1 + (first != NULL) + (second != NULL), NULL);
 }

@@ -41,12 +41,6 @@ from autoc.compiler.semantics.symbols import CFunction, CGlobal, Special, TypeSy
 from autoc.compiler.semantics.types import BINT, INT, OBJECT, Extension
 from autoc.compiler.syntax import nodes
 
-_CYTHON_ROWS = {(row.name, len(row.params)): row for row in (
-    Row("issubclass", "oo", "b", "PyObject_IsSubclass({0}, {1})"),
-    Row("setattr", "ooo", "v", "PyObject_SetAttr({0}, {1}, {2})"),
-    Row("delattr", "oo", "v", "PyObject_SetAttr({0}, {1}, NULL)"),
-    Row("pow", "oo", "o", "ac_operator_pow({0}, {1})"),
-    Row("pow", "ooo", "o", "PyNumber_Power({0}, {1}, {2})"))}
 _NEED_A_FRAME = frozenset({"locals", "vars", "dir", "eval", "exec"})
 _SOLE_KEYWORDS = Primitive("merge keywords", "ac_sole_keywords({0}, {1})")
 _BARE_INSTANCE = Primitive("bare instance", "((PyTypeObject *){0})->tp_new((PyTypeObject *){0}, {1}, NULL)")
@@ -235,7 +229,7 @@ def _cython_builtin_call(b: Builder, name: str, node: ast.Call) -> Value | None:
         c_builtins.check_count(name, node)
     if result := c_builtins.frameless(b, name, node):
         return result
-    row = fast_paths.function_row(name, len(node.args), b.cython) or _CYTHON_ROWS.get((name, len(node.args)))
+    row = fast_paths.function_row(name, len(node.args), b.cython)
     if not is_positional(node) or (row is None and name not in c_builtins.WITH_C_VALUES):
         return _construct(b, name, node)
     if name == "isinstance" and (result := c_builtins.static_isinstance(b, node)):
@@ -369,7 +363,7 @@ def _builtin_method_call(b: Builder, node: ast.Call, function: ast.Attribute, ta
         c_builtins.check_count(f"{kind.name}.{target.name}", node)
     row = _method_row(b, node, function, b.viewed(target.owner, kind))[1]
     if row is None and is_positional(node):
-        row = methods.ROWS.get((kind.origin, target.name, len(node.args)))
+        row = methods.row_of(kind, target.name, len(node.args))
     if row is None:
         result, values = _look_up_and_call(b, node, target)
     else:
