@@ -28,6 +28,14 @@ AC_INLINE PyObject *pull(PyObject *iterator, int depth) {
 }
 
 AC_INLINE PyObject *pull_map(Map *map, int depth) {
+    PyObject *args[] = {NULL, pull(AC_TUPLE_ITEMS(map->iterators)[0], depth)};
+    if (!args[1]) return NULL;
+    PyObject *result = ac_call(map->function, args + 1, 1, NULL);
+    ac_release(args[1]);
+    return result;
+}
+
+AC_NOINLINE static PyObject *pull_wide_map(Map *map, int depth) {
     PyObject *stack[1 + WIDEST_ZIP], **args = stack + 1;
     Py_ssize_t count = AC_SIZE(map->iterators), taken = 0;
     while (taken < count && (args[taken] = pull(AC_TUPLE_ITEMS(map->iterators)[taken], depth))) taken++;
@@ -62,8 +70,9 @@ AC_INLINE int is_reversal(PyObject *o) {
 static PyObject *pull_adapter(PyObject *o, int depth) {
     PyTypeObject *type = Py_TYPE(o);
     if (depth++ > DEEPEST_ADAPTER) return type->tp_iternext(o);
+    if (type == &PyMap_Type && AC_SIZE(((Map *)o)->iterators) == 1) return pull_map((Map *)o, depth);
     if (type == &PyMap_Type && AC_SIZE(((Map *)o)->iterators) <= WIDEST_ZIP && !(AC_SINCE(14) && ((Map *)o)->strict))
-        return pull_map((Map *)o, depth);
+        return pull_wide_map((Map *)o, depth);
     if (type == &PyZip_Type && (size_t)((Zip *)o)->count - 1 < WIDEST_ZIP && !((Zip *)o)->strict)
         return pull_zip((Zip *)o, depth);
     if (type == &PyEnum_Type && ((Enumerate *)o)->index < PY_SSIZE_T_MAX / 2)
