@@ -217,7 +217,7 @@ AC_INLINE PyObject *take(PyObject *o, Resolution resolution) {
 
 /* What `detail` holds: the entry's offset; the class's key; the number of shared keys; the index; else nothing. */
 typedef enum {
-    IN_DICT, IN_CLASS, BEHIND_INSTANCE, IN_TUPLE, BEHIND_DICT, BY_PROPERTY, BY_ACCESSOR, BY_DESCRIPTOR, BY_SETATTR
+    IN_DICT, IN_CLASS, BEHIND_INSTANCE, IN_TUPLE, BEHIND_DICT, BY_PROPERTY, BY_ACCESSOR, BY_DESCRIPTOR, BY_SETATTR, BY_THUNK
 } DetourKind;
 
 typedef struct { PyObject_HEAD Py_ssize_t index; } TupleGetter; /* the start of a named tuple's descriptor */
@@ -474,6 +474,7 @@ AC_NOINLINE static int store_by_descriptor(PyObject *o, PyObject *descriptor, Py
 
 /* For a cache whose detour is of this type. */
 AC_INLINE int store_by_detour(PyObject *o, PyObject *name, PyObject *value, const AcDetour *detour) {
+    if (detour->kind == BY_THUNK) return ((setattrofunc)(void *)detour->found)(o, name, value);
     if (detour->kind == BY_ACCESSOR) {
         PyGetSetDef *accessors = (PyGetSetDef *)detour->found;
         return accessors->set(o, value, accessors->closure);
@@ -490,7 +491,10 @@ static void remember_setattr(PyTypeObject *type, AcAttributeCache *cache) {
     if (!(type->tp_flags & Py_TPFLAGS_HEAPTYPE)) return;
     if (!ac_interned(&name, "__setattr__")) return PyErr_Clear();
     PyObject *found = _PyType_Lookup(type, name);
-    if (found && ac_is_function(found)) cache->detour = (AcDetour){ac_cacheable_key(type), BY_SETATTR, 0, 0, found};
+    if (!found || !ac_is_function(found)) return;
+    AcClass *cls = ac_exact_class(type);
+    void *thunk = cls && cls->sealed ? (void *)cls->set_attribute : NULL;
+    cache->detour = (AcDetour){ac_cacheable_key(type), thunk ? BY_THUNK : BY_SETATTR, 0, 0, thunk ? thunk : found};
 }
 
 AC_NOINLINE static int store_slowly(PyObject *o, PyObject *name, PyObject *value, AcAttributeCache *cache) {
@@ -529,12 +533,12 @@ AC_NOINLINE static int store_slowly(PyObject *o, PyObject *name, PyObject *value
     return status;
 }
 
-static int store(PyObject *o, PyObject *name, PyObject *value, AcAttributeCache *cache) {
+AC_INLINE int store(PyObject *o, PyObject *name, PyObject *value, AcAttributeCache *cache) {
     return cache->detour.type_key == ac_type_key(Py_TYPE(o)) ? store_by_detour(o, name, value, &cache->detour)
                                                              : store_slowly(o, name, value, cache);
 }
 
-int ac_attribute_set(PyObject *o, PyObject *name, PyObject *value, AcAttributeCache *cache) {
+AC_NOINLINE int ac_attribute_set(PyObject *o, PyObject *name, PyObject *value, AcAttributeCache *cache) {
     PyObject **base = ac_store_base(o, cache);
     if (!base) return store(o, name, value, cache);
     ac_store_at(base, cache, Py_NewRef(value));
@@ -548,7 +552,7 @@ AC_INLINE int set_to_box(PyObject *o, PyObject *name, PyObject *box, AcAttribute
         ac_store_at(base, cache, box);
         return 0;
     }
-    int status = store(o, name, box, cache);
+    int status = ac_attribute_set(o, name, box, cache);
     ac_release(box);
     return status;
 }

@@ -70,6 +70,7 @@ typedef struct AcClass {
     const PyType_Slot *slots; /* those that no Python method can stand for */
     const AcThunk *thunks;
     const AcThunk *peer_thunks; /* operators with a reflection, which are right unless one operand is of a subclass */
+    setattrofunc set_attribute; /* calls __setattr__, for compiled code; see `sealed` */
     PyObject **cinit;         /* where the function will be */
     AcBody bare_cinit;        /* if it ignores the arguments */
     PyObject **dealloc;

@@ -176,7 +176,7 @@ AC_INLINE int passes_on(PyObject *delegate) {
 AC_NOINLINE static PyObject *next_of_delegate(AcGenerator *G) {
     enum { LONGEST_CHAIN = 1000 };
     PyThreadState *ts = ac_thread_state();
-    if (G->kind != AC_GENERATOR || AC_RECURSION_REMAINING(ts) <= 0) return next_in_general(G);
+    if (G->kind != AC_GENERATOR || AC_RECURSION_REMAINING(ts) <= 0 || !ac_stack_is_ample()) return next_in_general(G);
     int depth = 0;
     PyObject *source = (PyObject *)G, *value;
     do {
@@ -198,9 +198,9 @@ AC_NOINLINE static PyObject *next_of_delegate(AcGenerator *G) {
 /* The same where the delegate is over a list or tuple with an item left, for which no code runs. */
 AC_INLINE PyObject *next_of_array(AcGenerator *G) {
     AcArrayIterator *iterator = (AcArrayIterator *)G->delegate;
-    int is_list = Py_IS_TYPE(iterator, &PyListIter_Type);
-    if (!(is_list || Py_IS_TYPE(iterator, &PyTupleIter_Type)) || !iterator->array ||
-        (size_t)iterator->index >= (size_t)AC_SIZE(iterator->array))
+    int is_list = ac_likely(Py_IS_TYPE(iterator, &PyListIter_Type));
+    if (!(is_list || Py_IS_TYPE(iterator, &PyTupleIter_Type)) ||
+        ac_unlikely(!iterator->array || (size_t)iterator->index >= (size_t)AC_SIZE(iterator->array)))
         return next_of_delegate(G);
     return Py_NewRef((is_list ? AC_LIST_ITEMS(iterator->array) : AC_TUPLE_ITEMS(iterator->array))[iterator->index++]);
 }
@@ -224,8 +224,9 @@ AC_NOINLINE static PyObject *next_in_frame(AcGenerator *G) {
 /* It calls only in its last step, and so saves no registers. */
 static PyObject *next(PyObject *self) {
     AcGenerator *G = GENERATOR(self);
-    if (ac_unlikely(G->state > AC_SUSPENDED || !ac_stack_is_ample())) return next_in_general(G);
-    return G->delegate ? next_of_array(G) : G->frame.frame ? next_in_frame(G) : next_without_frame(G);
+    if (ac_unlikely(G->state > AC_SUSPENDED)) return next_in_general(G);
+    if (G->delegate) return next_of_array(G);
+    return !ac_stack_is_ample() ? next_in_general(G) : G->frame.frame ? next_in_frame(G) : next_without_frame(G);
 }
 
 /* ---- Throwing and closing ---- */

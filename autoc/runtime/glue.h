@@ -31,6 +31,15 @@ AC_INLINE PyObject *ac_iterate(PyObject *o, Py_ssize_t *position) {
 /* An iterator is not asked for its iterator again. */
 AC_INLINE PyObject *ac_as_iterator(PyObject *o) { return PyIter_Check(o) ? Py_NewRef(o) : PyObject_GetIter(o); }
 
+/* ac_next for such an iterator, which is most often that of a list. */
+AC_INLINE PyObject *ac_next_of_iterator(PyObject *source, Py_ssize_t *position) {
+    AcArrayIterator *cursor = (AcArrayIterator *)source;
+    if (Py_IS_TYPE(source, &PyListIter_Type) && cursor->array && (size_t)cursor->index < (size_t)AC_SIZE(cursor->array))
+        return Py_NewRef(AC_LIST_ITEMS(cursor->array)[cursor->index++]);
+    PyObject *item = Py_TYPE(source)->tp_iternext(source);
+    return ac_likely(item != NULL) ? item : ac_item_end();
+}
+
 /* `variable += right`, or `variable = variable + right`, growing a str that only the variable holds. */
 AC_INLINE int ac_append_to(AcSlot *variable, PyObject *right, int in_place_operator) {
     PyObject *left = ac_get(*variable);

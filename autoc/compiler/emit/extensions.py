@@ -47,6 +47,7 @@ def type_code(module: Module, pieces: list[Piece]) -> Parts:
         settings["slots"] = _table(parts, "PyType_Slot", f"{name}_fixed", thunks.fixed_slots(kind))
         settings["thunks"] = _table(parts, "AcThunk", f"{name}_thunks", thunks.rows(kind))
         settings["peer_thunks"] = _table(parts, "AcThunk", f"{name}_peer", thunks.peer_rows(kind))
+        settings["set_attribute"] = thunks.attribute_setter(kind)
         if members := [field for field in kind.fields.values() if needs_construction(field.type)]:
             from autoc.compiler.emit.cpp import member_hooks  # only C++ needs it
 
@@ -65,8 +66,8 @@ def type_code(module: Module, pieces: list[Piece]) -> Parts:
 
 # C++ wants an initialiser's members in the order of their struct.
 _CLASS_MEMBERS = ("name", "size", "create", "flags", "fields", "dict_offset", "weak_offset", "vtable_offset", "vtable",
-                  "vtable_name", "slots", "thunks", "peer_thunks", "cinit", "bare_cinit", "dealloc", "dealloc_body",
-                  "construct", "destruct")
+                  "vtable_name", "slots", "thunks", "peer_thunks", "set_attribute", "cinit", "bare_cinit", "dealloc",
+                  "dealloc_body", "construct", "destruct")
 
 
 def _table(parts: Parts, c_type: str, name: str, rows: list[str]) -> str:

@@ -36,6 +36,8 @@ _TERNARY = "PyObject *THUNK(PyObject *a, PyObject *b, PyObject *c) { return CALL
 _OPERATOR = ("PyObject *THUNK(PyObject *self, PyObject *other) {{ PyNumberMethods *own = Py_TYPE(self)->tp_as_number; "
              "return own && own->nb_{} == THUNK ? CALL(self, other) : Py_NewRef(Py_NotImplemented); }}")
 _TRUTH = Template("Py_nb_bool", 1, "int THUNK(PyObject *self) { return CALL(self); }")
+_SET_ATTRIBUTE = Template("", 3, "int THUNK(PyObject *self, PyObject *name, PyObject *value) "
+                          "{ return CALL(self, name, value); }")
 
 _DIRECT = {
     "__init__": Template("ht_type.tp_init", None,
@@ -119,9 +121,13 @@ class Thunks:
         if not kind.options.get("indexed_get") and (getter := self.module.method(kind, "__getitem__", 2)):
             rows.append(_row("__getitem__", getter, "as_sequence.sq_item", "ac_extension_item"))
         rows += self._comparison(kind)
-        # This has no thunk, with which CPython would refuse object.__setattr__. Its row counts for AcClass.sealed.
+        # With a thunk in this slot, CPython would refuse object.__setattr__. The row counts for AcClass.sealed.
         setter = self.module.method(kind, "__setattr__", 3)
         return rows + [f'{{"__setattr__", &{setter.function.template}}}'] if setter else rows
+
+    def attribute_setter(self, kind: Extension) -> str:
+        method = self.module.method(kind, "__setattr__", 3)
+        return self._thunk("__setattr__", _SET_ATTRIBUTE, method) if method else ""
 
     def peer_rows(self, kind: Extension) -> list[str]:
         """Those for an operator and its reflection together. Among bases and subclasses, the order of calls differs."""

@@ -154,7 +154,7 @@ def _lower_body(b: Builder) -> None:
             steps = iteration.Elements.unpacked(b, iterator, b.scope.element_type)
         elif not node.generators[0].is_async:
             steps = iteration.Objects(b.call(Primitive("own iterator", "ac_as_iterator({0})"), iterator),
-                                      b.copy(number(-1), types.SSIZE))
+                                      b.copy(number(-1), types.SSIZE), "iterator" * b.cython)
 
         def produce() -> None:
             suspension.suspend(b, as_object(b, node.elt))
