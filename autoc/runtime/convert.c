@@ -60,7 +60,11 @@ double ac_convert_double(PyObject *o) {
 
 int ac_convert_truth(PyObject *o) {
     if (PyLong_CheckExact(o) || PyBool_Check(o)) return ac_digit_count(o) != 0;
-    if (Py_TYPE(o)->tp_flags & Py_TPFLAGS_HEAPTYPE) return ac_is_known_deque(o) ? AC_SIZE(o) != 0 : PyObject_IsTrue(o);
+    if (Py_TYPE(o)->tp_flags & Py_TPFLAGS_HEAPTYPE) {
+        AcClass *cls = ac_exact_class(Py_TYPE(o)); /* whose slot gives only 1, 0 or -1 */
+        if (cls && cls->sealed && Py_TYPE(o)->tp_as_number->nb_bool) return Py_TYPE(o)->tp_as_number->nb_bool(o);
+        return ac_is_known_deque(o) ? AC_SIZE(o) != 0 : PyObject_IsTrue(o);
+    }
     if (PyList_CheckExact(o) || PyTuple_CheckExact(o) || ac_is_exact_ascii(o) || PyBytes_CheckExact(o))
         return AC_SIZE(o) != 0;
     if (PyDict_CheckExact(o)) return PyDict_GET_SIZE(o) != 0;

@@ -212,9 +212,10 @@ AC_NOINLINE static PyObject *instance_binary(PyObject *a, PyObject *b, binaryfun
         OPERATOR(remainder, Remainder, "%"), [LSHIFT] = OPERATOR(lshift, Lshift, "<<"), OPERATOR(rshift, Rshift, ">>"),
         OPERATOR(and, And, "&"), OPERATOR(or, Or, "|"), OPERATOR(xor, Xor, "^")};
 #undef OPERATOR
+    if (generic != operators[op].generic) return generic(a, b); /* it is in place */
     PyObject *own = Py_TYPE(a)->tp_flags & Py_TPFLAGS_HEAPTYPE ? a : b, *other = own == a ? b : a;
     AcClass *cls = ac_exact_class(Py_TYPE(own));
-    if (!cls || !cls->operators || generic != operators[op].generic ||
+    if (!cls || !cls->operators ||
         !(PyFloat_CheckExact(other) || PyLong_CheckExact(other) || Py_TYPE(other) == Py_TYPE(own)))
         return generic(a, b);
     binaryfunc slot = *(binaryfunc *)((char *)cls->operators + operators[op].offset);

@@ -16,7 +16,8 @@ from autoc.compiler.semantics.program import Problem
 from autoc.compiler.semantics.types import BINT, INT64, OBJECT, SSIZE, Int, Pointer, Type
 
 BYTE_AT = "(unsigned char)((PyBytesObject *){0})->ob_sval[{1}]"
-_NEXT_OF = {name: primitives.NEXT._replace(code=f"ac_next_of_{name}({{0}}, &{{1}})") for name in ("tuple", "str")}
+_NEXT_OF = {name: primitives.NEXT._replace(code=f"ac_next_of_{name}({{0}}, &{{1}})")
+            for name in ("tuple", "str", "iterator")}
 _START = Primitive("iterate", "({r1} = 0, Py_NewRef({0}))", fails=None, pure=True)
 _NEXT_MEMBER = Primitive("next member", "ac_next_member({0}, &{1}, {2})", fails="!{r} && PyErr_Occurred()")
 _NOT_ITERABLE = "'NoneType' object is not iterable"
