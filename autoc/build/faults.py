@@ -26,6 +26,7 @@ ABSENT = re.compile(r"(?:cannot find|unable to find library) -l(?P<library>:?[^\
 PASSING = re.compile(r"No space left|quota exceeded|File too large|File size limit|Killed|Terminated|out of memory|"
                      r"Cannot allocate memory|Resource temporarily unavailable")
 CLASH = re.compile(r"conflicting|redeclar|redefinition|ambiguating|conflicts with|declared as different|"
+                   r"follows non-static|"
                    r"expected (identifier|unqualified-id|declaration spec|parameter declarator|member name)")
 NO_ADDRESS = re.compile(r"undeclared|was not declared|lvalue required|not assignable|address of an rvalue")
 
@@ -104,8 +105,9 @@ def _misused_name(error: re.Match[str], quoted: list[str], externs: Externs, log
         name = "".join([*quoted, *re.findall(r"\w+", line[int(error["column"] or 1) - 1:])][:1])
         return _at_extern(f"a header already uses the C name {name!r}; choose another, as in `{name} \"my_{name}\"` "
                           f"({text}){log}", [name], externs)
-    for name in (quoted or re.findall(r"\w+", line)) if NO_ADDRESS.search(text) else ():
-        use = f"{name!r} is a macro, or no header declares it" if quoted else f"{name!r} is a macro or a constant"
+    is_unknown = "declared" in text
+    for name in (quoted if is_unknown else re.findall(r"\w+", line)) if NO_ADDRESS.search(text) else ():
+        use = f"{name!r} is a macro, or no header declares it" if is_unknown else f"{name!r} is a macro or a constant"
         for noted, path, number in externs:
             if noted == f"&{name}" and not re.search(rf"\b{name}\(", line):
                 return _at(f"{use}, so it has no address and cannot be assigned ({text}){log}", path, number,
