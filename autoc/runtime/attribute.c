@@ -217,7 +217,8 @@ AC_INLINE PyObject *take(PyObject *o, Resolution resolution) {
 
 /* What `detail` holds: the entry's offset; the class's key; the number of shared keys; the index; else nothing. */
 typedef enum {
-    IN_DICT, IN_CLASS, BEHIND_INSTANCE, IN_TUPLE, BEHIND_DICT, BY_PROPERTY, BY_ACCESSOR, BY_DESCRIPTOR, BY_SETATTR, BY_THUNK
+    IN_DICT, IN_CLASS, BEHIND_INSTANCE, IN_TUPLE, BEHIND_DICT,
+    BY_PROPERTY, BY_ACCESSOR, BY_DESCRIPTOR, BY_SETATTR, BY_THUNK
 } DetourKind;
 
 typedef struct { PyObject_HEAD Py_ssize_t index; } TupleGetter; /* the start of a named tuple's descriptor */
