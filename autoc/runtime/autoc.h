@@ -39,6 +39,7 @@
 #define ac_unlikely(condition) __builtin_expect_with_probability(!!(condition), 0, 0.998)
 #endif
 
+#include "accessors.h"
 #include "verbatim.h"
 #include "versions.h"
 
