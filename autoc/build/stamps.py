@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
 
 BUILD_FOLDERS = ("build", "compiler", "runtime")  # the parts of autoc that builds depend on
+_SUFFIXES = (".py", ".c", ".h", ".specs")
 
 
 def stamps_of(paths: list[str]) -> list[float] | None:
@@ -27,7 +28,7 @@ def survey_autoc() -> tuple[str, str, list[float]]:
     for top in BUILD_FOLDERS:
         for folder, _, names in os.walk(f"{PACKAGE_FOLDER}/{top}"):
             place = folder.removeprefix(f"{PACKAGE_FOLDER}/")
-            sources = [f"{place}/{name}" for name in names if name.endswith((".py", ".c", ".h")) and " " not in name]
+            sources = [f"{place}/{name}" for name in names if name.endswith(_SUFFIXES) and " " not in name]
             files += sources
             folders += [place] * bool(sources)
     files.sort()

@@ -11,13 +11,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from autoc.build.targets import core_count, features_of, flags_of
-from autoc.job import INTERPRETER, PACKAGE_FOLDER
+from autoc.job import INTERPRETER, PACKAGE_FOLDER, state_of
 from autoc_cache import Store, key_of
 from autoc_cache.locks import slot
 
 RUNTIME_FOLDER = f"{PACKAGE_FOLDER}/runtime"
-_GCC_OPTIONS = [f"-specs={PACKAGE_FOLDER}/build/{name}.specs"
-                for name in ["gcc", *["x86"] * (os.uname().machine == "x86_64")]]
+_SPECS = [f"{PACKAGE_FOLDER}/build/{name}.specs" for name in ["gcc", *["x86"] * (os.uname().machine == "x86_64")]]
 FLAGS = [
     "-O2", "-fPIC", "-fwrapv", "-fno-strict-aliasing", "-ffp-contract=off", "-fno-math-errno", "-fvisibility=hidden",
     "-fno-plt", "-DNDEBUG", "-pipe",
@@ -101,12 +100,13 @@ class Toolchain:
 
     def target(self) -> object:
         """What the flags leave unsaid about the code that comes out."""
-        return INTERPRETER, features_of(self.arch)
+        return INTERPRETER, features_of(self.arch), [state_of(path) for path in _SPECS]
 
     def compile(self, language: str, flags: Sequence[str], source: str, output: str) -> None:
         # The runtime comes last of all, since its headers have names such as poll.h and error.h.
         headers = [*(f"-I{folder}" for folder in self.python_headers), "-idirafter", RUNTIME_FOLDER]
-        self._run([*self.programs(language), *_GCC_OPTIONS, *flags, *headers, "-c", source, "-o", output], output)
+        specs = [f"-specs={path}" for path in _SPECS]
+        self._run([*self.programs(language), *specs, *flags, *headers, "-c", source, "-o", output], output)
 
     def link(self, language: str, arguments: Sequence[str], output: str, self_contained: bool = False) -> None:
         """`self_contained`: the objects need none of the system's libraries."""
