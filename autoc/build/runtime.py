@@ -28,6 +28,7 @@ GROUPS = {
     "builtins": ("builtins", "dicts", "known", "lists", "sums", "unicode"),
     "extension": ("extension", "fields"),
     "memobject": ("memarray", "memitem", "memobject"),
+    "quick": ("quick", "shapes"),
     "record": ("instance", "record"),
     "standard": ("callables", "standard", "walk"),
 }

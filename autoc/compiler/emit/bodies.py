@@ -15,7 +15,7 @@ from autoc.compiler.semantics.program import c_identifier
 from autoc.compiler.semantics.types import CppType, Reference
 
 # Past this many ops, code outside loops calls the runtime instead of having its quick paths in line.
-_SMALL_FUNCTION, _SMALL_IN_BACKGROUND = 60, 1500
+_SMALL_IF_LEAN, _SMALL_FUNCTION, _SMALL_IN_BACKGROUND = 30, 60, 1500
 _HUGE_FUNCTION, _SECTION = 2000, 400  # ops
 
 
@@ -50,8 +50,10 @@ class Body:
         self.yields = 0
         warm = sum(len(block.ops) for block in function.blocks if not block.cold)
         in_background = function.frame is not None or function.is_twin  # no import waits for its build
-        self.small = not function.run_once and warm <= (_SMALL_IN_BACKGROUND if in_background else _SMALL_FUNCTION)
+        most = _SMALL_IN_BACKGROUND if in_background else _SMALL_IF_LEAN if function.lean else _SMALL_FUNCTION
+        self.small = not function.run_once and warm <= most
         self.doomed = set() if in_background else flow.doomed(function)
+        self.is_unoptimised = function.run_once and not function.has_loops()
         self.has_cpp = any(isinstance(each.type, CppType | Reference)
                            for each in (*function.locals, *function.parameters))
         self.lines: list[str] = []
@@ -151,7 +153,8 @@ class Body:
         jump = f"{steps}goto {self._cleanup(op.cleanup, op.handler)};"
         if condition == ops.ALWAYS:
             return jump
-        return f"if (ac_unlikely({condition})) {f'{{ {jump} }}' if steps else jump}"
+        condition = condition if self.is_unoptimised else f"ac_unlikely({condition})"
+        return f"if ({condition}) {f'{{ {jump} }}' if steps else jump}"
 
     def _op(self, op: Op) -> None:
         add, values = self.lines.append, [self.text(argument) for argument in op.arguments]

@@ -9,11 +9,19 @@ from __future__ import annotations
 from autoc.compiler.emit.units import Piece
 from autoc.compiler.ir.ops import Block, Call, Function, Op, Yield
 
-_LARGEST_INLINED = 100  # ops
+_LARGEST_INLINED, _LARGE_MODULE = 100, 2500  # ops
 
 
-def marked(pieces: list[Piece], functions: list[Function]) -> list[Piece]:
+def choose_thrifty(functions: list[Function]) -> set[str]:
+    """The C names of those that do not. In a large module they also become `lean`."""
     thrifty = _thrifty_names(functions)
+    if sum(len(block.ops) for function in functions for block in function.blocks) > _LARGE_MODULE:
+        for function in functions:
+            function.lean = function.c_name in thrifty
+    return thrifty
+
+
+def marked(pieces: list[Piece], thrifty: set[str]) -> list[Piece]:
     return [piece._replace(thrifty=(before if piece.follows else piece).name in thrifty)
             for before, piece in zip(pieces[:1] + pieces, pieces)]
 

@@ -128,7 +128,7 @@ def python_units(module: Module) -> list[str]:
 def _cython_layout(module: Module) -> Layout:
     program = module.program
     entries = {entry.body: entry for entry in module.entries}
-    pieces, symbols = [], Symbols(module)
+    pieces, symbols, thrifty = [], Symbols(module), effort.choose_thrifty(module.functions)
     for function in module.functions:
         pieces.append(_piece(program, symbols, function, function.c_name in entries))
         if entry := entries.get(function.c_name):
@@ -136,7 +136,7 @@ def _cython_layout(module: Module) -> Layout:
             text = _text(program, function, functions.entry(
                 entry, shown_to_profilers=not module.traced, is_next=function.name.endswith(".__next__")))
             pieces.append(Piece(entry.c_name, [prototype], text, follows=True))
-    pieces = effort.marked(pieces, module.functions)
+    pieces = effort.marked(pieces, thrifty)
     own_types = extensions.type_code(module, pieces)
     links = linkage.link_code(module, set(re.findall(r"_(?<!\w_)[a-zA-Z]\d+_\w+", "".join(p.text for p in pieces))))
     declared = [*links.declarations, *own_types.declarations]
