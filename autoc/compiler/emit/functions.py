@@ -72,7 +72,7 @@ def definition(function: Function, writer: type[Body] = Body) -> list[str]:
     body = writer(function)
     statements = body.write()
     returns = None if isinstance(function.returns, types.Void) else function.returns
-    lines = [f"{_attributes(function)}{signature(function)} {{", *["{"] * body.is_huge]  # see `bodies`
+    lines = [f"{_attributes(function, body)}{signature(function)} {{", *["{"] * body.is_huge]  # see `bodies`
     by_type: dict[str, list[str]] = {}
     for temp in body.temps:
         if temp not in function.parameters:
@@ -117,10 +117,10 @@ def _initialiser(function: Function, kind: types.Type) -> str:
     return " = 0" * isinstance(kind, types.Number | types.Pointer)
 
 
-def _attributes(function: Function) -> str:
+def _attributes(function: Function, body: Body) -> str:
     if function.public or function.heading:
         return ""
-    if function.run_once and not any(block.loop for block in function.blocks):
+    if body.is_unoptimised:
         return "static AC_UNOPTIMISED "
     return "AC_INLINE " if function.always_inline else "static " + "inline " * function.inline
 
