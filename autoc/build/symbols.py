@@ -6,10 +6,13 @@ from collections.abc import Iterable, Iterator
 _ELF64_LITTLE_ENDIAN = b"\x7fELF\2\1"
 _SYMBOL_TABLE = 2
 _PROVIDED = (b"ac_", b"Py", b"_Py", b"_GLOBAL_OFFSET_TABLE_")
+# Every process has these, and glibc has only one version of each. Of `memcpy` or `pow`, the loader would pick the oldest.
+_UNVERSIONED = frozenset(b"calloc free malloc memchr memcmp memmove memset realloc strchr strcmp strlen strncmp "
+                         b"strrchr".split())
 
 
 def call_only_python(objects: Iterable[bytes]) -> bool:
-    """Whether the interpreter and the runtime are certain to define all that some objects lack."""
+    """Whether the process and the runtime are certain to define all that some objects lack."""
     defined: set[bytes] = set()
     undefined: set[bytes] = set()
     for code in objects:
@@ -18,7 +21,7 @@ def call_only_python(objects: Iterable[bytes]) -> bool:
             return False
         for name, is_defined in symbols:
             (defined if is_defined else undefined).add(name)
-    return all(name.startswith(_PROVIDED) for name in undefined - defined)
+    return all(name.startswith(_PROVIDED) for name in undefined - defined - _UNVERSIONED)
 
 
 def _symbols(code: bytes) -> Iterator[tuple[bytes, bool]]:
