@@ -92,7 +92,7 @@ class Runtime:
                         source = stub
                     toolchain.compile(language, [*flags, "-x", f"{language}-header"], source, output)
                     self.check_sources()
-                    store.put(name, read_file(output))
+                    store.move_in(name, output)
                     store.replace(key, [{"files": [name], "runtime": HEADER}])
                     self.fresh.add(name)
         return name

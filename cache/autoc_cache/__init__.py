@@ -135,6 +135,19 @@ class Store:
     def put(self, name: str, data: bytes) -> None:
         self._write(f"files/{name}", data)
 
+    def move_in(self, name: str, path: str) -> None:
+        """`put` for a large file that lies in one of the store's scratch folders."""
+        import mmap
+
+        with open(path, "r+b") as file:
+            with mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as content, memoryview(content) as view:
+                seal = _seal(f"files/{name}", view)
+            file.seek(0, os.SEEK_END)
+            file.write(seal)
+            os.fchmod(file.fileno(), 0o644)
+        self.subfolder(os.path.dirname(f"files/{name}"))
+        os.replace(path, self.path(name))
+
     def add(self, data: bytes, suffix: str) -> str:
         """Store a file under the digest of its content, so that a path never comes to mean other code."""
         name = digest(data) + suffix

@@ -45,6 +45,14 @@ def test_any_damage_reads_as_absent(tmp_path_factory, data, position, truncate):
     assert store.get(name) is None
 
 
+def test_file_that_is_moved_in_reads_like_one_that_is_put(store):
+    with lock(store, key_of("k")), scratch(store, key_of("k")) as folder:
+        with open(f"{folder}/large", "wb") as file:
+            file.write(b"content" * 1000)
+        store.move_in("some/name", f"{folder}/large")
+    assert store.get("some/name") == b"content" * 1000
+
+
 def test_file_under_another_name_or_writable_by_others_reads_as_absent(store):
     first, second, third = (store.add(data, ".bin") for data in (b"1", b"2", b"3"))
     os.replace(store.path(first), store.path(second))
