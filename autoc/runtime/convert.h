@@ -103,6 +103,12 @@ AC_INLINE PyObject *ac_box_float(double value) {
 
 AC_INLINE PyObject *ac_box_bool(int value) { return Py_NewRef(value ? Py_True : Py_False); }
 
+/* The same with no branch, for an answer that depends on data. */
+AC_INLINE PyObject *ac_choose_bool(int value) {
+    uintptr_t no = (uintptr_t)Py_False, yes = (uintptr_t)Py_True;
+    return Py_NewRef((PyObject *)(no + ((yes - no) & -(uintptr_t)(value != 0))));
+}
+
 AC_INLINE int64_t ac_to_signed(PyObject *o, int64_t min, int64_t max, const char *type_name) {
     if (ac_likely(PyLong_CheckExact(o) && ac_is_compact(o))) {
         int64_t value = ac_compact_value(o);

@@ -383,7 +383,11 @@ PyObject *ac_item_dict(Py_ssize_t pairs, PyObject *const *items) {
     return dict;
 }
 
-int ac_item_append(PyObject *list, PyObject *item) { return ac_convert_append(list, item); }
+int ac_item_append(PyObject *list, PyObject *item) {
+    int status = ac_convert_append(list, item);
+    Py_DECREF(item);
+    return status;
+}
 
 int ac_item_extend(PyObject *list, PyObject *iterable) {
     if (ac_extend_list(list, iterable) == 0) return 0;

@@ -31,7 +31,7 @@ AC_API PyObject *ac_item_dict(Py_ssize_t pairs, PyObject *const *items); /* key,
 /* A display whose keys are a tuple of distinct strs, laid out like *model, a zeroed static. Steals the values. */
 AC_API PyObject *ac_item_record(PyObject **model, PyObject *keys, PyObject *const *values);
 
-AC_API int ac_item_append(PyObject *list, PyObject *item);
+AC_API int ac_item_append(PyObject *list, PyObject *item);     /* steals the item, also on error */
 AC_API int ac_item_extend(PyObject *list, PyObject *iterable); /* [*iterable] */
 AC_API int ac_item_update(PyObject *dict, PyObject *mapping); /* {**mapping} */
 AC_API PyObject *ac_item_copy_dict(PyObject *dict);           /* of an exact one */
@@ -196,6 +196,14 @@ AC_INLINE int ac_list_append(PyObject *list, PyObject *item) {
     Py_ssize_t size = AC_SIZE(list);
     if (ac_unlikely(size >= ((PyListObject *)list)->allocated)) return ac_convert_append(list, item);
     AC_LIST_ITEMS(list)[size] = Py_NewRef(item);
+    AC_SIZE(list) = size + 1;
+    return 0;
+}
+
+AC_INLINE int ac_append_owned(PyObject *list, PyObject *item) {
+    Py_ssize_t size = AC_SIZE(list);
+    if (ac_unlikely(size >= ((PyListObject *)list)->allocated)) return ac_item_append(list, item);
+    AC_LIST_ITEMS(list)[size] = item;
     AC_SIZE(list) = size + 1;
     return 0;
 }

@@ -114,13 +114,12 @@ AC_NOINLINE static PyObject *wide_binary(PyObject *a, PyObject *b, binaryfunc ge
     return ac_convert_box_wide(result < 0 ? -result : result, result < 0);
 }
 
-/* Of a positive int. It divides only when another digit would not fit. */
+/* Of a positive int of several digits, with one division for two digits. */
 AC_NOINLINE static PyObject *remainder_of(PyObject *a, digit divisor) {
-    uint64_t rest = 0;
-    for (size_t count = ac_digit_count(a); count--;) {
-        rest = rest << PyLong_SHIFT | ac_digits(a)[count];
-        if (rest >> (64 - PyLong_SHIFT) || !count) rest %= divisor;
-    }
+    size_t count = ac_digit_count(a);
+    uint64_t rest = count % 2 ? ac_digits(a)[--count] : 0, weight = ((uint64_t)1 << 2 * PyLong_SHIFT) % divisor;
+    for (const digit *pair = ac_digits(a) + count; pair != ac_digits(a); pair -= 2)
+        rest = (rest * weight + ((uint64_t)pair[-1] << PyLong_SHIFT | pair[-2])) % divisor;
     return ac_convert_box_int((int64_t)rest);
 }
 
@@ -233,7 +232,7 @@ AC_INLINE PyObject *binary(Operator op, PyObject *a, PyObject *b, binaryfunc gen
         if (ac_is_compact(a) && ac_is_compact(b) && compute_int(op, ac_compact_value(a), ac_compact_value(b), &result))
             return ac_box_int(result);
         if ((op == AND || op == MOD) && !ac_is_negative(a) && ac_is_compact(b) && ac_compact_value(b) > 0)
-            return op == MOD ? remainder_of(a, ac_digits(b)[0]) : ac_convert_box_int(ac_digits(a)[0] & ac_digits(b)[0]);
+            return op == MOD ? remainder_of(a, *ac_digits(b)) : ac_convert_box_int(*ac_digits(a) & *ac_digits(b));
         if (op == MUL && ac_digit_count(a) + ac_digit_count(b) > 6) return PyLong_Type.tp_as_number->nb_multiply(a, b);
         return wide_binary(a, b, generic, op);
     }

@@ -12,7 +12,13 @@ AC_INLINE Py_ssize_t ac_from_end(const char *string, Py_ssize_t bound) {
 }
 
 AC_INLINE Py_UCS4 ac_character_at(PyObject *str, Py_ssize_t offset) {
-    return ac_likely(ac_is_ascii(str)) ? AC_ASCII(str)[offset] : PyUnicode_READ_CHAR(str, offset);
+    if (ac_is_ascii(str)) return AC_ASCII(str)[offset];
+    const void *data = ac_likely(((PyASCIIObject *)str)->state.compact) ? (void *)((PyCompactUnicodeObject *)str + 1)
+                                                                        : ((PyUnicodeObject *)str)->data.any;
+    unsigned kind = ((PyASCIIObject *)str)->state.kind;
+    return kind == PyUnicode_2BYTE_KIND   ? ((const Py_UCS2 *)data)[offset]
+           : kind == PyUnicode_1BYTE_KIND ? ((const Py_UCS1 *)data)[offset]
+                                          : ((const Py_UCS4 *)data)[offset];
 }
 
 /* Needs no GIL. A short string is not worth a call. */

@@ -40,6 +40,7 @@ from autoc.compiler.syntax import nodes
 _FAILED_NUMBER = "{{r}} == ({})-1 && PyErr_Occurred()"
 # Any other typedef from a header may be wider than it was declared, or of the other signedness.
 _STANDARD_INTEGER = r"u?int(8|16|32|64|ptr|max)_t"
+_CHOOSE_BOOL = primitives.BOX_BOOL._replace(code="ac_choose_bool({0})")
 _SUBCLASS_TESTS = {"list": "List", "tuple": "Tuple", "dict": "Dict", "str": "Unicode", "bytes": "Bytes", "int": "Long",
                    "type": "Type"}
 
@@ -210,6 +211,8 @@ def box(b: Builder, value: Value, wanted: Type = OBJECT) -> Value:
         return b.call(Primitive("box enum", primitives.escaped(template) + "{0})"), value)
     if literal is not NOT_LITERAL:
         return b.constant(bool(literal) if types.is_bool(kind) else literal)
+    if types.is_bool(kind) and b.cython and b.depth:
+        return b.call(_CHOOSE_BOOL, value)
     if isinstance(kind, Int):
         return b.call(_integer_box(kind.nominal if kind.nominal and kind.nominal.signed > kind.signed else kind), value)
     if isinstance(kind, Float):

@@ -130,7 +130,7 @@ ITERATOR = Primitive("iterator", "PyObject_GetIter({0})")
 ITERATE = Primitive("iterate", "ac_iterate({0}, &{r1})", cold="ac_item_iterate({0}, &{r1})")
 NEXT = Primitive("next", "ac_next({0}, &{1})", fails="!{r} && PyErr_Occurred()", cold="ac_any_next({0}, &{1})")
 
-APPEND = _status("append", "ac_list_append({0}, {1})", "ac_item_append({0}, {1})")
+APPEND = _status("append", "ac_append_owned({0}, {1})", "ac_item_append({0}, {1})")._replace(steals=(1,))
 EXTEND = _status("extend", "ac_item_extend({0}, {1})")
 ADD = _status("add to set", "ac_lookup_add({0}, {1})")
 ADD_ALL = _status("update set", "ac_update_set({0}, {1})")
