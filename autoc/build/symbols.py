@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 _ELF64_LITTLE_ENDIAN = b"\x7fELF\2\1"
 _SYMBOL_TABLE = 2
 _PROVIDED = (b"ac_", b"Py", b"_Py", b"_GLOBAL_OFFSET_TABLE_")
-# Every process has these, and glibc has only one version of each. Of `memcpy` or `pow`, the loader would pick the oldest.
+# Every process has these, and glibc has only one version of each. Of `memcpy`, the loader would pick the old one.
 _UNVERSIONED = frozenset(b"calloc free malloc memchr memcmp memmove memset realloc strchr strcmp strlen strncmp "
                          b"strrchr".split())
 
