@@ -1,6 +1,7 @@
 /* The life of a native Python function: attached to its function object, entered, shown, polled and left.
  * Whatever is unusual about a call is left to the function's bytecode, which is always there. */
 #include "autoc.h"
+#include "matching.h"
 
 uintptr_t ac_frame_quiet_version;
 
@@ -156,7 +157,7 @@ static int is_simple_call(const AcCode *code, size_t nargsf, PyObject *kwnames) 
     return !kwnames && PyVectorcall_NARGS(nargsf) == code->simple_count;
 }
 
-/* `values` is what ac_function_match gives: the variadic ones at its end are stolen. */
+/* `values` is what ac_match_arguments gives: the variadic ones at its end are stolen. */
 AC_INLINE void store_arguments(AcFrame *F, PyObject *function, PyObject *const *values) {
     PyCodeObject *object = F->code->object;
     AcSlot *slots = ac_variables(F);
@@ -169,7 +170,7 @@ AC_INLINE void store_arguments(AcFrame *F, PyObject *function, PyObject *const *
 int ac_frame_fill(AcFrame *F, PyObject *function, PyObject *const *args, size_t nargsf, PyObject *kwnames) {
     PyObject *values[named_count(F->code->object) + 2];
     int is_simple = is_simple_call(F->code, nargsf, kwnames);
-    if (!is_simple && ac_function_match(function, args, nargsf, kwnames, values) < 0) return -1;
+    if (!is_simple && ac_match_arguments(function, args, nargsf, kwnames, values) < 0) return -1;
     store_arguments(F, function, is_simple ? args : values);
     return 0;
 }
@@ -207,7 +208,7 @@ AcSlot *ac_frame_push(AcFrame *F, const AcCode *code, AcNumber *numbers, PyObjec
 AC_NOINLINE static AcSlot *match_and_push(AcFrame *F, const AcCode *code, AcNumber *numbers, PyObject *function,
                                           PyObject *const *args, size_t nargsf, PyObject *kwnames) {
     PyObject *values[named_count(code->object) + 2];
-    if (ac_function_match(function, args, nargsf, kwnames, values) < 0) return NULL;
+    if (ac_match_arguments(function, args, nargsf, kwnames, values) < 0) return NULL;
     return ac_frame_push(F, code, numbers, function, values);
 }
 

@@ -70,7 +70,7 @@ AC_API void ac_frame_show_to(AcFrame *F, PyObject *callable);
 AC_API int ac_frame_poll(AcFrame *F);
 
 /* For generators, whose frames are not on the data stack. ac_frame_admit polls and says whether native code may run;
- * ac_frame_fill gives an opened frame its arguments (0, or -1 as ac_function_match); ac_frame_clear ends an unlinked
+ * ac_frame_fill gives an opened frame its arguments (0, or -1 as ac_match_arguments); ac_frame_clear ends an unlinked
  * one. */
 AC_API int ac_frame_admit(const AcCode *code, PyObject *function);
 AC_API int ac_frame_fill(AcFrame *F, PyObject *function, PyObject *const *args, size_t nargsf, PyObject *kwnames);

@@ -40,6 +40,14 @@ static int have_same_parameters(PyCodeObject *a, PyCodeObject *b) {
            (a->co_flags & VARIADIC) == (b->co_flags & VARIADIC);
 }
 
+/* Sets an attribute as function itself would. */
+AC_COLD static int set_inherited(PyObject *function, const char *name, PyObject *value) {
+    PyObject *descriptor = PyObject_GetAttrString((PyObject *)&PyFunction_Type, name);
+    int status = descriptor ? Py_TYPE(descriptor)->tp_descr_set(descriptor, function, value) : -1;
+    Py_DecRef(descriptor);
+    return status;
+}
+
 /* A Python function goes back to bytecode. One of the Cython language has none, and keeps its native code. */
 static int set_code(PyObject *function, PyObject *code, void *unused) {
     PyCodeObject *old = code_of(function);
@@ -50,11 +58,8 @@ static int set_code(PyObject *function, PyObject *code, void *unused) {
         PyErr_SetString(PyExc_ValueError, "the __code__ of a compiled function must keep its parameters");
         return -1;
     }
-    PyObject *descriptor = PyObject_GetAttrString((PyObject *)&PyFunction_Type, "__code__");
-    if (!descriptor) return -1;
     vectorcallfunc entry = ((PyFunctionObject *)function)->vectorcall;
-    int status = Py_TYPE(descriptor)->tp_descr_set(descriptor, function, code);
-    Py_DECREF(descriptor);
+    int status = set_inherited(function, "__code__", code);
     if (status == 0 && has_bytecode) {
         entry = ac_function_interpreter;
         Py_SET_TYPE(function, &PyFunction_Type);
@@ -76,10 +81,12 @@ static size_t dead_def_count;
 
 static void recycle_def(PyObject *function) {
     PyFunctionObject *fields = (PyFunctionObject *)function;
+    PyObject *first_defaults = ((AcDef *)function)->first_defaults;
+    ((AcDef *)function)->first_defaults = NULL;
     if (!AC_KEEPS_DEAD || fields->func_weakreflist || ac_convert_depth >= AC_DEEPEST_RELEASE ||
         dead_def_count >= MOST_DEAD_DEFS || !fields->func_code || fields->func_name != code_of(function)->co_name ||
         fields->func_qualname != code_of(function)->co_qualname)
-        return PyFunction_Type.tp_dealloc(function);
+        return PyFunction_Type.tp_dealloc(function), Py_DecRef(first_defaults);
     ac_untrack(function);
     ac_convert_depth++;
 #pragma GCC unroll 16
@@ -90,18 +97,57 @@ static void recycle_def(PyObject *function) {
         *field = NULL;
         ac_release(value);
     }
+    ac_release_optional(first_defaults);
     ac_convert_depth--;
     dead_defs[dead_def_count++] = function;
 }
 
-static PyGetSetDef function_attributes[] = {{"__class__", get_class}, {"__code__", get_code, set_code}, {NULL}};
-static PyMethodDef function_methods[] = {{"__reduce__", reduce, METH_NOARGS}, {NULL}};
-#define FUNCTION_TYPE                                                                                          \
-    PyVarObject_HEAD_INIT(NULL, 0).tp_name = "function", .tp_base = &PyFunction_Type, .tp_flags = Py_TPFLAGS_DEFAULT, \
-    .tp_getset = function_attributes, .tp_methods = function_methods
+/* Before other code can change the defaults: the calls that are running may have borrowed them. */
+AC_COLD static int keep_first_defaults(AcDef *def) {
+    PyObject *positional = def->function.func_defaults, *named = def->function.func_kwdefaults;
+    if (def->first_defaults) return 0;
+    PyObject *values = named ? PyDict_Values(named) : PyList_New(0);
+    def->first_defaults = Py_BuildValue("(ON)", positional ? positional : Py_None, values);
+    return def->first_defaults ? 0 : -1;
+}
 
-PyTypeObject ac_function_type = {FUNCTION_TYPE};
-PyTypeObject ac_function_def_type = {FUNCTION_TYPE, .tp_dealloc = recycle_def};
+static PyObject *get_defaults(PyObject *def, void *unused) {
+    PyObject *defaults = PyFunction_GET_DEFAULTS(def);
+    return Py_NewRef(defaults ? defaults : Py_None);
+}
+
+static PyObject *get_keyword_defaults(PyObject *def, void *unused) {
+    if (!PyFunction_GET_KW_DEFAULTS(def)) Py_RETURN_NONE;
+    return keep_first_defaults((AcDef *)def) < 0 ? NULL : Py_NewRef(PyFunction_GET_KW_DEFAULTS(def));
+}
+
+static int set_defaults(PyObject *def, PyObject *value, void *name) {
+    return keep_first_defaults((AcDef *)def) < 0 ? -1 : set_inherited(def, name, value);
+}
+
+static int traverse_def(PyObject *function, visitproc visit, void *arg) {
+    Py_VISIT(((AcDef *)function)->first_defaults);
+    return PyFunction_Type.tp_traverse(function, visit, arg);
+}
+
+static int clear_def(PyObject *function) {
+    Py_CLEAR(((AcDef *)function)->first_defaults);
+    return PyFunction_Type.tp_clear(function);
+}
+
+static PyGetSetDef def_attributes[] = {
+    {"__defaults__", get_defaults, set_defaults, NULL, "__defaults__"},
+    {"__kwdefaults__", get_keyword_defaults, set_defaults, NULL, "__kwdefaults__"},
+    {"__class__", get_class}, {"__code__", get_code, set_code}, {NULL}}; /* the last two serve both types */
+static PyMethodDef function_methods[] = {{"__reduce__", reduce, METH_NOARGS}, {NULL}};
+#define FUNCTION_TYPE                                                                \
+    PyVarObject_HEAD_INIT(NULL, 0).tp_name = "function", .tp_base = &PyFunction_Type, \
+    .tp_methods = function_methods
+
+PyTypeObject ac_function_type = {FUNCTION_TYPE, .tp_flags = Py_TPFLAGS_DEFAULT, .tp_getset = def_attributes + 2};
+PyTypeObject ac_function_def_type = {
+    FUNCTION_TYPE, .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_HAVE_GC, .tp_basicsize = sizeof(AcDef),
+    .tp_dealloc = recycle_def, .tp_traverse = traverse_def, .tp_clear = clear_def, .tp_getset = def_attributes};
 
 /* The type's own __doc__ would hide that of each function. */
 AC_COLD static int make_ready(PyTypeObject *type) {
@@ -161,7 +207,7 @@ PyObject *ac_function_def(PyObject *stub, AcModule *module, vectorcallfunc entry
     PyObject *object;
     if (ac_likely(dead_def_count)) ac_revive(object = dead_defs[--dead_def_count]);
     else if (!(object = PyObject_GC_New(PyObject, &ac_function_def_type))) return NULL;
-    else memset(object + 1, 0, sizeof(PyFunctionObject) - sizeof *object);
+    else memset(object + 1, 0, sizeof(AcDef) - sizeof *object);
     PyFunctionObject *function = (PyFunctionObject *)object;
     if (function->func_code != stub || function->func_globals != module->globals) {
         PyObject *wanted[] = {module->globals, module->builtins, code->co_name, code->co_qualname, stub};

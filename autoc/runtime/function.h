@@ -5,8 +5,11 @@
 /* A subtype of function that passes for it. The interpreter inlines calls only of the exact type. */
 AC_API PyTypeObject ac_function_type;
 
-/* Its sibling for a `def` of the Cython language. */
+/* Its sibling for a `def` of the Cython language. Calls borrow its first defaults, which it keeps once they are
+ * open to change. From then on, calls hold theirs. */
 AC_API PyTypeObject ac_function_def_type;
+typedef struct { PyFunctionObject function; PyObject *first_defaults; } AcDef;
+#define ac_has_first_defaults(def) (!((AcDef *)(def))->first_defaults)
 
 /* The vectorcall of ordinary functions, which runs their bytecode. */
 AC_API vectorcallfunc ac_function_interpreter;
@@ -27,8 +30,8 @@ AC_API PyObject *ac_function_plain(PyObject *code, PyObject *globals, PyObject *
 
 /* Fills `out` with the parameters in code-object order: positional, keyword-only, *args, **kwargs. Those last two are
  * owned, the others borrowed. 0; or -1 with nothing owned, and with no exception set if the arguments do not fit. */
-AC_API int ac_function_match(PyObject *function, PyObject *const *args, size_t nargsf, PyObject *kwnames,
-                             PyObject **out);
+AC_API int ac_function_match_thoroughly(PyObject *function, PyObject *const *args, size_t nargsf, PyObject *kwnames,
+                                        PyObject **out);
 
 /* The entry of a `def` takes only calls that need no binding. It hands any other to one of these, which calls it again
  * with all its parameters as the arguments and AC_BOUND for the keyword names.

@@ -1,43 +1,9 @@
-/* The part of function.c that binds arguments to parameters.
- *
- * The quick way lays out the defaults and writes the keywords over them. It compares names by address and calls
- * nothing; what it cannot settle goes to the thorough way. */
+/* The part of function.c that binds arguments to parameters. */
+#include "matching.h"
 
 enum { NO_PARAMETER = -1, FAILED = -2 };
 
 AC_INLINE Py_ssize_t named_count(PyCodeObject *code) { return code->co_argcount + code->co_kwonlyargcount; }
-
-/* Whether it settled the named parameters, using up every keyword. */
-AC_INLINE int match_quickly(PyObject *function, PyObject *const *args, Py_ssize_t nargs, PyObject *kwnames,
-                            PyObject **out) {
-    PyCodeObject *code = code_of(function);
-    PyObject *defaults = PyFunction_GET_DEFAULTS(function), **names = AC_TUPLE_ITEMS(code->co_localsplusnames);
-    Py_ssize_t count = code->co_argcount, required = count - (defaults ? AC_SIZE(defaults) : 0), i = 0, missing = 0;
-    if (ac_unlikely(nargs > count || code->co_flags & VARIADIC)) return 0;
-    for (; i < nargs; i++) out[i] = args[i];
-    for (; i < required; i++, missing++) out[i] = NULL;
-    for (; i < count; i++) out[i] = AC_TUPLE_ITEMS(defaults)[i - required];
-    if (code->co_kwonlyargcount) {
-        /* Unless it has been changed, the dict is in the order of the parameters. */
-        PyObject *kwdefaults = PyFunction_GET_KW_DEFAULTS(function);
-        AcEntry *entry = NULL, *end = NULL;
-        if (ac_likely(kwdefaults && ac_keys(kwdefaults)->kind == AC_KEYS_UNICODE))
-            entry = ac_entries(ac_keys(kwdefaults)), end = entry + ac_keys(kwdefaults)->entries;
-        count += code->co_kwonlyargcount;
-        do out[i] = ac_likely(entry != end && entry->key == names[i]) ? entry++->value : (missing++, NULL);
-        while (++i < count);
-    }
-    if (!kwnames) return !missing;
-    if (ac_unlikely(nargs < code->co_posonlyargcount || nargs == count)) return 0;
-    for (Py_ssize_t k = AC_SIZE(kwnames); k--;) {
-        PyObject *keyword = AC_TUPLE_ITEMS(kwnames)[k];
-        for (i = nargs; names[i] != keyword;)
-            if (ac_unlikely(++i == count)) return 0;
-        missing -= !out[i];
-        out[i] = args[nargs + k];
-    }
-    return !missing;
-}
 
 static int find_parameter(PyCodeObject *code, PyObject *keyword) {
     if (!PyUnicode_Check(keyword)) return FAILED;
@@ -88,36 +54,43 @@ AC_COLD static PyObject *refuse(PyObject *function, PyObject *const *args, size_
     return PyErr_Format(PyExc_SystemError, "the arguments of %R changed while they were being bound", function);
 }
 
-AC_NOINLINE static PyObject *bind_thoroughly(PyObject *function, PyObject *const *args, size_t nargsf,
-                                             PyObject *kwnames, vectorcallfunc entry, PyObject **out) {
+AC_NOINLINE int ac_function_match_thoroughly(PyObject *function, PyObject *const *args, size_t nargsf,
+                                             PyObject *kwnames, PyObject **out) {
     PyCodeObject *code = code_of(function);
-    PyObject **next = out + named_count(code), *rest = NULL, *surplus = NULL, *result = NULL;
+    PyObject **next = out + named_count(code), *rest = NULL, *surplus = NULL;
     Py_ssize_t nargs = PyVectorcall_NARGS(nargsf), rest_count = Py_MAX(nargs - code->co_argcount, 0);
     if (code->co_flags & CO_VARARGS && (*next++ = rest = ac_convert_new_tuple(rest_count)))
         for (Py_ssize_t i = 0; i < rest_count; i++) AC_TUPLE_ITEMS(rest)[i] = Py_NewRef(args[code->co_argcount + i]);
     if ((code->co_flags & CO_VARARGS ? rest != NULL : !rest_count) &&
         (!(code->co_flags & CO_VARKEYWORDS) || (*next = surplus = ac_convert_new_dict())) &&
-        match_named(function, args, nargs, kwnames, surplus, out) == 0) {
-        if (!entry) return AC_BOUND;
-        result = entry(function, out, 0, AC_BOUND);
-    } else if (entry) {
-        result = refuse(function, args, nargsf, kwnames);
-    }
-    ac_release_optional(rest);
-    ac_release_optional(surplus);
+        match_named(function, args, nargs, kwnames, surplus, out) == 0)
+        return 0;
+    Py_DecRef(rest);
+    Py_DecRef(surplus);
+    return -1;
+}
+
+/* The body borrows its arguments, and may replace the defaults that some came from. So those are held meanwhile. */
+AC_NOINLINE static PyObject *enter_holding(PyObject *function, vectorcallfunc entry, PyObject **out) {
+    PyCodeObject *code = code_of(function);
+    PyObject *defaults = Py_XNewRef(PyFunction_GET_DEFAULTS(function)), **held = out + code->co_argcount, **end = held;
+    while (end < held + code->co_kwonlyargcount) Py_INCREF(*end++);
+    end += !!(code->co_flags & CO_VARARGS) + !!(code->co_flags & CO_VARKEYWORDS);
+    PyObject *result = entry(function, out, 0, AC_BOUND);
+    while (held < end) ac_release(*held++);
+    ac_release_optional(defaults);
     return result;
 }
 
-/* Fills `out`, and calls the entry. If that is NULL, the result is AC_BOUND or NULL, as for ac_function_match. */
 AC_NOINLINE static PyObject *bind(PyObject *function, PyObject *const *args, size_t nargsf, PyObject *kwnames,
                                   vectorcallfunc entry, PyObject **out) {
-    if (ac_unlikely(!match_quickly(function, args, nargsf & ~PY_VECTORCALL_ARGUMENTS_OFFSET, kwnames, out)))
-        return bind_thoroughly(function, args, nargsf, kwnames, entry, out);
-    return entry ? entry(function, out, 0, AC_BOUND) : AC_BOUND;
-}
-
-int ac_function_match(PyObject *function, PyObject *const *args, size_t nargsf, PyObject *kwnames, PyObject **out) {
-    return bind(function, args, nargsf, kwnames, NULL, out) ? 0 : -1;
+    if (ac_likely(ac_match_quickly(function, args, nargsf & ~PY_VECTORCALL_ARGUMENTS_OFFSET, kwnames, out))) {
+        if (Py_IS_TYPE(function, &ac_function_def_type) && ac_has_first_defaults(function))
+            return entry(function, out, 0, AC_BOUND);
+    } else if (ac_function_match_thoroughly(function, args, nargsf, kwnames, out) < 0) {
+        return refuse(function, args, nargsf, kwnames);
+    }
+    return enter_holding(function, entry, out);
 }
 
 AC_NOINLINE static PyObject *bind_many(PyObject *function, PyObject *const *args, size_t nargsf, PyObject *kwnames,

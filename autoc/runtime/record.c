@@ -2,6 +2,7 @@
  * dataclass's does, or a named tuple. Its constructor's bytecode is read once, into a plan for that version of the
  * class; following the plan needs no frame. */
 #include "autoc.h"
+#include "matching.h"
 #include "bytecode.h"
 
 #include <structmember.h>
@@ -383,7 +384,7 @@ PyObject *ac_record_new_with_keywords(PyObject *cls, PyObject *const *args, Py_s
     if (total > MOST_FIELDS) return NULL;
     given[0] = cls;
     ac_copy_pointers(given + 1, args, total);
-    if (ac_function_match((PyObject *)plan->function, given, (size_t)count + 1, kwnames, parameters) == 0)
+    if (ac_match_arguments((PyObject *)plan->function, given, (size_t)count + 1, kwnames, parameters) == 0)
         return assemble(type, plan, parameters + 1);
     PyErr_Clear();
     return NULL;
