@@ -39,6 +39,15 @@ def making(int n):
     for i in range(n):
         made(i)
 
+cdef class Node:
+    cdef Node left
+
+    cdef int depth(self):
+        return 0 if self.left is None else self.left.depth() + 1
+
+    cdef object label(self):
+        return str(self.left.label())
+
 def straight(a, b):
     return a.get(b)
 """
@@ -49,7 +58,8 @@ def test_only_code_that_computes_gets_full_effort():
     (unit,) = driver.translate(request).units
     thrifty, full = (set(re.findall(r"(?m)^static .* \*?_[df]\d+_([a-z]+)\(.*\{$", text))
                      for text in unit.partition("AC_THRIFT_BEGIN")[2].split("AC_THRIFT_END"))
-    assert (thrifty, full) == ({"calling", "made", "making", "straight"}, {"helper", "plain", "numeric"})
+    assert (thrifty, full) == ({"calling", "made", "making", "label", "straight"},
+                               {"helper", "plain", "numeric", "depth"})
 
 
 def test_thrifty_code_keeps_the_options_that_give_c_its_meaning(compiled):

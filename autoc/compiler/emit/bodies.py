@@ -14,8 +14,7 @@ from autoc.compiler.lower.cpp import CPP_CALLEE
 from autoc.compiler.semantics.program import c_identifier
 from autoc.compiler.semantics.types import CppType, Reference
 
-# Past this many ops, code outside loops calls the runtime instead of having its quick paths in line.
-_SMALL_IF_LEAN, _SMALL_FUNCTION, _SMALL_IN_BACKGROUND = 30, 60, 1500
+_SMALL_IN_BACKGROUND = 1500  # see `Function.small_up_to`
 _HUGE_FUNCTION, _SECTION = 2000, 400  # ops
 
 
@@ -50,8 +49,7 @@ class Body:
         self.yields = 0
         warm = sum(len(block.ops) for block in function.blocks if not block.cold)
         in_background = function.frame is not None or function.is_twin  # no import waits for its build
-        most = _SMALL_IN_BACKGROUND if in_background else _SMALL_IF_LEAN if function.lean else _SMALL_FUNCTION
-        self.small = not function.run_once and warm <= most
+        self.small = not function.run_once and warm <= (_SMALL_IN_BACKGROUND if in_background else function.small_up_to)
         self.doomed = set() if in_background else flow.doomed(function)
         self.is_unoptimised = function.run_once and not function.has_loops()
         self.has_cpp = any(isinstance(each.type, CppType | Reference)

@@ -1,7 +1,8 @@
 """Which functions of a module that is waited for repay the C compiler's full effort. See autoc_effort.h.
 
-They are those whose time can go to their own instructions: plain C functions, and those with a loop that can go round
-without calling on the runtime. The small functions that they call join them, or they could not be inlined.
+They are those whose time can go to their own instructions: plain C functions, and those with a loop or a recursion
+that can go round without calling on the runtime. The small functions that they call join them, or they could not be
+inlined.
 """
 
 from __future__ import annotations
@@ -10,14 +11,18 @@ from autoc.compiler.emit.units import Piece
 from autoc.compiler.ir.ops import Block, Call, Function, Op, Yield
 
 _LARGEST_INLINED, _LARGE_MODULE = 100, 2500  # ops
+_SMALL_IF_LEAN, _SMALL_IF_RECURSIVE = 30, 300  # see `Function.small_up_to`
 
 
 def choose_thrifty(functions: list[Function]) -> set[str]:
-    """The C names of those that do not. In a large module they also become `lean`."""
+    """The C names of those that do not. Also sets which functions count as small."""
     thrifty = _thrifty_names(functions)
-    if sum(len(block.ops) for function in functions for block in function.blocks) > _LARGE_MODULE:
-        for function in functions:
-            function.lean = function.c_name in thrifty
+    is_large = sum(len(block.ops) for function in functions for block in function.blocks) > _LARGE_MODULE
+    for function in functions:
+        if function.c_name not in thrifty and _recurs_in_c(function):
+            function.small_up_to = _SMALL_IF_RECURSIVE
+        elif function.c_name in thrifty and is_large:
+            function.small_up_to = _SMALL_IF_LEAN
     return thrifty
 
 
@@ -47,12 +52,20 @@ def _works_on_objects(op: Op) -> bool:
     return any(value.is_object for value in (op.results if op.callee else (*op.arguments, *op.results)))
 
 
+def _recurs_in_c(function: Function) -> bool:
+    """As the methods of a tree's nodes do. A call through a pointer may be one of itself."""
+    calls = [op for block in _warm(function) for op in block.ops if isinstance(op, Call)]
+    return any(op.primitive.name == "call C" and op.callee in (None, function.c_name) for op in calls) and all(
+        op.primitive.name in ("call C", "check none", "lend view") or not _works_on_objects(op) for op in calls)
+
+
 def _computes(function: Function) -> bool:
     warm = _warm(function)
     if function.parallel or function.always_inline or not (function.from_python or function.run_once or any(
             value.is_object for block in warm for op in block.ops for value in (*op.arguments, *op.results))):
         return True
-    return _has_cycle({block for block in warm if block.depth and not any(map(_works_on_objects, block.ops))})
+    return _recurs_in_c(function) or _has_cycle(
+        {block for block in warm if block.depth and not any(map(_works_on_objects, block.ops))})
 
 
 def _has_cycle(blocks: set[Block]) -> bool:

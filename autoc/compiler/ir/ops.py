@@ -247,7 +247,7 @@ class Function:
     inline = False
     parallel = False  # it has parallel sections
     always_inline = False
-    lean = False  # its C has fewer quick paths in line
+    small_up_to = 60  # past this many ops, code outside loops calls the runtime instead of having quick paths in line
     records = 0  # how many numbers a twin also keeps in memory
     is_twin = False  # it is some function's `quick`
     varargs = False
