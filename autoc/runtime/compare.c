@@ -141,13 +141,19 @@ AC_NOINLINE static int test_generally(PyObject *a, PyObject *b, int op) {
     return answer;
 }
 
+AC_NOINLINE static int test_bytes(PyObject *a, PyObject *b, int op) {
+    if (AC_SIZE(a) != AC_SIZE(b) && (op == Py_EQ || op == Py_NE)) return op == Py_NE;
+    int order = a == b ? 0 : memcmp(PyBytes_AS_STRING(a), PyBytes_AS_STRING(b), Py_MIN(AC_SIZE(a), AC_SIZE(b)));
+    return holds(order ? order : AC_SIZE(a) - AC_SIZE(b), op);
+}
+
 /* Scanners compare one character at a time. */
 int ac_compare_test(PyObject *a, PyObject *b, int op) {
     if (PyLong_CheckExact(a) && PyLong_CheckExact(b)) return test_ints(a, b, op);
     if (PyFloat_CheckExact(a) && PyFloat_CheckExact(b))
         return reals_hold(PyFloat_AS_DOUBLE(a), PyFloat_AS_DOUBLE(b), op);
     if (!PyUnicode_CheckExact(a) || !PyUnicode_CheckExact(b) || !ac_is_ascii(a) || !ac_is_ascii(b))
-        return test_generally(a, b, op);
+        return PyBytes_CheckExact(a) && PyBytes_CheckExact(b) ? test_bytes(a, b, op) : test_generally(a, b, op);
     int order = AC_ASCII(a)[0] - AC_ASCII(b)[0];
     return order || (AC_SIZE(a) == 1 && AC_SIZE(b) == 1) ? holds(order, op) : test_generally(a, b, op);
 }

@@ -141,8 +141,14 @@ AC_INLINE Py_ssize_t ac_length(PyObject *o) {
 }
 
 AC_INLINE int ac_unpack(PyObject *o, int count, PyObject **out) {
-    if (ac_unlikely(!PyTuple_CheckExact(o) || AC_SIZE(o) != count)) return ac_item_unpack(o, count, out);
-    for (int i = 0; i < count; i++) out[i] = Py_NewRef(AC_TUPLE_ITEMS(o)[i]);
+    int is_list = PyList_CheckExact(o);
+    if (ac_unlikely(!(is_list || PyTuple_CheckExact(o)) || AC_SIZE(o) != count)) return ac_item_unpack(o, count, out);
+    PyObject **items = is_list ? AC_LIST_ITEMS(o) : AC_TUPLE_ITEMS(o);
+    /* Thrifty code has no loops unrolled. */
+    if (count > 0) Py_INCREF(out[0] = items[0]);
+    if (count > 1) Py_INCREF(out[1] = items[1]);
+    if (count > 2) Py_INCREF(out[2] = items[2]);
+    for (int i = 3; i < count; i++) Py_INCREF(out[i] = items[i]);
     return 0;
 }
 

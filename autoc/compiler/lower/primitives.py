@@ -128,7 +128,7 @@ GET_INDEX_SLICE = Primitive("index slice", "ac_item_slice_index({0}, {1}, {2})")
 NEW_SLICE = Primitive("new slice", "PySlice_New({0}, {1}, {2})", pure=True)
 ITERATOR = Primitive("iterator", "PyObject_GetIter({0})")
 ITERATE = Primitive("iterate", "ac_iterate({0}, &{r1})", cold="ac_item_iterate({0}, &{r1})")
-NEXT = Primitive("next", "ac_next({0}, &{1})", fails="!{r} && PyErr_Occurred()", cold="ac_any_next({0}, &{1})")
+NEXT = Primitive("next", "ac_next({0}, &{1})", fails="!{r} && ac_error_is_pending()", cold="ac_any_next({0}, &{1})")
 
 APPEND = _status("append", "ac_append_owned({0}, {1})", "ac_item_append({0}, {1})")._replace(steals=(1,))
 EXTEND = _status("extend", "ac_item_extend({0}, {1})")
