@@ -73,7 +73,8 @@ class Notebook:
 
 
 def time_cells(folder: Path, repeats: int) -> None:
-    notebooks = {extension: Notebook(folder, extension) for extension in ("autoc", "Cython")}
+    peer = Notebook(folder, "Cython")  # first, or autoc would build its runtime while that kernel starts
+    notebooks = {"autoc": Notebook(folder, "autoc"), "Cython": peer}
     try:
         # Both take turns. Each edit is new to Cython's cache too, which outlives this run.
         first = time.time_ns() // 10**6 % 10**9

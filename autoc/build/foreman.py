@@ -152,6 +152,9 @@ class Foreman:
                 return
             if "preload" in request:
                 _find_dependencies(request["sys_path"])
+                process, results = fork(_give_head_start, Store(request["preload"]))
+                os.close(results.descriptor)
+                os.waitpid(process, 0)
                 preload(Store(request["preload"]), rehearse=True)
                 self.kept_for = Store(request["preload"])
                 continue
@@ -212,6 +215,13 @@ class Foreman:
             pass
         except BrokenPipeError:
             self.unsent = b""
+
+
+def _give_head_start(store: Store, output: int) -> None:
+    if not os.fork():  # so that nobody has to wait for it
+        from autoc.build.head_start import build_runtime
+
+        build_runtime(store)
 
 
 def _find_dependencies(callers_path: list[str]) -> None:

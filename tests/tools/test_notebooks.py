@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import time
 import traceback
 
 import pytest
@@ -97,6 +98,15 @@ def test_the_magic_in_a_kernel(cell):
     assert cell(source.format("", "$"))["error"].startswith("CompileError: cell:3:")
     assert "unrecognized arguments: --what" in cell(source.format(" --what", 2))["error"]
     assert "OverflowError" in cell("f(2 ** 40)")["error"]
+
+
+def test_loading_the_extension_builds_the_runtime(cell, tmp_path):
+    cell(f"%env AUTOC_CACHE_DIR={tmp_path}/empty")
+    assert cell("%load_ext autoc") == {}
+    deadline = time.monotonic() + 120
+    while not list(tmp_path.glob("empty/*/files/*/libautoc-core-*.so")):
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
 
 
 def test_a_kept_worker_builds_in_the_kernels_present_surroundings(cell, tmp_path):
