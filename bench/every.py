@@ -23,6 +23,7 @@ COMMANDS = {
     "unseen": "run.py typed --repeats 3 --workloads unseen",
     "pyx": "run.py pyx --repeats 3",
     "features": "run.py features --repeats 3",
+    "programs": "run.py features --repeats 3 --workloads programs",
     "latency": "run.py latency",
     "operations": "operations.py",
     "arrays": "arrays.py",
