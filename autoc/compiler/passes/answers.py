@@ -51,9 +51,9 @@ def _unbox(function: Function, kind: str) -> bool:
     if len(answers) < len(returning):
         return False
     for block, answer in answers.items():
-        if block.terminator.uses():
+        if was_boxed := bool(block.terminator.uses()):
             del block.ops[-2]
-        if kind == "BOOL" and not isinstance(answer, Const):  # a bint can be any number
+        if kind == "BOOL" and was_boxed:  # a bint can be any number, even a constant one
             block.ops.insert(-1, ops.Call(primitives.c_operation("{0} != 0", INT), [answer], [function.temp(INT)]))
             answer = block.ops[-2].results[0]
         block.terminator.arguments = (answer,)
