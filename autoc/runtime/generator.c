@@ -250,15 +250,29 @@ static PyObject *call_while_running(AcGenerator *G, PyObject *method, PyObject *
 static int is_delegating(AcGenerator *G) { return G->delegate && G->state == AC_SUSPENDED; }
 
 static PyObject *close_method(PyObject *self, PyObject *unused);
+static PySendResult throw_in(AcGenerator *G, PyObject *const *args, Py_ssize_t count, int may_await, PyObject **out);
+
+/* As in CPython, passing an exception down a chain of generators uses no levels of recursion. Without one, closes. */
+AC_NOINLINE static PyObject *interrupt_own_delegate(AcGenerator *G, PyObject *const *args, Py_ssize_t count,
+                                                    int may_await) {
+    if (ac_stack_check() < 0) return NULL;
+    PyThreadState *ts = ac_thread_state();
+    int levels = G->frame.frame != NULL;
+    link_in(G, ts);
+    AC_RECURSION_REMAINING(ts) += levels;
+    PyObject *result = count ? NULL : close_method(G->delegate, NULL);
+    PySendResult status = count ? throw_in(GENERATOR(G->delegate), args, count, may_await, &result) : PYGEN_NEXT;
+    AC_RECURSION_REMAINING(ts) -= levels;
+    link_out(G, ts);
+    return yielded(status, result);
+}
+
+AC_INLINE int has_own_delegate(AcGenerator *G) {
+    return Py_IS_TYPE(G->delegate, &types[AC_GENERATOR]) || Py_IS_TYPE(G->delegate, &types[AC_COROUTINE]);
+}
 
 static int close_delegate(AcGenerator *G) {
-    if (Py_IS_TYPE(G->delegate, &types[AC_GENERATOR])) { /* with no call that would count as a level of recursion */
-        if (ac_stack_check() < 0) return -1;
-        link_in(G, ac_thread_state());
-        PyObject *result = close_method(G->delegate, NULL);
-        link_out(G, ac_thread_state());
-        return ac_status_of(result);
-    }
+    if (has_own_delegate(G)) return ac_status_of(interrupt_own_delegate(G, NULL, 0, 0));
     PyObject *method = optional_method(G->delegate, "close");
     if (!method) {
         if (PyErr_Occurred()) PyErr_WriteUnraisable(G->delegate);
@@ -306,6 +320,8 @@ static PySendResult throw_in(AcGenerator *G, PyObject *const *args, Py_ssize_t c
     *out = NULL;
     if (is_delegating(G) && !may_await && PyErr_GivenExceptionMatches(args[0], PyExc_GeneratorExit)) {
         if (close_delegate(G) < 0) return resume_after_delegate(G, out);
+    } else if (is_delegating(G) && has_own_delegate(G)) {
+        return (*out = interrupt_own_delegate(G, args, count, may_await)) ? PYGEN_NEXT : resume_after_delegate(G, out);
     } else if (is_delegating(G)) {
         PyObject *method = optional_method(G->delegate, "throw");
         if (method) {
