@@ -221,7 +221,8 @@ def entry(made: Entry, shown_to_profilers: bool = False, is_next: bool = False) 
                  f"if (_kwnames == AC_BOUND) {', '.join(f'_last{back} = _args[{count - back}]' for back in backs)}; "
                  f"else {{ size_t _missing = {count} - (_nargsf << 1 >> 1); "
                  "PyObject *_defaults = ((PyFunctionObject *)_function)->func_defaults; ")
-        miscounted = f"_missing > {optional} || !_defaults || !ac_has_first_defaults(_function)"
+        miscounted = (f"_missing > {optional} || !_defaults || ((PyVarObject *)_defaults)->ob_size != {optional} || "
+                      "!ac_has_first_defaults(_function)")
         defaults = "".join(f"_last{back} = _missing < {back} ? _args[{count - back}] : ac_default(_defaults, {back}); "
                            for back in backs) + "} "
     reasons = " || ".join(["_kwnames", miscounted, *["ac_may_be_profiled()"] * shown_to_profilers])
