@@ -33,3 +33,19 @@ def test_sections(compiled, suffix):
     exec(SOURCE, interpreted)
     for counts in ([], [0, 100], [-1, -14, -28], [1], [0, 15], [28]):
         assert outcome(module.steps, counts) == outcome(interpreted["steps"], counts)
+
+
+PARALLEL = """
+from cython.parallel import prange
+
+def last_label(int count):
+    cdef int i
+    label = None
+    for i in prange(count, nogil=True, num_threads=1):
+        with gil:
+""" + "".join(f"            if i != {step}: label = str(i + {step})\n" for step in range(250)) + "    return label\n"
+
+
+def test_sections_of_a_parallel_loop_reach_shared_objects(compiled):
+    assert "__label__" in "".join(translate(PARALLEL, True).units)
+    assert compiled(PARALLEL).last_label(3) == "251"

@@ -132,7 +132,7 @@ def _numbers(function: Function) -> list[str]:
 
 def _frameless(function: Function, body: Body) -> tuple[list[str], list[str]]:
     count = function.slots
-    opening, closing = ["int _at = 0;", *_numbers(function)], []
+    opening, closing = ["int _at = 0;", *_numbers(function), *["AcSlot *_outer;"] * function.is_outlined], []
     if function.records:
         opening.append(f"volatile AcNumber _N[{function.records}];")
     if count:

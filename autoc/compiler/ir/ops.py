@@ -246,6 +246,7 @@ class Function:
     from_python = False  # a `def`
     inline = False
     parallel = False  # it has parallel sections
+    is_outlined = False  # it is the work of one, and reaches the slots of its function as `_outer`
     always_inline = False
     small_up_to = 60  # past this many ops, code outside loops calls the runtime instead of having quick paths in line
     records = 0  # how many numbers a twin also keeps in memory

@@ -94,6 +94,7 @@ class _Outliner:
         self.work.temp_count, self.work.nogil, self.work.raises = self.outer.temp_count, True, False
         self.table = self.work.temp(Pointer(VOID_POINTER))
         self.work.parameters = [extent.fork.results[1], self.table]
+        self.work.is_outlined = True
         self.opening = Block()
         self.packing: list[Op] = []
         self.passed: list[Value] = []
@@ -173,7 +174,7 @@ class _Outliner:
         for block in extent.blocks:
             block.ops = [self._moved(op, fork.shared) for op in block.ops]
             block.terminator.targets = tuple(ending if to is extent.join else to for to in block.terminator.targets)
-        slots = c_operation(f"AcSlot *_outer = (AcSlot *){{0}}[{len(self.passed)}]", None)
+        slots = c_operation(f"_outer = (AcSlot *){{0}}[{len(self.passed)}]", None)
         self.opening.ops += [ops.Call(slots, [self.table]), ops.Goto(extent.entry)]
         work.blocks = flow.reachable(self.opening)
 
