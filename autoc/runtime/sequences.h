@@ -84,8 +84,9 @@ AC_INLINE int ac_insert_at(PyObject *list, Py_ssize_t index, PyObject *item) {
 
 /* del o[index], where `key` is the index as an object. */
 static inline int ac_delete_index(PyObject *o, Py_ssize_t index, PyObject *key) {
-    if (PyList_CheckExact(o) && index < 0) index += AC_SIZE(o);
-    if (!ac_list_slot(o, index) || !ac_keeps_capacity(o)) return ac_item_delete(o, key);
+    if (!PyList_CheckExact(o)) return ac_item_delete(o, key);
+    if (index < 0) index += AC_SIZE(o);
+    if ((size_t)index >= (size_t)AC_SIZE(o) || !ac_keeps_capacity(o)) return ac_item_delete(o, key);
     return ac_status_of(ac_take_at(o, index));
 }
 
