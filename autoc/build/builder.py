@@ -19,7 +19,7 @@ from autoc.build.symbols import call_only_python
 from autoc.build.targets import core_count, features_of
 from autoc.build.toolchain import MissingTool, Toolchain, ToolFailed
 from autoc.job import Job, look_up
-from autoc_cache import Store, read_file
+from autoc_cache import Store, digest, read_file
 from autoc_cache.locks import lock, scratch
 
 if TYPE_CHECKING:
@@ -219,6 +219,7 @@ class Builder:
             "module": job.module, "path": job.path, "cython": job.cython, "reason": reason, "faults": faults,
             "built": time.time(), "seconds": time.time() - self.started, "bytecode": translated.get("bytecode", {}),
             "forks": translated.get("forks", []), "classes": translated.get("classes", []),
+            "source": digest(job.source),
             "observed": revisions.described(job),
             # Only the symbols that the library may still lack when it is loaded.
             "externs": [(name, files.index(path), line) for name, path, line in translated.get("externs", [])

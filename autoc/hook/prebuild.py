@@ -82,7 +82,7 @@ def _find_jobs(top: str, options: Options) -> Iterator[tuple[str, list[Job]]]:
     if not os.path.exists(top):
         raise FileNotFoundError(f"there is nothing to build at {top}: no such file or folder")
     roots = {top, *(os.path.abspath(entry) for entry in sys.path)}
-    for path in [top] if os.path.isfile(top) else _sources_under(top):
+    for path in sources_at(top):
         names = module_names(path, lambda folder: folder in roots or os.path.basename(folder) == "src")
         loader = loader_for_file(names[0], path, options)
         cython = isinstance(loader, CythonLoader)
@@ -90,7 +90,9 @@ def _find_jobs(top: str, options: Options) -> Iterator[tuple[str, list[Job]]]:
             yield path, [options.job(name, path, cython) for name in (names if cython else names[:1])]
 
 
-def _sources_under(top: str) -> Iterator[str]:
+def sources_at(top: str) -> Iterator[str]:
+    if os.path.isfile(top):
+        yield top
     for folder, subfolders, files in os.walk(top):
         installed = installed_names(folder)
         subfolders[:] = sorted(

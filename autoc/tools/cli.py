@@ -112,13 +112,13 @@ def _build(arguments: argparse.Namespace) -> int:
 
 
 def _clean(arguments: argparse.Namespace) -> int:
-    from autoc.tools.status import format_size, is_under, report_of
+    from autoc.tools.status import Selection, format_size, report_of
     from autoc_cache.upkeep import clean
 
     def is_chosen(manifest: dict[str, Any]) -> bool:
-        return "report" in manifest and is_under(report_of(manifest)["path"], arguments.paths)
+        return "report" in manifest and bool(selection.sources_of(report_of(manifest)))
 
-    store = _options().store
+    store, selection = _options().store, Selection(arguments.paths)
     unused_since = None if arguments.older_than is None else time.time() - arguments.older_than
     freed = clean(store, is_chosen if arguments.paths else None, unused_since)
     print(f"removed {format_size(freed)} from {store.folder}")

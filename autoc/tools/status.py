@@ -10,6 +10,8 @@ from typing import Any
 from autoc.build.history import is_attempt
 from autoc.compiler.diagnostics import Diagnostic
 from autoc.errors import render
+from autoc.hook.prebuild import sources_at
+from autoc.job import state_of
 from autoc_cache import Store, size_cap
 from autoc_cache.upkeep import items, total_size
 
@@ -19,15 +21,30 @@ def report_of(manifest: dict[str, Any]) -> dict[str, Any]:
     return report
 
 
-def is_under(path: str, tops: list[str]) -> bool:
-    return any(os.path.commonpath([os.path.realpath(path), top]) == top for top in map(os.path.realpath, tops))
+class Selection:
+    """The sources at or under some paths; with no path, all. A copied or moved file uses the build of its original."""
+
+    def __init__(self, paths: list[str]) -> None:
+        self.tops = [os.path.realpath(path) for path in paths]
+        self.by_digest: dict[str | None, list[str]] = {}
+        for source in dict.fromkeys(source for path in paths for source in sources_at(os.path.abspath(path))):
+            self.by_digest.setdefault(state_of(source), []).append(source)
+
+    def sources_of(self, report: dict[str, Any]) -> list[str]:
+        """Those that a build belongs to."""
+        original = os.path.realpath(report["path"])
+        is_chosen = not self.tops or any(os.path.commonpath([original, top]) == top for top in self.tops)
+        ending = f"/{os.path.basename(report['path'])}" if report["cython"] else ".py"  # see Job.key_parts
+        copies = [source for source in self.by_digest.get(report.get("source", ""), ())
+                  if source.endswith(ending) and os.path.realpath(source) != original]
+        return [report["path"]] * is_chosen + copies
 
 
 def survey(store: Store, paths: list[str]) -> dict[str, Any]:
     """The builds are in order of path, the newest first."""
     sizes = {item.name: item.size for item in items(store, "files")}
     builds: list[dict[str, Any]] = []
-    runtime_size = 0
+    selection, runtime_size = Selection(paths), 0
     for entry in items(store, "entries"):
         for manifest in store.manifests(entry.name):
             if "runtime" in manifest:
@@ -35,24 +52,25 @@ def survey(store: Store, paths: list[str]) -> dict[str, Any]:
             elif "report" in manifest:
                 report = report_of(manifest)
                 size = sum(sizes.get(manifest[field], 0) for field in ("library", "code"))
-                builds.append(_build(report, report["built"]) | {
+                build = _build(report, report["built"]) | {
                     "arch": manifest["arch"], "size": size, "used": _when(entry.used), "reason": report["reason"],
                     "seconds": round(report["seconds"], 2), "bytecode": report["bytecode"],
                     "revision": manifest.get("revision", 0), "observed": report.get("observed", []),
                     "forks": [{"function": function, "line": line, "parallel": not reason, "reason": reason or None}
                               for function, line, reason in report.get("forks", ())],
-                })
+                }
+                builds += [build | {"path": path} for path in selection.sources_of(report)]
     # Failures that have no manifest: those of the Cython language, and those that may pass by themselves.
     failed = {(build["path"], build["error"]) for build in builds}
     for memo in filter(is_attempt, (store.recall(item.name) for item in items(store, "memos"))):
         build = _build(memo, memo["attempt"])
-        if build["error"] and (build["path"], build["error"]) not in failed:
+        if build["error"] and (build["path"], build["error"]) not in failed and selection.sources_of(memo):
             builds.append(build)
     builds.sort(key=lambda build: build["built"], reverse=True)
     builds.sort(key=lambda build: build["path"])
     return {
         "folder": store.folder, "size": total_size(store), "cap": size_cap(), "runtime_size": runtime_size,
-        "entries": [build for build in builds if not paths or is_under(build["path"], paths)],
+        "entries": builds,
     }
 
 

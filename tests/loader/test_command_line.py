@@ -103,6 +103,18 @@ def test_status_says_why_a_function_stayed_bytecode(project):
     assert "debug stays bytecode: " in project.command("status")
 
 
+def test_status_and_clean_find_the_builds_of_copied_sources(project):
+    for name in ("first/m.py", "first/fast.pyx", "second/renamed.py", "second/fast.pyx", "third/other.pyx"):
+        project.returns(name, 1)
+    project.command("build", "first")
+    assert project.command("build", "second") == "0 built, 2 up to date, 0 failed"
+    assert [entry["path"] for entry in project.status("second")["entries"]] == [
+        str(project.src / "second" / name) for name in ("fast.pyx", "renamed.py")]
+    assert project.status("third")["entries"] == []
+    project.command("clean", "second/fast.pyx")
+    assert modules(project) == ["m"]
+
+
 def test_run_compiles_the_scripts_own_functions(project):
     project.returns("app/kernel.pyx", 42)
     project.write("app/main.py", """\
