@@ -57,6 +57,15 @@ def test_functions_variables_and_bases(compiled):
     assert user.kind(3) == 3
 
 
+def test_a_split_module_calls_the_methods_of_a_cimported_class_by_name(compiled):
+    many = "".join(f"""
+    def count{number}(Shape shape, items):
+        return Shape.sides(shape) + Triangle.sides(Triangle()) + sum([item[{number}] for item in items if item])
+    """ for number in range(60))
+    user = compiled(USER + "\n    cdef class Triangle(Shape): pass\n" + many, name="user", files=LIBRARY)
+    assert user.count0(user.Square(), [[5]]) == user.count59(user.Square(), [range(-54, 9)]) == 7
+
+
 def test_signatures_are_spelled_as_cython_does(compiled):
     compiled(USER, name="user", files=LIBRARY)
     exported = {name: re.search('"(.*)"', repr(capsule))[1]

@@ -36,7 +36,6 @@ MISTAKES = {
     "f'{a!§x}'": "conversion",
     "§'\\x1'": "2 hexadecimal digits",
     "§b'é'": "only ASCII",
-    "§017": "0o",
     "§1__0": "invalid number",
     "§1.5L": "invalid suffix",
     "§c'ab'": "one byte",

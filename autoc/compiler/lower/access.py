@@ -95,6 +95,8 @@ class CProperty(Target):
         return call_c(b, names.function_value(b, self.getter), [self.owner], self.getter)
 
     def store(self, b: Builder, value: Value) -> None:
+        if not self.setter and self.getter.owner is not self.owner.type.origin:  # a subclass may have its own
+            return Attribute(self.owner, self.getter.name).store(b, value)
         if not self.setter:
             raise Problem(None, f"the property '{self.getter.name}' has no setter")
         value = coerce(b, value, self.setter.type.parameters[1].type)
@@ -448,6 +450,20 @@ def slice_object(b: Builder, node: ast.Slice) -> Value:
     else:
         made = b.call(primitives.NEW_SLICE, *parts)
     return inferred(made, _SLICE, never_none=True) if b.cython else made
+
+
+def c_method_of(b: Builder, node: ast.Attribute) -> Value | None:
+    """For `&x.method` or `&Class.method`: a pointer to the function, which takes the instance first."""
+    outer = names.symbol_of(b, node.value)
+    if not isinstance(outer, TypeSymbol | CGlobal | None) or not any(
+            kind.method(node.attr) for kind in b.program.extensions):
+        return None
+    owner = outer.type if isinstance(outer, TypeSymbol) else known.unevaluated(b, node.value).type
+    if not isinstance(owner, Extension) or not (method := owner.method(node.attr)):
+        return None
+    is_fixed = isinstance(outer, TypeSymbol) or method.static
+    function = method_value(b, owner, method) if is_fixed else dispatched(b, b.expression(node.value), method)[0]
+    return b.compute("{0}", Pointer(method.type), function)
 
 
 def place_of(b: Builder, node: ast.expr) -> Value:

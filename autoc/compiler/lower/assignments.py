@@ -6,14 +6,15 @@ import ast
 
 from autoc.compiler.ir.ops import Primitive
 from autoc.compiler.ir.values import Local, Place, Temp, Value, plain
-from autoc.compiler.lower import access, cpp, moving_buffers, names, primitives, undeclared
+from autoc.compiler.lower import access, c_strings, cpp, known, moving_buffers, names, primitives, undeclared
 from autoc.compiler.lower.builder import Builder, lowers, number
-from autoc.compiler.lower.coerce import box, element_of, field_of, write
+from autoc.compiler.lower.coerce import box, element_of, field_of, is_temporary, write
 from autoc.compiler.lower.docstrings import source_text
 from autoc.compiler.lower.operators import binary
 from autoc.compiler.lower.storage import Slot
 from autoc.compiler.lower.typed import aiming_at, as_object
 from autoc.compiler.semantics import types
+from autoc.compiler.semantics.constants import literal
 from autoc.compiler.semantics.program import Problem
 from autoc.compiler.semantics.symbols import CFunction, CGlobal
 from autoc.compiler.semantics.types import OBJECT
@@ -146,11 +147,27 @@ def _check_count(target: ast.expr, value: ast.expr) -> None:
         raise Problem(target, f"cannot unpack {given} values into {'at least ' * starred}{needed} targets")
 
 
+def _items_of_c_slice(b: Builder, node: ast.expr, targets: list[ast.expr]) -> ast.expr | None:
+    """rows, columns = view.shape[:2]  ->  rows, columns = view.shape[0], view.shape[1]"""
+    assert isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Slice)
+    start, stop = literal(node.slice.lower) if node.slice.lower else 0, node.slice.upper and literal(node.slice.upper)
+    if not (type(start) is int and start >= 0 and stop == start + len(targets)) or node.slice.step or (
+            moving_buffers.has_call(node.value) or any(isinstance(target, ast.Starred) for target in targets)):
+        return None
+    kind = known.unevaluated(b, node.value).type
+    if not isinstance(kind, types.Array | types.Pointer) or c_strings.is_string(kind):
+        return None
+    items = [ast.Subscript(node.value, ast.Constant(start + index), ast.Load()) for index in range(len(targets))]
+    return ast.fix_missing_locations(ast.copy_location(ast.Tuple(list(items), ast.Load()), node))
+
+
 def _assign_node(b: Builder, target: ast.expr, node: ast.expr) -> None:
     if (isinstance(node, ast.BinOp) and isinstance(node.left, ast.Name) and isinstance(target, ast.Name)
             and node.left.id == target.id and b.module.guesses.class_name(node.left) == "str"
             and _append_in_place(b, node, node.left, node.op, node.right, only_str=True)):
         return
+    if b.cython and _is_slice(node) and isinstance(target, ast.Tuple | ast.List):
+        node = _items_of_c_slice(b, node, target.elts) or node
     pairs = _pairs(target, node)
     for pair in pairs if b.cython else ():
         _check_count(*pair)
@@ -183,8 +200,17 @@ def assignment(b: Builder, node: ast.Assign) -> None:
         value = _evaluate_for(b, *column[0]) if len(kinds) == 1 else b.expression(column[0][1])
         values.append(_settled_for(b, value, *(target for target, _ in column)) if pairs[0][1:] else _settled(b, value))
     values = [cpp.values.kept(value) if isinstance(value.type, types.CppType) else value for value in values]
+    if b.cython and is_temporary(node.value) and values[0].is_object and _keeps_for_a_pointer(b, node.targets):
+        values = [b.copy(values[0])]  # which is no longer the call's own result
     for each in pairs:
         assign_each(b, [target for target, _ in each], values)
+
+
+def _keeps_for_a_pointer(b: Builder, targets: list[ast.expr]) -> bool:
+    """As in `chars = data = f()`."""
+    kinds = [_located_type(b, target) if isinstance(target, ast.Attribute | ast.Subscript) else
+             _expected_type(b, target) or OBJECT for target in targets if not isinstance(target, ast.Tuple | ast.List)]
+    return any(map(c_strings.is_string, kinds)) and any(isinstance(kind, types.Object) for kind in kinds)
 
 
 @lowers(ast.AnnAssign)

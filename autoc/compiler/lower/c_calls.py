@@ -10,6 +10,7 @@ from autoc.compiler.ir.values import Const, Local, Place, Temp, Value, literal_o
 from autoc.compiler.lower import cpp, moving_buffers, names, primitives, windows
 from autoc.compiler.lower.builder import Builder, number
 from autoc.compiler.lower.coerce import coerce, function_of, none_check, spelled
+from autoc.compiler.lower.module import NONE
 from autoc.compiler.lower.storage import CLocal
 from autoc.compiler.lower.typed import typed
 from autoc.compiler.semantics import types
@@ -23,7 +24,8 @@ def method_value(b: Builder, owner: Extension, method: CFunction) -> Value:
     """The implementation that `owner` has, whatever the class of the receiver."""
     if not method.imported:
         return names.function_value(b, method)
-    slot = f"ac_vtable_of({owner.type_object})[{owner.slot_of(method.name)}]"
+    # Each name is declared only in the units that mention it.
+    slot = f"((void){owner.type_object}, {owner.type_object}_vtable)[{owner.slot_of(method.name)}]"
     return Const(f"(({Pointer(method.type).declare()}){slot})", method.type)
 
 
@@ -39,6 +41,17 @@ def dispatched(b: Builder, receiver: Value, method: CFunction) -> tuple[Value, C
     slot = f"(({holder.struct_name} *){{0}})->vtable[{owner.slot_of(method.name)}]"
     pointer = Pointer(method.type)
     return b.compute(f"({spelled(pointer)}){slot}", pointer, receiver), None
+
+
+def needs_python_call(method: CFunction, node: ast.Call, receivers: int = 0) -> bool:
+    """Of a cpdef function: C can pass neither * and **, nor an optional argument without those before it."""
+    given = receivers + len(node.args)
+    named = {keyword.arg for keyword in node.keywords}
+    following = {parameter.name for parameter in method.type.parameters[given:given + len(named)]}
+    has_gap = named != following and named <= {parameter.name for parameter in method.type.parameters[given:]} and all(
+        parameter.name in named for parameter in method.type.required[given:])
+    return method.type.overridable and (
+        has_gap or None in named or any(isinstance(argument, ast.Starred) for argument in node.args))
 
 
 def call_method(b: Builder, receiver: Value, method: CFunction, node: ast.Call) -> Value:
@@ -66,7 +79,7 @@ def call_node(b: Builder, callee: Value, node: ast.Call, known: CFunction | None
         if index in values:
             raise Problem(argument, f"the argument '{parameter_names[index]}' is given twice")
         if index < len(kind.parameters):
-            values[index] = _argument(b, argument, kind.parameters[index].type, not known or known.external)
+            values[index] = _argument(b, argument, kind.parameters[index].type, known)
         elif kind.varargs:
             values[index] = _variadic(b, argument)
         else:
@@ -85,10 +98,18 @@ def call_node(b: Builder, callee: Value, node: ast.Call, known: CFunction | None
     return call_c(b, callee, [values[index] for index in range(len(values))], known, skip_override)
 
 
-def _argument(b: Builder, node: ast.expr, kind: types.Type, external: bool) -> Value:
+def _argument(b: Builder, node: ast.expr, kind: types.Type, known: CFunction | None) -> Value:
+    external = not known or known.external
     if isinstance(kind, types.Reference):
         return cpp.conversions.bound(b, cpp.conversions.argument(b, node, kind.target), kind, external)
-    return typed(b, node, kind)
+    return typed(b, node, kind, _goes_as_it_is if known and external else None)
+
+
+def _goes_as_it_is(given: types.Type, kind: types.Type) -> bool:
+    """A pointer to a struct keeps its type, since a macro may follow it, and C may not know the declared one."""
+    if not (isinstance(kind, Pointer) and isinstance(given, Pointer) and isinstance(given.target, Struct)):
+        return False
+    return not given.target.const and (isinstance(kind.target, types.Void) or kind.target.same(given.target))
 
 
 def _pointer_variable(b: Builder, node: ast.expr, value: Value) -> Value | None:
@@ -164,7 +185,7 @@ def call_c(b: Builder, callee: Value, arguments: list[Value], known: CFunction |
     if adopted:
         windows.adopt(b, op.results[0])
     if not returns:
-        return number(0, types.VOID)
+        return NONE if kind.overridable and b.gil else number(0, types.VOID)
     if isinstance(returns, Pointer):
         op.results[0].keeps = tuple(temp for value in arguments for temp in value.temps() if temp.is_object)
     return op.results[0]

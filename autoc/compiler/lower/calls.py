@@ -78,8 +78,8 @@ def _compile_time_call(b: Builder, node: ast.Call) -> Value | None:
         if result := cpp.calls.call(b, node):
             return result
     if isinstance(symbol, CFunction):
-        if symbol.type.overridable and _has_stars(node) and isinstance(function, ast.Name):
-            return call_value(b, names.load_global(b, function.id), node)
+        if c_calls.needs_python_call(symbol, node):
+            return call_value(b, names.python_function(b, symbol), node)
         return c_calls.call_node(b, names.function_value(b, symbol), node, symbol)
     if isinstance(symbol, Special):
         return casts.call_special(b, symbol.path, node)
@@ -317,7 +317,7 @@ def call_method_of(b: Builder, node: ast.Call, function: ast.Attribute, receiver
     b.at(function)
     name, kind = function.attr, receiver.type
     if isinstance(kind, Extension) and (c_method := kind.method(name)) and not (
-            c_method.type.overridable and _has_stars(node)):
+            c_calls.needs_python_call(c_method, node, not c_method.static)):
         return c_calls.call_method(b, receiver, c_method, node)
     if b.program.knows_cpp and not receiver.is_object and (result := cpp.calls.call_method(b, receiver, name, node)):
         return result

@@ -78,6 +78,8 @@ def cast(b: Builder, kind: Type, operand: ast.expr, checked: bool) -> Value:
     if isinstance(kind, types.CppType | types.Reference) or isinstance(source, types.CppType):
         return cpp.conversions.cast(b, value, kind)
     if isinstance(source, Object):
+        if isinstance(kind, Struct) and kind.c_name == "PyObject":  # as in <void *>(<PyObject>x)
+            kind = Pointer(kind)
         if isinstance(kind, Pointer) and not is_string(kind) and not isinstance(literal_of(value), bytes):
             if not isinstance(kind.target, types.Void | Struct):
                 raise Problem(None, f"cannot cast a Python object to '{kind}'; use 'void *' or 'PyObject *'")
@@ -112,6 +114,8 @@ def address(b: Builder, operand: ast.expr) -> Value:
     if isinstance(symbol := names.symbol_of(b, operand), CFunction | Overloads):
         place = b.expression(operand)
     else:
+        if isinstance(operand, ast.Attribute) and (method := access.c_method_of(b, operand)):
+            return method
         names.needs_address(b, symbol)
         place = access.place_of(b, operand)
     code = "__builtin_addressof({0})" if isinstance(place.type, types.CppType) else "&{0}"

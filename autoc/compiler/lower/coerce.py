@@ -334,7 +334,10 @@ def _checked(b: Builder, value: Value, kind: Object, argument: str | None) -> Va
     if source.extends(kind) or literal_of(value) is None:
         return value if kind is OBJECT else b.viewed(value, kind)
     numbers = kind in (types.PY_INT, types.PY_FLOAT) and source in (types.PY_INT, types.PY_FLOAT, types.PY_BOOL)
-    if source.exact and not numbers and not isinstance(value, Inferred):
+    # Cython leaves these to fail when they run, and programs have them on lines that never do.
+    tolerated = type(literal_of(value)) in (bool, int, float) or (
+        isinstance(kind, types.Extension) and literal_of(value) is NOT_LITERAL)
+    if source.exact and not numbers and not tolerated and not isinstance(value, Inferred):
         raise Problem(None, f"cannot assign type '{source}' to '{kind}'")
     return check_type(b, value, kind, True, argument)
 

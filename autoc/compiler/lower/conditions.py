@@ -173,9 +173,13 @@ def boolean(b: Builder, node: ast.BoolOp, kind: Type | None = None) -> Value:
     for operand in node.values[:-1]:
         _short_circuit(b, join, b.expression(operand), isinstance(node.op, ast.Or))
     join.arrive(b.expression(node.values[-1]))
-    mixed = len({type(value.type) for _, value in join.arms}) > 1
-    return join.finish(kind or (OBJECT if mixed and b.gil and all(
-        isinstance(value.type, types.Number) for _, value in join.arms) else None))
+    kinds = [value.type for _, value in join.arms]
+    if kind is None and all(isinstance(each, types.Number) for each in kinds):
+        if b.gil:
+            kind = OBJECT if len(set(map(type, kinds))) > 1 else None
+        elif counting := [value for _, value in join.arms if not types.is_bool(value.type)]:
+            kind = spanning_type(counting)  # which holds 0 and 1 too
+    return join.finish(kind)
 
 
 @lowers(ast.IfExp)

@@ -61,7 +61,7 @@ def field_kind(kind: Type) -> tuple[str, str]:
     if isinstance(kind, Object):
         if kind.type_object is None or kind is types.TYPE:
             return "TYPE" if kind.type_object else "OBJECT", "NULL"
-        if kind.exact:
+        if kind.exact or kind.type_object.startswith("&"):  # "INSTANCE" needs a variable that holds the class
             return "EXACT", kind.type_object
         return "INSTANCE", "&" + kind.type_object.removeprefix("(PyTypeObject *)")
     if types.is_bool(kind) and not kind.alias:

@@ -13,7 +13,7 @@ from autoc.compiler.lower.storage import Argument, CLocal, Storage, storage_of
 from autoc.compiler.semantics import hints, types
 from autoc.compiler.semantics.program import Problem
 from autoc.compiler.semantics.scopes import Binding
-from autoc.compiler.semantics.symbols import CFunction, CGlobal, Overloads, Special, Symbol, TypeSymbol, member
+from autoc.compiler.semantics.symbols import Builtin, CFunction, CGlobal, Overloads, Special, Symbol, TypeSymbol, member
 from autoc.compiler.semantics.types import Object
 from autoc.compiler.syntax import nodes
 
@@ -37,7 +37,7 @@ def symbol_of(b: Builder, node: ast.AST) -> Symbol | None:
         return None
     if isinstance(node, ast.Name):
         symbol = b.namespace.symbols.get(node.id)
-        return symbol if symbol and binding_of(b, node.id) is None else None
+        return symbol if symbol and binding_of(b, node.id) is None and not isinstance(symbol, Builtin) else None
     if b.program.knows_cpp and isinstance(node, ast.Subscript) and isinstance(
             template := symbol_of(b, node.value), TypeSymbol | Overloads):
         return cpp.calls.with_arguments(b.resolver, template, node)
@@ -46,8 +46,10 @@ def symbol_of(b: Builder, node: ast.AST) -> Symbol | None:
 
 def builtin_name(b: Builder, node: ast.AST) -> str | None:
     """The name, if the node is one that nothing in this module binds. A .py module must still check at run time."""
-    if not isinstance(node, ast.Name) or binding_of(b, node.id) or node.id in b.namespace.symbols:
+    if not isinstance(node, ast.Name) or binding_of(b, node.id):
         return None
+    if symbol := b.namespace.symbols.get(node.id):
+        return symbol.name if isinstance(symbol, Builtin) else None
     if node.id in b.module.scopes.module.bindings or (b.code and node.id in b.code.free):
         return None
     return _ALIASES.get(node.id, node.id) if b.cython else node.id
@@ -80,11 +82,25 @@ def symbol_value(b: Builder, symbol: Symbol, name: str) -> Value:
         return function_value(b, symbol)
     if isinstance(symbol, Overloads):
         return cpp.calls.function_value(b, symbol)
+    if isinstance(symbol, Builtin):
+        return b.call(primitives.IMPORT_FROM, _module(b, "builtins"), b.constant(symbol.name))
     if isinstance(symbol, TypeSymbol) and isinstance(symbol.type, Object):
         return type_object(symbol.type)
     if isinstance(symbol, Special) and symbol.path in ("compiled", "NULL"):
         return Const("1", types.BINT, True) if symbol.path == "compiled" else Const("NULL", types.NULL_POINTER)
     raise Problem(None, f"'{name}' is known only at compile time, and cannot be used as a value")
+
+
+def _module(b: Builder, name: str) -> Value:
+    return b.call(primitives.IMPORT, b.constant(name), b.constant(None), number(0))
+
+
+def python_function(b: Builder, function: CFunction) -> Value:
+    """What Python calls for a cpdef function, which may be another module's."""
+    if function.namespace is b.program.namespace:
+        return load_global(b, function.name)
+    home = b.call(primitives.IMPORT, b.constant(function.namespace.name), b.constant((function.name,)), number(0))
+    return b.call(primitives.IMPORT_FROM, home, b.constant(function.name))
 
 
 def global_place(variable: CGlobal) -> Place:
@@ -125,10 +141,9 @@ def load(b: Builder, node: ast.Name) -> Value:
         if name == "NULL" and not b.program.pure:
             return Const("NULL", types.NULL_POINTER)
         if name in _MOVED_BUILTINS and not b.module.scopes.star_import:
-            home = b.call(primitives.IMPORT, b.constant(_MOVED_BUILTINS[name]), b.constant(None), number(0))
-            return b.call(primitives.IMPORT_FROM, home, b.constant(name))
+            return b.call(primitives.IMPORT_FROM, _module(b, _MOVED_BUILTINS[name]), b.constant(name))
         if name == "__builtins__":  # the module, as in Cython, where Python code may find its dict
-            return b.call(primitives.IMPORT, b.constant("builtins"), b.constant(None), number(0))
+            return _module(b, "builtins")
         name = _ALIASES.get(name, name)
         _check_declared(b, name)
     names = _class_names(b)

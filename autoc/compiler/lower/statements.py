@@ -49,7 +49,17 @@ def _python_enum(b: Builder, node: nodes.CEnum) -> None:
 @lowers(ast.Expr)
 def expression_statement(b: Builder, node: ast.Expr) -> None:
     if not isinstance(node.value, ast.Constant):
-        b.expression(node.value)
+        result = b.expression(node.value)
+        if isinstance(node.value, ast.Call) and getattr(names.symbol_of(b, node.value.func), "external", False):
+            _discard(b, result)
+
+
+def _discard(b: Builder, result: Value) -> None:
+    """A header may say void where the declaration has a number."""
+    match b.block.ops[-1:]:
+        case [ops.Call(primitive=Primitive(name="call C", fails=None) as primitive) as call] if (
+                call.results == (result,) and isinstance(result.type, types.Number)):
+            call.primitive, call.results = primitive._replace(code=f"(void)({primitive.code})", result=None), ()
 
 
 @lowers(ast.If)
@@ -101,7 +111,8 @@ def return_statement(b: Builder, node: ast.Return) -> None:
             raise Problem(node, f"the function must return a value of type '{returns}'")
         value = default_result(b)
     elif isinstance(returns, types.Void):
-        if not isinstance(b.expression(node.value).type, types.Void):
+        result = b.expression(node.value)
+        if not isinstance(result.type, types.Void) and not (result is NONE and isinstance(node.value, ast.Call)):
             raise Problem(node.value, "a void function cannot return a value")
         value = None
     elif isinstance(returns, types.CppType | types.Reference):

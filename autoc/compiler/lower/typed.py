@@ -32,12 +32,13 @@ def as_object(b: Builder, node: ast.expr) -> Value:
     return typed(b, node, OBJECT) if b.cython else b.expression(node)
 
 
-def typed(b: Builder, node: ast.expr, kind: Type) -> Value:
+def typed(b: Builder, node: ast.expr, kind: Type, suits: Callable[[Type, Type], bool] | None = None) -> Value:
+    """`suits(its type, kind)` can spare a value the conversion."""
     try:
         value = aiming_at(b, node, kind)
         if isinstance(value.type, types.Void) and kind is OBJECT and isinstance(b.site.node, ast.Return):
             return NONE
-        return coerce(b, value, kind)
+        return value if suits and suits(value.type, kind) else coerce(b, value, kind)
     except Problem as problem:
         problem.node = problem.node or node
         raise

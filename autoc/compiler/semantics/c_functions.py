@@ -172,10 +172,14 @@ def _redeclared(known: CFunction, node: ast.AST, kind: Function) -> CFunction:
     usual = old.checked and old.error_value == default_error_value(old.returns)
     if usual and kind.checked and kind.error_value is None:
         kind.error_value = old.error_value  # `except *` leaves the value to us
+    if not known.owner and kind.optional and not old.optional and len(kind.required) == len(old.parameters):
+        old.parameters += kind.optional  # a module that cimports it finds that the signatures differ
     if not (old.same(kind) and old.overridable == kind.overridable and kind.fails_like(old)
             and (old.nogil == kind.nogil or kind.with_gil)):
         raise Problem(node, f"'{known.name}' was declared as '{_described(old)}', but here it is '{_described(kind)}'")
     old.parameters, old.with_gil = kind.parameters, kind.with_gil
+    if not kind.raises and not known.owner:  # so it can be a callback; other modules check in vain
+        old.error_value, old.checked = None, False
     return known
 
 

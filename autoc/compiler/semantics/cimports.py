@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import ast
+import builtins
 from collections.abc import Callable
 
 from autoc.compiler.interface import SourceFile
 from autoc.compiler.semantics import files, hints
 from autoc.compiler.semantics.program import Problem, Program
 from autoc.compiler.semantics.resolve import builtin_type
-from autoc.compiler.semantics.symbols import Namespace, TypeSymbol, member
+from autoc.compiler.semantics.symbols import Builtin, Namespace, TypeSymbol, member
 from autoc.compiler.syntax import nodes
 
 Declare = Callable[[Program, Namespace, SourceFile], None]
@@ -87,7 +88,8 @@ class Cimporter:
         if module is None:
             raise _missing(alias, alias.name)
         if alias.asname:
-            symbols[alias.asname] = module
+            if not isinstance(symbols.get(alias.asname), Namespace):  # in Cython the first of two keeps the name
+                symbols[alias.asname] = module
             return
         *packages, last = first, *rest
         for depth, part in enumerate(packages, 1):
@@ -117,6 +119,9 @@ class Cimporter:
                 self.namespace.symbols[alias.asname or alias.name] = symbol
             elif (builtin := builtin_type(alias.name)) and module:
                 self.namespace.symbols[alias.asname or alias.name] = TypeSymbol(builtin)
+            elif module and isinstance(getattr(builtins, alias.name, None), type(len)):
+                if alias.asname:
+                    self.namespace.symbols[alias.asname] = Builtin(alias.name)
             elif module is None:
                 raise _missing(node, name)
             elif alias.name in module.private:

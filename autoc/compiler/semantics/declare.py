@@ -43,7 +43,9 @@ def declare_module(program: Program) -> list[ast.stmt]:
     body = files.read(program, source, directives.language_level(namespace.directives))
     bindings = pure.rewrite(program, namespace, body, augmented=program.pure and own is not None)
     declarer = Declarer(program, namespace, pxd=False, exports=own is None)
+    body += _unwritten_classes(program, body)
     declarer.declare(body)
+    _inherit_unwritten_overrides(program)
     if program.own_classes:
         from autoc.compiler.semantics.cpp_define import define_classes  # only C++ needs it
 
@@ -60,10 +62,36 @@ def declare_module(program: Program) -> list[ast.stmt]:
     return body
 
 
+def _unwritten_classes(program: Program, body: list[ast.stmt]) -> list[ast.stmt]:
+    """Empty statements for the classes that only the .pxd has."""
+    missing = [kind.name for kind in program.extensions
+               if kind.module == program.namespace.name and kind.complete and not kind.external]
+    for parts in (body, (part for node in body for part in ast.walk(node))):  # the second search is slow, and rare
+        if missing:
+            written = {getattr(part, "name", None) for part in parts}
+            missing = [name for name in missing if name not in written]
+    return [ast.fix_missing_locations(nodes.CClassDef(
+        name, [], [ast.Pass()], [], None, None, None, None, frozenset(), None, False)) for name in missing]
+
+
+def _inherit_unwritten_overrides(program: Program) -> None:
+    for method in [function for function in program.functions if not function.definition]:
+        owner = method.owner
+        if owner and isinstance(owner.base, Extension) and method.namespace is program.namespace:
+            inherited = owner.base.method(method.name)
+            if inherited and (inherited.type.overridable, len(inherited.type.optional)) == (
+                    method.type.overridable, len(method.type.optional)):
+                del owner.methods[method.name]
+                program.functions.remove(method)
+
+
 def _declare_file(program: Program, namespace: Namespace, source: SourceFile) -> None:
-    settings = directives.of_file(source, namespace.directives)
-    if namespace is not program.namespace:
-        namespace.directives = directives.DEFAULTS if files.is_shipped(source) else settings
+    usual, is_own = namespace.directives, namespace is program.namespace
+    # Of the cimporting file's `# cython:` comments, only the language level reaches another module's declarations.
+    settings = directives.of_file(source, usual if is_own else (
+        directives.DEFAULTS | dict(program.request.directives) | {"language_level": usual["language_level"]}))
+    namespace.directives = usual | {"infer_types": settings["infer_types"]} if is_own else (
+        directives.DEFAULTS if files.is_shipped(source) else settings)
     if files.is_shipped(source):
         body = files.read(program, source, 3, program.dormant.set_aside(namespace, source))
     else:
@@ -75,6 +103,8 @@ def _declare_file(program: Program, namespace: Namespace, source: SourceFile) ->
         body = [node for node in body if node not in imports]
         _keep_imports(program, namespace, imports, body)
     Declarer(program, namespace, pxd, exports=True).declare(body)
+    if is_own:
+        namespace.directives = usual
 
 
 def _keep_imports(program: Program, namespace: Namespace, imports: list[ast.stmt], rest: list[ast.stmt]) -> None:
@@ -280,7 +310,8 @@ class Declarer:
             self.program.prelude.append(node)
         known = self.namespace.symbols.get(node.name)
         if known in self.program.exported_globals and isinstance(known, CGlobal) and node.name not in self.declared:
-            if not types.unheld(known.type).same(kind):
+            # As in Cython the .pxd wins, but not where a C type might cut a value short in silence.
+            if not types.unheld(known.type).same(kind) and not isinstance(known.type, Object):
                 raise Problem(node, f"'{node.name}' has the type '{known.type}' in the .pxd")
             return
         variable = CGlobal(node.name, kind, self.c_name("g", node.name, node.c_name, node.modifiers, node))
@@ -351,7 +382,7 @@ class Declarer:
             self.program.report(node, f"a {node.kind} cannot be cpdef")
         if node.members is None or struct in BUILTIN_STRUCTS.values():
             return
-        external = self.is_external(node.modifiers)
+        external = self.is_external(node.modifiers) or (struct.complete and isinstance(struct, _ExternalStruct))
         if struct.complete and not external:
             raise Problem(node, f"'{node.name}' is defined twice")
         if not node.members and not external:

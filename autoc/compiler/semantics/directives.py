@@ -103,6 +103,8 @@ def set_by(node: ast.expr, namespace: Namespace) -> dict[str, object] | None:
         raise Problem(node, f"the directive {name} takes one value")
     found: dict[str, object] = {}
     for key, value in settings:
+        if key == "freelist" and isinstance(value, ast.Name):
+            continue  # its size changes nothing here
         if not isinstance(value, ast.Constant):
             raise Problem(value, f"the directive {key} needs a literal value")
         found[key] = DEFAULTS.get(key) if value.value is None else value.value

@@ -119,9 +119,13 @@ class ClassDeclarer:
 
     def _decorate(self, extension: Extension, node: nodes.CClassDef) -> dict[str, bool] | None:
         """Takes all decorators but directives off the node. Returns the options of a dataclass."""
-        settings, others = directives.split_decorators(node.decorator_list, self.namespace)
-        node.decorator_list = [decorator for decorator in node.decorator_list if decorator not in others]
-        extension.options |= settings
+        written, node.decorator_list = node.decorator_list, []
+        others: list[ast.expr] = []
+        for decorator in written:
+            with self.program.reporting(decorator):  # the class goes on, or all its uses would be faults too
+                settings, other = directives.split_decorators([decorator], self.namespace)
+                extension.options |= settings
+                (others if other else node.decorator_list).append(decorator)
         options = None
         for decorator in others:
             with self.program.reporting(decorator):
@@ -256,5 +260,5 @@ def check_override(method: CFunction, inherited: CFunction, node: ast.AST) -> No
     if not (returns and method.static == inherited.static and len(new.required) == len(old.required)
             and len(new.optional) >= len(old.optional) and new.overridable >= old.overridable
             and new.nogil >= old.nogil and new.fails_like(old)
-            and all(a.type.same(b.type) for a, b in zip(new.parameters[first:], old.parameters[first:], strict=False))):
+            and all(a.type.same_parameter(b.type) for a, b in zip(new.parameters[first:], old.parameters[first:]))):
         raise Problem(node, f"'{method.name}' overrides '{old}', but is '{new}'")

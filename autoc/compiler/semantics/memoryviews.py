@@ -31,7 +31,9 @@ class MemoryView(Object):
     def __init__(self, item: Type, layout: str) -> None:
         self.item, self.layout = item, layout
         axes = ["::1" if axis == CONTIGUOUS and self.order else _AXIS_NAMES[axis] for axis in layout]
-        super().__init__(f"{'object' if item is types.OBJECT else item}[{', '.join(axes)}]", "&ac_memobject_type")
+        written = "object" if item.qualified(False) is types.OBJECT else item
+        const = "const " * (item.const and isinstance(item, Object))
+        super().__init__(f"{const}{written}[{', '.join(axes)}]", "&ac_memobject_type")
 
     @property
     def ndim(self) -> int:
@@ -47,8 +49,10 @@ class MemoryView(Object):
         return next((order for order in "CF" if self.layout == contiguous(self.ndim, order)), "")
 
     def same(self, other: Type) -> bool:
-        return (isinstance(other, MemoryView) and self.layout == other.layout and same_items(self.item, other.item)
-                and self.item.const == other.item.const)
+        return isinstance(other, MemoryView) and self.same_parameter(other) and self.item.const == other.item.const
+
+    def same_parameter(self, other: Type) -> bool:
+        return isinstance(other, MemoryView) and self.layout == other.layout and same_items(self.item, other.item)
 
     def conforms_to(self, other: MemoryView) -> bool:
         """Whether every view of this type is also one of the other."""
@@ -66,12 +70,12 @@ class Buffer(MemoryView):
     casts = False
 
 
-_VIEWS: dict[tuple[Type, str, str], MemoryView] = {}
+_VIEWS: dict[tuple[Type, bool, str, str], MemoryView] = {}
 
 
 def view_of(item: Type, layout: str) -> MemoryView:
     """Inference tells types apart by identity, so each is made once."""
-    key = item.origin, item.declare() + str(item), layout
+    key = item.origin, item.const, item.declare() + str(item), layout
     if key not in _VIEWS:
         _VIEWS[key] = MemoryView(item, layout)
     return _VIEWS[key]

@@ -156,6 +156,8 @@ class Resolver:
                 return self._optional(node, [self.type(item) for item in arguments if not is_none(item)])
             case nodes.CIndexed(base, [item]) if self._special(base) in _QUALIFIERS:
                 return self._qualified(node, self._special(base) or "", self.type(item))
+            case nodes.CIndexed(nodes.CConst(item), [ast.Slice(), *_] as axes) if isinstance(self.type(item), Object):
+                return self._indexed(node, self.type(item).qualified(True), axes)
             case nodes.CIndexed(base, arguments):
                 return self._indexed(node, self.type(base), arguments)
             case ast.Subscript(base, index) | ast.Call(base, [index]) if self._special(base) in _QUALIFIERS:

@@ -75,6 +75,13 @@ class Special(Symbol):
         self.path = path
 
 
+class Builtin(Symbol):
+    """A builtin function under another name. Every .pxd has them all, as in `from libc.math cimport abs as dabs`."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+
 class Namespace(Symbol):
     """The compile-time names of a module or .pxd file."""
 

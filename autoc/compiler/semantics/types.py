@@ -49,6 +49,10 @@ class Type:
     def same(self, other: Type) -> bool:
         return self.origin is other.origin
 
+    def same_parameter(self, other: Type) -> bool:
+        """Whether two declarations of a function agree about a parameter."""
+        return self.same(other)
+
     def _copy(self) -> Self:
         twin = object.__new__(type(self))
         twin.__dict__.update(self.__dict__)
@@ -308,7 +312,7 @@ class Function(Type):
     def same(self, other: Type) -> bool:
         return (isinstance(other, Function) and self.returns.same(other.returns) and self.varargs == other.varargs
                 and len(self.parameters) == len(other.parameters) and len(self.optional) == len(other.optional)
-                and all(a.type.same(b.type) for a, b in zip(self.parameters, other.parameters, strict=True)))
+                and all(a.type.same_parameter(b.type) for a, b in zip(self.parameters, other.parameters, strict=True)))
 
     def fails_like(self, other: Function) -> bool:
         """Whether a caller that expects `other` notices exactly this function's failures."""
@@ -325,6 +329,7 @@ class Object(Type):
     arguments: tuple[Type, ...] = ()  # of a container, as in list[str]; an item is converted when it is taken out
     variadic = False  # tuple[T, ...]
     python_class: type | None = None  # of a builtin exception
+    _mutable: Self
     buffer: Type | None = None  # the view that the buffer syntax adds, as in ndarray[double]
 
     def __init__(self, name: str, type_object: str | None = None, exact: bool = False) -> None:
@@ -334,6 +339,15 @@ class Object(Type):
 
     def declare(self, declarator: str = "") -> str:
         return f"PyObject *{declarator}"
+
+    def qualified(self, const: bool) -> Self:
+        """Only the items of a memoryview are const. What is read from them has the very type that they were given."""
+        if self.const and not const:
+            return self._mutable
+        twin = super().qualified(const)
+        if twin is not self:
+            twin._mutable = self
+        return twin
 
     def __str__(self) -> str:
         return "Python object" if self.type_object is None else self.name

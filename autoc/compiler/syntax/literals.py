@@ -27,7 +27,7 @@ def number(p: Cursor) -> ast.expr:
         if text[-1] in "jJ":
             value = complex(0, float(text[:-1]))
         elif text.isdigit() and text[0] == "0" and text.strip("0"):
-            if not p.python2:
+            if p.pure:
                 p.report("a decimal integer cannot start with 0; write 0o for an octal one", token)
             value = int(text, 8)
         elif text.isdigit() or text[1:2] in "xXoObB" or text.replace("_", "").isdigit():

@@ -149,10 +149,10 @@ def _for(p: Cursor, is_async: bool = False) -> ast.stmt:
 
 
 def _try(p: Cursor) -> ast.stmt:
-    """try: 'try' suite (handler+ ['else' suite] ['finally' suite] | 'finally' suite)"""
+    """try: 'try' suite handler* ['else' suite] ['finally' suite], with at least one of the three"""
     p.advance()
     body = suite(p)
-    if p.kind != "except" and p.kind != "finally":
+    if p.kind != "except" and p.kind != "finally" and (p.kind != "else" or p.pure):
         p.report("expected 'except' or 'finally' after the 'try' block")
     starred = p.kind == "except" and p.peek().kind == "*"
     handlers: list[ast.ExceptHandler] = []
@@ -161,13 +161,16 @@ def _try(p: Cursor) -> ast.stmt:
             p.report("a bare 'except:' must be the last handler")
         handlers.append(_handler(p, starred))
     orelse = _else(p)
-    return (ast.TryStar if starred else ast.Try)(body, handlers, orelse, suite(p) if p.accept("finally") else [])
+    last = suite(p) if p.accept("finally") else []
+    if not handlers:
+        body, orelse, last = body + orelse, [], last or [p.place(ast.Pass(), p.token)]
+    return (ast.TryStar if starred else ast.Try)(body, handlers, orelse, last)
 
 
 def _handler(p: Cursor, starred: bool) -> ast.ExceptHandler:
     """handler: 'except' ['*'] [expression ('as' NAME | (',' expression)* [','])] suite
 
-    With language_level=2, `except E, target` binds the exception, and keeps it bound after the handler:
+    In Python 2's form, `except E, target` binds the exception, and keeps it bound after the handler:
     except E, target: ...  ->  except E as <caught>: target = <caught>; ...
     """
     start = p.advance()
@@ -180,7 +183,7 @@ def _handler(p: Cursor, starred: bool) -> ast.ExceptHandler:
     binding: list[ast.stmt] = []
     if p.accept("as"):
         name = p.name()
-    elif p.python2 and p.accept(","):
+    elif p.kind == "," and (p.python2 or _names_a_variable(p)) and p.accept(","):
         name = f"_caught_on_line_{start.line - p.line_offset}"
         target = as_target(p, expression(p))
         binding.append(p.place(ast.Assign([target], p.place(ast.Name(name, expressions.LOAD), first), None), first))
@@ -192,6 +195,12 @@ def _handler(p: Cursor, starred: bool) -> ast.ExceptHandler:
             p.fail("several exception types need parentheses when followed by 'as'", first)
         caught = p.place(ast.Tuple(items, expressions.LOAD), first)
     return p.place(ast.ExceptHandler(caught, name, binding + suite(p)), start)
+
+
+def _names_a_variable(p: Cursor) -> bool:
+    """Cython reads `except E, e:` so at every level, and Python 3.14 as two classes. A capital tells them apart."""
+    return not p.pure and p.peek().text.isidentifier() and not p.peek().text.lstrip("_")[:1].isupper() and (
+        p.peek(2).kind == ":")
 
 
 def _with(p: Cursor, is_async: bool = False) -> ast.stmt:

@@ -7,8 +7,8 @@ cdef extern from "<string.h>" nogil:
     ctypedef const unsigned char const_uchar "const unsigned char"
     ctypedef const void const_void "const void"
 
-    void* memcpy(void* dest, const void* src, size_t size)
-    void* memmove(void* dest, const void* src, size_t size)
+    void* memcpy(void* pto, const void* pfrom, size_t size)
+    void* memmove(void* pto, const void* pfrom, size_t size)
     void* memset(void* block, int c, size_t size)
     int memcmp(const void* a, const void* b, size_t size)
     void* memchr(const void* block, int c, size_t size)
