@@ -83,6 +83,15 @@ def test_a_module_that_does_not_match_its_pxd(compiled, old, new, message):
         compiled(USER, name="stale", files={"shapes.pxd": LIBRARY["shapes.pxd"].replace(old, new)})
 
 
+def test_cimported_modules_start_in_cythons_order(compiled, capsys):
+    files = {"inner.pxd": "cdef class Inner: pass", "outer.pxd": "cimport inner\ncdef class Outer: pass",
+             "used.pxd": "cdef int one()", "unused.pxd": "cdef int two()"}
+    files |= {name.replace(".pxd", ".pyx"): f"print({name[:-4]!r})\n" for name in files}
+    files["used.pyx"] += "cdef int one(): return 1"
+    assert compiled("cimport used, unused, outer\nx = used.one()", files=files).x == 1
+    assert capsys.readouterr().out.split() == ["inner", "outer", "used"]
+
+
 def test_circular_cimports(compiled):
     files = {"hen.pxd": "cdef class Hen:\n    cdef int age\n", "egg.pxd": "cdef class Egg:\n    cdef int size\n",
              "egg.pyx": "from hen cimport Hen\ncdef class Egg:\n    def hatch(self):\n        return Hen()\n"}

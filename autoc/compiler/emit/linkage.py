@@ -63,7 +63,7 @@ def link_code(module: Module, used: set[str]) -> Parts:
 
     def table(rows: list[str]) -> str:
         name = program.c_name("L")
-        parts.definitions.append(f"static const AcLink {name}[] = {{{', '.join(rows)}, {{NULL}}}};")
+        parts.definitions.append(f"static const AcLink {name}[] = {{{', '.join([*rows, '{NULL}'])}}};")
         return name
 
     exports = [_link(name, function_signature(f), f.c_name) for f in program.functions if f.exported and f.definition
@@ -88,6 +88,9 @@ def link_code(module: Module, used: set[str]) -> Parts:
             link = _link(variable.name, signature(variable.type) + _mark(variable.type), f"&{pointer}")
             imports.setdefault(home, []).append(link)
 
+    # Circular imports depend on the order, so it is Cython's: first each module that has classes, used or not.
+    homes = {kind.module for kind in program.extensions if kind.complete and not kind.external}
+    late += [_import(home, table([])) for home in program.cimported if home in homes]
     own = own_classes(program)
     bases = {base for kind in own for base in kind.lineage()}
     held = {field.type.origin for kind in own for field in kind.fields.values()}
@@ -100,9 +103,13 @@ def link_code(module: Module, used: set[str]) -> Parts:
             (parts.start if kind in bases else late).append(_import_type(kind, kind in bases))
             program.imports.append(kind.module)
     for home, rows in imports.items():
-        late.append(f"if (ac_linkage_import({c_string(home)}, {table(rows)}) < 0) return -1;")
+        late.append(_import(home, table(rows)))
     program.imports += imports
     return parts
+
+
+def _import(module: str, table: str) -> str:
+    return f"if (ac_linkage_import({c_string(module)}, {table}) < 0) return -1;"
 
 
 def _link(name: str, c_signature: str, address: str) -> str:

@@ -59,6 +59,7 @@ class Cimporter:
             self.declare(program, loaded, source)
             if not files.is_shipped(source):
                 program.imports.append(name)
+                program.cimported.append(name)
         return program.pxds[name]
 
     def _find(self, name: str) -> Namespace | None:

@@ -60,6 +60,7 @@ class Program:
         self.problems: dict[tuple[int, int, int, str], None] = {}
         self.reports = 0  # how many problems were found, counting those found again
         self.pxds: dict[str, Namespace] = {}
+        self.cimported: list[str] = []  # the user's modules, each after those that it cimports
         self.prelude: list[ast.stmt] = []  # what declarations add to the start of the module's body
         self.dormant = Dormant()
         self.fused: dict[str, dict[Extension | Namespace, Family]] = {}  # by name and home; a `def` has no Family
