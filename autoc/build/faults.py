@@ -81,7 +81,7 @@ def explain_tool_error(
     if path.startswith(store.root) and (fault := _misused_name(error, names, externs, log)):
         return fault
     if not missing and (origin := _cpp_origin(output, error, store, files)):
-        if "autoc::implicitly<" in getline(path, line_number) and re.search("could not convert|no viable conv", text):
+        if "autoc::implicitly<" in getline(path, line_number) and re.search("could not convert|to 'implicitly'", text):
             text += "; if the constructor is explicit, call it by its class's name"
         return _at(f"{tool} failed: {text}{log}", *origin)
     if path.startswith(store.root):
