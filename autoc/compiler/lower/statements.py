@@ -18,7 +18,7 @@ from autoc.compiler.semantics import types
 from autoc.compiler.semantics.cimports import absolute_name, is_cython
 from autoc.compiler.semantics.memoryviews import MemoryView
 from autoc.compiler.semantics.program import Problem
-from autoc.compiler.semantics.symbols import CGlobal
+from autoc.compiler.semantics.symbols import CFunction, CGlobal
 from autoc.compiler.syntax import nodes
 
 
@@ -48,7 +48,11 @@ def _python_enum(b: Builder, node: nodes.CEnum) -> None:
 
 @lowers(ast.Expr)
 def expression_statement(b: Builder, node: ast.Expr) -> None:
-    if not isinstance(node.value, ast.Constant):
+    symbol = names.symbol_of(b, node.value)
+    if isinstance(symbol, CFunction | CGlobal) and symbol.external:  # a macro that acts, as PyDateTime_IMPORT does
+        macro = Const(symbol.c_name, types.Function(types.VOID, []))
+        b.perform(Primitive("call C", "{0}", None, None, gil=False), macro)
+    elif not isinstance(node.value, ast.Constant):
         result = b.expression(node.value)
         if isinstance(node.value, ast.Call) and getattr(names.symbol_of(b, node.value.func), "external", False):
             _discard(b, result)
