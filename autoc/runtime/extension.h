@@ -124,8 +124,6 @@ AC_API AcClass *ac_extension_class(PyTypeObject *type);
 /* Borrowed: what the type or a base has under this name, or NULL. Never raises. */
 AC_API PyObject *ac_extension_find(PyTypeObject *type, const char *name);
 
-#define ac_vtable_of(type) type##_vtable
-
 /* In an anchor. Each copy of the runtime has its own, and other parts can know it without needing this one. */
 #define AC_ANCHOR_MARK ((const char *)&ac_convert_depth)
 
