@@ -19,6 +19,13 @@ IGNORED = ("name", "export_symbols", "swig_opts", "py_limited_api", "optional")
 LANGUAGES = ("c", "c++")
 
 
+def directives_of(extension: object) -> dict[str, object]:
+    """What the attributes that Cython's `Extension` adds ask of the compiler."""
+    definitions = getattr(extension, "cython_compile_time_env", None)
+    directives = dict(getattr(extension, "cython_directives", None) or {})
+    return directives | {"compile_time_env": dict(definitions)} if definitions else directives
+
+
 class Settings:
     """`lists` has the fields of setuptools' Extension, with paths resolved and macros as NAME or NAME=VALUE."""
 
@@ -132,7 +139,7 @@ class Settings:
             if "make_ext" in namespace:
                 extension = namespace["make_ext"](self.job.module, self.job.path)
                 self._take_fields(vars(extension), computed=True)
-                self.directives |= getattr(extension, "cython_directives", None) or {}
+                self.directives |= directives_of(extension)
             if "make_setup_args" in namespace:
                 self._take_setup_args(namespace["make_setup_args"](), computed=True)
         except (Exception, SystemExit) as error:

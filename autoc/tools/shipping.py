@@ -17,7 +17,7 @@ from autoc.build import faults
 from autoc.build.objects import CPP_SUFFIXES, ObjectCompiler
 from autoc.build.revisions import MOST_REVISIONS
 from autoc.build.runtime import Runtime
-from autoc.build.settings import PATH_LISTS, WORD_LISTS
+from autoc.build.settings import PATH_LISTS, WORD_LISTS, directives_of
 from autoc.build.targets import core_count, portable_target
 from autoc.build.toolchain import RUNTIME_FOLDER, MissingTool, Toolchain, ToolFailed
 from autoc.build.translator import translate
@@ -69,7 +69,7 @@ def _options() -> Options:
 
 def _jobs(pattern: Pattern, directives: Mapping[str, object]) -> list[Job]:
     options = _options()
-    options.add((), (), {**directives, **getattr(pattern, "cython_directives", {})})
+    options.add((), (), {**directives, **directives_of(pattern)})
     if isinstance(pattern, Extension):
         paths = [path for path in map(os.fspath, pattern.sources) if path.endswith((".pyx", ".py"))]
         if len(paths) != 1:

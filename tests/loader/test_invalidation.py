@@ -128,6 +128,19 @@ def test_change_of_directives(project):
     assert project.value(first="import autoc; autoc.install(directives={'cdivision': True})") == "-3"
 
 
+def test_compile_time_names_given_to_the_build(project):
+    project.write("sizes.pxd", "cdef enum:\n    TWICE = 2 * SIZE\n")
+    project.write("m.pyx", "from sizes cimport TWICE\nIF SIZE > 3:\n    DEF NAME = 'own'\n"
+                           "def f():\n    return TWICE, NAME\n")
+    install = "import autoc; autoc.install(directives={'compile_time_env': {'SIZE': %d, 'NAME': 'given'}})"
+    assert project.value(first=install % 3) == "(6, 'given')"
+    assert project.value(first=install % 4) == "(8, 'own')"
+    project.write("m.pyxbld", "from setuptools import Extension\ndef make_ext(name, path):\n"
+                              "    made = Extension(name, [path])\n"
+                              "    made.cython_compile_time_env = {'SIZE': 5}\n    return made\n")
+    assert project.value() == "(10, 'own')"
+
+
 def test_optimized_interpreter_has_its_own_build(project):
     project.write("m.py", "def f() -> int:\n    assert False\n    return 1\n")
     script = f"{WAIT}; import m; assert autoc.is_native(m.f); print(m.f())"

@@ -21,7 +21,7 @@ DEFAULTS: dict[str, object] = {
         "overflowcheck", "profile", "total_ordering", "trashcan"), False),
     "auto_pickle": None, "cpow": None, "infer_types": None, "freelist": 0, "c_string_encoding": "",
     "c_string_type": "bytes", "callspec": "", "collection_type": "", "embedsignature.format": "c",
-    "language_level": "3",
+    "language_level": "3", "compile_time_env": {},
 }
 # These tune code that Cython generates, and change nothing that a correct program relies on.
 _WITHOUT_EFFECT = frozenset({
@@ -58,7 +58,7 @@ def _fault(name: str, value: object) -> str | None:
     elif name not in DEFAULTS or type(value) is type(default) or (default is None and isinstance(value, bool)):
         wanted = ""
     else:
-        wanted = "text" if isinstance(default, str) else "a number" if type(default) is int else "True or False"
+        wanted = {str: "text", int: "a number", dict: "a dict, given to the build"}.get(type(default), "True or False")
     return f"the directive {name} must be {wanted}, not {value!r}" if wanted else None
 
 

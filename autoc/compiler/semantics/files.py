@@ -38,7 +38,10 @@ def is_shipped(source: SourceFile) -> bool:
 
 
 def read(program: Program, source: SourceFile, level: int, text: bytes | None = None) -> list[ast.stmt]:
-    return _Reader(program, level).read(source, source.data if text is None else text)
+    given = program.namespace.directives["compile_time_env"]
+    assert isinstance(given, dict)
+    reader = _Reader(program, level, {} if is_shipped(source) else dict(given))
+    return reader.read(source, source.data if text is None else text)
 
 
 def read_part(program: Program, source: SourceFile, text: bytes, first_line: int = 1, level: int = 3) -> ast.Module:
@@ -50,11 +53,11 @@ def read_part(program: Program, source: SourceFile, text: bytes, first_line: int
 
 
 class _Reader(ast.NodeTransformer):
-    def __init__(self, program: Program, level: int) -> None:
+    def __init__(self, program: Program, level: int, definitions: dict[str, object]) -> None:
         self.program = program
         self.level = level
         self.open: list[str] = []
-        self.definitions: dict[str, object] = {}
+        self.definitions = definitions
         self.in_members = False  # of an extern block or a C++ class, where declarations need no `cdef`
 
     def read(self, source: SourceFile, text: bytes) -> list[ast.stmt]:
