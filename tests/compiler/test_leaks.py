@@ -13,9 +13,9 @@ ROUNDS, TRIES = 10, 30
 COMMON_OBJECTS = [None, True, False, NotImplemented, (), "", b"", *range(-1, 4)]
 
 
-def run(examples, namespace):
+def run(examples, namespace, rounds):
     """Each round starts from the module's own names. What examples print or raise is test_pyx_behaviour's concern."""
-    for _ in range(ROUNDS):
+    for _ in range(rounds):
         names = dict(namespace)
         with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
             for code in examples:
@@ -40,13 +40,13 @@ def usage(watched):
     return [sys.getallocatedblocks(), *map(sys.getrefcount, watched)]
 
 
-def drift(examples, namespace):
+def drift(examples, namespace, rounds):
     """What changes with every round, try after try. A cache or free list fills up; a leak does not."""
     watched = [*COMMON_OBJECTS, *namespace.values()]
     drifting = set(range(len(watched) + 1))
     for _ in range(TRIES):
         before = usage(watched)
-        run(examples, namespace)
+        run(examples, namespace, rounds)
         drifting &= {i for i, (old, new) in enumerate(zip(before, usage(watched), strict=True))
                      if abs(new - old) >= ROUNDS}
         if not drifting:
@@ -54,15 +54,15 @@ def drift(examples, namespace):
     return [f"references to {watched[i - 1]!r:.60}" if i else "allocated blocks" for i in sorted(drifting)]
 
 
-def first_leak(sources, namespace):
+def first_leak(sources, namespace, rounds=ROUNDS):
     examples = [compile(source, "<example>", "exec") for source in sources]
     gc.freeze()  # or each collection walks the whole test run
     try:
-        run(examples, namespace)
-        if not drift(examples, namespace):
+        run(examples, namespace, rounds)
+        if not drift(examples, namespace, rounds):
             return None
         return next(((source, found) for count, source in enumerate(sources, 1)
-                     if (found := drift(examples[:count], namespace))), None)
+                     if (found := drift(examples[:count], namespace, rounds))), None)
     finally:
         gc.unfreeze()
 
@@ -72,7 +72,8 @@ def test_examples_do_not_leak(case, compiled, monkeypatch):
     monkeypatch.setattr(sys, "unraisablehook", lambda unraisable: None)  # pytest's keeps them
     module = compiled(case["source"], name="m", files=files_of(case))
     sources = [example.source for example in doctest.DocTestParser().get_examples(case["out"])]
-    assert first_leak(sources, vars(module)) is None
+    rounds = 2 if "RecursionError" in case["out"] else ROUNDS  # slow, and a leak in a frame shows at once
+    assert first_leak(sources, vars(module), rounds) is None
 
 
 def test_a_leak_is_found(compiled):

@@ -7,6 +7,7 @@ from c_checks import INCLUDE, PRELUDE, compile_c
 
 from autoc.compiler.interface import Request, SourceFile
 from autoc.compiler.semantics import files
+from autoc.compiler.semantics.directives import DEFAULTS
 from autoc.compiler.semantics.program import Program, position
 from autoc.compiler.syntax import nodes
 
@@ -60,7 +61,7 @@ ONLY_FOR_VOID = {"set_value", "set_value_at_thread_exit"}  # when they take noth
 
 class Writer:
     def __init__(self):
-        self.program = Program(Request("m", SourceFile("m.pyx", b""), True, False, {}, lambda *_: None), {})
+        self.program = Program(Request("m", SourceFile("m.pyx", b""), True, False, {}, lambda *_: None), DEFAULTS)
         self.head, self.lines, self.numbers = [PRELUDE], [], itertools.count()
 
     def module(self, path):
