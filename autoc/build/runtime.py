@@ -24,8 +24,8 @@ HEADER = "autoc.h"
 # is a group by itself.
 GROUPS = {
     "core": ("call", "convert", "error", "function", "globals", "linkage", "module", "operator", "poll", "profile"),
-    "objects": ("attribute", "compare", "import", "item", "lookup", "number", "text"),
-    "builtins": ("builtins", "dicts", "known", "lists", "sums", "unicode"),
+    "objects": ("attribute", "compare", "dicts", "import", "inquiry", "item", "known", "lookup", "number", "text"),
+    "builtins": ("builtins", "lists", "sums", "unicode"),
     "extension": ("extension", "fields"),
     "memobject": ("memarray", "memitem", "memobject"),
     "quick": ("quick", "shapes"),

@@ -1,50 +1,6 @@
 /* Builtin functions on the usual types. For the rest each calls the real builtin. */
 #include "autoc.h"
 
-/* ---- The real builtins ---- */
-
-static PyObject *call_original(PyObject **original, const char *name, Py_ssize_t count, PyObject **args) {
-    if (!*original) *original = ac_known_original(name);
-    return PyObject_Vectorcall(*original, args, count, NULL);
-}
-
-#define CALL_ORIGINAL(name, count, ...) \
-    ({ static PyObject *original; call_original(&original, name, count, (PyObject *[]){__VA_ARGS__}); })
-
-/* ---- isinstance ---- */
-
-static uint32_t truthful[256]; /* the keys of types that passed the next test */
-
-/* Whether o.__class__ is certainly type(o) for instances of this type. */
-AC_NOINLINE static int tells_true_class(PyTypeObject *type) {
-    static PyObject *name;
-    if (!ac_interned(&name, "__class__")) return PyErr_Clear(), 0;
-    if (type->tp_getattro != PyObject_GenericGetAttr ||
-        _PyType_Lookup(type, name) != _PyType_Lookup(&PyBaseObject_Type, name))
-        return 0;
-    uint32_t key = ac_cacheable_key(type);
-    if (key) truthful[key % 256] = key;
-    return 1;
-}
-
-/* 1, 0 or AC_UNSURE. */
-AC_INLINE int is_plain_instance(PyTypeObject *type, PyObject *cls) {
-    if ((PyObject *)type == cls) return 1;
-    PyObject *mro = type->tp_mro;
-    if (!PyType_CheckExact(cls) || !mro) return AC_UNSURE;
-    for (Py_ssize_t i = 0; i < AC_SIZE(mro); i++)
-        if (AC_TUPLE_ITEMS(mro)[i] == cls) return 1;
-    return truthful[ac_type_key(type) % 256] == ac_type_key(type) || tells_true_class(type) ? 0 : AC_UNSURE;
-}
-
-int ac_builtins_isinstance(PyObject *o, PyObject *classes) {
-    int answer = 0;
-    if (!PyTuple_CheckExact(classes)) answer = is_plain_instance(Py_TYPE(o), classes);
-    else for (Py_ssize_t i = 0; !answer && i < AC_SIZE(classes); i++)
-        answer = is_plain_instance(Py_TYPE(o), AC_TUPLE_ITEMS(classes)[i]);
-    return answer == AC_UNSURE ? PyObject_IsInstance(o, classes) : answer;
-}
-
 /* ---- Numbers and characters ---- */
 
 PyObject *ac_builtins_abs(PyObject *o) {
@@ -133,12 +89,12 @@ PyObject *ac_builtins_round(PyObject *o) {
     int64_t value;
     if (PyFloat_CheckExact(o) && ac_float_as_int(__builtin_rint(PyFloat_AS_DOUBLE(o)), &value))
         return ac_box_int(value);
-    return CALL_ORIGINAL("round", 1, o);
+    return AC_CALL_ORIGINAL("round", 1, o);
 }
 
 Py_ssize_t ac_builtins_ord(PyObject *o) {
     if (ac_is_text(o) && AC_SIZE(o) == 1) return PyUnicode_READ_CHAR(o, 0);
-    PyObject *code = CALL_ORIGINAL("ord", 1, o);
+    PyObject *code = AC_CALL_ORIGINAL("ord", 1, o);
     if (!code) return -1;
     Py_ssize_t value = ac_compact_value(code);
     ac_release(code);
@@ -148,7 +104,7 @@ Py_ssize_t ac_builtins_ord(PyObject *o) {
 PyObject *ac_builtins_chr(PyObject *o) {
     int64_t code;
     if (ac_is_int64(o, &code) && (uint64_t)code <= 0x10FFFF) return ac_convert_character((Py_UCS4)code);
-    return CALL_ORIGINAL("chr", 1, o);
+    return AC_CALL_ORIGINAL("chr", 1, o);
 }
 
 PyObject *ac_builtins_hash(PyObject *o) {
@@ -156,29 +112,12 @@ PyObject *ac_builtins_hash(PyObject *o) {
     return hash == -1 ? NULL : ac_box_int(hash);
 }
 
-/* ---- Attributes ---- */
-
-PyObject *ac_builtins_getattr(PyObject *o, PyObject *name, PyObject *fallback) {
-    if (!PyUnicode_CheckExact(name)) return CALL_ORIGINAL("getattr", fallback ? 3 : 2, o, name, fallback);
-    if (!fallback) return ac_attribute_get(o, name, NULL);
-    PyObject *value;
-    return ac_attribute_optional(o, name, &value) ? value : Py_NewRef(fallback);
-}
-
-int ac_builtins_hasattr(PyObject *o, PyObject *name) {
-    if (!PyUnicode_CheckExact(name)) return ac_answer_of(CALL_ORIGINAL("hasattr", 2, o, name));
-    PyObject *value;
-    int found = ac_attribute_optional(o, name, &value);
-    ac_release_optional(value);
-    return found;
-}
-
 /* ---- Iterables ---- */
 
 AC_INLINE int is_array(PyObject *o) { return PyList_CheckExact(o) || PyTuple_CheckExact(o); }
 
 PyObject *ac_builtins_next(PyObject *iterator, PyObject *fallback) {
-    if (!PyIter_Check(iterator)) return CALL_ORIGINAL("next", 1, iterator);
+    if (!PyIter_Check(iterator)) return AC_CALL_ORIGINAL("next", 1, iterator);
     PyObject *item = Py_TYPE(iterator)->tp_iternext(iterator);
     if (item) return item;
     if (!fallback) {

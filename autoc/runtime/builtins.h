@@ -3,7 +3,6 @@
 #define AC_BUILTINS_H
 
 /* Each is the builtin of its name. An optional argument that was left out is NULL. */
-AC_API int ac_builtins_isinstance(PyObject *o, PyObject *classes);
 AC_API PyObject *ac_builtins_abs(PyObject *o);
 AC_API PyObject *ac_builtins_sum(PyObject *iterable, PyObject *first);
 AC_API PyObject *ac_builtins_int(PyObject *o);
@@ -15,23 +14,12 @@ AC_API Py_ssize_t ac_builtins_ord(PyObject *o);
 AC_API PyObject *ac_builtins_chr(PyObject *o);
 AC_API PyObject *ac_builtins_hash(PyObject *o);
 AC_API PyObject *ac_builtins_next(PyObject *iterator, PyObject *fallback);
-AC_API PyObject *ac_builtins_getattr(PyObject *o, PyObject *name, PyObject *fallback);
-AC_API int ac_builtins_hasattr(PyObject *o, PyObject *name);
 #define AC_EMPTY_EXTREME (AC_SINCE(12) ? "%s() iterable argument is empty" : "%s() arg is an empty sequence")
 /* min with Py_LT and max with Py_GT: of an iterable, and of two or three arguments. */
 AC_API PyObject *ac_builtins_extreme(PyObject *iterable, int op);
 AC_API PyObject *ac_builtins_pick(PyObject *a, PyObject *b, PyObject *c, int op);
 /* Whether some item's truth is `wanted`, as the answer of any (1) or all (0). */
 AC_API int ac_builtins_quantify(PyObject *iterable, int wanted);
-
-AC_INLINE int ac_isinstance(PyObject *o, PyObject *classes) {
-    return (PyObject *)Py_TYPE(o) == classes ? 1 : ac_builtins_isinstance(o, classes);
-}
-
-AC_INLINE int ac_is_subclass(PyObject *cls, PyObject *base) {
-    return PyType_CheckExact(base) && PyType_Check(cls) ? PyType_IsSubtype((PyTypeObject *)cls, (PyTypeObject *)base)
-                                                        : PyObject_IsSubclass(cls, base);
-}
 
 AC_INLINE PyObject *ac_pick(PyObject *a, PyObject *b, int op) {
     int is_better = ac_test(b, a, op);

@@ -59,3 +59,8 @@ PyObject *ac_known_original(const char *name) {
     PyErr_Clear();
     return &nothing;
 }
+
+PyObject *ac_known_call(PyObject **original, const char *name, Py_ssize_t count, PyObject **args) {
+    if (!*original) *original = ac_known_original(name);
+    return PyObject_Vectorcall(*original, args, count, NULL);
+}

@@ -9,6 +9,10 @@
 /* Borrowed: the interpreter's own builtin, however `builtins` was patched; else an object equal to nothing. */
 AC_API PyObject *ac_known_original(const char *name);
 
+AC_API PyObject *ac_known_call(PyObject **original, const char *name, Py_ssize_t count, PyObject **args);
+#define AC_CALL_ORIGINAL(name, count, ...) \
+    ({ static PyObject *original; ac_known_call(&original, name, count, (PyObject *[]){__VA_ARGS__}); })
+
 /* Looks up a global, and remembers the interpreter's own builtin of that name. */
 AC_API PyObject *ac_known_builtin(AcModule *module, PyObject *name, AcGlobalCache *cache, PyObject **remembered);
 

@@ -30,6 +30,7 @@ extern "C" {
 #include "import.h"
 #include "class.h"
 #include "match.h"
+#include "inquiry.h"
 #include "builtins.h"
 #include "unicode.h"
 #include "lists.h"
