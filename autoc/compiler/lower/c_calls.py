@@ -19,6 +19,8 @@ from autoc.compiler.semantics.program import Problem
 from autoc.compiler.semantics.symbols import CFunction
 from autoc.compiler.semantics.types import Extension, Function, Object, Pointer, Struct
 
+_LOOK_BACK = 40  # ops, which is plenty for the arguments of a macro
+
 
 def method_value(b: Builder, owner: Extension, method: CFunction) -> Value:
     """The implementation that `owner` has, whatever the class of the receiver."""
@@ -140,12 +142,23 @@ def _for_a_macro(b: Builder, kind: Function, arguments: list[Value], texts: list
     for index, parameter in enumerate(kind.parameters[:len(texts)]):
         if isinstance(parameter.type, Extension) and parameter.type.external:
             texts[index] = f"(({primitives.escaped(parameter.type.struct_name)} *){texts[index]})"
-    match arguments, b.block.ops[-2:]:  # one argument: a pointer that was just read, and cast to its own type
-        case [pointer], [ops.Assign(arguments=[Place() | Local() as place]) as read, ops.Call() as cast] if (
-                isinstance(pointer.type, Pointer) and pointer.type.same(place.type) and pointer in cast.results
-                and cast.arguments == read.results and cast.primitive.code == f"({spelled(pointer.type)}){{0}}"):
-            return [place], texts
-    return arguments, texts
+    return [_place_just_read(b, value) if isinstance(value.type, Pointer) else value for value in arguments], texts
+
+
+def _place_just_read(b: Builder, pointer: Value) -> Value:
+    """The place that a pointer was read from, if it still holds that; else the pointer."""
+    wanted = pointer
+    for op in reversed(b.block.ops[-_LOOK_BACK:]):
+        match op:
+            case ops.Assign(arguments=[Place() | Local() as place]) if wanted in op.results:
+                return place if pointer.type.same(place.type) else pointer
+            case ops.Call() if wanted in op.results and op.primitive.code == f"({spelled(pointer.type)}){{0}}":
+                wanted = op.arguments[0]
+            case ops.Assign() | ops.Call(primitive=Primitive(pure=True)) if wanted not in op.results:
+                continue
+            case _:
+                break
+    return pointer
 
 
 def call_c(b: Builder, callee: Value, arguments: list[Value], known: CFunction | None = None,
