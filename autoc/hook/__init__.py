@@ -37,7 +37,8 @@ MODES = ("background", "wait", "prebuilt", "off")
 UNTYPED, TYPED, PURE_MODE = range(3)
 USERS_ORDER = (".pyx", *_imp.extension_suffixes(), ".py", ".pyc")
 INSTALLED_ORDER = (*USERS_ORDER[1:], ".pyx")  # an installed package keeps what it shipped with
-NEED_ADAPTING = ("pkgutil", "multiprocessing.spawn")  # see adapters.py
+NEED_ADAPTING = {  # see adapters.py
+    "pkgutil", "multiprocessing.spawn", "loky.backend.spawn", "joblib.externals.loky.backend.spawn"}
 
 active: "Options | None" = None  # None while the hook is not installed
 _kinds: "dict[str, dict[str, tuple[float, int]]]" = {}  # folder -> file -> (when it changed, its kind)

@@ -1,7 +1,8 @@
-"""Teaching two standard modules about the hook, when and if they are imported.
+"""Teaching a few modules about the hook, when and if they are imported.
 
 `pkgutil` lists a folder by a fixed set of suffixes. `multiprocessing` starts fresh interpreters, which must have the
-hook before they unpickle a compiled function; Dask's local workers start the same way.
+hook before they unpickle a compiled function; Dask's local workers start the same way, and joblib's through a
+copy of it, loky.
 """
 
 import os
@@ -57,13 +58,13 @@ def _adapt_pkgutil(pkgutil: "Any") -> None:
     pkgutil.iter_importer_modules.register(Finder, iter_modules)
 
 
-def _adapt_multiprocessing(spawn: "Any") -> None:
+def _adapt_spawning(spawn: "Any") -> None:
     standard = spawn.get_preparation_data
     if standard.__module__ == __name__:
         return
 
-    def get_preparation_data(name: str) -> "dict[str, Any]":
-        data: dict[str, Any] = standard(name)
+    def get_preparation_data(*args: object, **keywords: object) -> "dict[str, Any]":
+        data: dict[str, Any] = standard(*args, **keywords)
         if hook.active is not None:
             data["autoc"] = InstallOnArrival(hook.active)  # the child ignores keys that it does not know
         return data
@@ -90,4 +91,4 @@ class InstallOnArrival:
         return exec, (script, {"path": sys.path, "arguments": self.arguments})
 
 
-ADAPTERS = {"pkgutil": _adapt_pkgutil, "multiprocessing.spawn": _adapt_multiprocessing}
+ADAPTERS = dict.fromkeys(hook.NEED_ADAPTING, _adapt_spawning) | {"pkgutil": _adapt_pkgutil}

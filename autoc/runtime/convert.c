@@ -26,12 +26,18 @@ AcInt64 ac_convert_int64(PyObject *exact_int) {
     return (AcInt64){(int64_t)(negative ? -magnitude : magnitude), fits};
 }
 
+/* CPython's words, which Cython passes on and users' tests match. */
+static int too_large_for_c(const char *type_name) {
+    return PyErr_Format(PyExc_OverflowError, "Python int too large to convert to C %s", type_name), -1;
+}
+
 int64_t ac_convert_signed(PyObject *o, int64_t min, int64_t max, const char *type_name) {
     PyObject *number = as_int(o);
     if (!number) return -1;
     AcInt64 wide = ac_convert_int64(number);
     Py_DECREF(number);
-    return wide.fits && min <= wide.value && wide.value <= max ? wide.value : too_large(type_name);
+    if (!wide.fits) return too_large_for_c("long");
+    return min <= wide.value && wide.value <= max ? wide.value : too_large(type_name);
 }
 
 uint64_t ac_convert_unsigned(PyObject *o, uint64_t max, const char *type_name) {
@@ -41,7 +47,8 @@ uint64_t ac_convert_unsigned(PyObject *o, uint64_t max, const char *type_name) {
     int negative = ac_sign(number) < 0, fits = read_magnitude(number, &magnitude);
     Py_DECREF(number);
     if (negative) return (uint64_t)not_unsigned(type_name);
-    return fits && magnitude <= max ? magnitude : (uint64_t)too_large(type_name);
+    if (!fits) return (uint64_t)too_large_for_c("unsigned long");
+    return magnitude <= max ? magnitude : (uint64_t)too_large(type_name);
 }
 
 Py_ssize_t ac_convert_index(PyObject *o) { return PyNumber_AsSsize_t(o, PyExc_OverflowError); }

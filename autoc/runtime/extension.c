@@ -448,6 +448,22 @@ int ac_extension_publish(PyObject *type) {
     return 0;
 }
 
+static PyObject *refuse_write(PyObject *message, PyObject *args) {
+    return PyErr_SetObject(PyExc_AttributeError, message), NULL;
+}
+
+/* A property with only a getter refuses in the words of a C attribute, as in Cython: users' tests match them. */
+AC_COLD static int word_refusal(PyTypeObject *type, PyObject *name, PyObject *value) {
+    static PyMethodDef refusal = {"refuse_write", refuse_write, METH_VARARGS};
+    struct { PyObject_HEAD PyObject *getter, *setter, *deleter; } *property = (void *)value;
+    int is_shared = Py_REFCNT(value) > 2; /* beyond the class's names and its dict */
+    if (!Py_IS_TYPE(value, &PyProperty_Type) || is_shared || property->setter || property->deleter) return 0;
+    PyObject *message = PyUnicode_FromFormat("attribute '%S' of '%s' objects is not writable", name, type->tp_name);
+    property->deleter = Py_XNewRef(property->setter = message ? PyCFunction_New(&refusal, message) : NULL);
+    Py_XDECREF(message);
+    return property->setter ? 0 : -1;
+}
+
 AC_COLD static int add_names(PyTypeObject *type, PyObject *names) {
     if (PyDict_GetItemString(names, "__eq__") && !PyDict_GetItemString(names, "__hash__") &&
         PyDict_SetItemString(names, "__hash__", Py_None) < 0)
@@ -455,8 +471,9 @@ AC_COLD static int add_names(PyTypeObject *type, PyObject *names) {
     if (ac_extension_publish((PyObject *)type) < 0) return -1;
     PyObject *name, *value;
     for (Py_ssize_t position = 0; PyDict_Next(names, &position, &name, &value);)
-        if (ac_extension_find(Py_TYPE(value), "__set_name__") &&
-            ac_status_of(PyObject_CallMethod(value, "__set_name__", "OO", type, name)) < 0)
+        if (word_refusal(type, name, value) < 0 ||
+            (ac_extension_find(Py_TYPE(value), "__set_name__") &&
+             ac_status_of(PyObject_CallMethod(value, "__set_name__", "OO", type, name)) < 0))
             return -1;
     PyObject *bases = PyObject_CallFunctionObjArgs((PyObject *)&PySuper_Type, type, type, NULL);
     int status = bases ? ac_status_of(PyObject_CallMethod(bases, "__init_subclass__", NULL)) : -1;

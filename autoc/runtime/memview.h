@@ -134,6 +134,8 @@ AC_INLINE const AcSlice *ac_slice(PyObject *o) { return ac_unlikely(o == Py_None
 
 AC_INLINE int ac_is_lease(const AcLease *lease) { return (uintptr_t)lease > (uintptr_t)AC_NONE_LEASE; }
 
+AC_INLINE AcLease *ac_lease_or_none(AcLease *lease) { return lease ? lease : AC_NONE_LEASE; }
+
 /* Gives up a hold. Nobody else knows a lease that has only one, so that needs no atomic update. */
 AC_INLINE int ac_is_last_hold(AcLease *lease) {
     return __atomic_load_n(&lease->holds, __ATOMIC_ACQUIRE) == 1 ||

@@ -161,6 +161,18 @@ def test_dask_cluster_runs_compiled_functions_from_one_build(project):
     assert sum(step[-1].endswith("module.so") for step in project.steps()) == 1
 
 
+@pytest.mark.parametrize("first", ["import joblib", "pass"])
+def test_joblib_workers_get_the_hook(project, first):
+    project.write("m.pyx", SOURCE)
+    project.write("main.py", f"""\
+        {first}
+        import autoc; autoc.install()
+        import joblib, m
+        print(joblib.Parallel(2)(joblib.delayed(m.f)(n) for n in [1, 2, 3]))
+        """)
+    assert project.finish(project.python("main.py")) == "[7, 14, 21]"
+
+
 def test_ctrl_c_stops_a_typed_loop(project):
     project.write("m.pyx", """\
         def f(long long n):

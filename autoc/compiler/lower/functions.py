@@ -25,7 +25,7 @@ from autoc.compiler.lower.coerce import box, coerce
 from autoc.compiler.lower.gil import holding_gil
 from autoc.compiler.lower.inference import Inference
 from autoc.compiler.lower.module import NONE, NULL, Module
-from autoc.compiler.lower.parameters import Receiver, converted
+from autoc.compiler.lower.parameters import Receiver, converted, is_only_tested
 from autoc.compiler.lower.statements import default_result
 from autoc.compiler.lower.storage import Argument, Cell, CLocal, Slot, allocate, declared_type, open_scope, storage_of
 from autoc.compiler.lower.tracing import TracingBuilder, is_traced
@@ -186,8 +186,10 @@ def lower_def(context: Context, c_name: str, parameters: list[Parameter], conver
             is_trusted = not convert or isinstance(parameter, Receiver)
             raw.append(new_parameter(b, parameter.type if is_trusted else OBJECT))
             raw[-1].never_none = is_trusted
-        return [(value, converted(b, value, parameter) if convert else value)
-                for value, parameter in zip(raw, parameters, strict=True)]
+        values: list[Value] = list(raw)
+        for index in sorted(range(len(raw) * convert), key=lambda index: is_only_tested(parameters[index].type)):
+            values[index] = converted(b, raw[index], parameters[index])  # Cython's order, if several are wrong
+        return list(zip(raw, values, strict=True))
 
     def ordinary(b: Builder) -> None:
         b.polls &= polls

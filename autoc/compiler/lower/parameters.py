@@ -74,11 +74,15 @@ def _pointer_or_null(b: Builder, value: Value, kind: Type) -> Value:
     return join.finish(kind)
 
 
+def is_only_tested(kind: Type) -> bool:
+    return isinstance(kind, Object) and bool(kind.type_object) and not isinstance(kind, MemoryView)
+
+
 def converted(b: Builder, value: Value, parameter: Parameter) -> Value:
     kind = parameter.type
     if isinstance(parameter, Receiver):
         return b.viewed(value, kind, never_none=True)
-    if isinstance(kind, Object) and kind.type_object and not isinstance(kind, MemoryView):
+    if isinstance(kind, Object) and is_only_tested(kind):
         return check_type(b, value, kind, not parameter.not_none, parameter.name)
     if parameter.not_none:
         message = f"Argument '{parameter.name}' must not be None"

@@ -72,7 +72,8 @@ def _position(b: Builder, parts: Parts, axis: int, index: Value, slicing: bool =
 class _ObjectItem(Memory):
     def load(self, b: Builder) -> Value:
         primitive = Primitive("view item", "Py_NewRef({0} ? {0} : Py_None)", fails=None, pure=True)
-        return coerce(b, b.call(primitive, self.place), self.type.qualified(False))
+        item, kind = b.call(primitive, self.place), self.type.qualified(False)
+        return coerce(b, item, kind) if b.directives["boundscheck"] else b.viewed(item, kind)
 
 
 def _element(parts: Parts, positions: list[Value]) -> Memory:

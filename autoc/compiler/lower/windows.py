@@ -110,7 +110,8 @@ def _listed(first: int, count: int) -> str:
 def whole(b: Builder, parts: Parts) -> Value:
     kind = parts.type
     window = Window(b, kind, parts)
-    code = f"ac_memview_new({{0}}, {{1}}, {kind.ndim}, {int(kind.is_indirect)}, {_listed(2, len(parts.axes))})"
+    lease = "{0}" if b.directives["initializedcheck"] else "ac_lease_or_none({0})"
+    code = f"ac_memview_new({lease}, {{1}}, {kind.ndim}, {int(kind.is_indirect)}, {_listed(2, len(parts.axes))})"
     op = ops.Call(Primitive(MAKE, code, kind, pure=True), [parts.lease, parts.data, *parts.axes], [window])
     b.add(op, fails=True)
     if not b.gil:

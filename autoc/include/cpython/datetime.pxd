@@ -189,9 +189,16 @@ cdef extern from "datetime.h":
             return datetime_tzinfo(self)
 
     ctypedef class datetime.timedelta [object PyDateTime_Delta]:
-        cdef int days
-        cdef int seconds
-        cdef int microseconds
+        # The singular names are Cython's. `days` and the like are Python attributes, which a subclass may replace.
+        @property
+        cdef inline int day(self) noexcept:
+            return timedelta_days(self)
+        @property
+        cdef inline int second(self) noexcept:
+            return timedelta_seconds(self)
+        @property
+        cdef inline int microsecond(self) noexcept:
+            return timedelta_microseconds(self)
 
 
 cdef inline date date_new(int year, int month, int day):
