@@ -546,7 +546,7 @@ AC_NOINLINE int ac_attribute_set(PyObject *o, PyObject *name, PyObject *value, A
     return 0;
 }
 
-AC_INLINE int set_to_box(PyObject *o, PyObject *name, PyObject *box, AcAttributeCache *cache) {
+AC_FULL_INLINE int set_to_box(PyObject *o, PyObject *name, PyObject *box, AcAttributeCache *cache) {
     if (!box) return -1;
     PyObject **base = ac_store_base(o, cache);
     if (ac_likely(base != NULL)) {

@@ -23,7 +23,8 @@
     AC_THRIFT_WITH("no-tree-dominator-opts,no-tree-fre,no-tree-ccp,no-tree-copy-prop,no-tree-sra,no-tree-ch",         \
                    "no-ssa-phiopt,no-if-conversion,no-dce")
 /* memmove is as fast. glibc's memcpy has versions, for which the link would read the whole library: see symbols.py. */
-#define AC_RUNTIME_THRIFT_BEGIN __asm__(".set memcpy, memmove"); AC_THRIFT_WITH("no-tree-dominator-opts,no-dce")
+#define AC_RUNTIME_THRIFT_BEGIN                                                                                       \
+    __asm__(".set memcpy, memmove"); AC_THRIFT_WITH("no-tree-dominator-opts,no-dce,no-tree-ccp,no-tree-copy-prop")
 #define AC_THRIFT_BEGIN AC_THRIFT_WITH("tree-fre")
 #define AC_THRIFT_END AC_PRAGMA(GCC pop_options)
 #else

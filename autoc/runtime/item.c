@@ -1,6 +1,7 @@
 /* Subscripts, unpacking, loops and displays. Only successes are handled here: an index out of range or a missing key
  * goes to CPython, which raises. */
 #include "autoc.h"
+#include "autoc_effort.h"
 
 /* ---- Subscripts ---- */
 
@@ -170,7 +171,7 @@ int ac_item_set_index(PyObject *o, int64_t index, PyObject *value) {
                                              : set_at_index(o, index, value);
 }
 
-AC_INLINE int set_index_to_box(PyObject *o, int64_t index, PyObject *box) {
+AC_FULL_INLINE int set_index_to_box(PyObject *o, int64_t index, PyObject *box) {
     if (!box) return -1;
     int status = ac_set_index(o, index, box);
     ac_release(box);

@@ -161,8 +161,10 @@ class _Splitter:
 
 def split(layout: Layout) -> Split:
     splitter = _Splitter(layout)
-    for group in _groups([piece for piece in layout.pieces if piece.name not in splitter.copied], layout.head):
-        if group:
-            splitter.add_unit(group[0].name, group, [], [])
-    splitter.add_unit("_main", [], layout.variables, layout.rest)
+    groups = _groups([piece for piece in layout.pieces if piece.name not in splitter.copied], layout.head)
+    shares_main = sum(len(piece.text) for piece in groups[-1]) + sum(map(len, layout.rest)) < _LARGEST_UNIT
+    last = groups.pop() if shares_main else []  # saves a start of the compiler
+    for group in filter(None, groups):
+        splitter.add_unit(group[0].name, group, [], [])
+    splitter.add_unit("_main", last, layout.variables, layout.rest)
     return splitter.result
