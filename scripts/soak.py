@@ -42,7 +42,7 @@ f = __import__(sys.argv[1]).f
 print("loaded", "native" if autoc.is_native(f) else "bytecode", *(f"{name}={n}" for name, n in f().items()))
 """
 # A CompileError with one of these says that a process of the build was killed, or that the cache kept vanishing.
-DISTURBED = re.compile(r"CompileError: .*(was killed|Killed|signal 9|status -9|Broken pipe|the build did not finish)")
+DISTURBED = re.compile(r"CompileError: .*(was killed|Killed|signal 9|Broken pipe|the build did not finish)")
 
 
 class Soak:

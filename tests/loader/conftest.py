@@ -24,7 +24,8 @@ PATIENCE = 60  # seconds after which something is stuck; never a measure of spee
 INSTALL = "import autoc; autoc.install()"
 
 # Stands in for CC, and logs each compile and link. While `stall-link` or `stall-compile` exists, that step waits: a
-# link with its output half written, a compile with its work done. While `fail` exists, each step fails with its text.
+# link with its output half written, a compile with its work done. While `fail` exists, each step fails with its text;
+# while `die` does, each prints its text and is killed.
 COMPILER = """\
 #!/bin/sh
 for arg; do
@@ -34,6 +35,7 @@ for arg; do
     previous=$arg
 done
 echo "$step $(nice) $$ $*" >> "$TEST_TOOLS/log"
+[ -e "$TEST_TOOLS/die" ] && cat "$TEST_TOOLS/die" && kill -9 $$
 [ -e "$TEST_TOOLS/fail" ] && cat "$TEST_TOOLS/fail" && exit 1
 if [ -e "$TEST_TOOLS/stall-$step" ]; then
     [ "$step" = link ] && printf '\\177ELF' > "$output"
