@@ -59,7 +59,7 @@ def explain_tool_error(
     log = _log(store, job, ".log", os.fsencode(f"{shlex.join(command)}\n\n{output}"))
     tool = "the C compiler" if "-c" in command else "the linker"
     if status < 0:  # whatever was printed is about the remains of its work
-        return about_file(job.path, f"{tool} was killed by signal {-status}{log}")
+        return about_file(job.path, f"{tool} failed: it was killed by signal {-status}{log}")
     if absent := ABSENT.search(output):
         name = f"-l{absent['library']}" if absent["library"] else f"file {os.path.basename(absent['file'])}"
         message = f"cannot find the {name}" if absent["file"] else (

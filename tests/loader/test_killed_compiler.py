@@ -19,6 +19,6 @@ def test_error_names_the_kill(project, complaint):
 def test_error_names_the_kill_of_a_driver_that_could_not_report_it(project, complaint):
     project.returns("m.pyx", 1)
     (project.tools / "die").write_text(f"{complaint}\n")
-    assert "the C compiler was killed by signal 9" in project.import_error()
+    assert "the C compiler failed: it was killed by signal 9" in project.import_error()
     (project.tools / "die").unlink()
     assert project.value() == "1"
