@@ -116,8 +116,6 @@ class Job:
             else:
                 path = self.locate(anchor, name)
             if anchor == PATTERN:
-                from autoc.build.stamps import state_of_matches
-
                 now: str | None = state_of_matches(self.folder, name)
             elif anchor == VARIABLE:
                 now = state_of_variable(name)
@@ -194,9 +192,11 @@ class Fingerprint:
     def _take(self, survey: "tuple[str, str, list[float]] | None", store: Store) -> None:
         unchecked = int.from_bytes(b"\1" * len(survey[2])) if survey else 0
         if survey is None:
-            from autoc.build.stamps import survey_autoc
+            from autoc.stamps import survey_autoc
 
-            survey = survey_autoc()
+            folders, files, times = survey_autoc(PACKAGE_FOLDER, is_installed_folder(PACKAGE_FOLDER))
+            states = [(name, state_of(f"{PACKAGE_FOLDER}/{name}")) for name in files]
+            survey = key_of(states), " ".join(folders + files), times
             store.remember(key_of("own files", PACKAGE_FOLDER), survey)
         (self.digest, self.names, self.times), self.unchecked = survey, unchecked
 
@@ -213,7 +213,7 @@ def look_up(store: Store, job: Job, loaded: "set[str] | tuple[()]" = ()) -> "Bui
         manifests.sort(key=lambda manifest: ("toolchain" in manifest, -len(manifest["cpu"])))
     for manifest in manifests:
         if "toolchain" in manifest:
-            from autoc.build.stamps import toolchain_stamp
+            from autoc.stamps import toolchain_stamp
 
             if manifest["toolchain"] != toolchain_stamp() or FINGERPRINT.exact(store) != presumed:
                 continue
@@ -250,6 +250,13 @@ def state_of(path: str | None) -> str | None:
         return IS_FOLDER
     except OSError:
         return None
+
+
+def state_of_matches(folder: str, pattern: str) -> str:
+    import glob
+
+    names = sorted(glob.glob(pattern, root_dir=folder, recursive=True))
+    return key_of([(name, state_of(os.path.join(folder, name))) for name in names])
 
 
 def state_of_variable(name: str) -> str:

@@ -14,11 +14,12 @@ from autoc.build.history import note_attempt, reason_to_build
 from autoc.build.inputs import Inputs
 from autoc.build.objects import CPP_SUFFIXES, Object, ObjectCompiler
 from autoc.build.runtime import Disturbed, Runtime, group_of
-from autoc.build.stamps import loaded_sources, toolchain_stamp, usage_of
 from autoc.build.symbols import call_only_python
 from autoc.build.targets import core_count, features_of
 from autoc.build.toolchain import MissingTool, Toolchain, ToolFailed
+from autoc.build.usage import loaded_sources, usage_of
 from autoc.job import Job, look_up
+from autoc.stamps import toolchain_stamp
 from autoc_cache import Store, digest, read_file
 from autoc_cache.locks import lock, scratch
 

@@ -9,9 +9,19 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING
 
-from autoc.build.stamps import state_of_matches
 from autoc.compiler.interface import SourceFile
-from autoc.job import AS_WRITTEN, IN_FOLDER, MAIN_SOURCE, ON_PATH, OWN_DECLARATIONS, PATTERN, SEARCHED, Job, state_of
+from autoc.job import (
+    AS_WRITTEN,
+    IN_FOLDER,
+    MAIN_SOURCE,
+    ON_PATH,
+    OWN_DECLARATIONS,
+    PATTERN,
+    SEARCHED,
+    Job,
+    state_of,
+    state_of_matches,
+)
 from autoc_cache import digest, read_file
 
 if TYPE_CHECKING:

@@ -11,10 +11,10 @@ import os
 import re
 from collections.abc import Callable, Iterable, Sequence
 
-from autoc.build.stamps import stamps_of
 from autoc.build.symbols import call_only_python
 from autoc.build.toolchain import RUNTIME_FOLDER, Toolchain, thrift
 from autoc.job import state_of
+from autoc.stamps import stamps_of
 from autoc_cache import Store, key_of, read_file
 from autoc_cache.locks import lock
 

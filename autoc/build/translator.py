@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from autoc.build import revisions
 from autoc.build.inputs import Inputs
-from autoc.build.stamps import loaded_sources
+from autoc.build.usage import loaded_sources
 from autoc.compiler.diagnostics import Diagnostic, SourceErrors
 from autoc.compiler.interface import Request, SourceFile
 from autoc.compiler.tasks import compile_python
