@@ -46,6 +46,7 @@ _installed_in: "dict[str, frozenset[str]]" = {}
 # id(module) -> (a reference that removes the item when the module dies, the upgrade of a .py module's latest execution)
 _executions: "dict[int, tuple[ref[ModuleType], Upgrade | None]]" = {}
 _loaded_files: set[str] = set()
+_missed_runtime: list[str] = []  # the libraries that failed to load for want of it
 _opened_libraries: "dict[str, Any]" = {}  # name in the store -> the handle of its first load
 
 
@@ -211,7 +212,8 @@ def open_library(build: Build) -> "Any":
     name = build.manifest["library"]
     if name is None:
         return None
-    path = build.store.path(name)
+    # Once glibc has missed the runtime's folder, as during a `clean`, it never looks there again under that spelling.
+    path = build.store.path("./" * len(_missed_runtime) + name)
     if name in _opened_libraries:
         from autoc.hook.waiting import open_copy
 
@@ -219,8 +221,10 @@ def open_library(build: Build) -> "Any":
     _opened_libraries[name] = None  # claimed, in case another thread is loading the same build
     try:
         handle = _opened_libraries[name] = open_extension(path)
-    except ImportError:
+    except ImportError as error:
         del _opened_libraries[name]
+        if "libautoc-" in str(error):
+            _missed_runtime.append(name)
         raise
     _loaded_files.update(file for file in build.manifest["files"] if "/" in file)  # the runtime stays loaded
     return handle

@@ -7,6 +7,7 @@ import time
 
 from autoc.hook import Options, open_extension, open_library, workers
 from autoc.job import Build, Job
+from autoc.stamps import stamps_of
 from autoc_cache import Store, key_of, read_file, writable
 
 TYPE_CHECKING = False
@@ -17,18 +18,20 @@ if TYPE_CHECKING:
     from autoc.errors import CompileError
 
 QUIET_SECONDS = 1.0
-LOAD_ATTEMPTS = 3  # `clean` may remove a build between the check and the load
+LOAD_ATTEMPTS = 10  # `clean` may remove a build between the check and the load
 
 
 def build_and_load(job: Job, options: Options) -> "tuple[Build, Any]":
     attempts = LOAD_ATTEMPTS
     while True:
         build = options.stored_build(job) or build_now(job, options)
+        files = list(map(build.store.path, build.manifest["files"]))
+        before = stamps_of(files)
         try:
             return build, open_library(build)
         except (ImportError, FileNotFoundError) as error:
             attempts -= 1
-            if not attempts or all(os.path.exists(build.store.path(name)) for name in build.manifest["files"]):
+            if not attempts or (before and before == stamps_of(files)):
                 raise load_error(build, error) from None
 
 

@@ -118,6 +118,35 @@ def test_clean_beside_a_running_build_and_a_running_module(project):
     assert project.value(AUTOC_MODE="prebuilt") == "42"
 
 
+@pytest.mark.parametrize("afterwards", ["shutil.rmtree(folder + '-gone')", "os.rename(folder + '-gone', folder)"],
+                         ids=["gone", "back"])
+def test_runtime_that_vanishes_between_the_check_and_the_load(project, afterwards):
+    project.write("m.pyx", SOURCE)
+    assert project.value() == "42"
+    assert project.run(f"""
+        import glob, os, shutil
+        from autoc import hook
+        open_extension, misses = hook.open_extension, [1, 2, 3]
+
+        def open_without_runtime(path):
+            if not misses:
+                return open_extension(path)
+            folder = os.path.dirname(max(glob.glob(os.path.dirname(path) + "/*[0-9a-f]/libautoc-core*")))
+            os.rename(folder, folder + "-gone")
+            try:
+                return open_extension(path)
+            finally:
+                {afterwards}
+                for name in glob.glob(folder + "/*"):
+                    os.utime(name)  # as if another process had built them again
+                misses.pop()
+
+        hook.open_extension = open_without_runtime
+        import m
+        print(m.f(), misses)
+        """) == "42 []"
+
+
 def test_program_that_ignores_its_children_and_shadows_the_standard_library(project):
     project.write("m.pyx", SOURCE)
     for name in ("subprocess", "filelock", "tokenize"):
