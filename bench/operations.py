@@ -4,12 +4,14 @@
 Usage: operations.py [--through import,command,inline,wheel] [--modules A,B] [--only TEXT] [--repeats N] [--worst N]
 
 Each `op_NAME(n)` in workloads/operations does one operation n times; `op_NAME(n, size)` is run with a small and a large
-input. Both builds are loaded into one process and take turns; the best CPU time counts, and results must be equal.
+input. statements.txt has many more, a line each. Both builds are loaded into one process and take turns; the best CPU
+time counts, and results must be equal.
 `startup` is the first import, in a new process, of a module with many functions, classes and constants.
 A ratio above 1 means autoc is faster.
 """
 import argparse
 import json
+import re
 import shutil
 import sys
 import tempfile
@@ -22,6 +24,7 @@ from run import SETUP, Workload, prepare  # noqa: E402
 
 FOLDER = Path(__file__).parent / "workloads" / "operations"
 SIZES = 3, 1000
+STATEMENTS_PER_MODULE = 80
 
 # For each interface: what a program does once, and how it then gets the module `name`.
 LOADING = {
@@ -54,19 +57,19 @@ def timed(function, *arguments):
 
 def measure(functions, size):
     trips = 1
-    while timed(functions[0], trips, *size) < 0.002:
+    while timed(functions[0], trips, *size) < 0.002 and trips < 1 << 24:  # the C compiler may have removed the loop
         trips *= 2
     expected, answer = (function(trips, *size) for function in functions)
     if answer != expected:
-        sys.exit(f"{{functions[0].__name__}} gave {{answer!r}}, expected {{expected!r}}")
+        sys.exit(f"{{label}} gave {{answer!r}}, expected {{expected!r}}")
     turns = [[timed(function, trips, *size) for function in functions] for _ in range(repeats)]
     return [min(times) / trips for times in zip(*turns)]
 
 results = {{}}
 for key, function in vars(peer).items():
-    if key.startswith("op_") and any(text in key for text in only):
+    if key.startswith("op_") and any(text in (label := function.__doc__ or key[3:]) for text in only):
         for size in [[size] for size in sizes] if function.__code__.co_argcount == 2 else [[]]:
-            results[" ".join(map(str, [key[3:], *size]))] = measure([function, getattr(ours, key)], size)
+            results[" ".join(map(str, [label, *size]))] = measure([function, getattr(ours, key)], size)
 print(json.dumps(results))
 """
 
@@ -82,6 +85,21 @@ def crowded_module() -> str:
         parts += [f"cdef class Box{i}:\n    cdef public int count\n{start}{methods}",
                   f"class Bag{i}:\n{start}{methods}"]
     return "\n".join([*parts, "def checksum():\n    return scale_7(LIMIT_9) + Box3(1).get_2() + Bag4(2).get_1()\n"])
+
+
+def statement_modules() -> dict[str, str]:
+    """Each line of statements.txt as an operation, whose docstring is its name."""
+    head, variables, statements = (FOLDER / "statements.txt").read_text().split("---\n")
+    declarations = {re.findall(r"(\w+)(?: =|\[\d|$)", line)[0]: line for line in variables.splitlines()}
+    functions = []
+    for number, statement in enumerate(statements.splitlines()):
+        words = re.findall(r"\w+", statement)
+        lines = [repr(statement), "cdef long i, t = 0", "cdef double u = 0", "cdef object r = None",
+                 *(line for name, line in declarations.items() if name in words), "for i in range(n):",
+                 *(f"    {line}" for line in statement.split(";; ")), "return repr((r, t, u))"]
+        functions.append("\n    ".join([f"def op_{number}(long n):", *lines]))
+    count = len(functions) // STATEMENTS_PER_MODULE
+    return {f"statements{index}": "\n".join([head, *functions[index::count], ""]) for index in range(count)}
 
 
 class Interface:
@@ -133,17 +151,20 @@ def report(results: dict[str, Times], worst: int | None) -> None:
 
 
 def main() -> int:
-    sources = {path.stem: path.read_text() for path in sorted(FOLDER.glob("*.pyx"))} | {"startup": crowded_module()}
+    sources = {path.stem: path.read_text() for path in sorted(FOLDER.glob("*.pyx"))}
+    sources |= statement_modules() | {"startup": crowded_module()}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--through", default="import", help="interfaces, comma-separated (default: import)")
-    parser.add_argument("--modules", default=",".join(sources), help="default: %(default)s")
+    parser.add_argument("--modules", default=",".join(sources), help="the starts of their names (default: %(default)s)")
     parser.add_argument("--only", action="append", metavar="TEXT", help="operations with this in their name")
     parser.add_argument("--repeats", type=int, default=9)
     parser.add_argument("--worst", type=int, metavar="N", help="list only the N worst")
     parser.add_argument("--cache", type=Path, help="keep autoc's builds here (default: start from an empty cache)")
     args = parser.parse_args()
-    kinds, names = args.through.split(","), args.modules.split(",")
-    if unknown := (set(kinds) - (set(LOADING) - {"cython"})) | (set(names) - set(sources)):
+    kinds, prefixes = args.through.split(","), tuple(args.modules.split(","))
+    names = [name for name in sources if name.startswith(prefixes)]
+    unknown = {prefix for prefix in prefixes if not any(name.startswith(prefix) for name in names)}
+    if unknown := unknown | (set(kinds) - (set(LOADING) - {"cython"})):
         parser.error(f"unknown interface or module {min(unknown)!r}")
     print(f"operations on Python {sys.version.split()[0]}: cython {version('cython')}")
     CACHE.mkdir(parents=True, exist_ok=True)
