@@ -63,7 +63,7 @@ def measure(functions, size):
     if answer != expected:
         sys.exit(f"{{label}} gave {{answer!r}}, expected {{expected!r}}")
     turns = [[timed(function, trips, *size) for function in functions] for _ in range(repeats)]
-    return [min(times) / trips for times in zip(*turns)]
+    return [max(min(times) / trips, 2e-10) for times in zip(*turns)]  # a removed loop counts as a cycle a trip
 
 results = {{}}
 for key, function in vars(peer).items():
@@ -145,8 +145,9 @@ def report(results: dict[str, Times], worst: int | None) -> None:
                     *(f"{column[name]:.2f}x" for column in ratios.values())] for name in names[:worst])])
     for kind, column in ratios.items():
         ratio, name = min((ratio, name) for name, ratio in column.items())
+        lags = [ours - peer for peer, ours in results[kind].values() if peer / ours < 0.95]
         print(f"operations through {kind}: autoc is {geometric_mean(column.values()):.2f}x cython; "
-              f"{sum(ratio < 0.95 for ratio in column.values())} of {len(column)} are below 0.95x "
+              f"{len(lags)} of {len(column)} are below 0.95x, {sum(lag > 2e-9 for lag in lags)} of them by over 2 ns "
               f"(worst: {ratio:.2f}x on {name})")
 
 

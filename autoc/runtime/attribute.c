@@ -75,7 +75,7 @@ AC_NOINLINE static Plan *make_plan(PyTypeObject *type, PyObject *name) {
     plan.settled = !plan.found || Py_TYPE(plan.found)->tp_flags & Py_TPFLAGS_IMMUTABLETYPE;
     if (plan.found && Py_IS_TYPE(plan.found, &PyMemberDescr_Type)) find_slot(&plan, type);
     PyGetSetDef *accessors = plan.found ? accessors_of(plan.found, type) : NULL;
-    plan.has_getter = accessors && accessors->get && plan.rules == AS_INSTANCE && !plan.has_fallback;
+    plan.has_getter = accessors && accessors->get && plan.rules != BY_UNKNOWN_RULES && !plan.has_fallback;
     Plan *place = &plans[mix(type, name) % PLAN_COUNT];
     Py_INCREF(name);
     Py_XDECREF(place->name);
@@ -190,6 +190,7 @@ AC_NOINLINE static Resolution resolve(PyObject *o, Plan *plan, AcAttributeCache 
     PyObject *found = plan->found;
     int has_fallback = plan->has_fallback;
     if (ac_unlikely(plan->rules != AS_INSTANCE)) {
+        if (plan->has_getter) return (Resolution){found, 1};
         if (plan->rules != AS_CLASS || found || !(plan = plan_for((PyTypeObject *)o, plan->name)))
             return (Resolution){NULL};
         Resolution resolution = from_type(plan->found, has_fallback);
@@ -215,10 +216,11 @@ AC_INLINE PyObject *take(PyObject *o, Resolution resolution) {
 
 /* ---- Detours ---- */
 
-/* What `detail` holds: the entry's offset; the class's key; the number of shared keys; the index; else nothing. */
+/* What `detail` holds: the entry's offset; the class's key, also for its descriptor; the number of shared keys; the
+ * index; else nothing. */
 typedef enum {
     IN_DICT, IN_CLASS, BEHIND_INSTANCE, IN_TUPLE, BEHIND_DICT,
-    BY_PROPERTY, BY_ACCESSOR, BY_DESCRIPTOR, BY_SETATTR, BY_THUNK
+    BY_PROPERTY, BY_ACCESSOR, BY_DESCRIPTOR, BY_CLASS_DESCRIPTOR, BY_SETATTR, BY_THUNK
 } DetourKind;
 
 typedef struct { PyObject_HEAD Py_ssize_t index; } TupleGetter; /* the start of a named tuple's descriptor */
@@ -235,8 +237,9 @@ static int is_tuple_getter(PyObject *found) {
 AC_INLINE void remember_detour(PyObject *o, Plan *plan, Resolution resolution, AcDetour *detour) {
     PyObject *found = resolution.source;
     uint32_t key = plan->type_key;
-    if (plan->rules == AS_CLASS) {
-        if (!resolution.binds) *detour = (AcDetour){key, IN_CLASS, 0, ac_type_key((PyTypeObject *)o), found};
+    if (plan->rules == AS_CLASS && !plan->has_getter) {
+        DetourKind kind = resolution.binds ? BY_CLASS_DESCRIPTOR : IN_CLASS;
+        *detour = (AcDetour){key, kind, 0, ac_type_key((PyTypeObject *)o), found};
     } else if (found != plan->found) {
         if (!plan->found && plan->dict_shape)
             *detour = (AcDetour){key, IN_DICT, plan->dict_shape, plan->dict_offset, plan->name};
@@ -288,7 +291,8 @@ AC_NOINLINE static PyObject *load(PyObject *o, PyObject *name, AcAttributeCache 
 
 /* Whether the detour leads to something that must be called. */
 AC_INLINE int has_getter(PyObject *o, const AcDetour *detour) {
-    return detour->type_key == ac_type_key(Py_TYPE(o)) && detour->kind >= BY_PROPERTY;
+    return detour->type_key == ac_type_key(Py_TYPE(o)) && detour->kind >= BY_PROPERTY &&
+           (detour->kind != BY_CLASS_DESCRIPTOR || ac_type_key((PyTypeObject *)o) == detour->detail);
 }
 
 AC_NOINLINE static PyObject *load_by_getter(PyObject *o, PyObject *name, const AcDetour *detour) {
@@ -299,7 +303,7 @@ AC_NOINLINE static PyObject *load_by_getter(PyObject *o, PyObject *name, const A
         value = Py_TYPE(found)->tp_descr_get(Py_NewRef(found), o, (PyObject *)Py_TYPE(o));
         ac_release(found);
     } else {
-        value = bind(found, o, (PyObject *)Py_TYPE(o));
+        value = detour->kind == BY_PROPERTY ? bind(found, o, (PyObject *)Py_TYPE(o)) : bind(found, NULL, o);
     }
     return ac_likely(value != NULL) ? value : note_failure(o, name);
 }

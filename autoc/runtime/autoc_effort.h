@@ -13,7 +13,7 @@
 #define AC_THRIFT_WITH(...)                                                                                           \
     AC_PRAGMA(GCC push_options)                                                                                       \
     AC_PRAGMA(GCC optimize("O1,optimize-sibling-calls,align-functions,align-jumps,align-loops,ipa-ra,peephole2",      \
-                           "reorder-blocks-algorithm=stc,inline-small-functions",                                     \
+                           "reorder-blocks-algorithm=stc,inline-small-functions,caller-saves",                        \
                            "no-tree-pta,no-tree-dse,no-tree-sink,no-tree-reassoc,no-tree-slsr,no-tree-bit-ccp",       \
                            "no-tree-loop-optimize,no-tree-vectorize,no-tree-phiprop,no-tree-builtin-call-dce",        \
                            "no-ssa-backprop,no-ipa-modref,no-ipa-pure-const,no-ipa-reference,no-dse",                 \

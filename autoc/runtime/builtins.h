@@ -26,6 +26,16 @@ AC_INLINE PyObject *ac_pick(PyObject *a, PyObject *b, int op) {
     return is_better < 0 ? NULL : Py_NewRef(is_better ? b : a);
 }
 
+/* float(o), or -1 on error. */
+AC_INLINE double ac_float_of(PyObject *o) {
+    if (ac_likely(PyFloat_CheckExact(o))) return PyFloat_AS_DOUBLE(o);
+    PyObject *box = ac_builtins_float(o);
+    if (!box) return -1;
+    double value = PyFloat_AS_DOUBLE(box);
+    ac_convert_release(box);
+    return value;
+}
+
 AC_INLINE Py_hash_t ac_hash(PyObject *o) {
     hashfunc own = Py_TYPE(o)->tp_hash;
     return (ac_likely(own != NULL) ? own : PyObject_Hash)(o);

@@ -13,7 +13,8 @@ AC_INLINE PyObject *checked(PyObject *callable, PyObject *result) { return resul
 
 AC_NOINLINE PyObject *ac_call_with_tuple(PyObject *callable, PyObject *const *args, size_t nargsf, PyObject *kwnames) {
     Py_ssize_t count = PyVectorcall_NARGS(nargsf);
-    PyObject *tuple = ac_tuple_of(count, args), *keywords = NULL, *result = NULL;
+    PyObject *tuple = count ? ac_tuple_of(count, args) : Py_NewRef(ac_convert_no_items);
+    PyObject *keywords = NULL, *result = NULL;
     int status = tuple && (!kwnames || (keywords = ac_convert_new_dict())) ? 0 : -1;
     for (Py_ssize_t i = 0; keywords && status == 0 && i < AC_SIZE(kwnames); i++)
         status = ac_function_add_keyword(keywords, AC_TUPLE_ITEMS(kwnames)[i], args[count + i]);
@@ -140,7 +141,7 @@ AC_NOINLINE static PyObject *make_instance(PyTypeObject *type, PyObject **args, 
         return allocate_exception(type, args, count);
     int is_plain = type->tp_new == PyBaseObject_Type.tp_new && AC_HOOK(instance_new);
     PyObject *initializer = is_exception || is_plain ? python_initializer(type) : NULL;
-    if (!initializer) return call_generally((PyObject *)type, args, count, kwnames);
+    if (!initializer) return ac_call_with_tuple((PyObject *)type, args, count, kwnames);
     Py_INCREF(initializer);
     PyObject *self = is_exception ? allocate_exception(type, args, count) : AC_HOOK(instance_new)(type);
     PyObject *result = self ? ac_call_with_first(initializer, self, args, count, kwnames) : NULL;
@@ -170,8 +171,6 @@ AC_NOINLINE static PyObject *call_other(PyObject *callable, PyObject **args, Py_
     } else if (!is_plain_class(callable) && AC_HOOK(callables_call) &&
                (result = AC_HOOK(callables_call)(callable, args, count, kwnames)) != AC_DECLINED) {
         return result;
-    } else if (PyType_CheckExact(callable) && ((PyTypeObject *)callable)->tp_vectorcall) {
-        return ((PyTypeObject *)callable)->tp_vectorcall(callable, args, count, kwnames);
     } else if (ac_is_ordinary_class(callable)) {
         int may_be_record = AC_HOOK(record_new) && !(((PyTypeObject *)callable)->tp_flags & Py_TPFLAGS_IMMUTABLETYPE);
         result = !may_be_record ? NULL
@@ -189,9 +188,9 @@ PyObject *ac_call_vector(PyObject *callable, PyObject **args, Py_ssize_t count, 
     if (PyCFunction_CheckExact(callable)) return call_builtin(callable, args, count, kwnames);
     if (Py_IS_TYPE(callable, &PyMethodDescr_Type)) return call_builtin_method(callable, args, count, kwnames);
     if (ac_is_function(callable)) return ac_call(callable, args, count, kwnames);
-    if (is_plain_class(callable) && ((PyTypeObject *)callable)->tp_vectorcall)
+    if (PyType_CheckExact(callable) && ((PyTypeObject *)callable)->tp_vectorcall)
         return ((PyTypeObject *)callable)->tp_vectorcall(callable, args, count, kwnames);
-    if (is_plain_class(callable) && ((PyTypeObject *)callable)->tp_flags & Py_TPFLAGS_IMMUTABLETYPE)
+    if (PyType_CheckExact(callable) && ((PyTypeObject *)callable)->tp_flags & Py_TPFLAGS_IMMUTABLETYPE)
         return make_instance((PyTypeObject *)callable, args, count, kwnames);
     return call_other(callable, args, count, kwnames);
 }
@@ -236,8 +235,22 @@ PyObject *ac_call_star(PyObject *callable, PyObject *iterable, PyObject *keyword
     return result != AC_DECLINED ? result : call_unpacking(callable, iterable, keywords);
 }
 
-PyObject *ac_call_method(PyObject **method, const char *name, PyObject *self, PyObject *first, PyObject *second) {
+AC_NOINLINE static PyObject *call_with_array(PyObject **method, const char *name, PyObject *self, PyObject *first,
+                                             PyObject *second) {
     if (!*method && !(*method = PyObject_GetAttrString((PyObject *)Py_TYPE(self), name))) return NULL;
     PyObject *args[] = {NULL, self, first, second};
-    return call_builtin_method(*method, args + 1, 1 + (first != NULL) + (second != NULL), NULL);
+    PyMethodDef *definition = ((PyMethodDescrObject *)*method)->d_method;
+    Py_ssize_t count = (first != NULL) + (second != NULL);
+    if (!(definition->ml_flags & METH_FASTCALL) || definition->ml_flags & METH_METHOD)
+        return call_generally(*method, args + 1, 1 + count, NULL);
+    void (*function)(void) = (void (*)(void))definition->ml_meth;
+    return definition->ml_flags & METH_KEYWORDS ? ((FastWithKeywords)function)(self, args + 2, count, NULL)
+                                                : ((Fast)function)(self, args + 2, count);
+}
+
+PyObject *ac_call_method(PyObject **method, const char *name, PyObject *self, PyObject *first, PyObject *second) {
+    PyMethodDef *definition = *method ? ((PyMethodDescrObject *)*method)->d_method : NULL;
+    if (definition && !second && definition->ml_flags & (first ? METH_O : METH_NOARGS))
+        return definition->ml_meth(self, first);
+    return call_with_array(method, name, self, first, second);
 }

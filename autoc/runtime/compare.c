@@ -1,5 +1,6 @@
 /* Comparisons and `in` try exact numbers, strs, and tuples, lists and records of those, and otherwise call CPython. */
 #include "autoc.h"
+#include "autoc_effort.h"
 
 enum { DEEPEST_COMPARED = 3 };
 
@@ -57,9 +58,8 @@ AC_NOINLINE static int test_items(PyObject *const *a, PyObject *const *b, Py_ssi
     return holds(longer, op);
 }
 
-AC_INLINE int is_scalar(PyObject *o) {
-    return o == Py_None || PyUnicode_CheckExact(o) || PyLong_CheckExact(o) || PyFloat_CheckExact(o);
-}
+#define is_no_number(scalar) ((scalar) == Py_None || PyUnicode_CheckExact(scalar))
+#define is_scalar(o) (is_no_number(o) || PyLong_CheckExact(o) || PyFloat_CheckExact(o))
 
 static int test_plainly(PyObject *a, PyObject *b, int op, int depth) {
     int answer = PyTuple_Check(a) ? AC_UNSURE : test_scalars(a, b, op);
@@ -74,7 +74,7 @@ static int test_plainly(PyObject *a, PyObject *b, int op, int depth) {
     if (op != Py_EQ && op != Py_NE) return are_instances ? AC_HOOK(equality_order)(a, b, op) : AC_UNSURE;
     richcmpfunc by_identity = PyBaseObject_Type.tp_richcompare;
     if (type->tp_richcompare == by_identity && other->tp_richcompare == by_identity) return (a == b) == (op == Py_EQ);
-    if (type != other && is_scalar(a) && is_scalar(b) && !(PyNumber_Check(a) && PyNumber_Check(b))) return op == Py_NE;
+    if (type != other && is_scalar(a) && is_scalar(b) && (is_no_number(a) || is_no_number(b))) return op == Py_NE;
     return are_instances && op == Py_EQ ? AC_HOOK(equality_test)(a, b) : AC_UNSURE;
 }
 
@@ -123,9 +123,16 @@ AC_NOINLINE static PyObject *equate_texts(PyObject *a, PyObject *b, int op) {
     return ac_box_bool((a == b || ac_same_text(a, b)) == (op == Py_EQ));
 }
 
+AC_NOINLINE static int test_bytes(PyObject *a, PyObject *b, int op) {
+    if (AC_SIZE(a) != AC_SIZE(b) && (op == Py_EQ || op == Py_NE)) return op == Py_NE;
+    int order = a == b ? 0 : memcmp(PyBytes_AS_STRING(a), PyBytes_AS_STRING(b), Py_MIN(AC_SIZE(a), AC_SIZE(b)));
+    return holds(order ? order : AC_SIZE(a) - AC_SIZE(b), op);
+}
+
 /* Like the other entry points, it calls only in its last step, and so saves no registers. */
 PyObject *ac_compare_objects(PyObject *a, PyObject *b, int op) {
     if (PyLong_CheckExact(a) && PyLong_CheckExact(b)) return ac_box_bool(ints_hold(a, b, op));
+    if (PyBytes_CheckExact(a) && PyBytes_CheckExact(b)) return ac_box_bool(test_bytes(a, b, op));
     if (compares_itself(a)) return compare_richly(a, b, op);
     return ac_is_text(a) && ac_is_text(b) && (op == Py_EQ || op == Py_NE) ? equate_texts(a, b, op)
                                                                           : compare_generally(a, b, op);
@@ -139,12 +146,6 @@ AC_NOINLINE static int test_generally(PyObject *a, PyObject *b, int op) {
     answer = ac_truth(result);
     ac_release(result);
     return answer;
-}
-
-AC_NOINLINE static int test_bytes(PyObject *a, PyObject *b, int op) {
-    if (AC_SIZE(a) != AC_SIZE(b) && (op == Py_EQ || op == Py_NE)) return op == Py_NE;
-    int order = a == b ? 0 : memcmp(PyBytes_AS_STRING(a), PyBytes_AS_STRING(b), Py_MIN(AC_SIZE(a), AC_SIZE(b)));
-    return holds(order ? order : AC_SIZE(a) - AC_SIZE(b), op);
 }
 
 /* Scanners compare one character at a time. */
@@ -163,7 +164,7 @@ AC_INLINE int is_interned(PyObject *o) { return PyUnicode_CheckExact(o) && ((PyA
 AC_NOINLINE static int text_contains(PyObject *text, PyObject *item) {
     if (!ac_is_ascii(text) || !PyUnicode_CheckExact(item) || !ac_is_ascii(item) || AC_SIZE(item) != 1)
         return PyUnicode_Contains(text, item);
-    if (AC_SIZE(text) > 16) return memchr(AC_ASCII(text), AC_ASCII(item)[0], AC_SIZE(text)) != NULL;
+    if (AC_SIZE(text) > (AC_FULL_EFFORT ? 16 : 4)) return memchr(AC_ASCII(text), AC_ASCII(item)[0], AC_SIZE(text)) != NULL;
     int found = 0;
     for (Py_ssize_t i = 0; i < AC_SIZE(text); i++) found |= AC_ASCII(text)[i] == AC_ASCII(item)[0];
     return found;

@@ -28,6 +28,9 @@ AC_INLINE Py_ssize_t ac_order_of_ints(PyObject *a, PyObject *b) {
 }
 
 AC_INLINE PyObject *ac_compare(PyObject *a, PyObject *b, int op) {
+    if (PyFloat_CheckExact(a) && PyFloat_CheckExact(b))
+        return ac_box_bool(AC_COMPARE(PyFloat_AS_DOUBLE(a), PyFloat_AS_DOUBLE(b), op));
+    if ((op == Py_EQ || op == Py_NE) && a == b && PyUnicode_CheckExact(a)) return ac_box_bool(op == Py_EQ);
     if (!PyLong_CheckExact(a) || !PyLong_CheckExact(b)) return ac_compare_objects(a, b, op);
     Py_ssize_t order = ac_order_of_ints(a, b);
     return ac_box_bool(AC_COMPARE(order, 0, op));

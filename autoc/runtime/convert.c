@@ -31,7 +31,7 @@ static int too_large_for_c(const char *type_name) {
     return PyErr_Format(PyExc_OverflowError, "Python int too large to convert to C %s", type_name), -1;
 }
 
-int64_t ac_convert_signed(PyObject *o, int64_t min, int64_t max, const char *type_name) {
+AC_NOINLINE static int64_t to_signed(PyObject *o, int64_t min, int64_t max, const char *type_name) {
     PyObject *number = as_int(o);
     if (!number) return -1;
     AcInt64 wide = ac_convert_int64(number);
@@ -40,7 +40,7 @@ int64_t ac_convert_signed(PyObject *o, int64_t min, int64_t max, const char *typ
     return min <= wide.value && wide.value <= max ? wide.value : too_large(type_name);
 }
 
-uint64_t ac_convert_unsigned(PyObject *o, uint64_t max, const char *type_name) {
+AC_NOINLINE static uint64_t to_unsigned(PyObject *o, uint64_t max, const char *type_name) {
     PyObject *number = as_int(o);
     if (!number) return -1;
     uint64_t magnitude;
@@ -49,6 +49,23 @@ uint64_t ac_convert_unsigned(PyObject *o, uint64_t max, const char *type_name) {
     if (negative) return (uint64_t)not_unsigned(type_name);
     if (!fits) return (uint64_t)too_large_for_c("unsigned long");
     return magnitude <= max ? magnitude : (uint64_t)too_large(type_name);
+}
+
+/* The value of an int from 0 to 2**60 - 1; for any other object, more than that. */
+AC_INLINE uint64_t short_magnitude(PyObject *o) {
+    if (!PyLong_Check(o) || ac_is_negative(o) || ac_digit_count(o) > 2) return UINT64_MAX;
+    return ac_digit_count(o) < 2 ? (uint64_t)ac_compact_value(o)
+                                 : ac_digits(o)[0] | (uint64_t)ac_digits(o)[1] << PyLong_SHIFT;
+}
+
+int64_t ac_convert_signed(PyObject *o, int64_t min, int64_t max, const char *type_name) {
+    uint64_t value = short_magnitude(o);
+    return value <= (uint64_t)max ? (int64_t)value : to_signed(o, min, max, type_name);
+}
+
+uint64_t ac_convert_unsigned(PyObject *o, uint64_t max, const char *type_name) {
+    uint64_t value = short_magnitude(o);
+    return value < max ? value : to_unsigned(o, max, type_name);
 }
 
 Py_ssize_t ac_convert_index(PyObject *o) { return PyNumber_AsSsize_t(o, PyExc_OverflowError); }

@@ -7,7 +7,7 @@ AcHooks ac_convert_hooks;
 AcPool ac_convert_floats;
 PyLongObject *ac_convert_zero;
 AcLinks *ac_convert_youngest;
-PyObject *ac_convert_latin1[256];
+PyObject *ac_convert_latin1[256], *ac_convert_no_items;
 destructor ac_convert_recycler;
 int ac_convert_depth;
 uint64_t ac_convert_dict_version = 1ULL << 62; /* far from CPython's own counter */
@@ -21,6 +21,7 @@ static PyASCIIObject ascii_header;
 
 __attribute__((constructor)) static void set_up_pools(void) {
     ac_convert_zero = (PyLongObject *)PyLong_FromLong(0);
+    ac_convert_no_items = PyTuple_New(0);
     for (int code = 0; code < 256; code++) ac_convert_latin1[code] = PyUnicode_FromOrdinal(code);
     PyObject *sample = PyUnicode_New(2, 127), *newest = PyList_New(0);
     if (!sample || !newest) Py_FatalError("out of memory");

@@ -26,6 +26,13 @@ AC_INLINE PyObject *ac_dict_of(PyObject *o) {
     return PyDict_CheckExact(o) ? ac_item_copy_dict(o) : PyObject_CallOneArg((PyObject *)&PyDict_Type, o);
 }
 
+/* {**o} */
+static inline PyObject *ac_spread_dict(PyObject *o) {
+    if (PyDict_CheckExact(o)) return ac_item_copy_dict(o);
+    PyObject *dict = ac_convert_new_dict();
+    return dict && ac_item_update(dict, o) < 0 ? (Py_DecRef(dict), (PyObject *)NULL) : dict;
+}
+
 /* The next member of a set that had `size` when the loop began. NULL when exhausted or failed. */
 static inline PyObject *ac_next_member(PyObject *o, Py_ssize_t *position, Py_ssize_t size) {
     PySetObject *set = (PySetObject *)o;

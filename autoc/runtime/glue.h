@@ -18,7 +18,7 @@ AC_INLINE int ac_swallow(PyObject *type) {
 }
 
 AC_INLINE PyObject *ac_iterate(PyObject *o, Py_ssize_t *position) {
-    if (ac_likely(PyList_CheckExact(o))) {
+    if (ac_likely(PyList_CheckExact(o) || PyTuple_CheckExact(o))) {
         *position = 0;
         return Py_NewRef(o);
     }

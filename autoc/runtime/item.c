@@ -18,7 +18,7 @@ AC_INLINE PyObject *byte_at(const char *bytes, Py_ssize_t index) {
 }
 
 AC_INLINE PyObject *character_at(PyObject *str, Py_ssize_t index) {
-    return ac_character(ac_is_ascii(str) ? AC_ASCII(str)[index] : PyUnicode_READ_CHAR(str, index));
+    return ac_convert_character(PyUnicode_READ_CHAR(str, index));
 }
 
 /* NULL, with nothing raised, unless `o` is a builtin sequence that has this index. */
@@ -34,8 +34,10 @@ AC_INLINE PyObject *sequence_item(PyObject *o, int64_t index) {
     return NULL;
 }
 
-/* Whether a subclass of dict, such as Counter or defaultdict, inherits both __getitem__ and __setitem__. */
-static int subscripts_like_dict(PyTypeObject *type) {
+enum { READS = 1, WRITES = 2 };
+
+/* Which of __getitem__ and __setitem__ a subclass of dict inherits. Counter has both, and OrderedDict the first. */
+static int inherited_subscripts(PyTypeObject *type) {
     static struct { uint32_t type_key; int answer; } known[16];
     static PyObject *get_name, *set_name;
     uint32_t key = ac_type_key(type);
@@ -44,8 +46,8 @@ static int subscripts_like_dict(PyTypeObject *type) {
         PyErr_Clear();
         return 0;
     }
-    int answer = _PyType_Lookup(type, get_name) == _PyType_Lookup(&PyDict_Type, get_name) &&
-                 _PyType_Lookup(type, set_name) == _PyType_Lookup(&PyDict_Type, set_name);
+    int answer = READS * (_PyType_Lookup(type, get_name) == _PyType_Lookup(&PyDict_Type, get_name)) |
+                 WRITES * (_PyType_Lookup(type, set_name) == _PyType_Lookup(&PyDict_Type, set_name));
     if ((key = ac_cacheable_key(type))) {
         known[key % 16].type_key = key;
         known[key % 16].answer = answer;
@@ -53,8 +55,8 @@ static int subscripts_like_dict(PyTypeObject *type) {
     return answer;
 }
 
-AC_INLINE int is_plain_dict(PyObject *o) {
-    return PyDict_CheckExact(o) || (PyDict_Check(o) && subscripts_like_dict(Py_TYPE(o)));
+AC_INLINE int is_plain_dict(PyObject *o, int use) {
+    return PyDict_CheckExact(o) || (PyDict_Check(o) && inherited_subscripts(Py_TYPE(o)) & use);
 }
 
 /* o[::-1] of a short str or list, or AC_DECLINED. */
@@ -71,7 +73,7 @@ AC_INLINE PyObject *reversed_copy(PyObject *o, PySliceObject *slice) {
 
 AC_NOINLINE static PyObject *get_specially(PyObject *o, PyObject *key) {
     PyObject *value = AC_DECLINED;
-    if (is_plain_dict(o)) {
+    if (is_plain_dict(o, READS)) {
         AcFound entry = ac_lookup_dict(o, key);
         if (entry.value) return Py_NewRef(entry.value);
         if (!entry.found && !PyDict_CheckExact(o) && AC_HOOK(callables_missing))
@@ -89,7 +91,7 @@ AC_INLINE PyObject *get_by_key(PyObject *o, PyObject *key) {
 }
 
 AC_NOINLINE static int set_specially(PyObject *o, PyObject *key, PyObject *value) {
-    return is_plain_dict(o) ? ac_lookup_store(o, key, value) : PyObject_SetItem(o, key, value);
+    return is_plain_dict(o, WRITES) ? ac_lookup_store(o, key, value) : PyObject_SetItem(o, key, value);
 }
 
 AC_INLINE int set_by_key(PyObject *o, PyObject *key, PyObject *value) {
@@ -114,9 +116,9 @@ PyObject *ac_item_get_quietly(PyObject *o, PyObject *key) {
 }
 
 AC_NOINLINE static PyObject *get_by_boxed_index(PyObject *o, int64_t index) {
-    PyObject *value = is_plain_dict(o)       ? ac_lookup_number(o, index).value
-                      : ac_is_known_deque(o) ? ac_deque_end(o, index)
-                                             : NULL;
+    PyObject *value = is_plain_dict(o, READS) ? ac_lookup_number(o, index).value
+                      : ac_is_known_deque(o)  ? ac_deque_end(o, index)
+                                              : NULL;
     if (value) return Py_NewRef(value);
     PyObject *key = ac_box_int(index);
     if (!key) return NULL;
@@ -125,10 +127,19 @@ AC_NOINLINE static PyObject *get_by_boxed_index(PyObject *o, int64_t index) {
     return item;
 }
 
+/* An array, a deque, a range or a memoryview: a sequence in C, which takes an index without a box. A subclass might
+ * have replaced only the slot that takes one with a box. */
+#define is_c_sequence(o) \
+    ((Py_TYPE(o)->tp_flags & (Py_TPFLAGS_SEQUENCE | Py_TPFLAGS_IMMUTABLETYPE)) == \
+     (Py_TPFLAGS_SEQUENCE | Py_TPFLAGS_IMMUTABLETYPE) && Py_TYPE(o)->tp_as_sequence && \
+     Py_TYPE(o)->tp_base == &PyBaseObject_Type)
+
 AC_NOINLINE PyObject *ac_item_get_index(PyObject *o, int64_t index) {
     if (PyDict_Check(o)) return get_by_boxed_index(o, index);
     PyObject *item = sequence_item(o, index);
     if (item) return item;
+    if (index >= 0 && is_c_sequence(o) && Py_TYPE(o)->tp_as_sequence->sq_item)
+        return Py_TYPE(o)->tp_as_sequence->sq_item(o, index);
     if (PyList_Check(o) && Py_TYPE(o)->tp_as_mapping->mp_subscript == PyList_Type.tp_as_mapping->mp_subscript &&
         locate(o, &index))
         return Py_NewRef(AC_LIST_ITEMS(o)[index]);
@@ -166,6 +177,8 @@ AC_NOINLINE static int set_at_index(PyObject *o, int64_t index, PyObject *value)
 }
 
 int ac_item_set_index(PyObject *o, int64_t index, PyObject *value) {
+    if (index >= 0 && is_c_sequence(o) && Py_TYPE(o)->tp_as_sequence->sq_ass_item)
+        return Py_TYPE(o)->tp_as_sequence->sq_ass_item(o, index, value);
     int is_instance = Py_TYPE(o)->tp_flags & Py_TPFLAGS_HEAPTYPE;
     return is_instance && ac_is_small(index) ? set_by_key(o, (PyObject *)(ac_convert_zero + index), value)
                                              : set_at_index(o, index, value);
@@ -272,6 +285,8 @@ AC_NOINLINE static PyObject *next_of_iterator(PyObject *iterator) {
 PyObject *ac_item_next(PyObject *source, Py_ssize_t *position) {
     Py_ssize_t index = *position;
     if (index == AC_PLAIN_ITERATOR) return next_of_iterator(source);
+    PyObject *character = ac_character_of(source, index);
+    if (character) return *position = index + 1, Py_NewRef(character);
     if (!PyTuple_CheckExact(source) && !PyUnicode_CheckExact(source) && !PyBytes_CheckExact(source) &&
         !PyList_CheckExact(source))
         return AC_HOOK(walk_next)(source, position);

@@ -267,15 +267,38 @@ AC_INLINE AcFound find_by(PyObject *dict, Key key, PyObject *value, int yields) 
 
 DEFINE_SEARCH(AcFound, find, has_only_texts(o))
 
-AcFound ac_lookup_dict(PyObject *dict, PyObject *key) { return find(dict, key, NULL, 0); }
+/* Most searches for a name in a small table end at their first place. Looking there first saves no registers. */
+AC_INLINE AcFound glance(PyObject *dict, PyObject *key) {
+    AcKeys *keys = ac_keys(dict);
+    if (!PyUnicode_CheckExact(key) || keys->log2_size >= 8 || keys->kind == AC_KEYS_SPLIT)
+        return (AcFound){NULL, AC_UNSURE};
+    Py_hash_t hash = ((PyASCIIObject *)key)->hash;
+    Py_ssize_t index = ((int8_t *)(keys + 1))[hash & ((1 << keys->log2_size) - 1)];
+    if (index < 0) return (AcFound){NULL, index == EMPTY && hash != NO_HASH ? 0 : AC_UNSURE};
+    AcEntry *entry = keys->kind == AC_KEYS_GENERAL ? &((AcHashedEntry *)ac_entries(keys))[index].pair
+                                                   : (AcEntry *)ac_entries(keys) + index;
+    return entry->key == key ? (AcFound){entry->value, 1} : (AcFound){NULL, AC_UNSURE};
+}
+
+AC_NOINLINE static AcFound search(PyObject *dict, PyObject *key) { return find(dict, key, NULL, 0); }
+
+AcFound ac_lookup_dict(PyObject *dict, PyObject *key) {
+    AcFound seen = glance(dict, key);
+    return seen.found != AC_UNSURE ? seen : search(dict, key);
+}
 
 AcFound ac_lookup_number(PyObject *dict, int64_t key) {
     return Py_ABS(key) >> PyLong_SHIFT ? (AcFound){NULL, AC_UNSURE} : find_by(dict, small_key(NULL, key), NULL, 0);
 }
 
-PyObject *ac_lookup_item(PyObject *dict, PyObject *key) {
+AC_NOINLINE static PyObject *search_item(PyObject *dict, PyObject *key) {
     PyObject *value = find(dict, key, NULL, 0).value;
     return ac_likely(value) ? Py_NewRef(value) : PyDict_Type.tp_as_mapping->mp_subscript(dict, key);
+}
+
+PyObject *ac_lookup_item(PyObject *dict, PyObject *key) {
+    PyObject *value = glance(dict, key).value;
+    return value ? Py_NewRef(value) : search_item(dict, key);
 }
 
 /* What ac_claim_dict needs to know of an object. */

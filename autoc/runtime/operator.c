@@ -245,9 +245,10 @@ AC_INLINE PyObject *binary(Operator op, PyObject *a, PyObject *b, binaryfunc gen
     if (op == MOD && PyUnicode_CheckExact(a) && AC_HOOK(format_percent)) return AC_HOOK(format_percent)(a, b);
     if (op == MOD && PyUnicode_CheckExact(a) && (PyUnicode_CheckExact(b) || !PyUnicode_Check(b)))
         return PyUnicode_Format(a, b);
-    if (op == MUL && PyList_CheckExact(a) && AC_SIZE(a) == 1 && generic == PyNumber_Multiply &&
-        PyLong_CheckExact(b) && ac_is_compact(b) && (uint64_t)ac_compact_value(b) <= AC_POOLED_LENGTH)
-        return ac_operator_fill(AC_LIST_ITEMS(a)[0], ac_compact_value(b));
+    if (op == MUL && PyList_CheckExact(a) && generic == PyNumber_Multiply && PyLong_CheckExact(b) && ac_is_compact(b))
+        return AC_SIZE(a) == 1 && (uint64_t)ac_compact_value(b) <= AC_POOLED_LENGTH
+                   ? ac_operator_fill(AC_LIST_ITEMS(a)[0], ac_compact_value(b))
+                   : PyList_Type.tp_as_sequence->sq_repeat(a, ac_compact_value(b));
     if (op <= MUL && PyComplex_CheckExact(a) && PyComplex_CheckExact(b)) return complex_binary(op, a, b);
     if (op == ADD && PyTuple_CheckExact(a) && PyTuple_CheckExact(b)) return chain_tuples(a, b);
     if (op == ADD && PyBytes_CheckExact(a) && PyBytes_CheckExact(b)) return chain_bytes(a, b);

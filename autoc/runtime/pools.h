@@ -9,6 +9,7 @@ typedef struct { uintptr_t next, previous; } AcLinks;
 
 AC_API AcLinks *ac_convert_youngest; /* the head of the youngest generation */
 AC_API PyObject *ac_convert_latin1[256];
+AC_API PyObject *ac_convert_no_items; /* the empty tuple */
 
 AC_API PyObject *ac_convert_tuple(Py_ssize_t count, PyObject *const *items); /* steals the items, also on error */
 AC_API PyObject *ac_convert_tuple_of_list(PyObject *list);                   /* PyList_AsTuple */

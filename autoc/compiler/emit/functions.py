@@ -210,8 +210,8 @@ def _generator(function: Function, body: Body) -> tuple[list[str], list[str]]:
 
 def entry(made: Entry, shown_to_profilers: bool = False, is_next: bool = False) -> str:
     """Arguments that fit, with at most a few defaults, go straight to the body. Others come back bound."""
-    count = made.named + made.starred
-    optional = made.defaults if made.simple and made.defaults <= _MOST_DEFAULTS_IN_ENTRY else 0
+    count, is_direct = made.named, made.simple or bool(made.fillers)
+    optional = made.defaults if is_direct and made.defaults <= _MOST_DEFAULTS_IN_ENTRY else 0
     passed = [f"_args[{index}]" for index in range(count - optional)]
     start, defaults, miscounted = "", "", f"_nargsf << 1 != {2 * count}"
     if optional:
@@ -225,8 +225,10 @@ def entry(made: Entry, shown_to_profilers: bool = False, is_next: bool = False) 
                       "!ac_has_first_defaults(_function)")
         defaults = "".join(f"_last{back} = _missing < {back} ? _args[{count - back}] : ac_default(_defaults, {back}); "
                            for back in backs) + "} "
+    for index, filler in enumerate(made.fillers or [""] * made.starred, count):
+        passed.append(f"_kwnames == AC_BOUND ? _args[{index}] : {filler}" if filler else f"_args[{index}]")
     reasons = " || ".join(["_kwnames", miscounted, *["ac_may_be_profiled()"] * shown_to_profilers])
-    unfit = " && ".join([f"ac_unlikely({reasons})"] * made.simple + ["_kwnames != AC_BOUND"] * (not optional))
+    unfit = " && ".join([f"ac_unlikely({reasons})"] * is_direct + ["_kwnames != AC_BOUND"] * (not optional))
     binder = "ac_function_enter" if shown_to_profilers else "ac_function_bind"
     refusal = "" if made.keywords else (
         "_kwnames && Py_SIZE(_kwnames) ? PyErr_Format(PyExc_TypeError, "

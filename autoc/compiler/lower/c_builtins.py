@@ -34,6 +34,7 @@ _COUNTS = {name: counts for counts, listed in {
 _RESULTS = {"repr": types.STR, "chr": types.STR, "sorted": types.LIST}
 _HASH = Primitive("C hash", "ac_hash({0})", types.HASH.undeclared(63), "{r} == -1")
 _GET_ATTRIBUTE = primitives.GET_ATTRIBUTE._replace(name="getattr()")
+_FLOAT = Primitive("C float", "ac_float_of({0})", types.DOUBLE, "{r} == -1 && PyErr_Occurred()")
 _ORD = Primitive("ord()", "ac_ordinal({0})", types.ORDINAL, NEGATIVE)
 
 
@@ -85,6 +86,8 @@ def _on_one(b: Builder, name: str, value: Value) -> Value | None:
         return None
     if name == "float" and is_number and not isinstance(kind, Complex):
         return c_cast(b, value, types.DOUBLE)
+    if name == "float" and value.is_object and b.inference.thorough:
+        return b.call(_FLOAT, value)
     if name == "abs" and is_number:
         return arithmetic.absolute(b, value)
     if name == "chr" and isinstance(kind, Int) and kind is not types.CHARACTER:

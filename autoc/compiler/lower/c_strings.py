@@ -73,8 +73,10 @@ def unbox(b: Builder, value: Value, kind: Pointer) -> Value:
             raise Problem(None, f"since Python 3.12 a str has no '{kind}'; use PyUnicode_AsWideCharString()")
         return b.call(Primitive("to chars", f"({c_type})ac_wide_chars({{0}})", kind, NULL), value)
     allow_str = allowed_str(b, value)
-    return b.call(Primitive("to chars", f"({c_type})ac_to_chars({{0}}, {allow_str})", kind, NULL,
-                            cold=f"({c_type})ac_convert_chars({{0}}, {allow_str}, NULL)"), value)
+    general = f"ac_convert_chars({{0}}, {allow_str}, NULL)"
+    quick = (f"({{0}} != Py_None ? PyByteArray_AS_STRING({{0}}) : {general})" if value.type is BYTEARRAY
+             else f"ac_to_chars({{0}}, {allow_str})")
+    return b.call(Primitive("to chars", f"({c_type}){quick}", kind, NULL, cold=f"({c_type}){general}"), value)
 
 
 def from_literal(b: Builder, literal: str | bytes, kind: Pointer) -> Value:

@@ -41,7 +41,7 @@ from autoc.compiler.semantics.symbols import CFunction, CGlobal, Special, TypeSy
 from autoc.compiler.semantics.types import BINT, INT, OBJECT, Extension
 from autoc.compiler.syntax import nodes
 
-_NEED_A_FRAME = frozenset({"locals", "vars", "dir", "eval", "exec"})
+NEED_A_FRAME = frozenset({"locals", "vars", "dir", "eval", "exec"})
 _SOLE_KEYWORDS = Primitive("merge keywords", "ac_sole_keywords({0}, {1})")
 _BARE_INSTANCE = Primitive("bare instance", "((PyTypeObject *){0})->tp_new((PyTypeObject *){0}, {1}, NULL)")
 
@@ -207,7 +207,7 @@ def _either(b: Builder, is_quick: Value, row: Row, values: list[Value], generic:
 def _builtin_call(b: Builder, name: str, node: ast.Call) -> Value | None:
     if name == "super" and not node.args and not node.keywords and (implied := _super_arguments(b)):
         return call_objects(b, b.expression(node.func), implied)
-    if not b.cython and (name == "breakpoint" or (name in _NEED_A_FRAME and len(node.args) <= (name[0] == "e"))):
+    if not b.cython and (name == "breakpoint" or (name in NEED_A_FRAME and len(node.args) <= (name[0] == "e"))):
         raise Problem(node, f"it calls {name}()")
     if b.cython:
         return _cython_builtin_call(b, name, node)

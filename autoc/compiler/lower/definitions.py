@@ -110,9 +110,22 @@ def _entry(b: Builder, node: ast.AST, arguments: ast.arguments, lower: Callable[
         body = b.program.c_name("d", module.scopes.of[node].name)
         starred = bool(arguments.vararg) + bool(arguments.kwarg)
         module.made[node] = Entry(f"{body}_entry", body, len(parameters_of(arguments)) - starred, starred,
-                                  not starred and not arguments.kwonlyargs, keywords, defaults, receiver=receiver)
+                                  not starred and not arguments.kwonlyargs, keywords, defaults, receiver=receiver,
+                                  fillers=_fillers(module.scopes.of[node], arguments))
         module.pending.append(lambda: lower(body))
     return module.made[node]
+
+
+def _fillers(scope: Scope, arguments: ast.arguments) -> tuple[str, ...]:
+    """A `**kwargs` that nothing reads needs no dict."""
+    if arguments.kwonlyargs or (arguments.kwarg and not _is_unread(scope, arguments.kwarg.arg)):
+        return ()
+    return ("ac_convert_no_items",) * bool(arguments.vararg) + ("Py_None",) * bool(arguments.kwarg)
+
+
+def _is_unread(scope: Scope, name: str) -> bool:
+    mentioned = {part.id for part in ast.walk(scope.node) if isinstance(part, ast.Name)}
+    return mentioned.isdisjoint({name, *calls.NEED_A_FRAME}) and not scope.bindings[scope.mangle(name)].captured
 
 
 def _new_function(b: Builder, scope: Scope, arguments: ast.arguments, entry: Entry, defaults: tuple[Value, Value],

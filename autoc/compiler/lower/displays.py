@@ -30,6 +30,7 @@ from autoc.compiler.syntax import nodes
 # Longer displays are built item by item, so that few temporaries are alive at once.
 _LARGEST_PACKED = 16
 _DICT_OF = Primitive("dict of", "PyObject_CallOneArg((PyObject *)&PyDict_Type, {0})", types.DICT)
+_SPREAD = Primitive("dict of", "ac_spread_dict({0})", types.DICT)
 _LIST_OF_CONSTANTS = Primitive("list", "ac_list_of_tuple({0})", types.LIST, cold="PySequence_List({0})", pure=True)
 _SUFFIX_TYPES = {"char": "char", "U": "unsigned int", "L": "long", "UL": "unsigned long", "LL": "long long",
                  "ULL": "unsigned long long"}
@@ -146,7 +147,8 @@ def dict_display(b: Builder, node: ast.Dict) -> Value:
             return build_dict(b, [as_object(b, part) for part in flat])
     if b.cython and node.keys == [None]:  # which takes all that dict() takes
         return b.call(_DICT_OF, as_object(b, node.values[0]))
-    made = b.call(primitives.NEW_DICT)
+    starts_spread = b.cython and node.keys[:1] == [None]
+    made = b.call(_SPREAD, as_object(b, pairs.pop(0)[1])) if starts_spread else b.call(primitives.NEW_DICT)
     for key, value in pairs:
         if key is None:
             b.perform(primitives.UPDATE, made, as_object(b, value))

@@ -79,7 +79,13 @@ METHODS: dict[str, list[Row]] = {
     ],
 }
 
-INT = Row("int", "o", "o", "ac_builtins_int({0})")
+
+def _conversion(name: str, c_name: str, code: str) -> Row:
+    """A call of a builtin class, which gives back an exact instance."""
+    return Row(name, "o", "o", f"Py{c_name}_CheckExact({{0}}) ? Py_NewRef({{0}}) : {code}", code)
+
+
+INT = _conversion("int", "Long", "ac_builtins_int({0})")
 ISINSTANCE = Row("isinstance", "oo", "b", "ac_isinstance({0}, {1})")
 # For callees known to be the real builtin. str() and repr() can give a subclass of str.
 FUNCTIONS: list[Row] = [
@@ -93,8 +99,8 @@ FUNCTIONS: list[Row] = [
     Row("hash", "o", "o", "ac_builtins_hash({0})"),
     Row("bool", "o", "b", "ac_truth({0})"),
     INT,
-    Row("float", "o", "o", "ac_builtins_float({0})"),
-    Row("str", "o", "o", "PyUnicode_CheckExact({0}) ? Py_NewRef({0}) : ac_builtins_str({0})", "ac_builtins_str({0})"),
+    _conversion("float", "Float", "ac_builtins_float({0})"),
+    _conversion("str", "Unicode", "ac_builtins_str({0})"),
     Row("repr", "o", "o", "ac_builtins_repr({0})"),
     Row("ord", "o", "n", "ac_ord({0})"),
     Row("chr", "o", "s", "ac_builtins_chr({0})"),
@@ -118,7 +124,7 @@ FUNCTIONS: list[Row] = [
     Row("sorted", "o", "o", "ac_sort_sorted({0})"),
     Row("list", "", "o", "ac_new_list(0)"),
     Row("list", "o", "o", "ac_lists_of({0})"),
-    Row("tuple", "o", "o", "PyTuple_CheckExact({0}) ? Py_NewRef({0}) : ac_lists_tuple({0})", "ac_lists_tuple({0})"),
+    _conversion("tuple", "Tuple", "ac_lists_tuple({0})"),
     Row("set", "", "o", "PySet_New(NULL)"),
     Row("set", "o", "o", "PySet_New({0})"),
     Row("dict", "", "o", "ac_convert_new_dict()"),

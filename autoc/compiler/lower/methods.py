@@ -94,13 +94,20 @@ def decode(b: Builder, node: ast.Call, source: ast.expr) -> tuple[Value, bool]:
             first, size = receiver, c_strings.length(b, receiver)
         elif isinstance(receiver.type, types.CppType) and receiver.type.python_form == "bytes":
             first, size = cpp.containers.chars_of(b, receiver)
-        elif receiver.type is BYTES:
+        elif receiver.type is BYTES or (receiver.type is BYTEARRAY and _has_plain_codec(arguments)):
             first, size = _part_of_bytes(b, receiver, bounds)
         else:
             return receiver, False
     codec = _codec(b, arguments)
     b.at(node)
     return inferred(c_strings.decode(b, first, size, *codec), STR, never_none=True), True
+
+
+def _has_plain_codec(arguments: list[ast.expr | None]) -> bool:
+    """Whether decoding runs no Python code, which could resize a bytearray."""
+    encoding, errors = arguments
+    return not errors and (not encoding or (isinstance(encoding, ast.Constant) and isinstance(encoding.value, str)
+                                            and bool(c_strings.codec(encoding.value))))
 
 
 def _part_of_bytes(b: Builder, data: Value, bounds: tuple[Value, Value] | None) -> tuple[Value, Value]:

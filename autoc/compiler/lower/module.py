@@ -38,6 +38,7 @@ class Entry(NamedTuple):
     defaults: int = 0  # how many positional parameters were written with one
     answers: str = ""  # what its body returns in place of an object; see passes/answers.py
     receiver: Parameter | None = None  # a method's `self`, which the body takes on trust
+    fillers: tuple[str, ...] = ()  # C for the starred parameters in a call that gives them nothing, if that is constant
 
 
 class Method(NamedTuple):

@@ -104,8 +104,18 @@ def sliced(sequence: Value, part: Value) -> Value:
     return inferred(part, results.of_slice(sequence.type), never_none=True)
 
 
+def _byte_in(literal: object) -> int | None:
+    if isinstance(literal, bytes):
+        return literal[0] if len(literal) == 1 else None
+    return literal if type(literal) is int and 0 <= literal < 256 else None
+
+
 def contains(b: Builder, wanted: Value, container: Value) -> Value | None:
-    kind = container.type
+    kind, literal = container.type, literal_of(wanted)
+    if kind is STR and isinstance(literal, str) and len(literal) == 1:
+        wanted = number(ord(literal), types.UCS4)
+    elif kind in _BYTES and (code := _byte_in(literal)) is not None:
+        wanted = number(code, types.UCHAR)
     is_byte = isinstance(wanted.type, Int) and wanted.type.bits == 8 and kind in _BYTES
     if not is_byte and not (kind is STR and types.is_character(wanted.type)):
         return None
