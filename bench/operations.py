@@ -18,6 +18,8 @@ import tempfile
 from pathlib import Path
 from statistics import geometric_mean
 
+import numpy
+
 sys.dont_write_bytecode = True
 from harness import CACHE, Failure, print_table, python, version  # noqa: E402
 from run import SETUP, Workload, prepare  # noqa: E402
@@ -25,6 +27,7 @@ from run import SETUP, Workload, prepare  # noqa: E402
 FOLDER = Path(__file__).parent / "workloads" / "operations"
 SIZES = 3, 1000
 STATEMENTS_PER_MODULE = 80
+UNCHECKED = "# cython: boundscheck=False, cdivision=True, initializedcheck=False\n"  # as most numeric code has it
 
 # For each interface: what a program does once, and how it then gets the module `name`.
 LOADING = {
@@ -57,6 +60,7 @@ def timed(function, *arguments):
 
 def measure(functions, size):
     trips = 1
+    functions[0](trips, *size)  # which may import something
     while timed(functions[0], trips, *size) < 0.002 and trips < 1 << 24:  # the C compiler may have removed the loop
         trips *= 2
     expected, answer = (function(trips, *size) for function in functions)
@@ -153,7 +157,9 @@ def report(results: dict[str, Times], worst: int | None) -> None:
 
 def main() -> int:
     sources = {path.stem: path.read_text() for path in sorted(FOLDER.glob("*.pyx"))}
-    sources |= statement_modules() | {"startup": crowded_module()}
+    kernels = f"# distutils: include_dirs = {numpy.get_include()}\n{sources['kernels']}"  # for Cython
+    sources |= {"kernels": kernels, "unchecked": UNCHECKED + kernels.replace("def op_", "def op_unchecked_"),
+                "startup": crowded_module(), **statement_modules()}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--through", default="import", help="interfaces, comma-separated (default: import)")
     parser.add_argument("--modules", default=",".join(sources), help="the starts of their names (default: %(default)s)")
