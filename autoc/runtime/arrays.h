@@ -4,20 +4,9 @@
 #define AC_ARRAYS_H
 
 #include "flavour.h"
+#include "ndarray.h"
 
 enum { AC_MOST_AXES = 3 };
-
-/* The starts of NumPy's PyArray_Descr and PyArrayObject. */
-typedef struct { PyObject_HEAD PyTypeObject *scalar_type; char kind, format, byte_order; } AcDtype;
-typedef struct {
-    PyObject_HEAD
-    char *data;
-    int axes;
-    const Py_ssize_t *shape, *strides;
-    PyObject *base;
-    AcDtype *dtype;
-    unsigned flags;
-} AcNdarray;
 
 AC_INLINE int ac_is_ndarray(PyObject *o) {
     return ac_likely(Py_IS_TYPE(o, ac_flavour_ndarray)) || ac_flavour_is_ndarray(o);
@@ -33,11 +22,6 @@ AC_INLINE const AcNdarray *ac_ndarray(PyObject *o, char format, int axes) {
 }
 
 AC_INLINE int64_t ac_length_of_ndarray(PyObject *o) { return ((AcNdarray *)o)->axes ? ((AcNdarray *)o)->shape[0] : 0; }
-
-AC_INLINE int ac_is_writable(const AcNdarray *array) {
-    const unsigned writeable = 0x400, warns_of_writes = 3u << 30;
-    return (array->flags & (writeable | warns_of_writes)) == writeable;
-}
 
 /* ---- Trials (see strips.py) ---- */
 

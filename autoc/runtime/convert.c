@@ -68,7 +68,10 @@ uint64_t ac_convert_unsigned(PyObject *o, uint64_t max, const char *type_name) {
     return value < max ? value : to_unsigned(o, max, type_name);
 }
 
-Py_ssize_t ac_convert_index(PyObject *o) { return PyNumber_AsSsize_t(o, PyExc_OverflowError); }
+Py_ssize_t ac_convert_index(PyObject *o) {
+    Py_ssize_t value = PyNumber_AsSsize_t(Py_NewRef(o), PyExc_OverflowError);
+    return Py_DECREF(o), value;
+}
 
 PyObject *ac_convert_number(PyObject *o, PyTypeObject *type, const char *argument) {
     PyNumberMethods *methods = Py_TYPE(o)->tp_as_number;
@@ -79,7 +82,9 @@ PyObject *ac_convert_number(PyObject *o, PyTypeObject *type, const char *argumen
 }
 
 double ac_convert_double(PyObject *o) {
-    return PyLong_CheckExact(o) && ac_is_compact(o) ? (double)ac_compact_value(o) : PyFloat_AsDouble(o);
+    if (PyLong_CheckExact(o) && ac_is_compact(o)) return (double)ac_compact_value(o);
+    double value = PyFloat_AsDouble(Py_NewRef(o));
+    return Py_DECREF(o), value;
 }
 
 int ac_convert_truth(PyObject *o) {

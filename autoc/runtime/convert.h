@@ -38,7 +38,8 @@ AC_API PyObject *ac_convert_ascii(const void *characters, Py_ssize_t length);
 AC_API PyObject *ac_convert_new_tuple(Py_ssize_t count); /* the caller fills it before any other code can run */
 AC_API AcInt64 ac_convert_int64(PyObject *exact_int); /* never raises */
 
-/* Object to C. Integers accept __int__, and an index only __index__. Each gives -1, cast to its type, on error. */
+/* Object to C. Integers accept __int__, and an index only __index__. Each gives -1, cast to its type, on error.
+ * Those that give numbers hold the object while its methods run, so it may be borrowed from a container. */
 AC_API int64_t ac_convert_signed(PyObject *o, int64_t min, int64_t max, const char *type_name);
 AC_API uint64_t ac_convert_unsigned(PyObject *o, uint64_t max, const char *type_name);
 AC_API Py_ssize_t ac_convert_index(PyObject *o);

@@ -14,7 +14,10 @@ static int not_unsigned(const char *type_name) {
 static PyObject *as_int(PyObject *o) {
     if (PyLong_Check(o)) return Py_NewRef(o);
     PyNumberMethods *methods = Py_TYPE(o)->tp_as_number;
-    if (methods && (methods->nb_int || methods->nb_index)) return PyNumber_Long(o);
+    if (methods && (methods->nb_int || methods->nb_index)) {
+        PyObject *number = PyNumber_Long(Py_NewRef(o));
+        return Py_DECREF(o), number;
+    }
     static PyObject *message;
     if (ac_interned(&message, "an integer is required")) PyErr_SetObject(PyExc_TypeError, message);
     return NULL;

@@ -1,6 +1,8 @@
 /* Acquiring a buffer for a typed memoryview, and copying between slices. */
 #include "autoc.h"
 
+#include "memview_numpy.h"
+
 const AcSlice ac_memview_none = {.lease = AC_NONE_LEASE, .suboffsets = {-1, -1, -1, -1, -1, -1, -1, -1}};
 
 static int fail(PyObject *type, const char *format, ...) {
@@ -24,11 +26,24 @@ void ac_memview_index_error(AcLease *lease, int axis, const char *message, const
     else fail(PyExc_IndexError, "%s (axis %d)", message, axis);
 }
 
+/* The memory of a few dead leases and slices, for the arguments of the next call. Only with the GIL. */
+typedef struct { size_t count; void *blocks[15]; } Spares;
+static Spares spare_leases, spare_slices;
+
+AC_INLINE void *take_block(Spares *spares, size_t size) {
+    return spares->count ? spares->blocks[--spares->count] : malloc(size);
+}
+
+AC_INLINE void give_block(Spares *spares, void *block) {
+    if (AC_KEEPS_DEAD && spares->count < Py_ARRAY_LENGTH(spares->blocks)) spares->blocks[spares->count++] = block;
+    else free(block);
+}
+
 static void end_lease(AcLease *lease) {
     PyObject *pending = ac_error_is_pending() ? ac_error_fetch() : NULL;
-    PyBuffer_Release(&lease->buffer);
+    if (lease->buffer.obj) PyBuffer_Release(&lease->buffer);
     Py_DECREF(lease->source);
-    PyMem_Free(lease);
+    give_block(&spare_leases, lease);
     if (pending) ac_error_restore(pending);
 }
 
@@ -40,12 +55,11 @@ void ac_memview_end_lease(AcLease *lease) {
 
 void ac_memview_dealloc(PyObject *slice) {
     AcLease *lease = ((AcSlice *)slice)->lease;
-    free(slice);
+    give_block(&spare_slices, slice);
     if (ac_is_last_hold(lease)) end_lease(lease);
 }
 
-static AcSlice *allocate_slice(void) {
-    AcSlice *made = malloc(sizeof *made);
+AC_INLINE AcSlice *slice_in(AcSlice *made) {
     if (!made) return fail(PyExc_MemoryError, ""), NULL;
     made->ob_base = (PyObject){.ob_refcnt = 1, .ob_type = &ac_memobject_type};
     return made;
@@ -61,7 +75,7 @@ static PyObject *new_none(void) {
 AC_INLINE PyObject *new_slice(AcLease *lease, char *data, int ndim, const Py_ssize_t *shape, const Py_ssize_t *strides,
                               const Py_ssize_t *suboffsets) {
     if (!ac_is_lease(lease)) return lease ? new_none() : ac_memview_unbound();
-    AcSlice *made = allocate_slice();
+    AcSlice *made = slice_in(malloc(sizeof *made));
     if (!made) return NULL;
     made->lease = lease, made->data = data, made->ndim = ndim;
     for (int axis = 0; axis < ndim; axis++) {
@@ -178,15 +192,16 @@ PyObject *ac_memview_acquire(PyObject *source, const AcDemand *demand) {
         if (!(known->lease->buffer.readonly && demand->flags & PyBUF_WRITABLE))
             return check_ndim(known->ndim, demand) < 0 || check(known, demand) < 0 ? NULL : Py_NewRef(source);
     }
-    AcLease *lease = PyMem_Malloc(sizeof *lease);
+    AcLease *lease = take_block(&spare_leases, sizeof *lease);
     if (!lease) return PyErr_NoMemory();
     *lease = (AcLease){.holds = 1, .source = source, .item = demand->item};
-    if (PyObject_GetBuffer(source, &lease->buffer, demand->flags) < 0) {
-        PyMem_Free(lease);
+    if (get_strided_buffer(source, &lease->buffer, demand->flags) < 0) {
+        free(lease);
         return NULL;
     }
     Py_INCREF(source);
-    AcSlice *made = check_ndim(lease->buffer.ndim, demand) < 0 ? NULL : allocate_slice();
+    AcSlice *made = check_ndim(lease->buffer.ndim, demand) < 0 ? NULL
+                                                               : slice_in(take_block(&spare_slices, sizeof *made));
     if (made) describe(made, lease);
     if (made && check(made, demand) == 0) return (PyObject *)made;
     free(made);
@@ -198,7 +213,7 @@ static void take_glance(PyObject *source, AcGlance *glance) {
     Py_buffer buffer;
     glance->is_taken = 1, glance->ndim = -1;
     if (!PyObject_CheckBuffer(source)) return;
-    if (PyObject_GetBuffer(source, &buffer, PyBUF_FULL_RO) < 0) return PyErr_Clear();
+    if (get_strided_buffer(source, &buffer, PyBUF_FULL_RO) < 0) return PyErr_Clear();
     glance->itemsize = buffer.itemsize, glance->ndim = buffer.ndim;
     glance->is_strided = buffer.strides && !buffer.suboffsets;
     glance->kind = ac_memitem_kind(buffer.format ? buffer.format : "B", buffer.itemsize);

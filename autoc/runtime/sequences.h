@@ -11,14 +11,17 @@ AC_INLINE Py_ssize_t ac_from_end(const char *string, Py_ssize_t bound) {
     return ac_unlikely(bound < 0) ? ac_clip(bound, (Py_ssize_t)strlen(string)) : bound;
 }
 
+AC_INLINE Py_UCS4 ac_read_character(int width, const void *data, Py_ssize_t offset) {
+    return __builtin_expect(width == 1, 1) ? ((const Py_UCS1 *)data)[offset]
+           : ac_likely(width == 2)         ? ((const Py_UCS2 *)data)[offset]
+                                           : ((const Py_UCS4 *)data)[offset];
+}
+
 AC_INLINE Py_UCS4 ac_character_at(PyObject *str, Py_ssize_t offset) {
     if (ac_is_ascii(str)) return AC_ASCII(str)[offset];
     const void *data = ac_likely(((PyASCIIObject *)str)->state.compact) ? (void *)((PyCompactUnicodeObject *)str + 1)
                                                                         : ((PyUnicodeObject *)str)->data.any;
-    unsigned kind = ((PyASCIIObject *)str)->state.kind;
-    return kind == PyUnicode_2BYTE_KIND   ? ((const Py_UCS2 *)data)[offset]
-           : kind == PyUnicode_1BYTE_KIND ? ((const Py_UCS1 *)data)[offset]
-                                          : ((const Py_UCS4 *)data)[offset];
+    return ac_read_character(((PyASCIIObject *)str)->state.kind, data, offset);
 }
 
 /* Needs no GIL. A short string is not worth a call. */

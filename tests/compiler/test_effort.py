@@ -62,6 +62,19 @@ def test_only_code_that_computes_gets_full_effort():
                                {"helper", "plain", "numeric", "depth"})
 
 
+def test_a_loop_is_not_inlined_into_thrifty_code():
+    source = b"""
+cdef void clear(double[:] a):
+    for i in range(len(a)):
+        a[i] = 0
+def each(arrays):
+    for a in arrays:
+        clear(a)
+"""
+    (unit,) = driver.translate(Request("m", SourceFile("/m.pyx", source), True, False, {}, lambda *_: None)).units
+    assert re.search(r"(?m)^static void _f\d+_clear\(.*\{$", unit.partition("AC_THRIFT_END")[2])
+
+
 def test_thrifty_code_keeps_the_options_that_give_c_its_meaning(compiled):
     module = compiled("""
         def f(int n, double a, double b, double c):

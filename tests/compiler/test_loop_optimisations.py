@@ -37,6 +37,12 @@ def peak(double[:] a):  # skims
             best = a[i]
             at = i
     return best, at
+def peak_position(double[:] a):  # skims
+    cdef int i, at = 0
+    for i in range(1, len(a)):
+        if a[i] > a[at]:
+            at = i
+    return at
 def divisors(long n, long low, long high):  # skims
     found = []
     while low < high:
@@ -179,6 +185,21 @@ def total(int[:] a, int count):
         total(array("i", [1, 2]), 3)
 
 
+@pytest.mark.parametrize(("step", "is_scalar"), [
+    ("total += a[i] * a[i]", True), ("total += 1 / a[i]", False), ("total = a[i]; a[i] = total * total", False)])
+def test_a_cheap_sum_of_floats_is_not_vectorised(step, is_scalar):
+    source = f"""
+def f(double[:] a):
+    cdef double total = 0
+    for i in range(len(a)):
+        {step}
+    return total
+"""
+    codes = [op.primitive.code for function in verified_ir(source, True)[0] for op in function.ops()
+             if hasattr(op, "primitive")]
+    assert ("AC_KEEP_LOOP" in codes) == is_scalar
+
+
 def test_short_loops_of_c_functions(compiled):
     source = """
 cpdef (int, int) scan(int[:] a, int wanted, int start, int stop):
@@ -215,8 +236,9 @@ def test_searches(agree):
         agree("find_back", lambda _: (np.arange(300).astype("B") ^ np.uint8(wanted % 256), 299))
     agree("find", lambda _: (np.arange(200_000, dtype="i"), 150_000, 0, 200_000))
     agree("find_back", lambda _: (np.ones(300, "B"), 299))
-    agree("peak", lambda draw: (draw.random(5000),))
-    agree("peak", lambda draw: (np.where(draw.random(900) < 0.1, math.nan, draw.random(900)),))
+    for name in ("peak", "peak_position"):
+        agree(name, lambda draw: (draw.random(5000),))
+        agree(name, lambda draw: (np.where(draw.random(900) < 0.1, math.nan, draw.random(900)),))
 
 
 def test_searches_that_divide(agree):

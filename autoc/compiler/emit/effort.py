@@ -17,6 +17,7 @@ _SMALL_IF_LEAN, _SMALL_IF_RECURSIVE = 30, 300  # see `Function.small_up_to`
 def choose_thrifty(functions: list[Function]) -> set[str]:
     """The C names of those that do not. Also sets which functions count as small."""
     thrifty = _thrifty_names(functions)
+    _keep_loops_out_of_line(functions, thrifty)
     is_large = sum(len(block.ops) for function in functions for block in function.blocks) > _LARGE_MODULE
     for function in functions:
         if function.c_name not in thrifty and _recurs_in_c(function):
@@ -40,6 +41,21 @@ def _thrifty_names(functions: list[Function]) -> set[str]:
             if callee and (callee.inline or sum(len(block.ops) for block in _warm(callee)) <= _LARGEST_INLINED):
                 pending.append(thrifty.pop(callee.c_name))
     return set(thrifty)
+
+
+def _keep_loops_out_of_line(functions: list[Function], thrifty: set[str]) -> None:
+    """In line, a loop would get no more effort than its caller."""
+    inlined = {function.c_name: function for function in functions if function.always_inline}
+
+    def callees(function: Function) -> list[Function]:
+        return [inlined[op.callee] for op in function.ops() if isinstance(op, Call) and op.callee in inlined]
+
+    def loops(function: Function) -> bool:
+        return function.has_loops() or any(map(loops, callees(function)))
+
+    for caller in functions if inlined else ():
+        for callee in filter(loops, callees(caller)) if caller.c_name in thrifty else ():
+            callee.always_inline = False
 
 
 def _warm(function: Function) -> list[Block]:

@@ -39,6 +39,7 @@ class Primitive(NamedTuple):
     gil: bool = True
     array: int | None = None  # the arguments from this one on go in `_a`, after one spare element
     borrows: bool = False  # its result is a borrowed reference, good until unknown code runs
+    holds: bool = False  # it takes references to its arguments before it runs unknown code
     unpacks: bool = False  # its results come out of `_a`
     error: str | None = None  # C that raises the exception, when `code` only detects the failure
     # A place is an attribute's name, ITEMS or ANYWHERE.

@@ -394,7 +394,7 @@ def _to_integer(kind: Int, failed: str) -> Primitive:
         tail = f"signed({{0}}, AC_MIN({c_type}), AC_MAX({c_type}), {name})"
     else:
         tail = f"unsigned({{0}}, ({c_type})-1, {name})"
-    return Primitive("to int", f"({c_type})ac_to_{tail}", kind, failed, cold=f"({c_type})ac_convert_{tail}")
+    return Primitive("to int", f"({c_type})ac_to_{tail}", kind, failed, cold=f"({c_type})ac_convert_{tail}", holds=True)
 
 
 def _unbox(b: Builder, value: Value, kind: Type) -> Value:
@@ -409,7 +409,8 @@ def _unbox(b: Builder, value: Value, kind: Type) -> Value:
     if isinstance(kind, Int):
         return b.call(_to_integer(kind, failed), value)
     if isinstance(kind, Float):
-        return b.call(Primitive("to float", "ac_to_double({0})", kind, failed, cold="ac_convert_double({0})"), value)
+        primitive = Primitive("to float", "ac_to_double({0})", kind, failed, cold="ac_convert_double({0})", holds=True)
+        return b.call(primitive, value)
     if isinstance(kind, Complex):
         wide = types.COMPLEX[types.DOUBLE]
         result = b.call(Primitive("to complex", "ac_to_complex({0})", wide, _FAILED_NUMBER.format("double")), value)

@@ -270,7 +270,8 @@ def _special_method(b: Builder, owner: Extension, node: ast.FunctionDef) -> Meth
         raise Problem(node, f"a class cannot define both __richcmp__ and {node.name}")
     if node.name in ("__cinit__", "__init__", "__dealloc__"):
         _check_returns_nothing(b, node.name, node.body)
-    if node.name in ("__pow__", "__rpow__", "__ipow__", "__get__") and count == 3 and not node.args.defaults:
+    has_three = len(node.args.posonlyargs + node.args.args) == 3
+    if node.name in ("__pow__", "__rpow__", "__ipow__", "__get__") and has_three and not node.args.defaults:
         node.args.defaults = [ast.copy_location(ast.Constant(None), node)]  # callers may leave the third out
     if node.name in ("__getbuffer__", "__releasebuffer__"):
         if node not in b.module.made:

@@ -70,8 +70,11 @@ class Items(Objects):
 
     def __init__(self, b: Builder, array: Value) -> None:
         super().__init__(*_started(b, array))
-        code = f"{{1}} < AC_SIZE({{0}}) ? Py_NewRef(AC_{array.type.origin.name.upper()}_ITEMS({{0}})[{{1}}++]) : NULL"
-        self.step = Primitive("next", code, fails=None, pure=True)
+        self.array = b.viewed(self.source, array.type)
+
+    def next(self, b: Builder, exhausted: Block) -> Value:
+        b.only_if(b.compute("{1} < AC_SIZE({0})", BINT, self.source, self.position), exhausted)
+        return sequences.item_at(b, self.array, stepped(b, self.position, "+"))
 
     def pace(self) -> Value | None:
         return self.position
@@ -205,10 +208,13 @@ class Characters(Counting):
         self.text = held(b, text)
         self.character = types.CHARACTER if isinstance(text, facts.Inferred) else sequences.character_type(b, text)
         b.check("{0} == Py_None", "TypeError", _NOT_ITERABLE, text)
+        self.width = b.compute("PyUnicode_KIND({0})", types.INT, text)
+        self.data = b.compute("PyUnicode_DATA({0})", types.VOID_POINTER, text)
         super().__init__(b, number(0), b.compute("PyUnicode_GET_LENGTH({0})", SSIZE, text), number(1), SSIZE)
 
     def item(self, b: Builder, index: Value) -> Value:
-        return b.compute("PyUnicode_READ_CHAR({0}, {1})", self.character, self.text, index)
+        """The str is named so that it lives as long as the loop."""
+        return b.compute("ac_read_character({0}, {1}, {2})", self.character, self.width, self.data, index, self.text)
 
 
 class Bytes(Counting):

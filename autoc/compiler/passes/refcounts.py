@@ -77,7 +77,8 @@ def _endangered(steps: list[Op], live: flow.Liveness, hopeful: set[Temp]) -> set
             found |= live.on_entry[op.handler]
         if isinstance(op, ops.Call):
             if not op.primitive.pure:
-                found.update(temp for temp in before if not (temp.solid and op.primitive.writes))
+                exposed = after if op.primitive.holds else before
+                found.update(temp for temp in exposed if not (temp.solid and op.primitive.writes))
         elif isinstance(op, ops.Terminator):
             for target in op.targets:
                 if may_run_code(before - live.on_entry[target]):

@@ -17,6 +17,7 @@ from autoc.compiler.passes.loops.polls import QuickOps, poll_between_strips
 from autoc.compiler.passes.loops.proofs import drop_needless_checks
 from autoc.compiler.passes.loops.skimming import skim
 from autoc.compiler.passes.loops.structure import Nest
+from autoc.compiler.passes.loops.sums import keep_sums_scalar
 from autoc.compiler.passes.loops.unrolling import unroll
 from autoc.compiler.passes.loops.versions import add_quick_version
 from autoc.compiler.passes.loops.whiles import count_while
@@ -82,4 +83,4 @@ def _optimise(module: Module, function: Function, quick: QuickOps) -> None:
             short.attach()
     for detour in detours:
         detour.attach()
-    flow.prune(function)
+    keep_sums_scalar(afresh())

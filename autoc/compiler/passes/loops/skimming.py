@@ -82,7 +82,8 @@ def _is_worthwhile(loop: Loop, trips: list[_IdleTrip]) -> bool:
         target not in loop.inside and not isinstance(target.terminator, ops.Unreachable)
         for block in loop.blocks[1:] for target in block.terminator.targets)
     calls = any(isinstance(op, ops.Call) and not op.primitive.pure for op in loop.ops)
-    keeps_extreme = any(isinstance(term.type, Float) and term.source and loop.changes[term.source] for term in tested)
+    keeps_extreme = any(isinstance(term.type, Float) and (term.source or term.kind == LOAD) and any(
+        loop.changes[source] for source in term.inputs - moving) for term in tested)  # or its position
     return divides or leaves_early or calls or keeps_extreme
 
 
