@@ -114,8 +114,8 @@ def contains(b: Builder, wanted: Value, container: Value) -> Value | None:
     kind, literal = container.type, literal_of(wanted)
     if kind is STR and isinstance(literal, str) and len(literal) == 1:
         wanted = number(ord(literal), types.UCS4)
-    elif kind in _BYTES and (code := _byte_in(literal)) is not None:
-        wanted = number(code, types.UCHAR)
+    elif kind in _BYTES and (byte := _byte_in(literal)) is not None:
+        wanted = number(byte, types.UCHAR)
     is_byte = isinstance(wanted.type, Int) and wanted.type.bits == 8 and kind in _BYTES
     if not is_byte and not (kind is STR and types.is_character(wanted.type)):
         return None

@@ -26,7 +26,7 @@ def _variable(value: Value | None) -> object:
 
 def _count_sums(loop: Loop) -> int:
     """The float variables that a trip reads before it sets them."""
-    read, written, carried = set(), set(), set()
+    read, written, carried = set[object](), set[object](), set[object]()
     for op in loop.ops:
         if isinstance(op, ops.Assign) and isinstance(op.results[0].type, Float):
             read |= {_variable(op.arguments[0])} - written
