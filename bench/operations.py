@@ -4,7 +4,7 @@
 Usage: operations.py [--through import,command,inline,wheel] [--modules A,B] [--only TEXT] [--repeats N] [--worst N]
 
 Each `op_NAME(n)` in workloads/operations does one operation n times; `op_NAME(n, size)` is run with a small and a large
-input. statements.txt has many more, a line each. Both builds are loaded into one process and take turns; the best CPU
+input. The .txt files have many more, a line each. Both builds are loaded into one process and take turns; the best CPU
 time counts, and results must be equal.
 `startup` is the first import, in a new process, of a module with many functions, classes and constants.
 A ratio above 1 means autoc is faster.
@@ -27,6 +27,7 @@ from run import SETUP, Workload, prepare  # noqa: E402
 FOLDER = Path(__file__).parent / "workloads" / "operations"
 SIZES = 3, 1000
 STATEMENTS_PER_MODULE = 80
+NUMPY_HEADERS = f"# distutils: include_dirs = {numpy.get_include()}\n"  # which Cython must be told
 UNCHECKED = "# cython: boundscheck=False, cdivision=True, initializedcheck=False\n"  # as most numeric code has it
 
 # For each interface: what a program does once, and how it then gets the module `name`.
@@ -91,9 +92,9 @@ def crowded_module() -> str:
     return "\n".join([*parts, "def checksum():\n    return scale_7(LIMIT_9) + Box3(1).get_2() + Bag4(2).get_1()\n"])
 
 
-def statement_modules() -> dict[str, str]:
-    """Each line of statements.txt as an operation, whose docstring is its name."""
-    head, variables, statements = (FOLDER / "statements.txt").read_text().split("---\n")
+def statement_modules(path: Path) -> dict[str, str]:
+    """Each statement of a .txt file as an operation, whose docstring is its name."""
+    head, variables, statements = path.read_text().split("---\n")
     declarations = {re.findall(r"(\w+)(?: =|\[\d|$)", line)[0]: line for line in variables.splitlines()}
     functions = []
     for number, statement in enumerate(statements.splitlines()):
@@ -102,8 +103,8 @@ def statement_modules() -> dict[str, str]:
                  *(line for name, line in declarations.items() if name in words), "for i in range(n):",
                  *(f"    {line}" for line in statement.split(";; ")), "return repr((r, t, u))"]
         functions.append("\n    ".join([f"def op_{number}(long n):", *lines]))
-    count = len(functions) // STATEMENTS_PER_MODULE
-    return {f"statements{index}": "\n".join([head, *functions[index::count], ""]) for index in range(count)}
+    count = max(1, len(functions) // STATEMENTS_PER_MODULE)
+    return {f"{path.stem}{index}": "\n".join([head, *functions[index::count], ""]) for index in range(count)}
 
 
 class Interface:
@@ -157,9 +158,11 @@ def report(results: dict[str, Times], worst: int | None) -> None:
 
 def main() -> int:
     sources = {path.stem: path.read_text() for path in sorted(FOLDER.glob("*.pyx"))}
-    kernels = f"# distutils: include_dirs = {numpy.get_include()}\n{sources['kernels']}"  # for Cython
-    sources |= {"kernels": kernels, "unchecked": UNCHECKED + kernels.replace("def op_", "def op_unchecked_"),
-                "startup": crowded_module(), **statement_modules()}
+    for path in sorted(FOLDER.glob("*.txt")):
+        sources |= statement_modules(path)
+    sources["unchecked"] = UNCHECKED + sources["kernels"].replace("def op_", "def op_unchecked_")
+    sources["startup"] = crowded_module()
+    sources = {name: NUMPY_HEADERS * ("cimport numpy" in text) + text for name, text in sources.items()}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--through", default="import", help="interfaces, comma-separated (default: import)")
     parser.add_argument("--modules", default=",".join(sources), help="the starts of their names (default: %(default)s)")

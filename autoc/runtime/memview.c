@@ -73,9 +73,9 @@ static PyObject *new_none(void) {
 }
 
 AC_INLINE PyObject *new_slice(AcLease *lease, char *data, int ndim, const Py_ssize_t *shape, const Py_ssize_t *strides,
-                              const Py_ssize_t *suboffsets) {
+                              const Py_ssize_t *suboffsets, int has_gil) {
     if (!ac_is_lease(lease)) return lease ? new_none() : ac_memview_unbound();
-    AcSlice *made = slice_in(malloc(sizeof *made));
+    AcSlice *made = slice_in(has_gil ? take_block(&spare_slices, sizeof *made) : malloc(sizeof *made));
     if (!made) return NULL;
     made->lease = lease, made->data = data, made->ndim = ndim;
     for (int axis = 0; axis < ndim; axis++) {
@@ -88,12 +88,12 @@ AC_INLINE PyObject *new_slice(AcLease *lease, char *data, int ndim, const Py_ssi
 }
 
 PyObject *ac_memview_new(AcLease *lease, char *data, int ndim, int indirect, const Py_ssize_t *axes) {
-    return new_slice(lease, data, ndim, axes, axes + ndim, indirect ? axes + 2 * ndim : NULL);
+    return new_slice(lease, data, ndim, axes, axes + ndim, indirect ? axes + 2 * ndim : NULL, 1);
 }
 
 PyObject *ac_memview_own(PyObject *o) {
     const AcSlice *slice = ac_slice(o);
-    return new_slice(slice->lease, slice->data, slice->ndim, slice->shape, slice->strides, slice->suboffsets);
+    return new_slice(slice->lease, slice->data, slice->ndim, slice->shape, slice->strides, slice->suboffsets, 0);
 }
 
 void ac_memview_disown(PyObject **variable) {

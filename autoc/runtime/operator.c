@@ -12,14 +12,26 @@ double ac_operator_raw_pow(double a, double b) {
     return isfinite(a) && isfinite(b) ? pow(a, b) : NAN;
 }
 
+/* As the slow fmod. A fused step gives the remainder exactly; rounding can only make the quotient one too large. */
+AC_NOINLINE static double remainder_of_floats(double a, double b) {
+#ifdef __FP_FAST_FMA
+    double x = fabs(a), y = fabs(b), ratio = x / y;
+    if (ratio < 0x1p52 && y < INFINITY) {
+        double quotient = (double)(int64_t)ratio, rest = __builtin_fma(-quotient, y, x);
+        return copysign(rest < 0 ? __builtin_fma(1 - quotient, y, x) : rest, a);
+    }
+#endif
+    return fmod(a, b);
+}
+
 double ac_operator_raw_mod(double a, double b) {
-    double rest = fmod(a, b);
+    double rest = remainder_of_floats(a, b);
     if (rest == 0) return copysign(0, b);
     return (b < 0) != (rest < 0) ? rest + b : rest;
 }
 
 double ac_operator_raw_floordiv(double a, double b) {
-    double rest = fmod(a, b), quotient = (a - rest) / b;
+    double rest = remainder_of_floats(a, b), quotient = (a - rest) / b;
     if (rest != 0 && (b < 0) != (rest < 0)) quotient -= 1;
     if (quotient == 0) return copysign(0, a / b);
     double whole = floor(quotient);

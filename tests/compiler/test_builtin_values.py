@@ -1,5 +1,7 @@
 """The fast paths of builtin types give what the interpreter gives, in both languages."""
 
+import math
+import random
 import signal
 import threading
 
@@ -48,3 +50,16 @@ def test_ctrl_c_stops_a_loop_that_seldom_polls(name, compiled):
     finally:
         signal.signal(signal.SIGINT, previous)
     assert len(items) <= 65536
+
+
+def test_remainders_of_floats_have_the_bits_of_cpythons(compiled):
+    module = compiled("def divide(double a, double b):\n    return a // b, a % b\n")
+    draw = random.Random(1)
+    edges = [5e-324, 2.2e-308, 0.1, 1.0, 3.0, 2.0**52, 2.0**53, 1.7e308, math.inf, math.nan]
+    pairs = [(a, b) for a in [0.0, *edges] for b in edges]
+    for _ in range(5000):
+        b = math.ldexp(draw.random() + 0.5, draw.choice([-1070, -1030, -3, 0, 900]))
+        multiple = b * draw.getrandbits(draw.randrange(56))
+        pairs += [(a, b) for a in (multiple, math.nextafter(multiple, 0), multiple + b * draw.random())]
+    for a, b in ((x * a, y * b) for a, b in pairs for x in (1, -1) for y in (1, -1)):
+        assert repr(module.divide(a, b)) == repr((a // b, a % b)), (a, b)
