@@ -201,6 +201,8 @@ def call_c(b: Builder, callee: Value, arguments: list[Value], known: CFunction |
         return NONE if kind.overridable and b.gil else number(0, types.VOID)
     if isinstance(returns, Pointer):
         op.results[0].keeps = tuple(temp for value in arguments for temp in value.temps() if temp.is_object)
+        if isinstance(returns.target, types.CppType) and not op.handler:
+            op.refers = op.results[0]
     return op.results[0]
 
 

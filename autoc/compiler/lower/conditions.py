@@ -14,6 +14,7 @@ from autoc.compiler.lower.builder import Builder, lowers, number
 from autoc.compiler.lower.coerce import coerce, truth
 from autoc.compiler.lower.facts import Ephemeral, inferred
 from autoc.compiler.lower.module import NULL
+from autoc.compiler.lower.moving_buffers import has_call
 from autoc.compiler.lower.operators import compare, flag, negated, search, spanning_type
 from autoc.compiler.lower.typed import AIMED, as_object, typed
 from autoc.compiler.semantics import types
@@ -110,9 +111,17 @@ def _chain(b: Builder, node: ast.Compare, as_truth: bool, step: Callable[[Value,
             found = _in_subscript(b, left, operand)
             step(negated(b, found) if isinstance(op, ast.NotIn) else found, last)
         else:
-            right = b.expression(operand)
+            right = _compared_again(b, operand, node.comparators[node.comparators.index(operand) + 1:])
             step(compare(b, op, left, right, as_truth), last)
             left = right
+
+
+def _compared_again(b: Builder, node: ast.expr, others: list[ast.expr]) -> Value:
+    """An item of a container is copied, if it must outlast calls that may move it."""
+    value = b.expression(node)
+    is_item = isinstance(value.type, types.CppType) and any(
+        isinstance(part, ast.Call | ast.Subscript) for part in ast.walk(node))
+    return b.snapshot(value) if is_item and any(map(has_call, others)) else value
 
 
 def _in_subscript(b: Builder, item: Value, node: ast.Subscript) -> Value:

@@ -142,13 +142,17 @@ def referred_to(b: Builder, kind: Type, code: str, operands: Sequence[Value], th
     return target_of(pointer), perform(b, statement, [*operands, spare], throws, failure, [pointer])
 
 
+def _points(kind: Type) -> bool:
+    """Whether it is a pointer, an iterator or a view."""
+    return isinstance(kind, Pointer) or (isinstance(kind, CppClass) and (
+        kind.declaration.outer is not None or kind.declaration.c_name in ("std::string_view", "std::span")))
+
+
 def _spare_temporaries(b: Builder, returns: Type) -> None:
     """As in `p = make().c_str()`: what is stored may point into them, so they last until the function ends."""
     statement = b.within[-1] if b.within else None
     stored = getattr(statement, "value", None) if not isinstance(statement, ast.Expr | ast.Return) else None
-    points = isinstance(returns, Pointer) or (isinstance(returns, CppClass) and (
-        returns.declaration.outer is not None or returns.declaration.c_name in ("std::string_view", "std::span")))
-    if points and b.site.node in (stored, getattr(stored, "operand", None)):
+    if _points(returns) and b.site.node in (stored, getattr(stored, "operand", None)):
         for op in b.block.ops:
             if isinstance(op, ops.Call) and op.statements == b.within:
                 op.makes = None
@@ -159,6 +163,7 @@ def evaluate(b: Builder, code: str, operands: Sequence[Value], returns: Type, th
     """The value of a C++ expression. In `failure`, {r} is that value."""
     result: Value
     _spare_temporaries(b, returns)
+    refers = _points(returns) or (isinstance(returns, Reference) and not returns.rvalue)
     if isinstance(returns, Reference) and not returns.rvalue:
         place, op = referred_to(b, returns.target, code, operands, throws, failure)
         result = b.read(place)
@@ -180,6 +185,8 @@ def evaluate(b: Builder, code: str, operands: Sequence[Value], returns: Type, th
         op.callee = None
     if locates:
         op.locates = op.makes or op.results[0]
+    elif refers and not op.handler:
+        op.refers = op.makes or op.results[0]
     return result
 
 
@@ -206,22 +213,20 @@ def made_in_place(b: Builder, holder: Value, value: Value) -> bool:
 
 def joined(b: Builder, arms: list[tuple[ops.Block, Value]], kind: Type) -> Value:
     """The value of whichever arm ran: the very object, if each is an lvalue of this class."""
-    from autoc.compiler.lower.cpp.conversions import converted  # which builds on this module
+    from autoc.compiler.lower.conditions import Join  # these build on this module
+    from autoc.compiler.lower.cpp.conversions import converted
 
-    done = b.new_block()
-    in_place = all(lvalue_of(value) and value.type.same(kind) and not _objects_in([value]) for _, value in arms)
-    pointer = b.temp(Pointer(kind.qualified(any(value.type.const for _, value in arms))))
-    holder = None if in_place else b.local("either", Held(kind.qualified(False)))
+    if all(lvalue_of(value) and value.type.same(kind) for _, value in arms):
+        join, pointer = Join(b), Pointer(kind.qualified(any(value.type.const for _, value in arms)))
+        for b.block, value in arms:
+            join.arrive(b.compute("__builtin_addressof({0})", pointer, value))
+        return target_of(join.finish(pointer))
+    done, holder = b.new_block(), b.local("either", Held(kind.qualified(False)))
     for b.block, value in arms:
-        if holder:
-            op = perform(b, filling("{1}", f"{spelled(kind)}({{0}})"), [converted(b, value, kind), holder])
-            op.makes = holder
-        else:
-            b.add(ops.Assign(pointer, b.compute("__builtin_addressof({0})", pointer.type, value)))
+        op = perform(b, filling("{1}", f"{spelled(kind)}({{0}})"), [converted(b, value, kind), holder])
+        op.makes = holder
         b.goto(done)
     b.block = done
-    if holder is None:
-        return target_of(pointer)
     result = Temporary("{0}.value", (holder,), kind.qualified(False))
     result.maker = op
     return result
