@@ -69,6 +69,9 @@ template <class T> struct Held {
 
 /* ---- References ---- */
 
+/* Holds a result of any type, even a reference. */
+template <class T> struct Returned { T value; };
+
 /* Keeps a result that was declared as a reference, but is a value or a proxy. */
 struct Spare {
     void *value = nullptr;

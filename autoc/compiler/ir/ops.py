@@ -248,6 +248,7 @@ class Function:
     from_python = False  # a `def`
     inline = False
     parallel = False  # it has parallel sections
+    has_macro_loops = False  # C macros may open and close loops in it, so none of its code can be copied or moved
     is_outlined = False  # it is the work of one, and reaches the slots of its function as `_outer`
     always_inline = False
     small_up_to = 60  # past this many ops, code outside loops calls the runtime instead of having quick paths in line

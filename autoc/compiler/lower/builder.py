@@ -80,6 +80,7 @@ class Builder:
         self.directives = directives
         self.storage: dict[Binding, Storage] = {}
         self.class_names: dict[Scope, Value] = {}  # the namespace of each class body that is running
+        self.macro_heads: dict[ast.stmt, Block] = {}  # what follows each macro that may open a loop
         self.regions: list[Region] = []
         self.gil = not function.nogil or function.with_gil
         self.polls = function.raises and not directives.get("critical_section")

@@ -14,7 +14,7 @@ from collections.abc import Container, Iterator
 
 from autoc.compiler.ir import flow, ops
 from autoc.compiler.ir.values import NOT_LITERAL, Local, Value, literal_of
-from autoc.compiler.lower.facts import Inferred, UndeclaredFloat, class_of
+from autoc.compiler.lower.facts import BoundMethod, Inferred, UndeclaredFloat, class_of
 from autoc.compiler.semantics import results, types
 from autoc.compiler.semantics.constants import UNKNOWN, literal
 from autoc.compiler.semantics.memoryviews import MemoryView
@@ -129,6 +129,8 @@ class Inference:
         kind, constant = types.decayed(value.type), literal_of(value)
         if isinstance(value, Inferred) and value.preferred:
             return value.preferred
+        if isinstance(value, BoundMethod):
+            return OBJECT  # a function pointer would lose the instance
         if isinstance(kind, Object):
             return types.COMPLEX[types.DOUBLE] if isinstance(constant, complex) and self.thorough else class_of(value)
         if not isinstance(kind, Int):

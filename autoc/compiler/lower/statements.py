@@ -7,7 +7,7 @@ import ast
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import NEGATIVE, Primitive
 from autoc.compiler.ir.values import Const, Value
-from autoc.compiler.lower import c_builtins, cpp, names, primitives, windows
+from autoc.compiler.lower import c_builtins, cpp, macro_loops, names, primitives, windows
 from autoc.compiler.lower.builder import Builder, lowers, number
 from autoc.compiler.lower.coerce import box, can_box, write
 from autoc.compiler.lower.conditions import condition
@@ -52,6 +52,8 @@ def expression_statement(b: Builder, node: ast.Expr) -> None:
     if isinstance(symbol, CFunction | CGlobal) and symbol.external:  # a macro that acts, as PyDateTime_IMPORT does
         macro = Const(symbol.c_name, types.Function(types.VOID, []))
         b.perform(Primitive("call C", "{0}", None, None, gil=False), macro)
+    elif b.cython and (macros := macro_loops.partners(b, node)):
+        macro_loops.lower(b, node, macros)
     elif not isinstance(node.value, ast.Constant):
         result = b.expression(node.value)
         if isinstance(node.value, ast.Call) and getattr(names.symbol_of(b, node.value.func), "external", False):

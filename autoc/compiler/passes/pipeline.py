@@ -58,7 +58,7 @@ def run_passes(module: Module) -> None:
             unbox_answers(module)
         if escapes:
             escapes.use_the_stack()
-        if looping := [function for function in module.functions if function.has_loops()]:
+        if looping := [each for each in module.functions if each.has_loops() and not each.has_macro_loops]:
             from autoc.compiler.passes.loops.order import optimise_loops
 
             optimise_loops(module, looping)

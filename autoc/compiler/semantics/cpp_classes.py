@@ -299,8 +299,18 @@ class CppClass(CppType):
         me = self.origin
         if name not in me._methods:
             me._methods[name] = [me._candidate(node) for node in me.declaration.members.get(name, ())
-                                 if isinstance(node, Method) and isinstance(node.type, nodes.CFunctionType)]
+                                 if isinstance(node, Method) and isinstance(node.type, nodes.CFunctionType)
+                                 and not any(map(me._is_void, node.type.params))]
         return me._methods[name]
+
+    def _is_void(self, parameter: nodes.CParam) -> bool:
+        """A specialisation such as `promise<void>` has no methods that take its argument."""
+        written = parameter.type
+        while isinstance(written, nodes.CConst | nodes.CReference | nodes.CRvalueReference):
+            written = written.base
+        name = getattr(written, "name", None) if written else parameter.name
+        given = dict(zip(self.declaration.node.templates, self.arguments, strict=False))
+        return isinstance(given.get(name or ""), types.Void)
 
     def _candidate(self, node: Method) -> Candidate:
         declaration = self.declaration
@@ -320,7 +330,13 @@ class CppClass(CppType):
             return Overloads(name, methods, qualifier=f"{self.path}::")
         if field := self.field(name):
             return CGlobal(name, field.type, f"{self.path}::{field.c_name}")
-        return self.nested(name)
+        around = self.scope.symbols.get(name)  # Cython also finds the types that are visible from the class
+        return self.nested(name) or (around if isinstance(around, TypeSymbol) else None)
+
+    def is_namesake(self, other: Type) -> bool:
+        """Cython takes `A.Reader` and `B.Reader` for one type, which leaves their conversion to C++."""
+        return isinstance(other, CppClass) and self.declaration.node.name == other.declaration.node.name and all(
+            each.declaration.outer and each.declaration.external for each in (self, other))
 
     @property
     def is_default_constructible(self) -> bool:

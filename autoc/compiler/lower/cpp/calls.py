@@ -97,6 +97,9 @@ def passed(b: Builder, choice: Choice, may_move: bool = True) -> list[Value]:
                 value.type.declaration.c_name in (candidate.owner.declaration.c_name, "std::unique_ptr"))
             arguments.append(conversions.bound(b, values.given_up(value) if own_class else value, wanted,
                                                candidate.external))
+        elif isinstance(wanted, CppClass) and isinstance(value.type, CppClass) and value.type.same(wanted) and (
+                value.type.declaration is not wanted.declaration) and values.lvalue_of(value):
+            arguments.append(values.moved(values.copied(b, value)))  # Cython casts it, which suits a real `T &&` too
         else:
             arguments.append(coerce(b, value, wanted))
     for parameter in kind.parameters[len(arguments):] if not candidate.external else ():
@@ -185,6 +188,7 @@ def call_method(b: Builder, receiver: Value, name: str, node: ast.Call, explicit
     owner = class_of(receiver.type)
     if not owner or not (candidates := owner.methods(name)):
         return None
+    receiver = values.as_returned(receiver)
     choice = _choose(b, f"{owner}.{name}", candidates, node, explicit, owner.const)
     arguments = passed(b, choice)
     access = "->" if isinstance(receiver.type, Pointer) else "."

@@ -73,6 +73,8 @@ def converted(b: Builder, value: Value, kind: Type) -> Value:
     if isinstance(kind, CppType) and (made := _built_in(b, value, kind)):
         return made if isinstance(made, Ephemeral) else values.given_up(made)
     choice = overloads.conversion(value, kind) if isinstance(kind, CppClass) else None
+    if choice is None and isinstance(kind, CppClass) and kind.is_namesake(source):
+        return values.moved(values.construct(b, kind, "{0}", [values.given_up(values.passed_on(value))], implicit=True))
     if choice is None:
         raise Problem(None, f"cannot assign type '{source}' to '{kind}'")
     arguments = cpp.calls.passed(b, choice)
@@ -89,6 +91,7 @@ def bound(b: Builder, value: Value, reference: Reference, external: bool = True)
     kind, place = reference.target, values.lvalue_of(value)
     source = place.type if place else value.type
     fits = overloads.can_refer(reference, source)
+    value = values.passed_on(value) if fits and external and not kind.const else value
     if isinstance(plain(value), values.Moved) and fits:
         return value
     if place and fits and not reference.rvalue:
@@ -167,5 +170,7 @@ def cast(b: Builder, value: Value, kind: Type) -> Value:
     if types.is_bool(kind):
         return cpp.operators.truth(b, value)
     if value.type.same(kind):  # as in <vector[int]>v, which often only drops a const
-        return Place(f"(({spelled(Reference(kind))}){{0}})", (value,), kind) if values.lvalue_of(value) else value
-    return values.evaluate(b, "{0}", [values.given_up(value)], kind)
+        if not values.lvalue_of(value):
+            return b.viewed(value, kind)  # another declaration of the class may have other members
+        return Place(f"(({spelled(Reference(kind))}){{0}})", (value,), kind)
+    return values.evaluate(b, "{0}", [values.given_up(value)], kind, external=False)

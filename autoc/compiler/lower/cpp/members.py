@@ -25,7 +25,7 @@ def attribute(owner: Value, name: str) -> access.Target | None:
     """None if the attribute is one of the Python object that the value converts to."""
     kind = calls.class_of(owner.type)
     if kind and (field := kind.field(name)):
-        place = field_of(owner, field)
+        place = field_of(values.as_returned(owner), field)
         place.type = place.type.qualified(True) if kind.const and not place.is_object else place.type
         return access.Memory(place)
     if kind and kind.methods(name):

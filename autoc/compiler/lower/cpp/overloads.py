@@ -128,7 +128,7 @@ def cost_of(value: Value, parameter: Type, constructing: bool = True) -> float |
     cost = _standard_cost(value, kind)
     if cost is None and constructing and isinstance(kind, CppClass):
         through = conversion(value, kind)
-        cost = through and _CONSTRUCTED + through.cost / 8
+        cost = _CONSTRUCTED + through.cost / 8 if through else _ELLIPSIS - 1 if kind.is_namesake(value.type) else None
     if cost is None or not isinstance(parameter, Reference):
         return cost if cost is None else cost + 0.05
     is_lvalue = lvalue_of(value) is not None and cost <= _WIDENED

@@ -30,6 +30,7 @@ class Temporary(Place):
     """An object that nothing else refers to, and that ends with its statement."""
 
     maker: ops.Call
+    call: str | None = None  # the code that gives it, if that is an external call which cannot raise
 
 
 class Moved(Place):
@@ -111,13 +112,17 @@ def filling(holder: str, initialiser: str) -> str:
     return f"::new ({holder}.room()) {initialiser}, {holder}.full = true"
 
 
+def _returned(kind: str, code: str) -> str:
+    return f"autoc::Returned<{kind}>{{{{{code}}}}}"
+
+
 def construct(b: Builder, kind: Type, arguments: str, operands: Sequence[Value], throws: Throws | None = None,
-              failure: str | None = None) -> Temporary:
-    """A new object. `arguments` is the text between the constructor's parentheses."""
+              failure: str | None = None, implicit: bool = False) -> Temporary:
+    """A new object. `arguments` is the text between the constructor's parentheses, or what converts to it."""
     kind = kind.qualified(False)
     holder = b.local("temporary", Held(kind))
-    op = perform(b, filling(f"{{{len(operands)}}}", f"{spelled(kind)}({arguments})"), [*operands, holder], throws,
-                 failure)
+    initialiser = _returned(spelled(kind), arguments) if implicit else f"{spelled(kind)}({arguments})"
+    op = perform(b, filling(f"{{{len(operands)}}}", initialiser), [*operands, holder], throws, failure)
     made = Temporary("{0}.value", (holder, *_objects_in(operands)), kind)
     made.maker, op.makes = op, holder
     return made
@@ -168,8 +173,11 @@ def evaluate(b: Builder, code: str, operands: Sequence[Value], returns: Type, th
         place, op = referred_to(b, returns.target, code, operands, throws, failure)
         result = b.read(place)
     elif isinstance(returns := types.referent(returns), CppType):
-        result = construct(b, returns, code, operands, throws, failure)
+        may_differ = external and not returns.c_name.startswith("std::")  # from the class that C++ gives
+        result = construct(b, returns, code, operands, throws, failure, may_differ)
         op = result.maker
+        if may_differ and not op.handler:
+            result.call = code
     elif isinstance(returns, types.Void):
         op, result = perform(b, code, operands, throws, failure and failure.replace("{r}", "0")), number(0, returns)
     else:
@@ -209,6 +217,40 @@ def made_in_place(b: Builder, holder: Value, value: Value) -> bool:
     value.maker.arguments, value.maker.makes = (*value.maker.arguments[:-1], holder), None
     value.operands = (holder,)
     return True
+
+
+def _unevaluated(value: Value) -> str:
+    """C++ of the same type as the operand, for `decltype` at the top of a function."""
+    value = plain(value)
+    if isinstance(value, Place):
+        return value.template.format(*map(_unevaluated, value.operands))
+    if isinstance(value, Const) and not value.is_object:
+        return value.code
+    return f"(*({Pointer(types.referent(value.type)).declare()})0)"
+
+
+def as_returned(value: Value) -> Value:
+    """The result of an external call as C++ gives it, with no copy into the declared class.
+
+    Cython does not spell that class, so declarations get away with leaving out an `&`, or with one that C++ lacks.
+    """
+    if not isinstance(value, Temporary) or value.call is None:
+        return value
+    maker, holder = value.maker, value.operands[0]
+    actual = f"decltype({value.call.format(*map(_unevaluated, maker.arguments[:-1]))})"
+    holder.type = Held(Opaque(str(value.type), f"autoc::Returned<{actual}>"))
+    code = filling(f"{{{len(maker.arguments) - 1}}}", _returned(primitives.escaped(actual), value.call))
+    maker.primitive = maker.primitive._replace(code=f"(void)({code})")
+    maker.refers = None if maker.locates else holder
+    value.template, value.call = "{0}.value.value", None
+    return value
+
+
+def passed_on(value: Value) -> Value:
+    """The result of such a call as a further call's argument: an rvalue, unless it is really a reference."""
+    if not isinstance(value, Temporary) or value.call is None:
+        return value
+    return Moved("static_cast<decltype({0}.value.value) &&>({1})", (value.operands[0], as_returned(value)), value.type)
 
 
 def joined(b: Builder, arms: list[tuple[ops.Block, Value]], kind: Type) -> Value:

@@ -12,7 +12,8 @@ _LARGEST_FUNCTION = 3000  # ops; beyond it, the exits and the C compiler's time 
 
 def is_promising(function: Function) -> bool:
     """In the Cython language, where the import waits for the C compiler, only a loop over Python numbers is."""
-    if function.parallel or sum(len(block.ops) for block in function.blocks) > _LARGEST_FUNCTION:
+    if function.parallel or function.has_macro_loops or (
+            sum(len(block.ops) for block in function.blocks) > _LARGEST_FUNCTION):
         return False
     return function.frame is not None or (not function.run_once and any(
         (operation(op) in rules.TAKE_NUMBERS and any(temp.guess for temp in op.uses()))
