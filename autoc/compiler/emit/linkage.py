@@ -171,7 +171,7 @@ def _base_name(kind: Type) -> str:
         return link_name(kind, _mangled("t", kind.home, kind.name.partition("[")[0]) if kind.home else "", signature)
     if kind.home and not isinstance(kind, types.Complex):
         tagged = isinstance(kind, types.Struct | types.Enum) and kind.name == kind.origin.name and not kind.typedef
-        return f"{kind.c_name.split()[0]} " * tagged + _mangled("t", kind.home, kind.name)
+        return f"{kind.c_name.split()[0]} " * tagged + (kind.chosen_name or _mangled("t", kind.home, kind.name))
     if kind.alias:
         return kind.alias
     if isinstance(kind, types.CTuple):

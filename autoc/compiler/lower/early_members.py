@@ -7,6 +7,7 @@ statement could have set, and if no statement above it in the class body could t
 from __future__ import annotations
 
 import ast
+import copy
 from collections.abc import Iterator
 
 from autoc.compiler.lower import definitions, names
@@ -57,6 +58,23 @@ def stand_ins(b: Builder, node: nodes.CClassDef) -> Iterator[tuple[ast.FunctionD
                 named = [each if each and _is_constant(b, scope, each) else None for each in written.kw_defaults]
                 yield member, ast.arguments(written.posonlyargs, written.args, written.vararg, written.kwonlyargs,
                                             named, written.kwarg, written.defaults[kept:])
+
+
+def undecorated(b: Builder, node: nodes.CClassDef) -> Iterator[tuple[ast.FunctionDef, list[ast.expr]]]:
+    """The plain methods that have decorators of the user's, and their directives. Cython has them bare until then."""
+    scope = b.module.scopes.of[node]
+    evaluated = [part for member in node.body or () for part in (
+        [*member.decorator_list, member.args] if isinstance(member, ast.FunctionDef) else [member])]
+    named = {name.id for part in evaluated for name in ast.walk(part) if isinstance(name, ast.Name)}
+    for member in node.body or ():
+        if not (isinstance(member, ast.FunctionDef) and member.args.args) or member.name.startswith("__"):
+            continue
+        own = definitions.split_decorators(b, member.decorator_list)[1]
+        bare = copy.copy(member)
+        bare.decorator_list = [each for each in member.decorator_list if each not in own]
+        if own and scope.bindings[member.name].stores == 1 and member.name not in named and not any(
+                _is_plain_decorator(b, scope, each, set()) for each in own) and _is_standalone(b, scope, bare, set()):
+            yield member, bare.decorator_list
 
 
 def _is_standalone(b: Builder, scope: Scope, node: ast.stmt, ready: set[str]) -> bool:

@@ -16,7 +16,7 @@ from autoc.compiler.lower.access import extension_field
 from autoc.compiler.lower.builder import Builder, lowers
 from autoc.compiler.lower.coerce import box, can_box, write
 from autoc.compiler.lower.docstrings import Signatures, docstring
-from autoc.compiler.lower.early_members import does_nothing, stand_ins, standalone_members
+from autoc.compiler.lower.early_members import does_nothing, stand_ins, standalone_members, undecorated
 from autoc.compiler.lower.functions import Context
 from autoc.compiler.lower.module import NONE, ClassParts, Entry, Method
 from autoc.compiler.lower.parameters import parameters_for
@@ -105,8 +105,19 @@ def define_early(b: Builder, body: list[ast.stmt]) -> None:
                         written, method.args = method.args, arguments
                         _run(b, node, owner, [method])
                         method.args = written
+                    _run_undecorated(b, node, owner)
                     b.perform(Primitive("publish class", "ac_extension_publish({0})", None, NEGATIVE),
                               names.type_object(owner))
+
+
+def _run_undecorated(b: Builder, node: nodes.CClassDef, owner: Extension) -> None:
+    methods = dict(undecorated(b, node))
+    written = {method: method.decorator_list for method in methods}
+    for method, directives in methods.items():
+        method.decorator_list = directives
+    _run(b, node, owner, list(methods))
+    for method, decorators in written.items():
+        method.decorator_list = decorators
 
 
 @lowers(nodes.CClassDef)

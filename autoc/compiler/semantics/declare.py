@@ -134,6 +134,10 @@ class _ExternalStruct(Struct):
             (other.c_name, *other.origin.spellings))
 
 
+def _chosen_name(node: nodes.CStruct | nodes.CEnum | nodes.CTypedef) -> str | None:
+    return node.c_name or (node.name if node.modifiers & {"public", "api"} else None)
+
+
 def _lies_elsewhere(item: nodes.CEnumItem, tag: str) -> bool:
     """Whether an item's C++ name shows that its enum is not where it is declared. Cython seldom spells the enum."""
     scope = (item.c_name or "").rpartition("::")[0].strip(": ")
@@ -372,7 +376,7 @@ class Declarer:
         c_name = name if external and (node.typedef or self.namespace.in_template) else f"{node.kind} {name}"
         made = (_ExternalStruct if external else Struct)(node.name, c_name, node.kind)
         if not external:
-            made.home, made.typedef = self.namespace.name, node.typedef
+            made.home, made.typedef, made.chosen_name = self.namespace.name, node.typedef, _chosen_name(node)
             self.program.structs.append(made)
         self.namespace.symbols[node.name] = TypeSymbol(made)
         return made
@@ -423,6 +427,7 @@ class Declarer:
             kind = (_ExternalEnum if external else types.Enum)(node.name, spelling)
             kind.scoped = node.scoped
             kind.home, kind.typedef = None if external else self.namespace.name, node.typedef
+            kind.chosen_name = _chosen_name(node)
             if "cpdef" in node.modifiers:
                 kind.python_module = self.namespace.name
             self.enums[node] = TypeSymbol(kind)
@@ -481,5 +486,5 @@ class Declarer:
             kind = _VA_LIST
         elif not isinstance(kind, Object):
             kind = kind.renamed(node.name, (node.c_name or self.prefix + node.name) if external else None)
-            kind.home = None if external else self.namespace.name
+            kind.home, kind.chosen_name = None if external else self.namespace.name, _chosen_name(node)
         self.bind(node, node.name, TypeSymbol(kind))

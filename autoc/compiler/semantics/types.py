@@ -22,6 +22,7 @@ class Type:
     const = False
     alias: str | None = None  # the C name of a typedef
     home: str | None = None  # the module that names this struct, enum or typedef, unless a header does
+    chosen_name: str | None = None  # what other modules call such a type, if the source says
     typedef = False  # of a struct or enum: declared with ctypedef
     origin: Self  # without typedefs and qualifiers; members are looked up here
     const_by_name = False  # a typedef of a const type
