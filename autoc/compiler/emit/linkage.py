@@ -140,7 +140,7 @@ def function_signature(function: CFunction) -> str:
 
 
 def signature(kind: Type, declarator: str = "", options: str = "") -> str:
-    if kind.const:
+    if kind.const and not kind.const_by_name:
         return signature(kind.qualified(False), f"const {declarator}".rstrip())
     if not kind.alias and not kind.home:
         if isinstance(kind, Pointer):
