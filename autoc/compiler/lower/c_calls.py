@@ -107,8 +107,16 @@ def _argument(b: Builder, node: ast.expr, kind: types.Type, known: CFunction | N
     return typed(b, node, kind, _goes_as_it_is if known and external else None)
 
 
+def only_gains_const(given: types.Type, kind: types.Type) -> bool:
+    """Then a pointer needs no cast, which would be wrong where only the declaration has the `const`."""
+    return isinstance(given, Pointer) and isinstance(kind, Pointer) and kind.target.const and (
+        isinstance(given.target, types.CppType) and given.target.same(kind.target))
+
+
 def _goes_as_it_is(given: types.Type, kind: types.Type) -> bool:
     """A pointer to a struct keeps its type, since a macro may follow it, and C may not know the declared one."""
+    if only_gains_const(given, kind):
+        return True
     if not (isinstance(kind, Pointer) and isinstance(given, Pointer) and isinstance(given.target, Struct)):
         return False
     return not given.target.const and (isinstance(kind.target, types.Void) or kind.target.same(given.target))

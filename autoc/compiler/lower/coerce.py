@@ -197,7 +197,7 @@ def box(b: Builder, value: Value, wanted: Type = OBJECT) -> Value:
         raise Problem(None, f"cannot convert '{kind}' to a Python object")
     if isinstance(kind, CppType):
         return cpp.containers.to_object(b, value, wanted)
-    if is_scoped(kind):
+    if is_scoped(kind) or (isinstance(kind, types.Enum) and b.program.cpp_uses):  # the header's may be scoped
         value = c_cast(b, value, types.INT64 if getattr(kind, "signed", True) else types.ULONG_LONG)
     literal = literal_of(value)
     if types.is_character(kind) and wanted is not types.PY_INT:
@@ -401,7 +401,8 @@ def _unbox(b: Builder, value: Value, kind: Type) -> Value:
     kind = kind.qualified(False)
     failed = _FAILED_NUMBER.format(spelled(kind))
     if types.is_bool(kind):
-        return truth(b, value)
+        # As a C `int`, a C++ `bool` would choose another overload.
+        return coerce(b, truth(b, value), kind) if kind.alias else truth(b, value)
     if isinstance(kind, Number) and value.type is types.LIST and isinstance(maker_of(b, value), ast.List):
         raise Problem(None, f"cannot convert a list to '{kind}'")
     if types.is_character(kind):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import builtins
 
-from autoc.compiler.ir.values import Const, Place, Value
+from autoc.compiler.ir.values import Const, Place, Temp, Value
 from autoc.compiler.lower import cpp, primitives, undeclared
 from autoc.compiler.lower.builder import Builder, lowers, number
 from autoc.compiler.lower.coerce import box, can_box, write
@@ -76,7 +76,11 @@ def symbol_value(b: Builder, symbol: Symbol, name: str) -> Value:
     if isinstance(symbol, CGlobal):
         if symbol.constant:
             return Const(symbol.c_name, symbol.type)
-        return b.read(global_place(symbol))
+        value = b.read(place := global_place(symbol))
+        if symbol.external and b.program.cpp_uses and isinstance(value, Temp) and types.is_chars(value.type):
+            # Declarations often leave out the `const`.
+            b.block.ops[-1].arguments = (Place(f"const_cast<{value.type.declare()}>({{0}})", (place,), place.type),)
+        return value
     if isinstance(symbol, CFunction):
         needs_address(b, symbol)
         return function_value(b, symbol)

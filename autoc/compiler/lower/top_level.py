@@ -76,7 +76,8 @@ def lower_cython(module: Module, body: list[ast.stmt]) -> None:
         while module.pending:
             module.pending.pop(0)()
         due = [f for f in program.functions if f.definition and f not in lowered and (
-            f in module.required or f.heading or (f.owner and f.owner in module.classes))]
+            f in module.required or f.heading or (
+                f.owner and f.owner.module == program.namespace.name and not f.owner.external))]
         if not due:
             return
         for function in due:

@@ -82,6 +82,8 @@ class FunctionDeclarer:
                 if getattr(decorator.value, "id", "") != node.name or node.name not in owner.properties:
                     raise Problem(decorator, "a setter must follow the C property of the same name")
                 role = "setter"
+            elif not owner and getattr(decorator, "id", "") == "staticmethod":
+                continue  # a function is static already
             elif directives.special_path(decorator, self.namespace) != "locals":
                 raise Problem(decorator, "a C function takes no decorators but directives and @staticmethod")
         convention = node.convention if isinstance(node, nodes.CFunctionDef) else ""

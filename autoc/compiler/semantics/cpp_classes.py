@@ -261,12 +261,22 @@ class CppClass(CppType):
                 if len(self.arguments) < base.declaration.node.required_templates:
                     raise Problem(written, f"the template '{base}' needs its arguments")
                 base = base.declaration.instance(self.arguments[:len(base.declaration.node.templates)])
+            if isinstance(base, CppClass):
+                base = self._without_defaults(base)
             if isinstance(base, CppClass) and any(each.declaration is self.declaration for each in base.lineage()):
                 raise Problem(written, f"'{self}' cannot be its own base")
             if not isinstance(base, CppType | types.Struct):
                 raise Problem(written, f"a C++ class cannot inherit from '{base}'")
             found += [base.origin] if isinstance(base, CppClass) else []
         return found
+
+    def _without_defaults(self, base: CppClass) -> CppClass:
+        """With `cppclass Owner[T, D=*](unique_ptr[T, D])`, the base of `Owner[int]` is `unique_ptr[int]`."""
+        omitted = self.declaration.node.templates[len(self.arguments):]
+        given = list(base.arguments)
+        while len(given) > base.declaration.node.required_templates and given[-1].name in omitted:
+            given.pop()
+        return base.declaration.instance(given) if len(given) < len(base.arguments) else base
 
     # Members
 
@@ -341,7 +351,7 @@ class CppClass(CppType):
     @property
     def is_default_constructible(self) -> bool:
         constructors = self.methods(CONSTRUCTOR)
-        return not constructors or any(each.takes(0) and not each.written.varargs for each in constructors)
+        return not constructors or any(each.takes(0) for each in constructors)
 
 
 def template_argument(resolver: Resolver, node: ast.expr) -> Type:
@@ -357,4 +367,6 @@ def template_argument(resolver: Resolver, node: ast.expr) -> Type:
     kind = resolver.type(node)
     if isinstance(kind, CppType) and not kind.complete:
         raise Problem(node, f"the template '{kind}' needs its arguments")
+    if isinstance(kind, Function) and kind.alias:  # Cython spells it out, so the header need not have this name
+        return kind.origin
     return kind

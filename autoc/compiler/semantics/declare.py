@@ -138,12 +138,6 @@ def _chosen_name(node: nodes.CStruct | nodes.CEnum | nodes.CTypedef) -> str | No
     return node.c_name or (node.name if node.modifiers & {"public", "api"} else None)
 
 
-def _lies_elsewhere(item: nodes.CEnumItem, tag: str) -> bool:
-    """Whether an item's C++ name shows that its enum is not where it is declared. Cython seldom spells the enum."""
-    scope = (item.c_name or "").rpartition("::")[0].strip(": ")
-    return bool(scope) and not f"{tag.strip(': ')}::".startswith(f"{scope}::")
-
-
 class _ExternalEnum(types.Enum):
     def same(self, other: Type) -> bool:
         return isinstance(other, _ExternalEnum) and self.c_name == other.c_name
@@ -422,8 +416,6 @@ class Declarer:
             tag = self.c_name("e", node.name, node.c_name, node.modifiers, node)
             is_bare = node.scoped or (external and (node.typedef or self.namespace.in_template))
             spelling = tag if is_bare else f"enum {tag}"
-            if external and not node.scoped and not node.c_name and node.items and _lies_elsewhere(node.items[0], tag):
-                spelling = f"__typeof__({node.items[0].c_name})"
             kind = (_ExternalEnum if external else types.Enum)(node.name, spelling)
             kind.scoped = node.scoped
             kind.home, kind.typedef = None if external else self.namespace.name, node.typedef

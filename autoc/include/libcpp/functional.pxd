@@ -4,8 +4,10 @@ cdef extern from "<functional>" namespace "std" nogil:
     cppclass function[Signature]:
         function() except +
         function(Signature* target) except +
+        void function[Other](Other* target) except +
         function(const function&) except +
         function& operator=(Signature*) except +
+        function& operator=[Other](Other*) except +
         function& operator=(const function&) except +
         void swap(function&)
         bint operator bool() const

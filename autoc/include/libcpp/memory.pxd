@@ -26,6 +26,7 @@ cdef extern from "<memory>" namespace "std" nogil:
         void reset()
         void reset(nullptr_t)
         void reset(T* pointer)
+        void reset[Other](Other* derived)
         T* get() const
         T& operator*() const
         bint operator bool() const
@@ -57,6 +58,7 @@ cdef extern from "<memory>" namespace "std" nogil:
         shared_ptr& operator=(nullptr_t)
         void reset()
         void reset(T* pointer) except +
+        void reset[Other](Other* derived) except +
         long use_count() const
         bint unique()
         bint owner_before[Other](const Other& other) const

@@ -10,7 +10,7 @@ from autoc.compiler.ir import ops
 from autoc.compiler.ir.values import Const, Value, literal_of
 from autoc.compiler.lower import c_calls, cpp, known, names, primitives
 from autoc.compiler.lower.builder import Builder
-from autoc.compiler.lower.coerce import coerce, spelled
+from autoc.compiler.lower.coerce import coerce, function_of, spelled
 from autoc.compiler.lower.cpp import conversions, overloads, values
 from autoc.compiler.lower.cpp.overloads import Choice
 from autoc.compiler.lower.typed import typed
@@ -100,6 +100,10 @@ def passed(b: Builder, choice: Choice, may_move: bool = True) -> list[Value]:
         elif isinstance(wanted, CppClass) and isinstance(value.type, CppClass) and value.type.same(wanted) and (
                 value.type.declaration is not wanted.declaration) and values.lvalue_of(value):
             arguments.append(values.moved(values.copied(b, value)))  # Cython casts it, which suits a real `T &&` too
+        elif candidate.templates and function_of(value.type) and wanted.same(types.VOID_POINTER):
+            arguments.append(value)  # the real template deduces its signature
+        elif candidate.external and c_calls.only_gains_const(value.type, wanted):
+            arguments.append(value)
         else:
             arguments.append(coerce(b, value, wanted))
     for parameter in kind.parameters[len(arguments):] if not candidate.external else ():
@@ -188,7 +192,7 @@ def call_method(b: Builder, receiver: Value, name: str, node: ast.Call, explicit
     owner = class_of(receiver.type)
     if not owner or not (candidates := owner.methods(name)):
         return None
-    receiver = values.as_returned(receiver)
+    receiver = values.passed_on(receiver)
     choice = _choose(b, f"{owner}.{name}", candidates, node, explicit, owner.const)
     arguments = passed(b, choice)
     access = "->" if isinstance(receiver.type, Pointer) else "."

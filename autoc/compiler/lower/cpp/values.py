@@ -183,6 +183,9 @@ def evaluate(b: Builder, code: str, operands: Sequence[Value], returns: Type, th
     else:
         if isinstance(returns, Object):
             b.need_gil("using a Python object")
+        if external and isinstance(returns, types.Enum) and not (returns.home or returns.scoped or throws):
+            # Cython does not spell it here, so declarations get away with a wrong name.
+            returns = returns.renamed(returns.name, f"autoc::Bare<{_type_of(code, operands)}>")
         result = b.temp(returns)
         if isinstance(returns, Pointer):
             result.keeps = _objects_in(operands)
@@ -229,6 +232,10 @@ def _unevaluated(value: Value) -> str:
     return f"(*({Pointer(types.referent(value.type)).declare()})0)"
 
 
+def _type_of(code: str, operands: Sequence[Value]) -> str:
+    return f"decltype({code.format(*map(_unevaluated, operands))})"
+
+
 def as_returned(value: Value) -> Value:
     """The result of an external call as C++ gives it, with no copy into the declared class.
 
@@ -237,7 +244,7 @@ def as_returned(value: Value) -> Value:
     if not isinstance(value, Temporary) or value.call is None:
         return value
     maker, holder = value.maker, value.operands[0]
-    actual = f"decltype({value.call.format(*map(_unevaluated, maker.arguments[:-1]))})"
+    actual = _type_of(value.call, maker.arguments[:-1])
     holder.type = Held(Opaque(str(value.type), f"autoc::Returned<{actual}>"))
     code = filling(f"{{{len(maker.arguments) - 1}}}", _returned(primitives.escaped(actual), value.call))
     maker.primitive = maker.primitive._replace(code=f"(void)({code})")
@@ -247,7 +254,7 @@ def as_returned(value: Value) -> Value:
 
 
 def passed_on(value: Value) -> Value:
-    """The result of such a call as a further call's argument: an rvalue, unless it is really a reference."""
+    """The result of such a call as a further call's receiver or argument: an rvalue, unless it is really a reference."""
     if not isinstance(value, Temporary) or value.call is None:
         return value
     return Moved("static_cast<decltype({0}.value.value) &&>({1})", (value.operands[0], as_returned(value)), value.type)
