@@ -404,10 +404,16 @@ class Finder(FileFinder):
 
 
 def _may_declare(pxd: bytes) -> bool:
-    """An __init__.pxd that declares nothing only lets the package be cimported."""
-    words = (word for line in pxd.splitlines() for word in line.partition(b"#")[0].lstrip(b"\xef\xbb\xbf").split())
-    return any(word.partition(b":")[0] in (b"cdef", b"cpdef", b"ctypedef") or word.startswith(b"include")
-               for word in words)
+    """An __init__.pxd that declares nothing of its own only lets the package be cimported."""
+    in_extern = False
+    for line in pxd.lstrip(b"\xef\xbb\xbf").splitlines():
+        words = line.partition(b"#")[0].split()
+        if words and not line[:1].isspace():
+            in_extern = words[:3] == [b"cdef", b"extern", b"from"]
+        if not in_extern and any(word.partition(b":")[0] in (b"cdef", b"cpdef", b"ctypedef")
+                                 or word.startswith(b"include") for word in words):
+            return True
+    return False
 
 
 def kinds_key(subject: str) -> str:

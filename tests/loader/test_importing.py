@@ -247,7 +247,8 @@ def test_plain_module_loads_one_library_of_the_runtime(project):
 @pytest.mark.parametrize(("declarations", "is_compiled"), [
     ("", False), ("from libc.math cimport sqrt\n", False), ("cpdef int f()\n", True),
     ("from libc.stddef cimport size_t  # no cdef\n", False), ("\ufeffcpdef int f()\n", True),
-    ('include "f.pxi"\n', True)])
+    ('cdef extern from "missing.h":\n    cdef int g()\n', False),
+    ('cdef extern from "math.h":\n    pass\ncpdef int f()\n', True), ('include "f.pxi"\n', True)])
 def test_init_pxd_compiles_its_package_only_if_it_declares_something(project, declarations, is_compiled):
     project.write("package/__init__.py", "def f():\n    return 1\n")
     project.write("package/__init__.pxd", declarations)
