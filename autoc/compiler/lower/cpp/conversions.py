@@ -172,5 +172,7 @@ def cast(b: Builder, value: Value, kind: Type) -> Value:
     if value.type.same(kind):  # as in <vector[int]>v, which often only drops a const
         if not values.lvalue_of(value):
             return b.viewed(value, kind)  # another declaration of the class may have other members
-        return Place(f"(({spelled(Reference(kind))}){{0}})", (value,), kind)
+        place, op = values.referred_to(b, kind, "{0}", [value])  # a copy, if C++ has another class for it
+        op.locates = op.results[0]
+        return place
     return values.evaluate(b, "{0}", [values.given_up(value)], kind, external=False)
