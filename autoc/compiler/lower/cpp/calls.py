@@ -44,6 +44,11 @@ def class_of(kind: Type) -> CppClass | None:
     return target if isinstance(target, CppClass) else None
 
 
+def is_nested(value: Value) -> bool:
+    """As an iterator is, whose class may be private."""
+    return isinstance(value.type, CppClass) and value.type.declaration.outer is not None
+
+
 def argument(b: Builder, candidates: Sequence[Candidate], index: int, node: ast.expr) -> Value:
     """It aims at the type that every overload has at its position, if they agree."""
     try:
@@ -88,6 +93,8 @@ def passed(b: Builder, choice: Choice, may_move: bool = True) -> list[Value]:
     arguments = []
     for index, value in enumerate(choice.values):
         wanted = kind.parameters[index].type if index < len(kind.parameters) else None
+        if candidate.external and is_nested(value) and wanted and value.type.same(types.referent(wanted)):
+            value = values.passed_on(value) if may_move else values.as_returned(value)
         value = value if may_move else values.kept(value)
         if wanted is None or (isinstance(types.referent(wanted), Opaque) and not isinstance(
                 types.referent(wanted), Placeholder)):

@@ -37,6 +37,7 @@ def _apply(b: Builder, symbol: str, code: str, operands: list[Value]) -> Value |
     if not choices:
         return None
     choice = overloads.best(name, members, choices, operands)
+    first = values.as_returned(first) if calls.is_nested(first) and choice in own else first
     # A comparison in a chain needs its operand again.
     arguments = [first] * (choice in own) + calls.passed(b, choice, may_move=symbol not in _COMPARISONS)
     if not choice.candidate.c_name.rpartition("::")[2].startswith("operator"):
