@@ -570,3 +570,109 @@ def op_collect_pairs(long n, int size):
     for _ in range(n):
         found = positions(values, 0.5)
     return found
+
+cdef void add_rows(double *table, double *out, int rows, int width):
+    cdef int row, column
+    for row in range(rows):
+        for column in range(width):
+            out[column] += table[row * width + column]
+
+def op_rows_by_pointer(long n, int size):
+    cdef double[::1] table = noise(side(size) ** 2), out = noise(side(size))
+    for _ in range(n):
+        add_rows(&table[0], &out[0], side(size), side(size))
+    return out[1]
+
+cdef void differences(float *values, float *out, unsigned int count) noexcept nogil:
+    cdef unsigned int i
+    for i in range(1, count):
+        out[i] = values[i] - values[i - 1]
+
+def op_differences_by_pointer(long n, int size):
+    cdef float[::1] values = noise(size, np.float32), out = values.copy()
+    for _ in range(n):
+        differences(&values[0], &out[0], size)
+    return out[1]
+
+cdef void carry(int *digits, int count):
+    cdef int i, rest = 0
+    for i in range(count - 1, -1, -1):
+        rest += digits[i] * 7
+        digits[i], rest = rest % 10, rest // 10
+
+cdef void halve_backwards(int[:] values):
+    cdef int i
+    for i in reversed(range(values.shape[0])):
+        values[i] = (values[i] >> 1) + 3
+
+cdef void swap_pairs(double[:] values):
+    cdef Py_ssize_t i
+    for i in range(0, values.shape[0] - 1, 2):
+        values[i], values[i + 1] = values[i + 1], values[i]
+
+def op_carry_backwards(long n, int size):
+    cdef int[::1] digits = noise(size, np.intc, 10)
+    for _ in range(n):
+        carry(&digits[0], size)
+    return digits[1]
+
+def op_halve_backwards(long n, int size):
+    cdef int[:] values = noise(size, np.intc, 1000)
+    for _ in range(n):
+        halve_backwards(values)
+    return values[1]
+
+def op_swap_pairs(long n, int size):
+    cdef double[:] values = noise(size)
+    for _ in range(n):
+        swap_pairs(values)
+    return values[1]
+
+cdef struct Signal:
+    double *samples
+    int count
+
+cdef class Filter:
+    cdef Signal signal
+    cdef double[::1] storage
+    cdef double gain
+
+    cdef void amplify(self):
+        cdef int i
+        for i in range(self.signal.count):
+            self.signal.samples[i] = self.signal.samples[i] * self.gain + 1
+
+def op_pointer_in_attribute(long n, int size):
+    cdef Filter made = Filter()
+    made.storage, made.gain = noise(size), 0.5
+    made.signal = Signal(&made.storage[0], size)
+    for _ in range(n):
+        made.amplify()
+    return made.storage[1]
+
+cdef void upper(char *text, Py_ssize_t size) noexcept:
+    cdef Py_ssize_t i = 0
+    while i < size:
+        if 97 <= text[i] <= 122:
+            text[i] -= 32
+        i += 1
+
+cdef int counts[256]
+
+cdef void tally(bytes data):
+    cdef unsigned char byte
+    for byte in data:
+        counts[byte] += 1
+
+def op_upper_case(long n, int size):
+    cdef bytearray text = bytearray(noise(size, np.uint8, 128))
+    for _ in range(n):
+        upper(text, size)
+    return text.hex()
+
+def op_tally_bytes(long n, int size):
+    cdef bytes data = noise(size, np.uint8, 256).tobytes()
+    memset(counts, 0, sizeof(counts))
+    for _ in range(n):
+        tally(data)
+    return counts

@@ -21,6 +21,7 @@ from autoc.compiler.passes.loops.sums import keep_sums_scalar
 from autoc.compiler.passes.loops.unrolling import unroll
 from autoc.compiler.passes.loops.versions import add_quick_version
 from autoc.compiler.passes.loops.whiles import count_while
+from autoc.compiler.passes.loops.widening import widen_indexes
 from autoc.compiler.semantics.program import Program
 
 
@@ -67,6 +68,8 @@ def _optimise(module: Module, function: Function, quick: QuickOps) -> None:
     if _hoist(module.program, nest, detours):
         nest = afresh()
     if sum(count_while(nest, loop) for loop in nest.loops):
+        nest = afresh()
+    if widen_indexes(nest):
         nest = afresh()
     drop_needless_checks(nest)
     if shorts := short_cuts(nest):

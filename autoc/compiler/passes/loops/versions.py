@@ -6,7 +6,6 @@ A guard before the loop works out both. When it fails the original loop runs, so
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 
 from autoc.compiler.ir import ops
@@ -14,13 +13,11 @@ from autoc.compiler.ir.ops import TRUE, Block, Op
 from autoc.compiler.ir.values import Local, Temp, Value, literal_of
 from autoc.compiler.lower.primitives import c_operation
 from autoc.compiler.lower.windows import INDEX, WRAP, Element
-from autoc.compiler.passes.loops.structure import Loop, compute, copies_of, is_call, redirect
-from autoc.compiler.passes.loops.terms import uncast
-from autoc.compiler.semantics.types import BINT, SSIZE, Float, Int, Type
+from autoc.compiler.passes.loops.ends import Ends
+from autoc.compiler.passes.loops.structure import Loop, copies_of, is_call, redirect
+from autoc.compiler.semantics.types import BINT, SSIZE
 
 _MOST_OPS = 600  # a longer loop gains too little for the C compiler's time
-_ARITHMETIC = re.compile(r"[-+*&|^~(){}\d ]*").fullmatch
-_OFFSETS = {"{0}": (0,), "{0} + {1}": (0, 1), "{0} - {1}": (0,)}  # code -> the operands that the result moves with
 
 
 def add_quick_version(loop: Loop, definitions: Counter[Temp]) -> bool:
@@ -37,55 +34,17 @@ def add_quick_version(loop: Loop, definitions: Counter[Temp]) -> bool:
 class _Versioner:
     def __init__(self, loop: Loop, definitions: Counter[Temp], counter: Temp, limit: Value) -> None:
         self.loop, self.function, self.blocks, self.counter = loop, loop.function, loop.blocks, counter
-        self.changes, self._is_invariant = loop.changes, loop.is_invariant
-        self.definitions = definitions
-        self.guard = Block(loop.head.depth - 1, loop.head.cold)
-        self.last = self._compute("{0} - 1", counter.type, limit)
+        self.ends = Ends(loop, definitions, counter, limit)
+        self._compute, self._is_invariant = self.ends.compute, loop.is_invariant
         self.trip = self.function.temp(SSIZE)
         self.conditions = [self._compute("{0} < {1}", BINT, counter, limit)]
-        # What a value of the loop is on its first and last trip. For one that does not move, they are the same.
-        self.ends: dict[Value, tuple[Value, Value]] = {counter: (counter, self.last)}
         self.unchecked: dict[Op, Op | None] = {}
         self.moving: set[Value] = set()  # the positions that go up by one on each trip
         self.unit_strides: set[Value] = set()
 
-    def _compute(self, code: str, kind: Type, *arguments: Value) -> Temp:
-        return compute(self.function, self.guard, code, kind, *arguments)
-
-    def _ends_of(self, value: Value) -> tuple[Value, Value] | None:
-        return (value, value) if self._is_invariant(value) else self.ends.get(value)
-
-    def _follow(self, op: Op, on_every_trip: bool) -> None:
-        """Note the ends of what the op sets. Narrow integers are left out: they could wrap around and back."""
-        if isinstance(op, ops.Write):
-            target, operands = op.arguments[0], op.arguments[1:]
-            if not on_every_trip or not isinstance(target, Local) or target in self.loop.addressed:
-                return
-        elif isinstance(op, ops.Assign | ops.Call) and op.results and not op.handler:
-            target, operands = op.results[0], op.arguments
-            if self.definitions[op.results[0]] > 1:
-                self.ends.pop(target, None)
-                return
-        else:
-            return
-        if isinstance(op, ops.Assign) and isinstance(target.type, Float) and self._is_invariant(operands[0]):
-            copy = self._compute("{0}", target.type, *operands)
-            self.ends[target] = copy, copy
-        code = op.primitive.code if isinstance(op, ops.Call) else "{0}"
-        known = [ends for operand in operands if isinstance(operand.type, Int) and (ends := self._ends_of(operand))]
-        if not (isinstance(target.type, Int) and target.type.bits >= 32 and self.changes[target] == 1
-                and len(known) == len(operands) and _ARITHMETIC(bare := uncast(code))
-                and (not isinstance(op, ops.Call) or op.primitive.name == "c")):
-            return
-        moving = [index for index, (first, last) in enumerate(known) if first is not last]
-        if moving and not (len(moving) == 1 and moving[0] in _OFFSETS.get(bare, ())):
-            return
-        first = self._compute(code, target.type, *(ends[0] for ends in known))
-        self.ends[target] = first, self._compute(code, target.type, *(ends[1] for ends in known)) if moving else first
-
     def _hoist(self, op: Op) -> None:
         index, length = op.arguments[:2]
-        ends = self._ends_of(index)
+        ends = self.ends.of(index)
         literal = literal_of(index)
         if not ends or not self._is_invariant(length) or (isinstance(literal, int) and literal < 0):
             return
@@ -97,14 +56,14 @@ class _Versioner:
             self.unchecked[op] = ops.Assign(op.results[0], first)
             return
         code = "(size_t){1} - (size_t){0} == (size_t){3} - (size_t){2}"
-        self.conditions.append(self._compute(code, BINT, first, last, self.counter, self.last))
+        self.conditions.append(self._compute(code, BINT, first, last, self.counter, self.ends.last))
         offset = self._compute("(Py_ssize_t){0} - (Py_ssize_t){1}", SSIZE, first, self.counter)
         self.unchecked[op] = ops.Call(c_operation("{0} + {1}", SSIZE), [self.trip, offset], op.results)
         self.moving.add(op.results[0])
 
     def _hoist_check(self, op: ops.Call) -> None:
         """Such as that a divisor is not zero."""
-        ends = [ends for argument in op.arguments if (ends := self._ends_of(argument)) and ends[0] is ends[1]]
+        ends = [ends for argument in op.arguments if (ends := self.ends.of(argument)) and ends[0] is ends[1]]
         if len(ends) == len(op.arguments) and op.primitive.fails == TRUE and not op.results:
             self.conditions.append(self._compute(f"!({op.primitive.code})", BINT, *(first for first, _ in ends)))
             self.unchecked[op] = None
@@ -140,12 +99,12 @@ class _Versioner:
                 elif isinstance(op, ops.Call) and is_call(op, "check", "check none"):
                     self._hoist_check(op)
                 else:
-                    self._follow(op, block is self.blocks[1])
+                    self.ends.follow(op, block is self.blocks[1])
         if not any(self.unchecked.values()):
             return False
         head, twins = self.blocks[0], self._quick_blocks()
         test = " & ".join(f"{{{index}}}" for index in range(len(self.conditions)))
         holds = self._compute(f"ac_likely({test})", BINT, *self.conditions)
-        self.guard.ops.append(ops.Branch(holds, twins[head], head))
-        redirect(self.loop.entries, head, self.guard)
+        self.ends.block.ops.append(ops.Branch(holds, twins[head], head))
+        redirect(self.loop.entries, head, self.ends.block)
         return True
