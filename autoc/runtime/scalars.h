@@ -103,6 +103,11 @@ AC_INLINE int ac_is_safe_stride(int64_t stop, int64_t step) {
     return step != 0 && -limit < stop && stop < limit && -limit < step && step < limit;
 }
 
+/* Whether no byte of an lvalue is among the `count` items at `first`. */
+#define AC_IS_OUTSIDE(place, first, count) \
+    ((uintptr_t)&(place) + sizeof(place) - 1 - (uintptr_t)(first) >= \
+     (size_t)(count) * sizeof *(first) + sizeof(place) - 1)
+
 /* len(range(start, stop, step)), for step != 0. */
 AC_INLINE int64_t ac_range_length(int64_t start, int64_t stop, int64_t step) {
     if (step > 0) return start < stop ? (int64_t)((uint64_t)(stop - start - 1) / (uint64_t)step) + 1 : 0;

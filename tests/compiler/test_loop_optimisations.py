@@ -4,6 +4,7 @@ Each kernel names the optimisation that it is there for, and must get it.
 """
 # ruff: noqa: B023 (each lambda is called at once)
 
+import itertools
 import math
 import random
 import re
@@ -100,6 +101,11 @@ def forces(double[:] x, double[:] y, double[:] out):  # interleaves
             break
         out[i] = pull + push
     return gap
+def knapsack(long[:] best, int weight, int start, int stop):
+    cdef int i = 77
+    for i in range(start, stop, -1):
+        best[i] = max(best[i], best[i - weight] + 3)
+    return i
 def running(double[:, :] a, double[:] out):
     cdef Py_ssize_t i, j
     cdef double total = 0
@@ -200,6 +206,24 @@ def f(double[:] a):
     assert ("AC_KEEP_LOOP" in codes) == is_scalar
 
 
+@pytest.mark.parametrize(("store", "is_hoisted"), [
+    ("self.items[i] = 0", True), ("self.numbers[i] = 0", True), ("self.items[2 * i] = 0", False),
+    ("self.items[i] = 0; self.count += 1", False)])
+def test_pointers_are_read_before_a_loop_that_fills_a_row(store, is_hoisted):
+    source = f"""# distutils: language = c++
+from libcpp.vector cimport vector
+cdef class Row:
+    cdef double *items
+    cdef vector[int] numbers
+    cdef int count
+    cdef void clear(self):
+        for i in range(self.count):
+            {store}
+"""
+    assert is_hoisted == any("AC_IS_OUTSIDE" in op.primitive.code for function in verified_ir(source, True)[0]
+                             for op in function.ops() if hasattr(op, "primitive"))
+
+
 def test_short_loops_of_c_functions(compiled):
     source = """
 cpdef (int, int) scan(int[:] a, int wanted, int start, int stop):
@@ -239,6 +263,12 @@ def test_searches(agree):
     for name in ("peak", "peak_position"):
         agree(name, lambda draw: (draw.random(5000),))
         agree(name, lambda draw: (np.where(draw.random(900) < 0.1, math.nan, draw.random(900)),))
+
+
+def test_a_loop_that_counts_down(agree):
+    for weight, start, stop in itertools.product((0, 1, 20, -2), (99, 100, 50, -1), (19, -1, -90, 99)):
+        agree("knapsack", lambda draw: (draw.integers(0, 9, 100), weight, start, stop))
+        agree("knapsack", lambda draw: (draw.integers(0, 9, 200)[::2], weight, start, stop))
 
 
 def test_searches_that_divide(agree):

@@ -16,13 +16,19 @@ _ARITHMETIC = re.compile(r"[-+*&|^~(){}\d ]*").fullmatch
 _OFFSETS = {"{0}": (0,), "{0} + {1}": (0, 1), "{0} - {1}": (0,)}  # code -> the operands that the result moves with
 
 
+def is_integer_arithmetic(op: Op) -> bool:
+    """Of a kind that cannot trap."""
+    return (isinstance(op, ops.Call) and op.primitive.name == "c" and bool(_ARITHMETIC(uncast(op.primitive.code)))
+            and all(isinstance(value.type, Int) for value in (*op.arguments, *op.results)))
+
+
 class Ends:
     """Of the values that stay the same, whose ends are one value, and of those that move with the counter."""
 
-    def __init__(self, loop: Loop, definitions: Counter[Temp], counter: Temp, limit: Value) -> None:
+    def __init__(self, loop: Loop, definitions: Counter[Temp], counter: Temp, limit: Value, step: int = 1) -> None:
         self.loop, self.definitions = loop, definitions
         self.block = Block(loop.head.depth - 1, loop.head.cold)  # computes them
-        self.last = self.compute("{0} - 1", counter.type, limit)
+        self.last = self.compute("{0} - 1" if step > 0 else "{0} + 1", counter.type, limit)
         self.known: dict[Value, tuple[Value, Value]] = {counter: (counter, self.last)}
         self.sources: dict[Value, tuple[Value, bool]] = {}  # what each moves with, and whether it adds an offset
 
@@ -52,9 +58,9 @@ class Ends:
         code = op.primitive.code if isinstance(op, ops.Call) else "{0}"
         known = [ends for operand in operands if isinstance(operand.type, Int) and (ends := self.of(operand))]
         if not (isinstance(target.type, Int) and target.type.bits >= 32 and loop.changes[target] == 1
-                and len(known) == len(operands) and _ARITHMETIC(bare := uncast(code))
-                and (not isinstance(op, ops.Call) or op.primitive.name == "c")):
+                and len(known) == len(operands) and (not isinstance(op, ops.Call) or is_integer_arithmetic(op))):
             return
+        bare = uncast(code)
         moving = [index for index, (first, last) in enumerate(known) if first is not last]
         if moving and not (len(moving) == 1 and moving[0] in _OFFSETS.get(bare, ())):
             return

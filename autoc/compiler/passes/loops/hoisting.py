@@ -13,7 +13,7 @@ from autoc.compiler.ir.values import Const, Local, Place, Value
 from autoc.compiler.lower.coerce import instance_test
 from autoc.compiler.lower.loops import CountedHead
 from autoc.compiler.lower.windows import Element
-from autoc.compiler.passes.loops.structure import Loop, append, compute, copies_of, is_call
+from autoc.compiler.passes.loops.structure import ITEM, Loop, append, compute, copies_of, is_call
 from autoc.compiler.passes.loops.terms import is_real
 from autoc.compiler.semantics.memoryviews import MemoryView
 from autoc.compiler.semantics.program import Program
@@ -32,7 +32,7 @@ def read_lengths_directly(function: Function) -> None:
                     del block.ops[index]
 
 
-def _is_attribute(place: Value) -> bool:
+def is_attribute(place: Value) -> bool:
     return isinstance(place, Place) and place.template.startswith("((struct _o") and len(place.operands) == 1
 
 
@@ -47,13 +47,13 @@ def _sure_parameters(program: Program, function: Function) -> dict[Value, Extens
 
 def _is_array_item(place: Value) -> bool:
     """Of an array that is a variable or an attribute. One behind a pointer could be anywhere."""
-    if not (isinstance(place, Place) and place.template == "{0}[{1}]" and isinstance(place.operands[0].type, Array)):
+    if not (isinstance(place, Place) and place.template == ITEM and isinstance(place.operands[0].type, Array)):
         return False
     array = place.operands[0]
-    return not isinstance(array, Place) or not array.operands or _is_attribute(array) or _is_array_item(array)
+    return not isinstance(array, Place) or not array.operands or is_attribute(array) or _is_array_item(array)
 
 
-def _runs_nothing(op: Op) -> bool:
+def runs_nothing(op: Op) -> bool:
     """Releasing an object could run a finaliser."""
     if isinstance(op, ops.Call):
         return op.primitive.pure and not any(result.is_object for result in op.results)
@@ -62,8 +62,14 @@ def _runs_nothing(op: Op) -> bool:
     return isinstance(op, ops.Assign | ops.Load | ops.Terminator)
 
 
+def passes_only_numbers(loop: Loop) -> bool:
+    """Then its plain C, such as a `memcpy`, writes nothing."""
+    return all(is_real(value.type) and not isinstance(value, Place) for op in loop.ops
+               if is_call(op, "c", "call C") for value in op.arguments[is_call(op, "call C"):])
+
+
 class Detour:
-    """The loop as written, for when a view leads into an object. It joins the function after the other passes."""
+    """The loop as written, for when it may write what was hoisted. It joins the function after the other passes."""
 
     def __init__(self, loop: Loop) -> None:
         blocks = [loop.entrance, *loop.blocks]
@@ -87,9 +93,8 @@ class _Hoister:
         # A pointer may lead to a number among the attributes, and without the GIL another thread may be setting one.
         self.numbers_stay = (
             not self.function.nogil and not any(is_call(op, "drop GIL") for op in self.function.ops())
-            and all(isinstance(place, Element) or _is_attribute(place) or _is_array_item(place) for place in places)
-            and all(is_real(value.type) and not isinstance(value, Place) for op in loop.ops
-                    if is_call(op, "c", "call C") for value in op.arguments[is_call(op, "call C"):]))
+            and all(isinstance(place, Element) or is_attribute(place) or _is_array_item(place) for place in places)
+            and passes_only_numbers(loop))
         self.views: dict[Value, Place] = {}
         self.copies: dict[tuple[object, ...], Local] = {}
 
@@ -99,7 +104,7 @@ class _Hoister:
         if not place.operands:
             return isinstance(place.type, MemoryView) and place.template.startswith("_g")
         owner = self.owners.get(place.operands[0])
-        return owner is not None and _is_attribute(place) and any(
+        return owner is not None and is_attribute(place) and any(
             place.template.startswith(f"(({base.struct_name} *)") for base in owner.lineage())
 
     def _copy(self, place: Place, *key: object) -> Local:
@@ -155,4 +160,4 @@ class _Hoister:
 def hoist_attributes(program: Program, loop: Loop, detours: list[Detour]) -> bool:
     """Whether the loop was changed. The caller must attach what this adds to `detours`."""
     reads = any(isinstance(op, ops.Assign) and type(op.arguments[0]) is Place for op in loop.ops)
-    return reads and all(map(_runs_nothing, loop.ops)) and _Hoister(program, loop).run(detours)
+    return reads and all(map(runs_nothing, loop.ops)) and _Hoister(program, loop).run(detours)

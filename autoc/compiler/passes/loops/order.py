@@ -13,6 +13,7 @@ from autoc.compiler.passes.loops.brevity import short_cuts
 from autoc.compiler.passes.loops.divisors import use_reciprocals
 from autoc.compiler.passes.loops.hoisting import Detour, hoist_attributes, read_lengths_directly
 from autoc.compiler.passes.loops.interleaving import interleave
+from autoc.compiler.passes.loops.pointers import hoist_pointers
 from autoc.compiler.passes.loops.polls import QuickOps, poll_between_strips
 from autoc.compiler.passes.loops.proofs import drop_needless_checks
 from autoc.compiler.passes.loops.skimming import skim
@@ -68,6 +69,8 @@ def _optimise(module: Module, function: Function, quick: QuickOps) -> None:
     if _hoist(module.program, nest, detours):
         nest = afresh()
     if sum(count_while(nest, loop) for loop in nest.loops):
+        nest = afresh()
+    if hoist_pointers(nest, detours):
         nest = afresh()
     if widen_indexes(nest):
         nest = afresh()

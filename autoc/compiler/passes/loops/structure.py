@@ -14,6 +14,8 @@ from autoc.compiler.lower.loops import CountedHead
 from autoc.compiler.lower.primitives import POLL, c_operation
 from autoc.compiler.semantics.types import Int, Type, is_bool
 
+ITEM = "{0}[{1}]"  # the template of an item of a pointer, an array or a contiguous C++ container
+REMAINS = {1: "{0} < {1}", -1: "{0} > {1}"}  # by the step: whether a counter has yet to reach its limit
 _COPY = re.compile(r"(\([A-Za-z_][\w ]*\))?\{0\}").fullmatch
 
 
@@ -104,11 +106,12 @@ class Loop:
         return isinstance(value, Const) or (
             isinstance(value, Temp | Local) and not self.changes[value] and value not in self.addressed)
 
-    def counted(self) -> tuple[Temp, Value] | None:
-        """The counter and its limit, if `iteration.Counting` made the loop with a step of one."""
+    def counted(self, step: int = 1) -> tuple[Temp, Value] | None:
+        """The counter and its limit, if `iteration.Counting` made the loop with this step, which is 1 or -1."""
         match self.head.ops:
-            case [ops.Call(arguments=[Temp() as counter, limit, Const(literal=1)]) as test,
-                  ops.Branch(targets=[body, _])] if test.primitive.code == "{0} < {1}" and body in self.inside:
+            case [ops.Call(arguments=[Temp() as counter, limit, Const(literal=literal)]) as test,
+                  ops.Branch(targets=[body, _])] if (
+                    literal == step and test.primitive.code == REMAINS[step] and body in self.inside):
                 return (counter, limit) if self.changes[counter] == 1 and self.is_invariant(limit) else None
         return None
 

@@ -14,7 +14,7 @@ from autoc.compiler.ir.values import Local, Temp, Value, literal_of
 from autoc.compiler.lower.primitives import c_operation
 from autoc.compiler.lower.windows import INDEX, WRAP, Element
 from autoc.compiler.passes.loops.ends import Ends
-from autoc.compiler.passes.loops.structure import Loop, copies_of, is_call, redirect
+from autoc.compiler.passes.loops.structure import REMAINS, Loop, copies_of, is_call, redirect
 from autoc.compiler.semantics.types import BINT, SSIZE
 
 _MOST_OPS = 600  # a longer loop gains too little for the C compiler's time
@@ -22,24 +22,25 @@ _MOST_OPS = 600  # a longer loop gains too little for the C compiler's time
 
 def add_quick_version(loop: Loop, definitions: Counter[Temp]) -> bool:
     """Whether the loop got one. It must not work with objects."""
-    counted = loop.counted()
+    step = 1 if loop.counted() else -1
+    counted = loop.counted(step)
     if not (counted and loop.is_innermost and len(loop.ops) <= _MOST_OPS
             and any(is_call(op, INDEX, WRAP) for op in loop.ops)):
         return False
     objects = any(isinstance(op, ops.Store | ops.Yield) or (
         not isinstance(op, ops.Load) and any(result.is_object for result in op.results)) for op in loop.ops)
-    return not objects and _Versioner(loop, definitions, *counted).run()
+    return not objects and _Versioner(loop, definitions, *counted, step).run()
 
 
 class _Versioner:
-    def __init__(self, loop: Loop, definitions: Counter[Temp], counter: Temp, limit: Value) -> None:
+    def __init__(self, loop: Loop, definitions: Counter[Temp], counter: Temp, limit: Value, step: int) -> None:
         self.loop, self.function, self.blocks, self.counter = loop, loop.function, loop.blocks, counter
-        self.ends = Ends(loop, definitions, counter, limit)
+        self.ends = Ends(loop, definitions, counter, limit, step)
         self._compute, self._is_invariant = self.ends.compute, loop.is_invariant
         self.trip = self.function.temp(SSIZE)
-        self.conditions = [self._compute("{0} < {1}", BINT, counter, limit)]
+        self.conditions = [self._compute(REMAINS[step], BINT, counter, limit)]
         self.unchecked: dict[Op, Op | None] = {}
-        self.moving: set[Value] = set()  # the positions that go up by one on each trip
+        self.moving: set[Value] = set()  # the positions that move by one on each trip
         self.unit_strides: set[Value] = set()
 
     def _hoist(self, op: Op) -> None:

@@ -13,16 +13,15 @@ from autoc.compiler.ir import ops
 from autoc.compiler.ir.values import Place, Temp, Value, literal_of
 from autoc.compiler.lower.primitives import c_operation
 from autoc.compiler.passes.loops.ends import Ends
-from autoc.compiler.passes.loops.structure import Loop, Nest
+from autoc.compiler.passes.loops.structure import ITEM, Loop, Nest
 from autoc.compiler.semantics.types import SSIZE, Int
 
-_ITEM = "{0}[{1}]"
 _SUM = c_operation("{0} + {1}", SSIZE)
 
 
 def _indexes(value: Value) -> Iterator[Value]:
     if isinstance(value, Place):
-        yield from value.operands[1:] if value.template == _ITEM else ()
+        yield from value.operands[1:] if value.template == ITEM else ()
         yield from (index for operand in value.operands for index in _indexes(operand))
 
 
@@ -30,7 +29,7 @@ def _with_indexes(value: Value, wide: dict[Value, Temp]) -> Value:
     if not isinstance(value, Place) or wide.keys().isdisjoint(_indexes(value)):
         return value
     operands = [_with_indexes(operand, wide) for operand in value.operands]
-    if value.template == _ITEM:
+    if value.template == ITEM:
         operands[1] = wide.get(operands[1], operands[1])
     return Place(value.template, tuple(operands), value.type)
 
