@@ -7,7 +7,7 @@ import ast
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import NULL, Primitive
 from autoc.compiler.ir.values import Const, Local, Place, Temp, Value, literal_of
-from autoc.compiler.lower import cpp, moving_buffers, names, primitives, windows
+from autoc.compiler.lower import cpp, macro_targets, moving_buffers, names, primitives, windows
 from autoc.compiler.lower.builder import Builder, number
 from autoc.compiler.lower.coerce import coerce, function_of, none_check, spelled
 from autoc.compiler.lower.module import NONE
@@ -97,7 +97,10 @@ def call_node(b: Builder, callee: Value, node: ast.Call, known: CFunction | None
             if isinstance(value, Temp) and isinstance(value.type, Pointer) and isinstance(value.type.target, Struct):
                 value.keeps = ()
     b.at(node)
-    return call_c(b, callee, [values[index] for index in range(len(values))], known, skip_override)
+    arguments = [values[index] for index in range(len(values))]
+    if known and known.external and b.gil:
+        return macro_targets.call(b, known.c_name, written, arguments, lambda: call_c(b, callee, arguments, known))
+    return call_c(b, callee, arguments, known, skip_override)
 
 
 def _argument(b: Builder, node: ast.expr, kind: types.Type, known: CFunction | None) -> Value:
@@ -148,8 +151,10 @@ def _variadic(b: Builder, node: ast.expr) -> Value:
 def _for_a_macro(b: Builder, kind: Function, arguments: list[Value], texts: list[str]) -> tuple[list[Value], list[str]]:
     """An external function may be a macro that looks into an object's struct, or assigns, as Py_CLEAR does."""
     for index, parameter in enumerate(kind.parameters[:len(texts)]):
-        if isinstance(parameter.type, Extension) and parameter.type.external:
-            texts[index] = f"(({primitives.escaped(parameter.type.struct_name)} *){texts[index]})"
+        if arguments[index].is_object:
+            wanted = parameter.type
+            struct = wanted.struct_name if isinstance(wanted, Extension) and wanted.external else "PyObject"
+            texts[index] = f"(({primitives.escaped(struct)} *){texts[index]})"
     return [_place_just_read(b, value) if isinstance(value.type, Pointer) else value for value in arguments], texts
 
 

@@ -16,7 +16,7 @@ from autoc.compiler.ir import flow, ops
 from autoc.compiler.ir.values import NOT_LITERAL, Local, Value, literal_of
 from autoc.compiler.lower.facts import BoundMethod, Inferred, UndeclaredFloat, class_of
 from autoc.compiler.semantics import results, types
-from autoc.compiler.semantics.constants import UNKNOWN, literal
+from autoc.compiler.semantics.constants import UNKNOWN, fold, literal
 from autoc.compiler.semantics.memoryviews import MemoryView
 from autoc.compiler.semantics.scopes import Binding
 from autoc.compiler.semantics.types import OBJECT, PY_INT, Extension, Float, Int, Number, Object, Type
@@ -34,6 +34,7 @@ class _Uses:
         self.arithmetic: set[str] = set()
         self.inner_arithmetic: set[str] = set()
         self.powers: set[str] = set()
+        self.given_huge: set[str] = set()  # assigned with a constant such as 2 ** 63, which is an object in Cython
         self.inner_stores: dict[str, list[object]] = {}  # the literal that each one stores, or UNKNOWN
         self._visit(function, False)
 
@@ -50,7 +51,15 @@ class _Uses:
                 self.inner_stores.setdefault(node.id, []).append(stored)
             elif inner and isinstance(name := getattr(node, "asname", None) or getattr(node, "name", None), str):
                 self.inner_stores.setdefault(name, []).append(UNKNOWN)
+            if isinstance(node, ast.Assign) and any(map(_is_huge, ast.walk(node.value))):
+                self.given_huge.update(part.id for target in node.targets for part in ast.walk(target)
+                                       if isinstance(part, ast.Name))
             self._visit(node, inner or (isinstance(node, _FUNCTIONS) and node not in self.inlined))
+
+
+def _is_huge(node: ast.AST) -> bool:
+    value = fold(node.op, literal(node.left), literal(node.right)) if isinstance(node, ast.BinOp) else None
+    return isinstance(value, int) and not types.INT.holds(value)
 
 
 def _operand_names(parent: ast.AST) -> Iterator[str]:
@@ -202,6 +211,9 @@ class Inference:
         if type(constant) is int and _is_integer(old) and isinstance(old, Int) and old.holds(constant) and (
                 not old.span or constant.bit_length() <= old.span):
             return old
+        if isinstance(old, Float) != isinstance(new, Float) and binding.name in self._uses.given_huge and (
+                binding not in self.without_gil):
+            return _spanning(old, new, False)
         if old is PY_INT and binding in self._boxed and isinstance(new, Float):
             return new
         if value.is_object:
