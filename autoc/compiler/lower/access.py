@@ -49,6 +49,8 @@ _SET_UNSIGNED = Primitive("set unsigned index", "ac_set_unsigned_index({0}, {1},
 _SET_FLOAT = Primitive("set float", "ac_set_index_float({0}, {1}, {2})", None, NEGATIVE,
                        cold="ac_item_set_index_float({0}, {1}, {2})")
 
+_MARKABLE = [types.PYTHON_TYPES[name] for name in ("list", "tuple", "dict", "set", "frozenset", "str", "bytes")]
+
 
 class Target:
     type: Type = OBJECT  # what a value to be stored should aim at
@@ -81,6 +83,9 @@ class Memory(Target):
     def store(self, b: Builder, value: Value) -> None:
         if self.type.const:
             raise Problem(None, f"cannot assign to a value of type '{self.type}'")
+        if isinstance(literal := literal_of(value), bool) and (
+                isinstance(self.type, Extension) or self.type.origin in _MARKABLE):
+            value = b.copy(b.constant(literal), self.type)  # Cython does not check it, so programs use it as a mark
         write(b, self.place, value)
 
     def delete(self, b: Builder) -> None:
