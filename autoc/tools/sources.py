@@ -20,7 +20,10 @@ def job_for(path: str, options: Options, module: str | None = None) -> Job:
     if not path.endswith((".pyx", ".py")):
         raise ValueError(f"{path} is neither a .pyx nor a .py file")
     module = module or module_names(path, lambda folder: True)[0]
-    return options.job(module, path, isinstance(loader_for_file(module, path, options), CythonLoader))
+    last = module.rpartition(".")[2]  # a module that is named unlike its source has its .pxd under that name
+    is_renamed = os.path.basename(path) not in (f"{last}.py", "__init__.py")
+    has_pxd = is_renamed and os.path.isfile(f"{os.path.dirname(path)}/{last}.pxd")
+    return options.job(module, path, has_pxd or isinstance(loader_for_file(module, path, options), CythonLoader))
 
 
 @contextmanager

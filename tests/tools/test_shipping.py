@@ -131,6 +131,39 @@ def test_a_build_in_place_follows_edits_and_targets_a_portable_cpu(folder):
         assert folder.python("-S", "-c", "import m; print(m.value)") == f"({limit}, 0)\n"
 
 
+def test_a_module_that_is_named_unlike_its_source_has_its_own_pxd(folder):
+    folder.write({
+        "setup.py": """
+            import autoc
+            from setuptools import Extension, setup
+            setup(name="m", ext_modules=autoc.extensions(Extension("_fast", ["slow.py"])))
+            """,
+        "slow.py": """
+            from weakref import ref
+            class Handle(ref):
+                def __twice(self, n):
+                    wrapped = 2 * n
+                    return wrapped if nothing() else 0
+                def twice(self, n):
+                    return self.__twice(n)
+            """,
+        "_fast.pxd": """
+            cimport cython
+            cdef extern from "Python.h":
+                ctypedef class weakref.ref [object PyWeakReference]:
+                    pass
+            cdef type ref
+            cdef inline bint nothing():
+                cdef void *pointer = NULL
+                return pointer == NULL
+            cdef class Handle(ref):
+                @cython.locals(wrapped=cython.uchar, wrapped=cython.uchar)
+                cdef __twice(self, int n)
+            """})
+    folder.python("setup.py", "-q", "build_ext", "--inplace")
+    assert folder.python("-S", "-c", "from _fast import Handle; print(Handle(Handle).twice(129))") == "2\n"
+
+
 @pytest.mark.parametrize("files, message", [
     ({"m.pyx": "cdef int x = 'a' +"}, "m.pyx:1:"),
     ({"m.pyx": 'cdef extern from "absent.h":\n    pass'}, "cannot find the header absent.h"),

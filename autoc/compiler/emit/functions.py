@@ -114,6 +114,8 @@ def _initialiser(function: Function, kind: types.Type) -> str:
         return " = {}"
     if isinstance(kind, types.Enum):  # C++ makes no enum of an int by itself
         return f" = ({kind.declare()})0"
+    if isinstance(kind, types.Pointer) and kind.alias:  # the header may have a struct for it
+        return " = {0}"
     return " = 0" * isinstance(kind, types.Number | types.Pointer)
 
 
@@ -219,12 +221,12 @@ def entry(made: Entry, shown_to_profilers: bool = False, is_next: bool = False) 
         passed += [f"_last{back}" for back in backs]
         start = (f"PyObject {', '.join(f'*_last{back}' for back in backs)}; "
                  f"if (_kwnames == AC_BOUND) {', '.join(f'_last{back} = _args[{count - back}]' for back in backs)}; "
-                 f"else {{ size_t _missing = {count} - (_nargsf << 1 >> 1); "
+                 f"else {{ size_t _ac_omitted = {count} - (_nargsf << 1 >> 1); "
                  "PyObject *_defaults = ((PyFunctionObject *)_function)->func_defaults; ")
-        miscounted = (f"_missing > {optional} || !_defaults || ((PyVarObject *)_defaults)->ob_size != {optional} || "
+        miscounted = (f"_ac_omitted > {optional} || !_defaults || ((PyVarObject *)_defaults)->ob_size != {optional} || "
                       "!ac_has_first_defaults(_function)")
-        defaults = "".join(f"_last{back} = _missing < {back} ? _args[{count - back}] : ac_default(_defaults, {back}); "
-                           for back in backs) + "} "
+        defaults = "".join(f"_last{back} = _ac_omitted < {back} ? _args[{count - back}] : "
+                           f"ac_default(_defaults, {back}); " for back in backs) + "} "
     for index, filler in enumerate(made.fillers or [""] * made.starred, count):
         passed.append(f"_kwnames == AC_BOUND ? _args[{index}] : {filler}" if filler else f"_args[{index}]")
     reasons = " || ".join(["_kwnames", miscounted, *["ac_may_be_profiled()"] * shown_to_profilers])

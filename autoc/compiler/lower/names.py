@@ -11,7 +11,7 @@ from autoc.compiler.lower.builder import Builder, lowers, number
 from autoc.compiler.lower.coerce import box, can_box, write
 from autoc.compiler.lower.storage import Argument, CLocal, Storage, storage_of
 from autoc.compiler.semantics import hints, types
-from autoc.compiler.semantics.program import Problem
+from autoc.compiler.semantics.program import Problem, position
 from autoc.compiler.semantics.scopes import Binding
 from autoc.compiler.semantics.symbols import Builtin, CFunction, CGlobal, Overloads, Special, Symbol, TypeSymbol, member
 from autoc.compiler.semantics.types import Object
@@ -142,7 +142,7 @@ def load(b: Builder, node: ast.Name) -> Value:
             binding or _has_python_twin(b, symbol, name)):
         return symbol_value(b, symbol, node.id)
     if not binding and not symbol and builtin_name(b, node):
-        if name == "NULL" and not b.program.pure:
+        if name == "NULL" and (not b.program.pure or position(node)[0]):  # or it is in a .pxd
             return Const("NULL", types.NULL_POINTER)
         if name in _MOVED_BUILTINS and not b.module.scopes.star_import:
             return b.call(primitives.IMPORT_FROM, _module(b, _MOVED_BUILTINS[name]), b.constant(name))

@@ -36,7 +36,7 @@ def declare_module(program: Program) -> list[ast.stmt]:
     namespace, source = program.namespace, program.request.source
     stem = "__init__" if program.request.is_package else namespace.name.rpartition(".")[2]
     own = program.request.find(f"{stem}.pxd", source.path)
-    if own and own.path.removesuffix("pxd") == source.path.removesuffix("pyx").removesuffix("py"):
+    if own and own.path.rpartition("/")[0] == source.path.rpartition("/")[0]:
         _declare_file(program, namespace, own)
     else:
         own = None
@@ -313,6 +313,8 @@ class Declarer:
         elif node.value and self.pxd and not self.foreign:
             self.program.prelude.append(node)
         known = self.namespace.symbols.get(node.name)
+        if isinstance(known, TypeSymbol) and getattr(known.type, "external", False) and isinstance(kind, Object):
+            return  # the variable would only hold the class, as after `from weakref import ref`
         if known in self.program.exported_globals and isinstance(known, CGlobal) and node.name not in self.declared:
             # As in Cython the .pxd wins, but not where a C type might cut a value short in silence.
             if not types.unheld(known.type).same(kind) and not isinstance(known.type, Object):

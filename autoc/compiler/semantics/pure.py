@@ -216,7 +216,7 @@ class _Rewriter:
         self.function_bodies.append(node.body)
         self._check_directives(node.decorator_list, "function")
         known = self.namespace.symbols.get(node.name) if place.kind == "module" else (
-            place.owner and place.owner.methods.get(node.name))
+            place.owner and place.owner.methods.get(place.owner.mangled(node.name)))
         family = self.program.fused.get(node.name, {}).get(place.owner or self.namespace)
         prototype = None
         if family and (place.owner or place.kind == "module") and isinstance(family.node, nodes.CVariable) and (

@@ -209,7 +209,7 @@ def primary(p: Cursor) -> ast.expr:
             p.advance()
             node = ast.Attribute(node, member_name(p), LOAD)
         elif kind == "(":
-            node = ast.Call(node, *arguments(p))
+            node = ast.Call(node, *arguments(p, may_repeat=_is_cython_locals(node)))
         elif kind == "[":
             node = ast.Subscript(node, _subscripts(p), LOAD)
         else:
@@ -434,7 +434,11 @@ def _as_range(p: Cursor, loop: CForFrom, start: Token) -> ast.expr:
     return p.place(ast.Call(p.place(ast.Name("range", LOAD), start), [first, stop, step], []), start)
 
 
-def arguments(p: Cursor) -> tuple[list[ast.expr], list[ast.keyword]]:
+def _is_cython_locals(node: ast.expr) -> bool:
+    return isinstance(node, ast.Attribute) and node.attr == "locals" and getattr(node.value, "id", "") == "cython"
+
+
+def arguments(p: Cursor, may_repeat: bool = False) -> tuple[list[ast.expr], list[ast.keyword]]:
     """arguments: '(' (named_expression comprehension | [argument (',' argument)* [',']]) ')'
 
     argument: '*' expression | '**' expression | NAME '=' expression | named_expression
@@ -458,7 +462,7 @@ def arguments(p: Cursor) -> tuple[list[ast.expr], list[ast.keyword]]:
             p.advance()
             keywords.append(p.place(ast.keyword(None, expression(p)), start))
         elif p.kind == NAME and p.peek().kind == "=":
-            if any(keyword.arg == start.text for keyword in keywords):
+            if not may_repeat and any(keyword.arg == start.text for keyword in keywords):
                 p.report(f"the keyword argument '{start.text}' is repeated")
             p.advance()
             p.advance()
