@@ -145,7 +145,12 @@ def test_a_module_that_is_named_unlike_its_source_has_its_own_pxd(folder):
                     wrapped = 2 * n
                     return wrapped if nothing() else 0
                 def twice(self, n):
-                    return self.__twice(n)
+                    return self.__twice(n) + self.more()
+                def more(self):
+                    return 0
+            class Heir(Handle):
+                def more(self):
+                    return 10
             """,
         "_fast.pxd": """
             cimport cython
@@ -156,12 +161,17 @@ def test_a_module_that_is_named_unlike_its_source_has_its_own_pxd(folder):
             cdef inline bint nothing():
                 cdef void *pointer = NULL
                 return pointer == NULL
+            @cython.internal
             cdef class Handle(ref):
                 @cython.locals(wrapped=cython.uchar, wrapped=cython.uchar)
                 cdef __twice(self, int n)
+                cpdef int more(self)
+            cdef class Heir(Handle):
+                pass
             """})
     folder.python("setup.py", "-q", "build_ext", "--inplace")
-    assert folder.python("-S", "-c", "from _fast import Handle; print(Handle(Handle).twice(129))") == "2\n"
+    use = "from _fast import *; print(Handle(int).twice(129), Heir(int).twice(1))"
+    assert folder.python("-S", "-c", use) == "2 12\n"
 
 
 @pytest.mark.parametrize("files, message", [

@@ -333,6 +333,9 @@ def _checked(b: Builder, value: Value, kind: Object, argument: str | None) -> Va
         value = box(b, coerce(b, value, types.COMPLEX[types.DOUBLE]))
     if source.extends(kind) or literal_of(value) is None:
         return value if kind is OBJECT else b.viewed(value, kind)
+    if isinstance(source, types.Extension) and kind.origin is source.builtin_base and kind.origin in (
+            types.DICT, types.LIST, types.PYTHON_TYPES["set"]):
+        return b.viewed(value, kind)  # as in Cython, a `cdef class` passes for its base
     numbers = kind in (types.PY_INT, types.PY_FLOAT) and source in (types.PY_INT, types.PY_FLOAT, types.PY_BOOL)
     # Cython leaves these to fail when they run, and programs have them on lines that never do.
     tolerated = type(literal_of(value)) in (bool, int, float) or (

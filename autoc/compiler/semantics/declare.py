@@ -313,8 +313,9 @@ class Declarer:
         elif node.value and self.pxd and not self.foreign:
             self.program.prelude.append(node)
         known = self.namespace.symbols.get(node.name)
-        if isinstance(known, TypeSymbol) and getattr(known.type, "external", False) and isinstance(kind, Object):
-            return  # the variable would only hold the class, as after `from weakref import ref`
+        if self.pxd and isinstance(known, TypeSymbol) and isinstance(known.type, Extension) and (
+                isinstance(kind, Object) and not node.value):
+            return  # as in Cython, the name goes on meaning the class
         if known in self.program.exported_globals and isinstance(known, CGlobal) and node.name not in self.declared:
             # As in Cython the .pxd wins, but not where a C type might cut a value short in silence.
             if not types.unheld(known.type).same(kind) and not isinstance(known.type, Object):

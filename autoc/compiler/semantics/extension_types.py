@@ -124,6 +124,8 @@ class ClassDeclarer:
         for decorator in written:
             with self.program.reporting(decorator):  # the class goes on, or all its uses would be faults too
                 settings, other = directives.split_decorators([decorator], self.namespace)
+                if self.declarer.pxd:
+                    settings.pop("internal", None)  # Cython heeds it only in the source
                 extension.options |= settings
                 (others if other else node.decorator_list).append(decorator)
         options = None

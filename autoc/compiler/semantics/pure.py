@@ -225,6 +225,8 @@ class _Rewriter:
         elif isinstance(known, CFunction) and known.namespace is self.namespace and not known.external and (
                 isinstance(known.node, nodes.CVariable) and (self.augmented or isinstance(node, nodes.CFunctionDef))):
             prototype = known.node
+        elif self.augmented and place.owner and not known and isinstance(node, ast.FunctionDef):
+            prototype = pure_functions.inherited_prototype(node, place.owner)
         node.decorator_list += [decorator for decorator in place.implied if self._path(decorator) != "cclass"]
         made = node
         if prototype or node.decorator_list:

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import ast
+import copy
 
 from autoc.compiler.semantics.directives import special_path
 from autoc.compiler.semantics.program import Problem, Program
 from autoc.compiler.semantics.resolve import Resolver, type_of_symbol
 from autoc.compiler.semantics.symbols import Namespace
+from autoc.compiler.semantics.types import Extension
 from autoc.compiler.syntax import nodes
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | nodes.CFunctionDef
@@ -76,6 +78,17 @@ def type_prototype(kind: nodes.CFunctionType, decorators: list[ast.expr], namesp
     declared = _Decorators(decorators, namespace).locals
     for parameter in kind.params:
         parameter.type = parameter.type or declared.get(parameter.name or "")
+
+
+def inherited_prototype(node: ast.FunctionDef, owner: Extension) -> nodes.CVariable | None:
+    """A `def` of a class with a .pxd overrides the C method of a base, though the .pxd does not repeat that."""
+    inherited, arguments = owner.method(node.name), node.args
+    if not inherited or not isinstance(inherited.node, nodes.CVariable) or arguments.vararg or arguments.kwarg or (
+            len(arguments.posonlyargs + arguments.args + arguments.kwonlyargs) != len(inherited.type.parameters)):
+        return None
+    prototype = copy.copy(inherited.node)
+    prototype.decorators = []  # they describe the base's body
+    return prototype
 
 
 def rewrite(node: Definition, prototype: nodes.CVariable | None, program: Program, namespace: Namespace) -> Definition:
