@@ -103,17 +103,33 @@ static PyObject *missing_member(PyObject *cls, PyObject *value) {
     return member;
 }
 
+static PyObject *member_repr(PyObject *member, PyObject *unused) {
+    PyObject *name = PyObject_GetAttrString(member, "_name_");
+    PyObject *value = name ? PyLong_Type.tp_repr(member) : NULL;
+    const char *kind = Py_TYPE(member)->tp_name;
+    PyObject *text = !value            ? NULL
+                     : name == Py_None ? PyUnicode_FromFormat("<%s: %U>", kind, value)
+                                       : PyUnicode_FromFormat("<%s.%S: %U>", kind, name, value);
+    Py_XDECREF(value);
+    Py_XDECREF(name);
+    return text;
+}
+
 int ac_compound_define_enum(PyObject *globals, PyObject *name, PyObject *items, PyObject *doc) {
     static PyMethodDef missing = {"_missing_", missing_member, METH_O};
+    static PyMethodDef repr = {"__repr__", member_repr, METH_NOARGS};
     if (name == Py_None || !PyUnicode_GetLength(name)) return PyDict_Update(globals, items);
     PyObject *library = PyImport_ImportModule("enum");
     PyObject *made = library ? PyObject_CallMethod(library, "IntEnum", "OO", name, items) : NULL;
     PyObject *module = made ? PyMapping_GetItemString(globals, "__name__") : NULL;
     PyObject *hook = module ? PyCFunction_New(&missing, made) : NULL;
-    int failed = !hook || PyObject_SetAttrString(made, missing.ml_name, hook) < 0 ||
+    PyObject *method = hook ? PyDescr_NewMethod((PyTypeObject *)made, &repr) : NULL;
+    int failed = !method || PyObject_SetAttrString(made, missing.ml_name, hook) < 0 ||
+                 PyObject_SetAttrString(made, repr.ml_name, method) < 0 ||
                  PyObject_SetAttrString(made, "__module__", module) < 0 ||
                  (doc != Py_None && PyObject_SetAttrString(made, "__doc__", doc) < 0) ||
                  PyDict_SetItem(globals, name, made) < 0;
+    Py_XDECREF(method);
     Py_XDECREF(hook);
     Py_XDECREF(module);
     Py_XDECREF(made);
