@@ -53,7 +53,7 @@ def _is_argument(op: Op, call: Op) -> bool:
     node = call.site.node
     if isinstance(node, ast.BinOp | ast.Compare):
         return _is_cpp_call(call) and not isinstance(getattr(node, "op", None), ast.LShift | ast.RShift)
-    return isinstance(node, ast.Call) and op.site.node is not node and op.site.node not in ast.walk(node.func)
+    return isinstance(node, ast.Call) and op.site.node is not node and op.site.node not in set(ast.walk(node.func))
 
 
 class _Mover:

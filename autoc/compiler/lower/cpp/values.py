@@ -254,7 +254,7 @@ def as_returned(value: Value) -> Value:
 
 
 def passed_on(value: Value) -> Value:
-    """The result of such a call as a further call's receiver or argument: an rvalue, unless it is really a reference."""
+    """The same as a further call's receiver or argument: an rvalue, unless it is really a reference."""
     if not isinstance(value, Temporary) or value.call is None:
         return value
     return Moved("static_cast<decltype({0}.value.value) &&>({1})", (value.operands[0], as_returned(value)), value.type)
