@@ -101,6 +101,18 @@ def forces(double[:] x, double[:] y, double[:] out):  # interleaves
             break
         out[i] = pull + push
     return gap
+def counted_by_hand(double[:] a, double[:, :] q, Py_ssize_t m):  # interleaves
+    cdef size_t i = 0
+    cdef Py_ssize_t j = 0
+    cdef double s = 0, u = 0
+    for i in range(a.shape[0]):
+        s = 0
+        u = a[i]
+        j = 0
+        while j < m:
+            s = s * 0.5 + q[j, i]
+            j += 1
+    return i, j, s, u
 def knapsack(long[:] best, int weight, int start, int stop):
     cdef int i = 77
     for i in range(start, stop, -1):
@@ -296,6 +308,7 @@ def test_matrix_products(agree, name):
 
 
 def test_other_reductions(agree):
+    agree("counted_by_hand", lambda draw: (draw.random(20), draw.random((30, 20)), 30))
     for rows in 9, 20, 21:
         agree("flat_product", lambda draw: (draw.random(200), draw.random(10), np.zeros(rows), 10))
     for planted in 0.3, 1.0, 1.0 - 1e-9:

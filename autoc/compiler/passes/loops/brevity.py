@@ -55,7 +55,7 @@ class ShortCut:
                 if op.primitive.code == "{0}" and not op.handler:
                     continue
                 if ends and all(map(self.invariants.has, (*ends, op.arguments[1]))):
-                    self._require("(uint64_t){0} <= (uint64_t){1} && (uint64_t){1} <= INT32_MAX", *ends)
+                    self._require("(uint64_t){0} <= (uint64_t){1} && (uint64_t){1} <= 2147483647", *ends)
                     self._require("(uint64_t){0} <= (uint64_t){1}", ends[1], op.arguments[1])
                     drop_check(copies[op])
             if ends and _can_leave_polls_to(root, loop, inner) and all(map(self.invariants.has, ends)):

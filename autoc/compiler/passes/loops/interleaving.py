@@ -219,7 +219,9 @@ class _Interleaver:
                             right, actual, array, lane)
         checking.ops.append(ops.Branch(right, taking, head.start))
         taking.ops += [*(ops.Write(place(read), Place("{0}[{1}]", (array, lane), read.type))
-                         for read, array in self.results.items()), ops.Goto(head.exhausted)]
+                         for read, array in self.results.items()),
+                       ops.Assign(self.reduction.counter, head.stop),  # a `while` loop's variable is set from it
+                       ops.Goto(head.exhausted)]
 
 
 def interleave(module: Module, outer: Loop, inner: Loop) -> bool:
