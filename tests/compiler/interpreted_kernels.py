@@ -20,7 +20,7 @@ class View:
 
 
 def as_python(source):
-    source = re.sub(r"(?<=[(,]) ?(unsigned )?(int|long|double|char)(\[[:, ]*\])? ", "", source)
+    source = re.sub(r"(?<=[(,]) ?(unsigned )?(int|long|double|char|Py_ssize_t)(\[[:, ]*\])? ", "", source)
     return re.sub(r"cdef \w+ (.*)", lambda line: "; ".join(
         part for part in line[1].split(", ") if "=" in part) or "pass", source)
 

@@ -17,6 +17,9 @@ cdef double double_shared
 cdef long long_shared
 cdef double[8] double_table
 cdef long[8] long_table
+cdef double *double_row
+cdef long *long_row
+cdef int *int_row
 
 cdef long mix(long a, long b) noexcept nogil:
     return (a * 31 + b) % 1009
@@ -78,6 +81,49 @@ cdef class _NAME:
 def NAME(PARAMETERS):
     cdef _NAME made = _NAME()
     return made.run(made if k < 1 else _NAME(), n, m, which, k, big, x)
+"""
+
+# Rows behind pointers, which overlap each other and the sizes that the loop reads. An index stays within the arena.
+ROWS = {
+    "type": ["double", "long", "long", "int"],
+    "counter": ["int", "int", "int", "unsigned int", "long", "size_t", "short"],
+    "range": ["n", "n", "m, n", "1, n", "self.width", "band.count"],
+    "pointer": ["self.pointer", "self.pointer", "other.pointer", "band.items", "table[j & 1]", "ITEM_row", "p"],
+    "size": ["self.width", "other.width", "band.count", "(<int>p[9] & 7)", "(<int>self.pointer[m] & 3)", "m", "shift"],
+    "index": ["i"] * 4 + ["i + $size", "$size + i", "j * $size + i", "i + 1", "50 + i - shift", "2 * i", "m", "50 - i"],
+    "item": ["$pointer[$index]"],
+    "step": ["$item = $item + 1"] * 2 + ["$item = $size + i", "$item += x", "$item = $item * 0 + $size", "s += $item",
+                                         "if $item > 3: $item = 1", "self.width = i & 3", "p += 1"],
+    "loop": ["for i in range($range):\n    $step"] * 3 + [
+        "for i in range($range):\n    $step\n    $step", "while i < n:\n    $step\n    i += 1",
+        "for j in range(3):\n    for i in range($range):\n        $step",
+        "for j in range(2):\n    for i in range($range):\n        $step\n        $step"],
+}
+IN_ROWS = """\
+cdef struct _NAME_Band:
+    ITEM *items
+    int count
+cdef class _NAME:
+    cdef ITEM *pointer
+    cdef int width
+    cdef run(self, _NAME other, _NAME_Band *band, ITEM *p, PARAMETERS):
+        cdef ITEM *table[2]
+        cdef $counter i = 0
+        cdef int j = 1, shift = k + 3
+        cdef ITEM s = 0
+        table[0] = &p[2]
+        table[1] = self.pointer
+        LOOP
+        return s, i, self.width
+def NAME(PARAMETERS):
+    global ITEM_row
+    cdef ITEM[400] arena = [at % 5 for at in range(400)]
+    cdef _NAME made = _NAME(), other = _NAME()
+    cdef _NAME_Band band
+    band.items, band.count = &arena[2 * which], n // 2
+    made.pointer, other.pointer, ITEM_row = &arena[which], &arena[200 if x else 1], &arena[m]
+    made.width, other.width = m, 3
+    return made.run(made if k < 0 else other, &band, &arena[(which & 4) * 40], n, m, which, k, big, x), arena
 """
 
 # Integers only, so that the order of a reduction does not matter. Cython's build has one thread.
@@ -222,7 +268,7 @@ def NAME(PARAMETERS):
     return v, w, rows, [t for t in queue], counts, sorted(dict(hashed).items()), names, sorted(seen), both, text, c
 """
 FAMILIES = {"aliases": (ALIASING, ALIASES), "parallel": (IN_PARALLEL, PARALLEL), "checks": (CHECKED, CHECKS),
-            "containers": (WITH_CONTAINERS, CONTAINERS)}
+            "containers": (WITH_CONTAINERS, CONTAINERS), "rows": (IN_ROWS, ROWS)}
 
 
 def _lines(filler, template):

@@ -204,8 +204,8 @@ TABLES = {
     "operand": ["$int", "$int", "$literal"],
     "int_c": ["($int $op $operand)"] * 8 + ["($int $div $denominator)"] * 4 + ["(<$type>$int)"] * 3 + [
         "($literal $op $int)", "($int << <int>($int & 15))", "(<long>($int $shift ($int & 15)))", "($int >> 3)",
-        "(-$int)", "(~$int)", "($signed if $bool else $signed)", "($int + $bool)", "(<$type>$bool)", "whole($float)",
-        "plain($int)", "plain($int, $operand)", "plain($int, b=$operand, c=$int)", "lenient($int)",
+        "(-$int)", "(~$int)", "($signed if $bool else $signed)", "($int + <bint>$bool)", "(<$type>$bool)",
+        "whole($float)", "plain($int)", "plain($int, $operand)", "plain($int, b=$operand, c=$int)", "lenient($int)",
         "lenient($int, $bool)", "(<int>colour)", "(<long>$int + colour)", "both[0]", "pair($int, $float)[0]",
         "make($int, $float).n", "(pointer - 1)[$int & 1]", "min($signed, $signed)", "max($signed, -7)",
         "($signed and $signed)", "($signed or $signed)", "max(<size_t>$int, <unsigned short>$int)",
