@@ -82,11 +82,18 @@ def outgrows_c(op: ast.operator, left: Value, right: Value) -> bool:
     return isinstance(op, ast.LShift | ast.Pow)
 
 
-def _nominal(value: Value, kind: Number) -> Number:
+def nominal_type(value: Value) -> Type:
     """A literal counts as a long, although C does not widen the arithmetic for it."""
+    kind = types.decayed(value.type)
     if kind is types.INT and is_plain_literal(value):
         return LONG
-    return types.promoted(kind.nominal if isinstance(kind, Int) and kind.nominal else kind)
+    return kind.nominal if isinstance(kind, Int) and kind.nominal else kind
+
+
+def _nominal(value: Value) -> Number:
+    kind = nominal_type(value)
+    assert isinstance(kind, Number)
+    return types.promoted(kind)
 
 
 def _result_type(b: Builder, op: ast.operator, left: Value, right: Value, x: Number, y: Number) -> Number:
@@ -97,13 +104,13 @@ def _result_type(b: Builder, op: ast.operator, left: Value, right: Value, x: Num
         exact = base.undeclared(fitting_span(op, left, right) or 63, stands_in(left, right))
         return exact.known_as(types.INT) if types.is_bool(x) and types.is_bool(y) else exact
     kind = types.declared(types.common(x, y))
-    nominal = types.declared(types.wider(_nominal(left, x), _nominal(right, y)))
+    nominal = types.declared(types.wider(_nominal(left), _nominal(right)))
     if not isinstance(kind, Int) or not isinstance(nominal, Int):
         return kind
     if stands_in(left, right) and kind.bits < LONG.bits:
         return LONG
     checked = b.directives["overflowcheck"]
-    if isinstance(x, Int) and not is_undeclared(left) and (
+    if isinstance(x, Int) and not (is_undeclared(left) and (kind.signed or cannot_be_negative(left))) and (
             isinstance(op, ast.RShift) or (isinstance(op, ast.LShift) and not checked)):
         return _shifted_type(x, nominal)
     has_sign = kind.bits == nominal.bits or any(
@@ -270,6 +277,8 @@ def unary(b: Builder, op: ast.unaryop, value: Value) -> Value:
 def absolute(b: Builder, value: Value) -> Value:
     kind = value.type
     assert isinstance(kind, Number)
+    if isinstance(kind, Int) and kind.signed and kind.nominal and kind.nominal.bits > kind.bits:
+        value = coerce(b, value, kind := kind.nominal)
     if isinstance(kind, Complex):
         part = kind.part if isinstance(kind.part, Float) else DOUBLE
         return b.compute(f"hypot{suffix(part)}(__real__ {{0}}, __imag__ {{0}})", part, value)

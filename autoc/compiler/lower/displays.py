@@ -13,6 +13,7 @@ from autoc.compiler.lower.coerce import (
     build_dict,
     build_tuple,
     can_box,
+    coerce,
     field_of,
     function_of,
     write,
@@ -162,7 +163,7 @@ def named(b: Builder, node: ast.NamedExpr) -> Value:
     value = b.expression(node.value)
     value = cpp.values.kept(value) if isinstance(value.type, types.CppType) else value
     names.store(b, node.target.id, value)
-    return value
+    return coerce(b, value, value.type.nominal) if isinstance(value.type, types.Int) and value.type.nominal else value
 
 
 @lowers(ast.Starred)

@@ -325,9 +325,10 @@ def spanning_type(values: list[Value]) -> Type:
     present = [value for value in values if literal_of(value) is not None]
     if not present or any(value.is_object for value in values):
         return results.common_item([class_of(value) for value in present] or [OBJECT])
-    first = types.decayed(values[0].type)
-    for value in values[1:]:
-        first = _spanning(first, types.decayed(value.type), all(map(is_undeclared, values)))
+    has_character = any(types.is_character(value.type) for value in values)
+    first, *others = (types.decayed(each.type) if has_character else arithmetic.nominal_type(each) for each in values)
+    for kind in others:
+        first = _spanning(first, kind, all(map(is_undeclared, values)))
     return first
 
 
