@@ -53,7 +53,9 @@ def _refuse_none(b: Builder, parts: Parts, exception: str, message: str) -> None
 def _position(b: Builder, parts: Parts, axis: int, index: Value, slicing: bool = False) -> Value:
     """An index, wrapped around and checked as the directives say. None has no items, so it fails the same check."""
     kind, literal = parts.type, literal_of(index)
-    index = coerce(b, index, SSIZE) if index.is_object else index
+    may_turn_negative = isinstance(index.type, Int) and not index.type.signed and index.type.bits == SSIZE.bits
+    if index.is_object or (slicing and may_turn_negative):  # Cython picks a row by a Py_ssize_t
+        index = coerce(b, index, SSIZE)
     assert isinstance(index.type, Int)
     wraps = (b.directives["wraparound"] and index.type.signed and not (isinstance(literal, int) and literal >= 0)
              and (not isinstance(kind, Buffer) or kind.wraps))
