@@ -102,6 +102,8 @@ class ObjectCompiler:
             settled = all(changed < started or changed == before.get(path) for path, changed in changes.items())
             if settled and all(path in changes for path in headers):
                 return inputs.records
+        if "\n" in "".join([source, *flags]):  # a make rule cannot spell it
+            raise Disturbed("the C compiler cannot list the headers in a folder with a line break in its name")
         raise Disturbed(f"the headers of {os.path.basename(source)} keep changing")
 
     def _headers(self, rule_file: str) -> list[str]:

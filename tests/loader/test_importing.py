@@ -91,6 +91,12 @@ def test_spaces_and_accents_in_paths(project):
     assert project.value(cwd="mes données", AUTOC_CACHE_DIR=str(cache)) == "42"
 
 
+def test_a_line_break_in_the_folder_of_a_header_is_named(project):
+    project.returns("two\nlines/m.pyx", "LIMIT", 'cdef extern from "limit.h":\n    int LIMIT\n')
+    project.write("two\nlines/limit.h", "#define LIMIT 42\n")
+    assert "a line break in its name" in project.import_error(cwd="two\nlines")
+
+
 @pytest.mark.parametrize("source", [
     pytest.param("def f():\n    return 'é'\n".encode("utf-8-sig"), id="bom"),
     pytest.param("def f():\r\n    return \\\r\n        'é'\r\n".encode(), id="crlf"),
