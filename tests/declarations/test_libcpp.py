@@ -41,6 +41,7 @@ SAMPLES = {
 REAL_VALUED = "uniform_real exponential gamma weibull extreme_value normal lognormal chi_squared cauchy fisher_f"
 # By the name of a module, class or function.
 OTHER_SAMPLES = {
+    "function": {"Other": "int(long)"},
     **{f"{name}_distribution": {"T": "double"} for name in [*REAL_VALUED.split(), "student_t"]},
     "complex": {"T": "double"}, "bit": {"T": "unsigned"}, "array": {"Size": "3"},
     "priority_queue": {"Container": "std::vector<int>"}, "iterator_traits": {"It": "int *"},

@@ -49,7 +49,8 @@ def _may_go(b: Builder, block: Block, target: Block) -> None:
 
 def lower(b: Builder, node: ast.Expr, macros: list[ast.stmt]) -> None:
     index = macros.index(node)
-    heads = [b.macro_heads[each] for each in macros[max(index - _MOST_NESTED, 0):index]]
+    heads = [b.macro_heads[each] for each in macros[max(index - _MOST_NESTED, 0):index]
+             if each in b.macro_heads]  # one with a fault has none
     last, start = b.block, b.new_block()
     b.enter(start)
     for head in heads:
