@@ -34,6 +34,7 @@ GROUPS = {
 }
 FULLY_OPTIMISED = ("memview", "prange", "quick", "sort")  # see autoc_effort.h
 _SHORT_COMBINING = "--param=max-combine-insns=2"  # gcc ignores it in a pragma
+_SILENCED_IN_HEADER = "-Wno-unused-parameter", "-Wno-missing-field-initializers"  # gcc forgets precompiled pragmas
 
 
 def group_of(part: str) -> str:
@@ -69,7 +70,7 @@ class Runtime:
         """
         if language not in self.precompiled:
             self.precompiled[language] = self._precompile(language, includes, options)
-        return ["-iquote", os.path.dirname(self.store.path(self.precompiled[language]))]
+        return ["-iquote", os.path.dirname(self.store.path(self.precompiled[language])), *_SILENCED_IN_HEADER]
 
     def _precompile(self, language: str, includes: Sequence[str], options: Sequence[str]) -> str:
         store, toolchain = self.store, self.toolchain

@@ -43,3 +43,10 @@ def test_generated_code(need, compiler, name):
                       is_cpp=lambda: is_cpp)
     for unit in translate(request).units:
         check(need(compiler), "c++" if is_cpp else "c", "-", text=unit)
+
+
+def test_a_whole_build_with_precompiled_headers(need, compiler, compiled, monkeypatch, tmp_path):
+    monkeypatch.setenv("CC", need(compiler))
+    monkeypatch.setenv("CFLAGS", "-Wall -Wextra -Werror")
+    monkeypatch.setenv("AUTOC_CACHE_DIR", str(tmp_path / "empty"))
+    assert compiled("def first(a, unused):\n    return a\n").first(1, 2) == 1
