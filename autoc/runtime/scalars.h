@@ -47,6 +47,11 @@ AC_DEFINE_FLOORS(128, __int128, unsigned __int128)
 #define AC_FLOOR_DIV(type, a, b) AC_BY_WIDTH(ac_floor_div, type, a, b)
 #define AC_FLOOR_MOD(type, a, b) AC_BY_WIDTH(ac_floor_mod, type, a, b)
 
+/* Whether 0 <= a < 2 * b, and then a % b. The C compiler does better by itself with a constant. */
+#define AC_IS_WITHIN_TWICE(type, a, b) \
+    (!__builtin_constant_p(b) && (type)(a) >= 0 && (type)(a) >> 1 < (type)(b))
+#define AC_MOD_WITHIN_TWICE(type, a, b) (type)((type)(a) - ((type)(b) & -(type)((type)(a) >= (type)(b))))
+
 /* Like __builtin_add_overflow, for a << b. */
 #define AC_SHIFT_OVERFLOWS(a, b, result) \
     ((uint64_t)(b) >= sizeof *(result) * 8 || \

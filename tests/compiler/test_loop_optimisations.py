@@ -16,7 +16,8 @@ from interpreted_kernels import as_python, comparison
 
 np = pytest.importorskip("numpy")
 
-MARKS = {"skims": "- !!", "interleaves": "_ahead", "multiplies": "_BY_RECIPROCAL", "hoists": "steady"}
+MARKS = {"skims": "- !!", "interleaves": "_ahead", "multiplies": "_BY_RECIPROCAL", "hoists": "steady",
+         "subtracts": "_WITHIN_TWICE"}
 KERNELS = """
 def find(int[:] a, int wanted, long start, long stop):  # skims
     cdef long i = -7
@@ -130,6 +131,10 @@ def divide_ints(int[:] a, int d, int[:, :] out):  # multiplies
     for i in range(len(a)):
         out[i, 0] = a[i] // d
         out[i, 1] = a[i] % d
+def step_around(long a, long n):  # subtracts
+    return (a + 1) % n, (a - 1) % n
+def step_around_unsigned(unsigned int a, unsigned int n, unsigned int step):  # subtracts
+    return (a + step) % n
 def divide_longs(long[:] a, long d, long[:, :] out):  # multiplies
     cdef Py_ssize_t i
     for i in range(len(a)):
@@ -327,6 +332,17 @@ def test_division_by_an_invariant(agree, name, code):
         values = [n for n in (least, most, *edges) if least <= n <= most]
         values += [pick.randint(least, most) for _ in range(50)]
         agree(name, lambda _: (np.array(values, code), d, np.zeros((len(values), 2), code)))
+
+
+def test_remainders_of_sums(module):
+    for n in 1, 2, 3, 7, 2**31, 2**62, 2**62 + 1, 2**63 - 1, -1, -5, -2**63:
+        for a in (k * n + off for k in range(-2, 4) for off in range(-2, 3)):
+            if abs(a) < 2**63 - 1:
+                assert module.step_around(a, n) == ((a + 1) % n, (a - 1) % n)
+            if 0 <= a < 2**32 - 1 and 0 < n < 2**32:
+                assert module.step_around_unsigned(a, n, 1) == (a + 1) % n
+    with pytest.raises(ZeroDivisionError):
+        module.step_around(0, 0)
 
 
 def test_division_by_the_rules_of_c(module):

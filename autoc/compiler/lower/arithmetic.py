@@ -211,6 +211,11 @@ def division_of(op: Op) -> str:
     return code[3:12] if code.startswith("AC_FLOOR_") else {"{0} / {1}": "DIV", "{0} % {1}": "MOD"}.get(code, "")
 
 
+def division_type(kind: str, result: Type, left: Type, right: Type) -> str:
+    """C text for the type in which a division is done. With C's operators, a header's typedef may widen it."""
+    return result.declare() if "FLOOR" in kind else f"__typeof__(({left.declare()})1 / ({right.declare()})1)"
+
+
 def need_quick_arithmetic(program: Program) -> None:
     if _QUICK_ARITHMETIC not in program.preamble:
         program.preamble.append(_QUICK_ARITHMETIC)

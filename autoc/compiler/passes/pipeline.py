@@ -11,6 +11,7 @@ from autoc.compiler.passes.generators import save_across_yields
 from autoc.compiler.passes.inlining import bound_inlining, inline_view_takers
 from autoc.compiler.passes.probes import add_probes
 from autoc.compiler.passes.refcounts import count_references
+from autoc.compiler.passes.remainders import shorten_remainders
 from autoc.compiler.passes.results import lend_results
 from autoc.compiler.passes.speculation.promise import is_promising
 from autoc.compiler.passes.unbound import remove_unbound_checks
@@ -63,6 +64,8 @@ def run_passes(module: Module) -> None:
 
             optimise_loops(module, looping)
         inline_view_takers(module.functions)
+        for function in module.functions:
+            shorten_remainders(function)
     if promising := list(filter(is_promising, module.functions)):
         from autoc.compiler.passes.speculation.modules import speculate
 

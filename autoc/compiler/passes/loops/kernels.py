@@ -11,10 +11,11 @@ from typing import NamedTuple
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import Block, Function
 from autoc.compiler.ir.values import Const, Temp, Value
+from autoc.compiler.lower.arithmetic import division_type
 from autoc.compiler.lower.module import Module
 from autoc.compiler.lower.primitives import c_operation, escaped
 from autoc.compiler.passes.loops.structure import Loop, compute
-from autoc.compiler.passes.loops.terms import INPUT, LOAD, PLAIN, Opaque, Term, division_type, slope_of
+from autoc.compiler.passes.loops.terms import INPUT, LOAD, PLAIN, Opaque, Term, slope_of
 from autoc.compiler.semantics.types import Type, decayed
 
 _OPEN, _CLOSE = "\x01", "\x02"  # around the number of an argument, until the kernel's own braces are escaped

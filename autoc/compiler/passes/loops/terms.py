@@ -44,11 +44,6 @@ def is_arithmetic(op: Op) -> bool:
             and all(is_real(value.type) for value in (*op.arguments, *op.results)))
 
 
-def division_type(kind: str, result: Type, left: Type, right: Type) -> str:
-    """C text for the type in which a division is done. With C's operators, a header's typedef may widen it."""
-    return result.declare() if "FLOOR" in kind else f"__typeof__(({left.declare()})1 / ({right.declare()})1)"
-
-
 class Term:
     """Equal terms of one `Terms` are one object. A load's parts are its data, then each position, stride and length."""
 
