@@ -98,8 +98,9 @@ class Thunks:
 
     def constructor(self, kind: Extension) -> str:
         """CPython lets `Base.__new__` make a subclass only if they share this, which is right if that adds nothing."""
-        while isinstance(base := kind.base, Extension) and base in self.module.classes and not (
-                kind.fields or kind.methods or "__cinit__" in self.module.classes[kind].defined):
+        classes = self.module.classes  # without those that only the .pxd has
+        while isinstance(base := kind.base, Extension) and base in classes and not (
+                kind.fields or kind.methods or (kind in classes and "__cinit__" in classes[kind].defined)):
             kind = base
         return self._define("PyObject *THUNK(PyTypeObject *type, PyObject *args, PyObject *kwargs) "
                             f"{{ return ac_extension_new({kind.type_object}, type, args, kwargs); }}")
