@@ -9,6 +9,7 @@ from autoc.compiler.ir.values import Const, Value
 from autoc.compiler.lower.arithmetic import division_of, division_type
 
 _OPERATOR = re.compile(r"(?:\([\w ]+\))?\{0\} ([-+]) \{1\}").fullmatch
+_MOST_DIVISIONS = 4  # more tend to repeat each other, and the C compiler merges only those that have no branch
 
 
 def sums_in(function: ops.Function) -> set[Value]:
@@ -31,6 +32,7 @@ def subtract_first(op: ops.Call, kind: str, sums: set[Value]) -> None:
 def shorten_remainders(function: ops.Function) -> None:
     divisions = [op for op in function.ops()
                  if isinstance(op, ops.Call) and division_of(op) and not isinstance(op.arguments[1], Const)]
-    sums = sums_in(function) if divisions else set()
-    for op in divisions:
-        subtract_first(op, division_of(op), sums)
+    if 0 < len(divisions) <= _MOST_DIVISIONS:
+        sums = sums_in(function)
+        for op in divisions:
+            subtract_first(op, division_of(op), sums)
