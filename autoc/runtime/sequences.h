@@ -12,9 +12,9 @@ AC_INLINE Py_ssize_t ac_from_end(const char *string, Py_ssize_t bound) {
 }
 
 AC_INLINE Py_UCS4 ac_read_character(int width, const void *data, Py_ssize_t offset) {
-    return __builtin_expect(width == 1, 1) ? ((const Py_UCS1 *)data)[offset]
-           : ac_likely(width == 2)         ? ((const Py_UCS2 *)data)[offset]
-                                           : ((const Py_UCS4 *)data)[offset];
+    if (__builtin_expect(width == 1, 1)) return ((const Py_UCS1 *)data)[offset];
+    AC_KEEP_LOOP; /* from being vectorised with a masked load for each width, which is slow to start */
+    return ac_likely(width == 2) ? ((const Py_UCS2 *)data)[offset] : ((const Py_UCS4 *)data)[offset];
 }
 
 AC_INLINE Py_UCS4 ac_character_at(PyObject *str, Py_ssize_t offset) {
