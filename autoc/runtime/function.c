@@ -102,52 +102,24 @@ static void recycle_def(PyObject *function) {
     dead_defs[dead_def_count++] = function;
 }
 
-/* Before other code can change the defaults: the calls that are running may have borrowed them. */
-AC_COLD static int keep_first_defaults(AcDef *def) {
-    PyObject *positional = def->function.func_defaults, *named = def->function.func_kwdefaults;
-    if (def->first_defaults) return 0;
-    PyObject *values = named ? PyDict_Values(named) : PyList_New(0);
-    def->first_defaults = Py_BuildValue("(ON)", positional ? positional : Py_None, values);
-    return def->first_defaults ? 0 : -1;
-}
-
-static PyObject *get_defaults(PyObject *def, void *unused) {
-    PyObject *defaults = PyFunction_GET_DEFAULTS(def);
-    return Py_NewRef(defaults ? defaults : Py_None);
-}
-
-static PyObject *get_keyword_defaults(PyObject *def, void *unused) {
-    if (!PyFunction_GET_KW_DEFAULTS(def)) Py_RETURN_NONE;
-    return keep_first_defaults((AcDef *)def) < 0 ? NULL : Py_NewRef(PyFunction_GET_KW_DEFAULTS(def));
-}
-
-static int set_defaults(PyObject *def, PyObject *value, void *name) {
-    return keep_first_defaults((AcDef *)def) < 0 ? -1 : set_inherited(def, name, value);
-}
-
 static int traverse_def(PyObject *function, visitproc visit, void *arg) {
     Py_VISIT(((AcDef *)function)->first_defaults);
     return PyFunction_Type.tp_traverse(function, visit, arg);
 }
 
-static int clear_def(PyObject *function) {
-    Py_CLEAR(((AcDef *)function)->first_defaults);
-    return PyFunction_Type.tp_clear(function);
-}
+/* `first_defaults` stays: it is older than its function, so a cycle through it has a mutable object too. */
+static int clear_def(PyObject *function) { return PyFunction_Type.tp_clear(function); }
 
-static PyGetSetDef def_attributes[] = {
-    {"__defaults__", get_defaults, set_defaults, NULL, "__defaults__"},
-    {"__kwdefaults__", get_keyword_defaults, set_defaults, NULL, "__kwdefaults__"},
-    {"__class__", get_class}, {"__code__", get_code, set_code}, {NULL}}; /* the last two serve both types */
+static PyGetSetDef function_attributes[] = {{"__class__", get_class}, {"__code__", get_code, set_code}, {NULL}};
 static PyMethodDef function_methods[] = {{"__reduce__", reduce, METH_NOARGS}, {NULL}};
 #define FUNCTION_TYPE                                                                \
     PyVarObject_HEAD_INIT(NULL, 0).tp_name = "function", .tp_base = &PyFunction_Type, \
-    .tp_methods = function_methods
+    .tp_methods = function_methods, .tp_getset = function_attributes
 
-PyTypeObject ac_function_type = {FUNCTION_TYPE, .tp_flags = Py_TPFLAGS_DEFAULT, .tp_getset = def_attributes + 2};
+PyTypeObject ac_function_type = {FUNCTION_TYPE, .tp_flags = Py_TPFLAGS_DEFAULT};
 PyTypeObject ac_function_def_type = {
     FUNCTION_TYPE, .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_HAVE_GC, .tp_basicsize = sizeof(AcDef),
-    .tp_dealloc = recycle_def, .tp_traverse = traverse_def, .tp_clear = clear_def, .tp_getset = def_attributes};
+    .tp_dealloc = recycle_def, .tp_traverse = traverse_def, .tp_clear = clear_def};
 
 /* The type's own __doc__ would hide that of each function. */
 AC_COLD static int make_ready(PyTypeObject *type) {
@@ -221,6 +193,7 @@ PyObject *ac_function_def(PyObject *stub, AcModule *module, vectorcallfunc entry
     function->func_module = Py_XNewRef(module_name(module->globals));
     function->vectorcall = entry;
     adorn(function, defaults, kwdefaults, annotations, closure);
+    ((AcDef *)function)->first_defaults = Py_XNewRef(defaults);
     return ac_tracked(object);
 }
 

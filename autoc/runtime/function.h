@@ -5,11 +5,12 @@
 /* A subtype of function that passes for it. The interpreter inlines calls only of the exact type. */
 AC_API PyTypeObject ac_function_type;
 
-/* Its sibling for a `def` of the Cython language. Calls borrow its first defaults, which it keeps once they are
- * open to change. From then on, calls hold theirs. */
+/* Its sibling for a `def` of the Cython language. Calls borrow the positional defaults that it was made with,
+ * which it keeps. They hold any other default, since the body may replace it. */
 AC_API PyTypeObject ac_function_def_type;
 typedef struct { PyFunctionObject function; PyObject *first_defaults; } AcDef;
-#define ac_has_first_defaults(def) (!((AcDef *)(def))->first_defaults)
+#define ac_has_first_defaults(def) \
+    (((AcDef *)(def))->first_defaults == ((AcDef *)(def))->function.func_defaults)
 
 /* The vectorcall of ordinary functions, which runs their bytecode. */
 AC_API vectorcallfunc ac_function_interpreter;

@@ -85,7 +85,8 @@ AC_NOINLINE static PyObject *enter_holding(PyObject *function, vectorcallfunc en
 AC_NOINLINE static PyObject *bind(PyObject *function, PyObject *const *args, size_t nargsf, PyObject *kwnames,
                                   vectorcallfunc entry, PyObject **out) {
     if (ac_likely(ac_match_quickly(function, args, nargsf & ~PY_VECTORCALL_ARGUMENTS_OFFSET, kwnames, out))) {
-        if (Py_IS_TYPE(function, &ac_function_def_type) && ac_has_first_defaults(function))
+        if (Py_IS_TYPE(function, &ac_function_def_type) && ac_has_first_defaults(function) &&
+            !PyFunction_GET_KW_DEFAULTS(function))
             return entry(function, out, 0, AC_BOUND);
     } else if (ac_function_match_thoroughly(function, args, nargsf, kwnames, out) < 0) {
         return refuse(function, args, nargsf, kwnames);
