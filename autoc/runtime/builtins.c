@@ -120,13 +120,8 @@ PyObject *ac_builtins_next(PyObject *iterator, PyObject *fallback) {
     if (!PyIter_Check(iterator)) return AC_CALL_ORIGINAL("next", 1, iterator);
     PyObject *item = Py_TYPE(iterator)->tp_iternext(iterator);
     if (item) return item;
-    if (!fallback) {
-        if (!PyErr_Occurred()) PyErr_SetNone(PyExc_StopIteration);
-        return NULL;
-    }
-    if (PyErr_Occurred() && !PyErr_ExceptionMatches(PyExc_StopIteration)) return NULL;
-    PyErr_Clear();
-    return Py_NewRef(fallback);
+    if (ac_error_is_pending() && (!fallback || !ac_swallow(PyExc_StopIteration))) return NULL;
+    return fallback ? Py_NewRef(fallback) : (PyErr_SetNone(PyExc_StopIteration), NULL);
 }
 
 PyObject *ac_builtins_sum(PyObject *iterable, PyObject *first) {

@@ -45,4 +45,9 @@ AC_INLINE Py_ssize_t ac_ord(PyObject *o) {
     return PyUnicode_CheckExact(o) && ac_is_ascii(o) && AC_SIZE(o) == 1 ? AC_ASCII(o)[0] : ac_builtins_ord(o);
 }
 
+/* next(o), which need not raise its StopIteration. */
+AC_INLINE PyObject *ac_next_quietly(PyObject *o) {
+    return ac_likely(PyIter_Check(o)) ? Py_TYPE(o)->tp_iternext(o) : ac_builtins_next(o, NULL);
+}
+
 #endif

@@ -214,6 +214,8 @@ static PyObject *call_spread(PyObject *callable, PyObject *array, PyObject *keyw
 }
 
 AC_NOINLINE static PyObject *call_unpacking(PyObject *callable, PyObject *iterable, PyObject *keywords) {
+    if (!keywords && PyTuple_CheckExact(iterable) && ac_is_function(callable))
+        return ((PyFunctionObject *)callable)->vectorcall(callable, AC_TUPLE_ITEMS(iterable), AC_SIZE(iterable), NULL);
     int is_array = PyTuple_CheckExact(iterable) || PyList_CheckExact(iterable);
     int takes_array = ac_is_function(callable) || PyMethod_Check(callable) || is_plain_class(callable);
     PyObject *result = takes_array && is_array ? call_spread(callable, iterable, keywords) : AC_DECLINED;

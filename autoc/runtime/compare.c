@@ -4,10 +4,16 @@
 
 enum { DEEPEST_COMPARED = 3 };
 
-static int order_texts(PyObject *a, PyObject *b) {
+AC_INLINE Py_ssize_t order_contents(PyObject *a, const void *of_a, PyObject *b, const void *of_b) {
+    int order = memcmp(of_a, of_b, Py_MIN(AC_SIZE(a), AC_SIZE(b)));
+    return order ? order : AC_SIZE(a) - AC_SIZE(b);
+}
+
+static Py_ssize_t order_texts(PyObject *a, PyObject *b) {
+    if (!ac_is_ascii(a) || !ac_is_ascii(b)) return PyUnicode_Compare(a, b);
     /* The terminator makes the first byte of an empty str readable, and least. */
-    int first = ac_is_ascii(a) && ac_is_ascii(b) ? AC_ASCII(a)[0] - AC_ASCII(b)[0] : 0;
-    return first ? first : PyUnicode_Compare(a, b);
+    int first = AC_ASCII(a)[0] - AC_ASCII(b)[0];
+    return first ? first : order_contents(a, AC_ASCII(a), b, AC_ASCII(b));
 }
 
 /* Bit `op` says whether the comparison holds; tables avoid a branch that callers would share. */
@@ -30,6 +36,10 @@ AC_INLINE int ints_hold(PyObject *a, PyObject *b, int op) { return holds(ac_orde
 
 AC_NOINLINE static int test_ints(PyObject *a, PyObject *b, int op) { return ints_hold(a, b, op); }
 
+AC_INLINE int texts_hold(PyObject *a, PyObject *b, int op) {
+    return holds(a == b ? 0 : op == Py_EQ || op == Py_NE ? !ac_same_text(a, b) : order_texts(a, b), op);
+}
+
 /* Also a bool, or a member of an IntEnum. */
 AC_INLINE int compares_as_int(PyObject *o) {
     return PyLong_Check(o) && Py_TYPE(o)->tp_richcompare == PyLong_Type.tp_richcompare;
@@ -39,8 +49,7 @@ AC_INLINE int compares_as_int(PyObject *o) {
 AC_INLINE int test_scalars(PyObject *a, PyObject *b, int op) {
     double x, y;
     if (ac_read_real(a, &x) && ac_read_real(b, &y)) return reals_hold(x, y, op);
-    if (ac_is_text(a) && ac_is_text(b))
-        return holds(a == b ? 0 : op == Py_EQ || op == Py_NE ? !ac_same_text(a, b) : order_texts(a, b), op);
+    if (ac_is_text(a) && ac_is_text(b)) return texts_hold(a, b, op);
     return compares_as_int(a) && compares_as_int(b) ? test_ints(a, b, op) : AC_UNSURE;
 }
 
@@ -119,14 +128,11 @@ AC_NOINLINE static PyObject *compare_generally(PyObject *a, PyObject *b, int op)
     return answer == AC_UNSURE ? PyObject_RichCompare(a, b, op) : ac_box_bool(answer);
 }
 
-AC_NOINLINE static PyObject *equate_texts(PyObject *a, PyObject *b, int op) {
-    return ac_box_bool((a == b || ac_same_text(a, b)) == (op == Py_EQ));
-}
+AC_NOINLINE static int test_texts(PyObject *a, PyObject *b, int op) { return texts_hold(a, b, op); }
 
 AC_NOINLINE static int test_bytes(PyObject *a, PyObject *b, int op) {
     if (AC_SIZE(a) != AC_SIZE(b) && (op == Py_EQ || op == Py_NE)) return op == Py_NE;
-    int order = a == b ? 0 : memcmp(PyBytes_AS_STRING(a), PyBytes_AS_STRING(b), Py_MIN(AC_SIZE(a), AC_SIZE(b)));
-    return holds(order ? order : AC_SIZE(a) - AC_SIZE(b), op);
+    return holds(a == b ? 0 : order_contents(a, AC_BYTES(a), b, AC_BYTES(b)), op);
 }
 
 /* Like the other entry points, it calls only in its last step, and so saves no registers. */
@@ -134,8 +140,7 @@ PyObject *ac_compare_objects(PyObject *a, PyObject *b, int op) {
     if (PyLong_CheckExact(a) && PyLong_CheckExact(b)) return ac_box_bool(ints_hold(a, b, op));
     if (PyBytes_CheckExact(a) && PyBytes_CheckExact(b)) return ac_box_bool(test_bytes(a, b, op));
     if (compares_itself(a)) return compare_richly(a, b, op);
-    return ac_is_text(a) && ac_is_text(b) && (op == Py_EQ || op == Py_NE) ? equate_texts(a, b, op)
-                                                                          : compare_generally(a, b, op);
+    return ac_is_text(a) && ac_is_text(b) ? ac_box_bool(test_texts(a, b, op)) : compare_generally(a, b, op);
 }
 
 AC_NOINLINE static int test_generally(PyObject *a, PyObject *b, int op) {
@@ -156,7 +161,7 @@ int ac_compare_test(PyObject *a, PyObject *b, int op) {
     if (!PyUnicode_CheckExact(a) || !PyUnicode_CheckExact(b) || !ac_is_ascii(a) || !ac_is_ascii(b))
         return PyBytes_CheckExact(a) && PyBytes_CheckExact(b) ? test_bytes(a, b, op) : test_generally(a, b, op);
     int order = AC_ASCII(a)[0] - AC_ASCII(b)[0];
-    return order || (AC_SIZE(a) == 1 && AC_SIZE(b) == 1) ? holds(order, op) : test_generally(a, b, op);
+    return order || (AC_SIZE(a) == 1 && AC_SIZE(b) == 1) ? holds(order, op) : test_texts(a, b, op);
 }
 
 AC_INLINE int is_interned(PyObject *o) { return PyUnicode_CheckExact(o) && ((PyASCIIObject *)o)->state.interned; }

@@ -35,7 +35,7 @@ AC_NOINLINE static int64_t to_signed(PyObject *o, int64_t min, int64_t max, cons
     PyObject *number = as_int(o);
     if (!number) return -1;
     AcInt64 wide = ac_convert_int64(number);
-    Py_DECREF(number);
+    ac_release(number);
     if (!wide.fits) return too_large_for_c("long");
     return min <= wide.value && wide.value <= max ? wide.value : too_large(type_name);
 }
@@ -45,7 +45,7 @@ AC_NOINLINE static uint64_t to_unsigned(PyObject *o, uint64_t max, const char *t
     if (!number) return -1;
     uint64_t magnitude;
     int negative = ac_sign(number) < 0, fits = read_magnitude(number, &magnitude);
-    Py_DECREF(number);
+    ac_release(number);
     if (negative) return (uint64_t)not_unsigned(type_name);
     if (!fits) return (uint64_t)too_large_for_c("unsigned long");
     return magnitude <= max ? magnitude : (uint64_t)too_large(type_name);
@@ -70,7 +70,7 @@ uint64_t ac_convert_unsigned(PyObject *o, uint64_t max, const char *type_name) {
 
 Py_ssize_t ac_convert_index(PyObject *o) {
     Py_ssize_t value = PyNumber_AsSsize_t(Py_NewRef(o), PyExc_OverflowError);
-    return Py_DECREF(o), value;
+    return ac_release(o), value;
 }
 
 PyObject *ac_convert_number(PyObject *o, PyTypeObject *type, const char *argument) {
@@ -84,7 +84,7 @@ PyObject *ac_convert_number(PyObject *o, PyTypeObject *type, const char *argumen
 double ac_convert_double(PyObject *o) {
     if (PyLong_CheckExact(o) && ac_is_compact(o)) return (double)ac_compact_value(o);
     double value = PyFloat_AsDouble(Py_NewRef(o));
-    return Py_DECREF(o), value;
+    return ac_release(o), value;
 }
 
 int ac_convert_truth(PyObject *o) {

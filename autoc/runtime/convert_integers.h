@@ -15,8 +15,11 @@ static PyObject *as_int(PyObject *o) {
     if (PyLong_Check(o)) return Py_NewRef(o);
     PyNumberMethods *methods = Py_TYPE(o)->tp_as_number;
     if (methods && (methods->nb_int || methods->nb_index)) {
-        PyObject *number = PyNumber_Long(Py_NewRef(o));
-        return Py_DECREF(o), number;
+        Py_INCREF(o);
+        int is_static = methods->nb_int && !(Py_TYPE(o)->tp_flags & Py_TPFLAGS_HEAPTYPE); /* as NumPy's are */
+        PyObject *number = is_static ? methods->nb_int(o) : PyNumber_Long(o);
+        if (ac_unlikely(number && !PyLong_CheckExact(number))) Py_SETREF(number, PyNumber_Long(o)); /* for its error */
+        return ac_release(o), number;
     }
     static PyObject *message;
     if (ac_interned(&message, "an integer is required")) PyErr_SetObject(PyExc_TypeError, message);

@@ -29,7 +29,7 @@ void ac_error_raise(PyObject *exception, PyObject *cause) {
     PyObject *instance = instantiate(exception, "exceptions must derive from BaseException");
     if (!instance) return;
     if (!cause || set_cause(instance, cause) == 0) PyErr_SetObject(PyExceptionInstance_Class(instance), instance);
-    Py_DECREF(instance);
+    ac_release(instance);
 }
 
 int ac_error_reraise(void) {

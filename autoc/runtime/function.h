@@ -45,6 +45,19 @@ AC_API PyObject *ac_function_enter(PyObject *function, PyObject *const *args, si
 AC_API PyObject *ac_function_bind(PyObject *function, PyObject *const *args, size_t nargsf, PyObject *kwnames,
                                   vectorcallfunc entry);
 
+/* Whether these keywords surely name no parameter of a `def`, whose own names are interned. */
+static inline int ac_are_surplus(PyObject *function, PyObject *kwnames, int parameters) {
+    if (kwnames == AC_BOUND) return 0;
+    PyCodeObject *code = (PyCodeObject *)((PyFunctionObject *)function)->func_code;
+    for (Py_ssize_t k = 0; k < Py_SIZE(kwnames); k++) {
+        PyObject *keyword = ((PyTupleObject *)kwnames)->ob_item[k];
+        if (!PyUnicode_CheckExact(keyword) || !PyUnicode_CHECK_INTERNED(keyword)) return 0;
+        for (int i = 0; i < parameters; i++)
+            if (((PyTupleObject *)code->co_localsplusnames)->ob_item[i] == keyword) return 0;
+    }
+    return 1;
+}
+
 /* function(self, *array, **keywords) for a `def` that would only gather the tuple or list and the dict again; else
  * AC_DECLINED. `self` and `keywords` may be NULL. A dict that nothing else refers to becomes the callee's. */
 AC_API PyObject *ac_function_apply(PyObject *function, PyObject *self, PyObject *array, PyObject *keywords);

@@ -401,7 +401,7 @@ PyObject *ac_item_dict(Py_ssize_t pairs, PyObject *const *items) {
 
 int ac_item_append(PyObject *list, PyObject *item) {
     int status = ac_convert_append(list, item);
-    Py_DECREF(item);
+    ac_release(item);
     return status;
 }
 

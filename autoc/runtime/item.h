@@ -140,10 +140,22 @@ AC_INLINE Py_ssize_t ac_length(PyObject *o) {
     return ac_item_length(o);
 }
 
+/* Up to three items come by way of a copy, so that the caller's can stay in registers. */
+AC_INLINE int ac_unpack_slowly(PyObject *o, int count, PyObject **out) {
+    PyObject *few[3];
+    if (count > 3) return ac_item_unpack(o, count, out);
+    if (ac_item_unpack(o, count, few) < 0) return -1;
+    if (count > 0) out[0] = few[0];
+    if (count > 1) out[1] = few[1];
+    if (count > 2) out[2] = few[2];
+    return 0;
+}
+
 AC_INLINE int ac_unpack(PyObject *o, int count, PyObject **out) {
-    int is_list = PyList_CheckExact(o);
-    if (ac_unlikely(!(is_list || PyTuple_CheckExact(o)) || AC_SIZE(o) != count)) return ac_item_unpack(o, count, out);
-    PyObject **items = is_list ? AC_LIST_ITEMS(o) : AC_TUPLE_ITEMS(o);
+    PyObject **items = AC_TUPLE_ITEMS(o);
+    if (!(PyTuple_CheckExact(o) || (ac_likely(PyList_CheckExact(o)) && (items = AC_LIST_ITEMS(o)))) ||
+        ac_unlikely(AC_SIZE(o) != count))
+        return ac_unpack_slowly(o, count, out);
     /* Thrifty code has no loops unrolled. */
     if (count > 0) Py_INCREF(out[0] = items[0]);
     if (count > 1) Py_INCREF(out[1] = items[1]);

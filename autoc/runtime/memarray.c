@@ -12,7 +12,8 @@ static PyObject *create(PyTypeObject *type, const AcItemType *item, PyObject *fo
     self->format_bytes = format, self->format = PyBytes_AS_STRING(format);
     self->item = item, self->len = self->itemsize = itemsize, self->ndim = ndim;
     self->dtype_is_object = item && item->kind == 'o';
-    if (!(self->mode = PyUnicode_InternFromString(order == 'C' ? "c" : "fortran"))) goto failed;
+    static PyObject *modes[2];
+    if (!(self->mode = Py_XNewRef(ac_interned(modes + (order == 'C'), order == 'C' ? "c" : "fortran")))) goto failed;
     for (int i = 0; i < ndim; i++) {
         int axis = order == 'F' ? i : ndim - 1 - i;
         self->shape[axis] = shape[axis], self->strides[axis] = self->len;
@@ -44,14 +45,15 @@ PyObject *ac_memarray_new(const AcItemType *item, const char *format, Py_ssize_t
     return made;
 }
 
+static char *parameter_names[] = {"shape", "itemsize", "format", "mode", "allocate_buffer", NULL};
+
 static PyObject *new_array(PyTypeObject *type, PyObject *args, PyObject *kwargs) {
-    static char *names[] = {"shape", "itemsize", "format", "mode", "allocate_buffer", NULL};
     PyObject *sizes;
     Py_ssize_t itemsize, format_length, shape[AC_MAX_AXES];
     const char *format, *mode = "c";
     int allocate = 1;
-    if (!PyArg_ParseTupleAndKeywords(args, kwargs, "O!ns#|sp:array", names, &PyTuple_Type, &sizes, &itemsize, &format,
-                                     &format_length, &mode, &allocate))
+    if (!PyArg_ParseTupleAndKeywords(args, kwargs, "O!ns#|sp:array", parameter_names, &PyTuple_Type, &sizes, &itemsize,
+                                     &format, &format_length, &mode, &allocate))
         return NULL;
     Py_ssize_t ndim = PyTuple_GET_SIZE(sizes);
     int objects = !strcmp(format, "O");
@@ -69,6 +71,20 @@ static PyObject *new_array(PyTypeObject *type, PyObject *args, PyObject *kwargs)
     }
     return create(type, objects ? &ac_memitem_object : NULL, PyBytes_FromString(format), itemsize, ndim, shape,
                   *mode == 'c' ? 'C' : 'F', allocate);
+}
+
+/* Keywords that come in the order of the parameters need no dict. */
+static PyObject *call_array_type(PyObject *type, PyObject *const *args, size_t nargsf, PyObject *kwnames) {
+    Py_ssize_t count = PyVectorcall_NARGS(nargsf);
+    for (Py_ssize_t k = 0; kwnames && k < AC_SIZE(kwnames); k++, count++) {
+        PyObject *keyword = AC_TUPLE_ITEMS(kwnames)[k];
+        if (count + 1 >= (Py_ssize_t)Py_ARRAY_LENGTH(parameter_names) || !ac_is_exact_ascii(keyword) ||
+            PyUnicode_CompareWithASCIIString(keyword, parameter_names[count]))
+            return ac_call_with_tuple(type, args, nargsf, kwnames);
+    }
+    PyObject *tuple = ac_tuple_of(count, args), *made = tuple ? new_array((PyTypeObject *)type, tuple, NULL) : NULL;
+    ac_release_optional(tuple);
+    return made;
 }
 
 static void dealloc(AcArray *self) {
@@ -138,6 +154,7 @@ PyTypeObject ac_memarray_type = {
     .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE | Py_TPFLAGS_SEQUENCE,
     .tp_getset = (PyGetSetDef[]){{"memview", memview}, {NULL}},
     .tp_new = new_array,
+    .tp_vectorcall = call_array_type,
 };
 
 __attribute__((constructor)) static void set_up_arrays(void) {

@@ -215,7 +215,9 @@ def entry(made: Entry, shown_to_profilers: bool = False, is_next: bool = False) 
     count, is_direct = made.named, made.simple or bool(made.fillers)
     optional = made.defaults if is_direct and made.defaults <= _MOST_DEFAULTS_IN_ENTRY else 0
     passed = [f"_args[{index}]" for index in range(count - optional)]
-    start, defaults, miscounted = "", "", f"_nargsf << 1 != {2 * count}"
+    start, defaults, miscounted = "", "", f"_nargsf << 1 {'<' if made.ignores_args else '!='} {2 * count}"
+    if made.ignores_args and not count:
+        miscounted = "0"
     if optional:
         backs = range(optional, 0, -1)
         passed += [f"_last{back}" for back in backs]
@@ -229,7 +231,8 @@ def entry(made: Entry, shown_to_profilers: bool = False, is_next: bool = False) 
                            f"ac_default(_defaults, {back}); " for back in backs) + "} "
     for index, filler in enumerate(made.fillers or [""] * made.starred, count):
         passed.append(f"_kwnames == AC_BOUND ? _args[{index}] : {filler}" if filler else f"_args[{index}]")
-    reasons = " || ".join(["_kwnames", miscounted, *["ac_may_be_profiled()"] * shown_to_profilers])
+    named = f"(_kwnames && !ac_are_surplus(_function, _kwnames, {count}))" if made.ignores_kwargs else "_kwnames"
+    reasons = " || ".join([named, miscounted, *["ac_may_be_profiled()"] * shown_to_profilers])
     unfit = " && ".join([f"ac_unlikely({reasons})"] * is_direct + ["_kwnames != AC_BOUND"] * (not optional))
     binder = "ac_function_enter" if shown_to_profilers else "ac_function_bind"
     refusal = "" if made.keywords else (

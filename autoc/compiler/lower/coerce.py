@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import NEGATIVE, TRUE, Primitive
-from autoc.compiler.ir.values import NOT_LITERAL, Const, Place, Temp, Value, literal_of, plain
+from autoc.compiler.ir.values import NOT_LITERAL, Const, Local, Place, Temp, Value, literal_of, plain
 from autoc.compiler.lower import c_strings, cpp, primitives, windows
 from autoc.compiler.lower.builder import Builder, number, text
 from autoc.compiler.lower.facts import BoundMethod, Ephemeral, Inferred, class_of, inferred
@@ -37,6 +37,7 @@ from autoc.compiler.semantics.types import (
 )
 from autoc.compiler.syntax import nodes
 
+_MOST_COPIED_BY_ITEM = 12  # a wide read of items that have just been stored, as by a display, waits for them
 _FAILED_NUMBER = "{{r}} == ({})-1 && PyErr_Occurred()"
 # Any other typedef from a header may be wider than it was declared, or of the other signedness.
 _STANDARD_INTEGER = r"u?int(8|16|32|64|ptr|max)_t"
@@ -465,6 +466,15 @@ def _fill(b: Builder, place: Value, value: Value) -> None:
         write(b, field_of(place, field), _item_of(b, items, number(index)))
 
 
+def _copy_array(b: Builder, place: Value, kind: Array, source: Value) -> None:
+    if (isinstance(source, Local) and isinstance(kind.size, int) and kind.size <= _MOST_COPIED_BY_ITEM
+            and isinstance(kind.target, Number) and not kind.target.const):
+        for index in map(number, range(kind.size)):
+            write(b, element_of(place, index), b.read(element_of(source, index)))
+    else:
+        b.perform(primitives.c_operation("memmove((void *){0}, {1}, sizeof {0})", None), place, source)
+
+
 def write(b: Builder, place: Value, value: Value) -> None:
     """Convert a value and store it in a C lvalue."""
     kind = place.type
@@ -485,7 +495,7 @@ def write(b: Builder, place: Value, value: Value) -> None:
         if isinstance(value.type, Array) and isinstance(value.type.size, int) and isinstance(kind.size, int) and (
                 value.type.size < kind.size):
             raise Problem(None, f"cannot assign type '{value.type}' to '{kind}'")
-        b.perform(primitives.c_operation("memmove((void *){0}, {1}, sizeof {0})", None), place, value)
+        _copy_array(b, place, kind, value)
     elif isinstance(kind, MemoryView) and not b.gil:
         from autoc.compiler.lower.view_variables import write_without_gil  # which builds on this module
 

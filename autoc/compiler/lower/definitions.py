@@ -109,16 +109,19 @@ def _entry(b: Builder, node: ast.AST, arguments: ast.arguments, lower: Callable[
     if node not in module.made:
         body = b.program.c_name("d", module.scopes.of[node].name)
         starred = bool(arguments.vararg) + bool(arguments.kwarg)
+        unread = [bool(star and _is_unread(module.scopes.of[node], star.arg))
+                  for star in (arguments.vararg, arguments.kwarg)]
+        fillers = _fillers(arguments, unread[1])
         module.made[node] = Entry(f"{body}_entry", body, len(parameters_of(arguments)) - starred, starred,
                                   not starred and not arguments.kwonlyargs, keywords, defaults, receiver=receiver,
-                                  fillers=_fillers(module.scopes.of[node], arguments))
+                                  fillers=fillers, ignores_args=unread[0], ignores_kwargs=unread[1])
         module.pending.append(lambda: lower(body))
     return module.made[node]
 
 
-def _fillers(scope: Scope, arguments: ast.arguments) -> tuple[str, ...]:
+def _fillers(arguments: ast.arguments, ignores_kwargs: bool) -> tuple[str, ...]:
     """A `**kwargs` that nothing reads needs no dict."""
-    if arguments.kwonlyargs or (arguments.kwarg and not _is_unread(scope, arguments.kwarg.arg)):
+    if arguments.kwonlyargs or (arguments.kwarg and not ignores_kwargs):
         return ()
     return ("ac_convert_no_items",) * bool(arguments.vararg) + ("Py_None",) * bool(arguments.kwarg)
 

@@ -39,6 +39,8 @@ class Entry(NamedTuple):
     answers: str = ""  # what its body returns in place of an object; see passes/answers.py
     receiver: Parameter | None = None  # a method's `self`, which the body takes on trust
     fillers: tuple[str, ...] = ()  # C for the starred parameters in a call that gives them nothing, if that is constant
+    ignores_args: bool = False  # it has an `*args` that nothing reads
+    ignores_kwargs: bool = False
 
 
 class Method(NamedTuple):
