@@ -1,4 +1,4 @@
-"""Random functions over aliases, `prange`, `overflowcheck` and C++ containers, on which autoc and Cython must agree.
+"""Random functions over aliases, strings, `prange`, `overflowcheck` and C++, on which autoc and Cython must agree.
 
 Each makes its own data from six numbers, and returns all that it may have changed.
 """
@@ -20,6 +20,8 @@ cdef long[8] long_table
 cdef double *double_row
 cdef long *long_row
 cdef int *int_row
+cdef bytearray shared_array
+cdef bytes shared_bytes = bytes(range(80, 120))
 
 cdef long mix(long a, long b) noexcept nogil:
     return (a * 31 + b) % 1009
@@ -187,6 +189,52 @@ def NAME(PARAMETERS):
     return a, b, c, i, count, cells
 """
 
+# Bytes, bytearrays and strs that are one another, are too short, or are replaced or resized on the way.
+STRINGS = {
+    "counter": ["Py_ssize_t", "Py_ssize_t", "int", "long"],
+    "range": ["n", "n", "len($string)", "len($string)", "k, n", "0, n, 3", "n, -1, -1", "n, 0, -2",
+              "len($string) // 2", "1, len($string)"],
+    "array": ["out", "out", "same", "self.array", "shared_array"],
+    "bytes": ["data", "data", "self.data", "shared_bytes", "$array", "$array"],
+    "text": ["text", "text", "other", "self.text"],
+    "string": ["$bytes", "$text"],
+    "index": ["i"] * 8 + ["i + 1", "i - 1", "i + k", "2 * i + 1", "-1", "k", "i % 4", "n - 1 - i", "-i", "j", "at"],
+    "byte": ["$bytes[$index]"] * 4 + ["i & 127", "x"],
+    "step": ["$array[$index] = $byte"] * 3 + [
+        "$array[$index] = ($byte + $byte) & 255", "$array[$index] ^= $byte", "$array[$index] = c + 200", "c += $byte",
+        "c += $text[$index] == $text[$index]", "c += <long>$text[$index]", "c += len($string)", "at += 1",
+        "if $byte > 90: break", "if $text[$index] == 'c': c += i", "if $byte == x: c += 1", "c = mix(c, $byte)",
+        "if i == 7: out = bytearray(b'new')", "if i == m: $array.append(3)", "if i == m: del $array[:9]",
+        "if i == 5: self.data = b'short'", "if i == 8: text, other = other, text"],
+    "loop": ["for i in range($range):\n    $step"] * 3 + ["for i in range($range):\n    $step\n    $step"] * 3 + [
+        "while i < len($string) and i < 99:\n    $step\n    i += 1", "while i < n and $byte != x:\n    i += 1",
+        "for j in range(m):\n    for i in range($range):\n        $step\n    $step",
+        "for i in range($range):\n    for j in range(3):\n        $step"],
+}
+IN_STRINGS = """\
+cdef class _NAME:
+    cdef bytes data
+    cdef bytearray array
+    cdef str text
+    cdef run(self, bytes data, bytearray same, str other, PARAMETERS):
+        cdef bytearray out = same if which & 1 else bytearray(data * 2)
+        cdef str text = "abc" * m + "d" * 9
+        cdef $counter i = 0, j = 1
+        cdef long c = 0, at = 0
+        try:
+            LOOP
+        except (IndexError, ValueError) as error:
+            return type(error).__name__, i, c, out, same, self.array, shared_array
+        return i, c, at, out, same, self.array, shared_array
+def NAME(PARAMETERS):
+    global shared_array
+    cdef _NAME made = _NAME()
+    same = bytearray(range(3, 50))
+    made.data, made.text = bytes(range(60, 60 + 5 * m)), ["cab", "c\\xe9", "\\u20acc", "c\\U0001f600"][which & 3] * 20
+    made.array, shared_array = same if which & 2 else bytearray(30), same if which & 4 else bytearray(b"xy" * 40)
+    return made.run(bytes(range(41)), same, made.text[k:] if which & 8 else "bca" * 14, n, m, which, k, big, x)
+"""
+
 CPP_HEAD = """\
 # distutils: language = c++
 """ + HEAD + """
@@ -268,7 +316,7 @@ def NAME(PARAMETERS):
     return v, w, rows, [t for t in queue], counts, sorted(dict(hashed).items()), names, sorted(seen), both, text, c
 """
 FAMILIES = {"aliases": (ALIASING, ALIASES), "parallel": (IN_PARALLEL, PARALLEL), "checks": (CHECKED, CHECKS),
-            "containers": (WITH_CONTAINERS, CONTAINERS), "rows": (IN_ROWS, ROWS)}
+            "containers": (WITH_CONTAINERS, CONTAINERS), "rows": (IN_ROWS, ROWS), "strings": (IN_STRINGS, STRINGS)}
 
 
 def _lines(filler, template):

@@ -214,7 +214,7 @@ class Characters(Counting):
 
     def item(self, b: Builder, index: Value) -> Value:
         """The str is named so that it lives as long as the loop."""
-        return b.compute("ac_read_character({0}, {1}, {2})", self.character, self.width, self.data, index, self.text)
+        return b.compute(sequences.READ_CHARACTER, self.character, self.width, self.data, index, self.text)
 
 
 class Bytes(Counting):

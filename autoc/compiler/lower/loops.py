@@ -48,7 +48,8 @@ def loop(b: Builder, enter: Callable[[Block], None], body: Callable[[], None], o
     site = b.site
     exhausted, done = b.new_block(), b.new_block()
     strip, paused = b.new_block(), b.new_block()
-    strips = counting is not None and b.polls and literal_of(counting.step) in (1, -1)
+    stride = literal_of(counting.step) if counting else None
+    strips = b.polls and isinstance(stride, int) and 0 < abs(stride) <= (_STRIP if b.cython else 1)
     if counting and strips:
         counting.limit = b.temp(counting.counter.type)
     b.goto(strip)
@@ -110,16 +111,17 @@ def _is_quick(head: Block, latch: Block, brief: Container[str] = ()) -> bool:
     return True
 
 
-def strip_limit(step: object) -> str:
-    """C for where a strip ends, given the counter and its bound. The step is 1 or -1."""
-    ahead, sign, distance = ("<", "+", "(uint64_t){1} - {0}") if step == 1 else (">", "-", "(uint64_t){0} - {1}")
-    return f"{{0}} {ahead} {{1}} && {distance} > {_STRIP} ? {{0}} {sign} {_STRIP} : {{1}}"
+def strip_limit(step: int) -> str:
+    """C for where a strip ends, given the counter and its bound."""
+    ahead, sign, distance = ("<", "+", "(uint64_t){1} - {0}") if step > 0 else (">", "-", "(uint64_t){0} - {1}")
+    length = _STRIP * abs(step)
+    return f"{{0}} {ahead} {{1}} && {distance} > {length} ? {{0}} {sign} {length} : {{1}}"
 
 
 def _open_strip(b: Builder, counting: Counting, quick: bool) -> None:
     limit: Value = counting.stop
-    if quick:
-        limit = b.compute(strip_limit(literal_of(counting.step)), counting.counter.type, counting.counter, limit)
+    if quick and isinstance(step := literal_of(counting.step), int):
+        limit = b.compute(strip_limit(step), counting.counter.type, counting.counter, limit)
     b.add(ops.Assign(counting.limit.temps()[0], limit))
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.values import Place, Value, literal_of
+from autoc.compiler.lower import windows
 from autoc.compiler.lower.builder import Builder, number
 from autoc.compiler.lower.coerce import box, coerce
 from autoc.compiler.lower.facts import Inferred, inferred
@@ -11,8 +12,14 @@ from autoc.compiler.semantics import results, types
 from autoc.compiler.semantics.types import BINT, BYTEARRAY, BYTES, LIST, OBJECT, SSIZE, STR, TUPLE, Int, Type
 
 _NAMES: dict[Type, str] = {STR: "string ", BYTES: "", BYTEARRAY: "bytearray ", LIST: "list ", TUPLE: "tuple "}
-_BYTES = {BYTES: "((unsigned char *)((PyBytesObject *){0})->ob_sval)",
-          BYTEARRAY: "((unsigned char *)((PyByteArrayObject *){0})->ob_start)"}
+BYTES_OF: dict[Type, str] = {BYTES: "((unsigned char *)((PyBytesObject *){0})->ob_sval)",
+                             BYTEARRAY: "((unsigned char *)((PyByteArrayObject *){0})->ob_start)"}
+# `passes.loops.strings` knows these, and from each the class of the object.
+SIZE_OF: dict[Type, str] = {STR: "AC_SIZE((PyUnicodeObject *){0})", BYTES: "AC_SIZE((PyBytesObject *){0})",
+                            BYTEARRAY: "AC_SIZE((PyByteArrayObject *){0})"}
+ITEM_OF = {kind: code + "[{1}]" for kind, code in BYTES_OF.items()} | {STR: "ac_character_at({0}, {1})"}
+IS_NONE = "{0} == Py_None"
+READ_CHARACTER = "ac_read_character({0}, {1}, {2})"  # by its width, from data, at an offset
 
 
 def as_index(value: Value) -> Value | None:
@@ -30,19 +37,23 @@ def is_signed(index: Value) -> bool:
 
 def refuse_none(b: Builder, value: Value, message: str) -> None:
     if not value.never_none:
-        b.check("{0} == Py_None", "TypeError", message, value)
+        b.check(IS_NONE, "TypeError", message, value)
 
 
 def length(b: Builder, value: Value) -> Value | None:
-    if not (size := types.size_field(value.type)):
+    if not types.size_field(value.type):
         return None
     refuse_none(b, value, "object of type 'NoneType' has no len()")
-    return b.compute(size, types.LENGTH, value)
+    return _size(b, value)
+
+
+def _size(b: Builder, value: Value) -> Value:
+    return b.compute(SIZE_OF.get(value.type.origin) or types.size_field(value.type), types.LENGTH, value)
 
 
 def bytes_of(b: Builder, value: Value) -> Value:
     assert isinstance(value.type, types.Object)
-    return b.compute(_BYTES[value.type.origin], types.Pointer(types.UCHAR), value)
+    return b.compute(BYTES_OF[value.type.origin], types.Pointer(types.UCHAR), value)
 
 
 def _offset(b: Builder, sequence: Value, index: Value, assignment: bool = False) -> Value:
@@ -50,12 +61,15 @@ def _offset(b: Builder, sequence: Value, index: Value, assignment: bool = False)
     refuse_none(b, sequence, f"'NoneType' object {complaint}")
     checked, literal = b.directives["boundscheck"], literal_of(index)
     assert isinstance(index.type, Int)
-    if literal < 0 if isinstance(literal, int) else index.type.signed and (checked or b.directives["wraparound"]):
-        index = b.compute("ac_unlikely({1} < 0) ? {1} + AC_SIZE({0}) : {1}", SSIZE, sequence, index)
-    if checked:
-        message = f"{_NAMES[sequence.type.origin]}{'assignment ' * (assignment and sequence.type.origin is LIST)}"
-        b.check("(size_t){1} >= (size_t)AC_SIZE({0})", "IndexError", f"{message}index out of range", sequence, index)
-    return index
+    size = _size(b, sequence)
+    wraps = index.type.signed and (checked or b.directives["wraparound"]) and not isinstance(literal, int)
+    if isinstance(literal, int) and literal < 0:
+        index = b.compute("{0} + {1}", SSIZE, size, index)
+    if not checked:
+        return b.call(windows.unchecked_index(wraps), index, size)
+    name = f"{_NAMES[sequence.type.origin]}{'assignment ' * (assignment and sequence.type.origin is LIST)}"
+    error = f'ac_error_set(PyExc_IndexError, "{name}index out of range")'
+    return b.call(windows.checked_index(wraps, error), index, size)
 
 
 def character_type(b: Builder, text: Value) -> Int:
@@ -66,10 +80,8 @@ def character_type(b: Builder, text: Value) -> Int:
 
 def item(b: Builder, sequence: Value, index: Value) -> Value:
     kind, offset = sequence.type.origin, _offset(b, sequence, index)
-    if kind is STR:
-        return b.compute("ac_character_at({0}, {1})", character_type(b, sequence), sequence, offset)
-    if kind in _BYTES:
-        return b.compute(_BYTES[kind] + "[{1}]", types.BYTE, sequence, offset)
+    if kind in ITEM_OF:
+        return b.compute(ITEM_OF[kind], character_type(b, sequence) if kind is STR else types.BYTE, sequence, offset)
     return item_at(b, sequence, offset)
 
 
@@ -87,7 +99,7 @@ def store(b: Builder, sequence: Value, index: Value, value: Value) -> bool:
     if kind is BYTEARRAY and isinstance(value.type, Int) and not types.is_character(value.type):
         if value.type.bits > 8 or value.type.alias:
             b.check("{0} < 0 || {0} > 255", "ValueError", "byte must be in range(0, 256)", value)
-        place = Place(_BYTES[BYTEARRAY] + "[{1}]", (sequence, _offset(b, sequence, index, True)), types.UCHAR)
+        place = Place(ITEM_OF[BYTEARRAY], (sequence, _offset(b, sequence, index, True)), types.UCHAR)
         b.add(ops.Write(place, coerce(b, value, types.UCHAR)))
         return True
     # The generic way can write a number into the box of the old item.
@@ -114,9 +126,9 @@ def contains(b: Builder, wanted: Value, container: Value) -> Value | None:
     kind, literal = container.type, literal_of(wanted)
     if kind is STR and isinstance(literal, str) and len(literal) == 1:
         wanted = number(ord(literal), types.UCS4)
-    elif kind in _BYTES and (byte := _byte_in(literal)) is not None:
+    elif kind in BYTES_OF and (byte := _byte_in(literal)) is not None:
         wanted = number(byte, types.UCHAR)
-    is_byte = isinstance(wanted.type, Int) and wanted.type.bits == 8 and kind in _BYTES
+    is_byte = isinstance(wanted.type, Int) and wanted.type.bits == 8 and kind in BYTES_OF
     if not is_byte and not (kind is STR and types.is_character(wanted.type)):
         return None
     refuse_none(b, container, "argument of type 'NoneType' is not iterable")

@@ -34,11 +34,6 @@ from autoc.compiler.semantics.types import BINT, CHARS, OBJECT, SSIZE, Array, In
 from autoc.compiler.syntax import nodes
 from autoc.compiler.syntax.parameters import is_none
 
-_OUTSIDE = "(size_t){r} >= (size_t){1}"
-# Index, length, lease, axis and two messages. The common case takes one comparison.
-_INDEX = Primitive(windows.INDEX, "{0}", SSIZE, _OUTSIDE, pure=True, gil=False,
-                   error="ac_memview_index_error({2}, {3}, {4}, {5})")
-_WRAPPED_INDEX = _INDEX._replace(fails=f"ac_unlikely({_OUTSIDE}) && ({{r}} >= 0 || ({{r}} += {{1}}) < 0)")
 _AXES = Type("AcAxes")
 _MOST_FILLED_IN_LINE = 32  # items
 _WHOLE_AXIS = ast.Slice(None, None, None)
@@ -63,12 +58,11 @@ def _position(b: Builder, parts: Parts, axis: int, index: Value, slicing: bool =
         "Cannot index None memoryview slice")
     if b.directives["boundscheck"]:
         message = "Index out of bounds" if slicing else "Out of bounds on buffer access"
-        return b.call(_WRAPPED_INDEX if wraps else _INDEX, index, parts.shape[axis], parts.lease, number(axis),
-                      text(message), text(if_none))
+        checked = windows.checked_index(wraps, "ac_memview_index_error({2}, {3}, {4}, {5})")
+        return b.call(checked, index, parts.shape[axis], parts.lease, number(axis), text(message), text(if_none))
     if b.directives["nonecheck"] and not axis:
         _refuse_none(b, parts, "TypeError", if_none)
-    unchecked = primitives.c_operation("{0} < 0 ? {0} + {1} : {0}" if wraps else "{0}", SSIZE, windows.WRAP)
-    return b.call(unchecked, index, parts.shape[axis])
+    return b.call(windows.unchecked_index(wraps), index, parts.shape[axis])
 
 
 class _ObjectItem(Memory):

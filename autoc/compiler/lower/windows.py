@@ -63,6 +63,17 @@ class Window(Temp):
         self.parts = parts
 
 
+def checked_index(wraps: bool, error: str) -> Primitive:
+    """Of an index and a length, and whatever `error` needs. The common case takes one comparison."""
+    outside = "(size_t){r} >= (size_t){1}"
+    fails = f"ac_unlikely({outside}) && ({{r}} >= 0 || ({{r}} += {{1}}) < 0)" if wraps else outside
+    return Primitive(INDEX, "{0}", types.SSIZE, fails, pure=True, gil=False, error=error)
+
+
+def unchecked_index(wraps: bool) -> Primitive:
+    return c_operation("{0} < 0 ? {0} + {1} : {0}" if wraps else "{0}", types.SSIZE, WRAP)
+
+
 class Element(Place):
     """An item of a view with no indirect axes. The operands are the data, then each axis's position and stride."""
 

@@ -7,7 +7,7 @@ from collections import Counter
 
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import Block, Op
-from autoc.compiler.ir.values import Local, Temp, Value
+from autoc.compiler.ir.values import Local, Temp, Value, literal_of
 from autoc.compiler.passes.loops.structure import Loop, compute
 from autoc.compiler.passes.loops.terms import uncast
 from autoc.compiler.semantics.types import Float, Int, Type
@@ -25,10 +25,14 @@ def is_integer_arithmetic(op: Op) -> bool:
 class Ends:
     """Of the values that stay the same, whose ends are one value, and of those that move with the counter."""
 
-    def __init__(self, loop: Loop, definitions: Counter[Temp], counter: Temp, limit: Value, step: int = 1) -> None:
-        self.loop, self.definitions = loop, definitions
+    def __init__(self, loop: Loop, definitions: Counter[Temp], counter: Temp, limit: Value, step: int = 1,
+                 greatest_slope: int = 1) -> None:
+        self.loop, self.definitions, self.greatest_slope = loop, definitions, greatest_slope
         self.block = Block(loop.head.depth - 1, loop.head.cold)  # computes them
-        self.last = self.compute("{0} - 1" if step > 0 else "{0} + 1", counter.type, limit)
+        sign, back, distance = ("+", "-", "(uint64_t){1} - {0}") if step > 0 else ("-", "+", "(uint64_t){0} - {1}")
+        last = f"{{1}} {back} 1" if abs(step) == 1 else f"{{0}} {sign} ({distance} - 1) / {abs(step)} * {abs(step)}"
+        self.last = self.compute(last, counter.type, counter, limit)
+        self.slopes: dict[Value, int] = {}  # how far a value moves when the counter moves by one, unless that is 1
         self.known: dict[Value, tuple[Value, Value]] = {counter: (counter, self.last)}
         self.sources: dict[Value, tuple[Value, bool]] = {}  # what each moves with, and whether it adds an offset
 
@@ -37,6 +41,13 @@ class Ends:
 
     def of(self, value: Value) -> tuple[Value, Value] | None:
         return (value, value) if self.loop.is_invariant(value) else self.known.get(value)
+
+    def _note_slope(self, target: Value, code: str, operands: tuple[Value, ...], moving: int) -> bool:
+        factor = literal_of(operands[1 - moving]) if code == "{0} * {1}" else int(moving in _OFFSETS.get(code, ()))
+        slope = factor * self.slopes.get(operands[moving], 1) if isinstance(factor, int) else 0
+        if 1 < slope <= self.greatest_slope:
+            self.slopes[target] = slope
+        return 0 < slope <= self.greatest_slope
 
     def follow(self, op: Op, on_every_trip: bool) -> None:
         """Note the ends of what the op sets. Narrow integers are left out: they could wrap around and back."""
@@ -62,7 +73,7 @@ class Ends:
             return
         bare = uncast(code)
         moving = [index for index, (first, last) in enumerate(known) if first is not last]
-        if moving and not (len(moving) == 1 and moving[0] in _OFFSETS.get(bare, ())):
+        if len(moving) > 1 or (moving and not self._note_slope(target, bare, operands, moving[0])):
             return
         first = self.compute(code, target.type, *(ends[0] for ends in known))
         self.known[target] = first, self.compute(code, target.type, *(ends[1] for ends in known)) if moving else first

@@ -7,6 +7,8 @@ tests that they lie outside the objects. If they do not, a copy of the loop runs
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import Block, Function, Op
 from autoc.compiler.ir.values import Const, Local, Place, Value
@@ -36,13 +38,19 @@ def is_attribute(place: Value) -> bool:
     return isinstance(place, Place) and place.template.startswith("((struct _o") and len(place.operands) == 1
 
 
-def _sure_parameters(program: Program, function: Function) -> dict[Value, Extension]:
-    """Those that are instances of an extension type, and never None."""
+def sure_attributes(program: Program, function: Function) -> Callable[[Place], bool]:
+    """Tells those of a parameter that is an instance of an extension type, and never None."""
     sure: dict[Value, Extension] = {temp: temp.type for temp in function.parameters
                                     if isinstance(temp.type, Extension) and temp.never_none}
     checks = [op for op in function.blocks[0].ops if isinstance(op, ops.Call) and is_call(op, "check type")]
-    return sure | {op.arguments[0]: kind for op in checks for kind in program.extensions
-                   if op.arguments[0] in function.parameters and op.primitive.code == f"!{instance_test(kind, False)}"}
+    sure |= {op.arguments[0]: kind for op in checks for kind in program.extensions
+             if op.arguments[0] in function.parameters and op.primitive.code == f"!{instance_test(kind, False)}"}
+    return lambda place: is_attribute(place) and place.operands[0] in sure and any(
+        place.template.startswith(f"(({base.struct_name} *)") for base in sure[place.operands[0]].lineage())
+
+
+def keeps_gil(function: Function) -> bool:
+    return not function.nogil and not any(is_call(op, "drop GIL") for op in function.ops())
 
 
 def _is_array_item(place: Value) -> bool:
@@ -87,12 +95,12 @@ class Detour:
 class _Hoister:
     def __init__(self, program: Program, loop: Loop) -> None:
         self.loop, self.function = loop, loop.function
-        self.owners = _sure_parameters(program, self.function)
+        self.is_sure = sure_attributes(program, self.function)
         places = [place for place in loop.changes if isinstance(place, Place)]
         self.written = {place.template for place in places}
         # A pointer may lead to a number among the attributes, and without the GIL another thread may be setting one.
         self.numbers_stay = (
-            not self.function.nogil and not any(is_call(op, "drop GIL") for op in self.function.ops())
+            keeps_gil(self.function)
             and all(isinstance(place, Element) or is_attribute(place) or _is_array_item(place) for place in places)
             and passes_only_numbers(loop))
         self.views: dict[Value, Place] = {}
@@ -103,9 +111,7 @@ class _Hoister:
             return False
         if not place.operands:
             return isinstance(place.type, MemoryView) and place.template.startswith("_g")
-        owner = self.owners.get(place.operands[0])
-        return owner is not None and is_attribute(place) and any(
-            place.template.startswith(f"(({base.struct_name} *)") for base in owner.lineage())
+        return self.is_sure(place)
 
     def _copy(self, place: Place, *key: object) -> Local:
         if key not in self.copies:

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections import Counter
 from functools import partial
 
-from autoc.compiler.ir import flow
+from autoc.compiler.ir import flow, ops
 from autoc.compiler.ir.ops import Block, Function
 from autoc.compiler.lower.arithmetic import need_quick_arithmetic
 from autoc.compiler.lower.module import Module
+from autoc.compiler.lower.sequences import SIZE_OF
 from autoc.compiler.passes.loops.brevity import short_cuts
 from autoc.compiler.passes.loops.divisors import use_reciprocals
 from autoc.compiler.passes.loops.hoisting import Detour, hoist_attributes, read_lengths_directly
@@ -65,6 +66,11 @@ def _optimise(module: Module, function: Function, quick: QuickOps) -> None:
         nest = afresh()
     if sum(poll_between_strips(loop, quick) for loop in nest.loops):
         nest = afresh()
+    if any(isinstance(op, ops.Call) and op.primitive.code in SIZE_OF.values() for op in function.ops()):
+        from autoc.compiler.passes.loops.strings import hoist_strings  # few modules need it
+
+        if hoist_strings(module.program, nest):
+            nest = afresh()
     detours: list[Detour] = []
     if _hoist(module.program, nest, detours):
         nest = afresh()

@@ -15,8 +15,12 @@ from autoc.compiler.lower.primitives import POLL, c_operation
 from autoc.compiler.semantics.types import Int, Type, is_bool
 
 ITEM = "{0}[{1}]"  # the template of an item of a pointer, an array or a contiguous C++ container
-REMAINS = {1: "{0} < {1}", -1: "{0} > {1}"}  # by the step: whether a counter has yet to reach its limit
 _COPY = re.compile(r"(\([A-Za-z_][\w ]*\))?\{0\}").fullmatch
+
+
+def remains(step: int) -> str:
+    """C for whether a counter has yet to reach its limit."""
+    return "{0} < {1}" if step > 0 else "{0} > {1}"
 
 
 def leaves(value: Value) -> Iterator[Value]:
@@ -107,13 +111,21 @@ class Loop:
             isinstance(value, Temp | Local) and not self.changes[value] and value not in self.addressed)
 
     def counted(self, step: int = 1) -> tuple[Temp, Value] | None:
-        """The counter and its limit, if `iteration.Counting` made the loop with this step, which is 1 or -1."""
+        """The counter and its limit, if `iteration.Counting` made the loop with this step."""
         match self.head.ops:
             case [ops.Call(arguments=[Temp() as counter, limit, Const(literal=literal)]) as test,
                   ops.Branch(targets=[body, _])] if (
-                    literal == step and test.primitive.code == REMAINS[step] and body in self.inside):
+                    literal == step and test.primitive.code == remains(step) and body in self.inside):
                 return (counter, limit) if self.changes[counter] == 1 and self.is_invariant(limit) else None
         return None
+
+    @property
+    def step(self) -> int:
+        """What to ask `counted` about."""
+        match self.head.ops:
+            case [ops.Call(arguments=[_, _, Const(literal=int(step))]), _] if step:
+                return step
+        return 1
 
     def _new_block_before(self, block: Block, sources: list[Block]) -> Block:
         made = Block(self.head.depth - 1, self.head.cold)
