@@ -62,7 +62,7 @@ def _offset(b: Builder, sequence: Value, index: Value, assignment: bool = False)
     checked, literal = b.directives["boundscheck"], literal_of(index)
     assert isinstance(index.type, Int)
     size = _size(b, sequence)
-    wraps = index.type.signed and (checked or b.directives["wraparound"]) and not isinstance(literal, int)
+    wraps = index.type.signed and bool(checked or b.directives["wraparound"]) and not isinstance(literal, int)
     if isinstance(literal, int) and literal < 0:
         index = b.compute("{0} + {1}", SSIZE, size, index)
     if not checked:

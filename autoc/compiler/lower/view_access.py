@@ -52,8 +52,8 @@ def _position(b: Builder, parts: Parts, axis: int, index: Value, slicing: bool =
     if index.is_object or (slicing and may_turn_negative):  # Cython picks a row by a Py_ssize_t
         index = coerce(b, index, SSIZE)
     assert isinstance(index.type, Int)
-    wraps = (b.directives["wraparound"] and index.type.signed and not (isinstance(literal, int) and literal >= 0)
-             and (not isinstance(kind, Buffer) or kind.wraps))
+    wraps = bool(b.directives["wraparound"] and index.type.signed and not (isinstance(literal, int) and literal >= 0)
+                 and (not isinstance(kind, Buffer) or kind.wraps))
     if_none = "'NoneType' object is not subscriptable" if isinstance(kind, Buffer) else (
         "Cannot index None memoryview slice")
     if b.directives["boundscheck"]:

@@ -17,6 +17,7 @@ from autoc.compiler.passes.loops.interleaving import interleave
 from autoc.compiler.passes.loops.pointers import hoist_pointers
 from autoc.compiler.passes.loops.polls import QuickOps, poll_between_strips
 from autoc.compiler.passes.loops.proofs import drop_needless_checks
+from autoc.compiler.passes.loops.repeats import merge_divisions
 from autoc.compiler.passes.loops.skimming import skim
 from autoc.compiler.passes.loops.structure import Nest
 from autoc.compiler.passes.loops.sums import keep_sums_scalar
@@ -63,6 +64,8 @@ def _optimise(module: Module, function: Function, quick: QuickOps) -> None:
     read_lengths_directly(function)
     nest = Nest(function)
     while unroll(nest):
+        nest = afresh()
+    if merge_divisions(nest):
         nest = afresh()
     if sum(poll_between_strips(loop, quick) for loop in nest.loops):
         nest = afresh()

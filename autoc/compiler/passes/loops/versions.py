@@ -1,7 +1,7 @@
 """Gives a counted inner loop over memoryviews a second version, without index checks and with unit strides.
 
-An index that is constant, or that moves evenly with the counter, is in range on every trip if it is on the first and the last.
-A guard before the loop works out both. When it fails the original loop runs, so an error comes on the same trip.
+An index that is constant, or that moves evenly with the counter, is in range on every trip if it is on the first and
+the last. A guard before the loop works out both. If it fails the original loop runs, so an error comes on its trip.
 """
 
 from __future__ import annotations
