@@ -110,7 +110,7 @@ def typed(seed: int, folder: Path) -> Counter[str]:
 def features(seed: int, folder: Path) -> Counter[str]:
     from typed_modules import feature_module
 
-    chosen = (["aliases", "parallel", "checks", "strings"], 20) if seed % 2 else (["containers", "rows"], 30)
+    chosen = (["aliases", "parallel", "checks", "strings", "edges"], 20) if seed % 2 else (["containers", "rows"], 30)
     return against_cython(*feature_module(seed, *chosen), folder)
 
 

@@ -1,4 +1,4 @@
-"""Random functions over aliases, strings, `prange`, `overflowcheck` and C++, on which autoc and Cython must agree.
+"""Random functions over aliases, edges, strings, `prange`, `overflowcheck` and C++, on which autoc and Cython must agree.
 
 Each makes its own data from six numbers, and returns all that it may have changed.
 """
@@ -235,6 +235,51 @@ def NAME(PARAMETERS):
     return made.run(bytes(range(41)), same, made.text[k:] if which & 8 else "bca" * 14, n, m, which, k, big, x)
 """
 
+# Loops with code for the edges of an array, or with indexes that move at other paces than the counter.
+EDGES = {
+    "type": ["double", "int", "long"],
+    "counter": ["Py_ssize_t", "Py_ssize_t", "int", "int", "long"],
+    "stop": ["n"] * 5 + ["n - 1", "n + k", "40"],
+    "range": ["$stop"] * 6 + ["1, $stop", "k, $stop", "0, $stop, 2", "n - 1, -1, -1"],
+    "near": ["i - 1", "i + 1", "i - 1", "i + 1", "i", "i + 2", "i - 2", "i + k", "i + d", "2 * i", "at", "<int>(i + big)"],
+    "bound": ["0", "0", "1", "n", "n", "n - 1", "n - 1", "last", "39", "m", "<unsigned int>n"],
+    "compare": ["<", "<", ">", ">=", ">=", "<=", "==", "!="],
+    "test": ["$near $compare $bound"] * 4 + ["$bound $compare $near", "0 <= $near < n", "i == 0 or i == last",
+                                             "j + 1 < m", "j > 0 and i > 0", "t $compare $bound"],
+    "index": ["$near"] * 2 + ["($near) % n"] * 2 + [
+        "(i - 1 + n) % n", "(i + n + k) % n", "max(i - 1, 0)", "min(i + 1, last)", "min(max(i + k, 0), n - 1)", "t",
+        "last - i", "i - 1 if i > 0 else last", "0 if i == last else i + 1", "(t + 1) % n"],
+    "row": ["j", "j", "(j + 1) % m", "max(j - 1, 0)", "min(j + 1, m - 1)", "(j + d) % m"],
+    "item": ["line[$index]"] * 3 + ["grid[$row, $index]"],
+    "step": ["out[i] = $item + $item"] * 2 + ["if $test: s += $item"] * 2 + [
+        "line[$index] = $item + 1", "if $test: out[i] = 1\nelse: out[$index] = $item", "if $test: continue", "at += 1",
+        "at += 2", "t = $near\nif t < 0: t += n\ns += line[t]", "t = $near\nif t >= n: t = 0\nout[i] = line[t]",
+        "c += ($near) % n", "c += min($near, last)", "c += $test", "if $test: break", "if $test: at += 1",
+        "out[at] = $item\nat += 1"],
+    "loop": ["for i in range($range):\n    $step\n    $step"] * 3 + [
+        "for i in range($range):\n    $step", "while i < n:\n    out[i] = $item\n    i += 1",
+        "for j in range(m):\n    at = 0\n    for i in range($range):\n        $step\n        $step",
+        "for j in range(m):\n    for i in range($range):\n        for d in range(-1, 2):\n            $step",
+        "for i in range($range):\n    for d in range(-1, 2):\n        $step\n    $step"],
+}
+AT_EDGES = """\
+def NAME(PARAMETERS):
+    cdef ITEM[18][44] cells
+    cdef $counter i = 0, j = 0, t = 0, at = k, d = 1, last = n - 1
+    cdef long c = 0
+    cdef ITEM s = 0
+    for c in range(18 * 44):
+        cells[c // 44][c % 44] = c % 13
+    cdef ITEM[:, :] whole = cells
+    cdef ITEM[:, :] grid = whole[:m + 1, :n + (which & 1)]
+    cdef ITEM[:] line = whole[16, :n + (which & 2)], out = whole[16 if which > 13 else 17]
+    try:
+        LOOP
+    except (IndexError, ZeroDivisionError):
+        c += 1000
+    return i, j, t, at, c, s, cells[16], cells[17]
+"""
+
 CPP_HEAD = """\
 # distutils: language = c++
 """ + HEAD + """
@@ -316,7 +361,8 @@ def NAME(PARAMETERS):
     return v, w, rows, [t for t in queue], counts, sorted(dict(hashed).items()), names, sorted(seen), both, text, c
 """
 FAMILIES = {"aliases": (ALIASING, ALIASES), "parallel": (IN_PARALLEL, PARALLEL), "checks": (CHECKED, CHECKS),
-            "containers": (WITH_CONTAINERS, CONTAINERS), "rows": (IN_ROWS, ROWS), "strings": (IN_STRINGS, STRINGS)}
+            "containers": (WITH_CONTAINERS, CONTAINERS), "rows": (IN_ROWS, ROWS), "strings": (IN_STRINGS, STRINGS),
+            "edges": (AT_EDGES, EDGES)}
 
 
 def _lines(filler, template):

@@ -177,14 +177,20 @@ def _short_circuit(b: Builder, join: Join, value: Value, on_true: bool) -> None:
 
 
 @lowers(ast.BoolOp)
-def boolean(b: Builder, node: ast.BoolOp, kind: Type | None = None) -> Value:
+def boolean(b: Builder, node: ast.BoolOp, kind: Type | None = None, as_number: bool = False) -> Value:
+    """`as_number`: the result will be a C number, so nothing can tell True from 1."""
+    def evaluate(operand: ast.expr) -> Value:
+        if isinstance(operand, ast.BoolOp) and (as_number or isinstance(kind, types.Number)):
+            return boolean(b, operand, None, True)
+        return b.expression(operand)
+
     join = Join(b)
     for operand in node.values[:-1]:
-        _short_circuit(b, join, b.expression(operand), isinstance(node.op, ast.Or))
-    join.arrive(b.expression(node.values[-1]))
+        _short_circuit(b, join, evaluate(operand), isinstance(node.op, ast.Or))
+    join.arrive(evaluate(node.values[-1]))
     kinds = [value.type for _, value in join.arms]
     if kind is None and all(isinstance(each, types.Number) for each in kinds):
-        if b.gil:
+        if b.gil and not (as_number and all(isinstance(each, types.Int) for each in kinds)):
             kind = OBJECT if len(set(map(type, kinds))) > 1 else None
         elif counting := [value for _, value in join.arms if not types.is_bool(value.type)]:
             kind = spanning_type(counting)  # which holds 0 and 1 too

@@ -19,6 +19,10 @@ def sums_in(function: ops.Function) -> set[Value]:
             and (match[1] == "+" or isinstance(op.arguments[1], Const))}
 
 
+def tries_subtraction(op: ops.Op) -> bool:
+    return isinstance(op, ops.Call) and op.primitive.code.startswith("AC_IS_WITHIN_TWICE(")
+
+
 def subtract_first(op: ops.Call, kind: str, sums: set[Value]) -> None:
     """`kind` is what `division_of` said of the op."""
     left, right = op.arguments[:2]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from functools import partial
 
 from autoc.compiler.ir import flow, ops
@@ -91,8 +90,7 @@ def _optimise(module: Module, function: Function, quick: QuickOps) -> None:
         if step(nest):
             need_quick_arithmetic(module.program)
             nest = afresh()
-    definitions = Counter(result for op in function.ops() for result in op.results)
-    versioned = {loop.head for loop in nest.loops if loop.head not in skimmed and add_quick_version(loop, definitions)}
+    versioned = {loop.head for loop in nest.loops if loop.head not in skimmed and add_quick_version(nest, loop)}
     for short in shorts:
         if short.reads_bytes or not (versioned | skimmed).isdisjoint(short.heads):
             short.attach()

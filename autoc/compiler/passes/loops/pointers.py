@@ -7,7 +7,6 @@ that what the loop will write lies elsewhere. If it does not, a copy of the loop
 from __future__ import annotations
 
 import re
-from collections import Counter
 
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import Block, Op
@@ -98,16 +97,16 @@ class _Hoister:
             isinstance(op.arguments[0], Local) and op.arguments[0] not in self.loop.addressed)]
         rows = [place for place in places if isinstance(place, Place) and place.template == ITEM
                 and is_real(place.type) and isinstance(place.operands[0].type, Pointer | Array)
-                and self._is_steady(place.operands[0]) and place.operands[1] in ends.sources]
+                and self._is_steady(place.operands[0]) and (span := ends.results.get(place.operands[1]))
+                and span.slope == 1]
         return rows if len(rows) == len(places) else None
 
-    def run(self, counter: Temp, stop: Value, definitions: Counter[Temp], detours: list[Detour]) -> bool:
+    def run(self, counter: Temp, stop: Value, detours: list[Detour]) -> bool:
         loop = self.loop
         self._plan()
-        ends = Ends(loop, definitions, counter, stop)
-        for block in loop.blocks[1:] if self.watched else ():
-            for op in block.ops:
-                ends.follow(op, block is loop.blocks[1])
+        ends = Ends(self.nest, loop, counter, stop)
+        if self.watched:
+            ends.walk()
         rows = self.watched and self._written_items(ends)
         if not rows or len(rows) * len(self.watched) > _MOST_TESTS:
             for op in self.moved:
@@ -133,7 +132,7 @@ class _Hoister:
     def _tests(self, block: Block, row: Place, ends: Ends, counter: Temp, stop: Value) -> list[Value]:
         """That the index does not wrap, and that nothing watched is among the items."""
         function, (base, index) = self.function, row.operands
-        first, last = ends.known[index]
+        first, last = ends.results[index][:2]
         start = compute(function, block, "{0} + {1}", Pointer(row.type), base, first)
         code = "(size_t){1} - (size_t){0} == (size_t){3} - (size_t){2}"
         return [compute(function, block, code, BINT, first, last, counter, ends.last), *(
@@ -147,10 +146,10 @@ class _Hoister:
 
 def hoist_pointers(nest: Nest, detours: list[Detour]) -> bool:
     """Whether any loop was changed. The caller must attach what this adds to `detours`."""
-    changed, definitions = False, Counter(result for op in nest.function.ops() for result in op.results)
+    changed = False
     for loop in nest.loops:
         if (loop.is_innermost and len(loop.ops) <= _MOST_OPS and (counted := loop.counted())
                 and any(isinstance(place, Place) and place.template == ITEM for place in loop.changes)
                 and all(map(runs_nothing, loop.ops)) and passes_only_numbers(loop) and (bounds := nest.bounds(loop))):
-            changed |= _Hoister(nest, loop).run(counted[0], bounds[1], definitions, detours)
+            changed |= _Hoister(nest, loop).run(counted[0], bounds[1], detours)
     return changed

@@ -9,7 +9,7 @@ from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import Block, Op
 from autoc.compiler.ir.values import Const, Local, Place, Temp, Value
 from autoc.compiler.lower.arithmetic import division_of
-from autoc.compiler.passes.loops.ends import is_integer_arithmetic
+from autoc.compiler.passes.loops.ends import assignment, is_integer_arithmetic
 from autoc.compiler.passes.loops.structure import Nest
 from autoc.compiler.semantics.types import Int
 
@@ -34,8 +34,7 @@ class _Numbering:
 
     def follow(self, op: Op) -> Op:
         """The op, or a copy of an earlier result."""
-        targets, operands = (op.arguments[:1], op.arguments[1:]) if isinstance(op, ops.Write) else (
-            op.results, op.arguments)
+        targets, operands = assignment(op)
         is_division = isinstance(op, ops.Call) and bool(division_of(op)) and not op.handler
         is_copy = isinstance(op, ops.Write | ops.Assign)
         if not (len(targets) == 1 and isinstance((target := targets[0]).type, Int) and not isinstance(target, Place)

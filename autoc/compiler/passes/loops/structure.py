@@ -9,12 +9,14 @@ from functools import cached_property
 
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import Block, Function, Op
-from autoc.compiler.ir.values import Const, Local, Place, Temp, Value
+from autoc.compiler.ir.values import Const, Local, Place, Temp, Value, literal_of
+from autoc.compiler.lower.coerce import spelled
 from autoc.compiler.lower.loops import CountedHead
 from autoc.compiler.lower.primitives import POLL, c_operation
-from autoc.compiler.semantics.types import Int, Type, is_bool
+from autoc.compiler.semantics.types import Int, Pointer, Type, is_bool
 
 ITEM = "{0}[{1}]"  # the template of an item of a pointer, an array or a contiguous C++ container
+_SUM = re.compile(r"(\([A-Za-z_][\w ]*\))?\{0\} \+ \{1\}").fullmatch
 _COPY = re.compile(r"(\([A-Za-z_][\w ]*\))?\{0\}").fullmatch
 
 
@@ -193,6 +195,29 @@ class Nest:
         starts = [op for op in self.definitions[counted[0]] if op not in loop.ops]
         is_set_once = len(starts) == 1 and isinstance(starts[0], ops.Assign)
         return (starts[0].arguments[0], loop.head.stop) if is_set_once else None
+
+    def ending(self, loop: Loop) -> list[Block]:
+        """The blocks that every trip ends with, the last first."""
+        chain = [*loop.latches] if len(loop.latches) == 1 and isinstance(loop.latches[0].terminator, ops.Goto) else []
+        while chain and len(sources := self.predecessors[chain[-1]]) == 1 and (
+                sources[0].terminator.targets == (chain[-1],)):
+            chain += sources
+        return chain
+
+    def increment(self, write: ops.Write) -> int | None:
+        """The literal in `i += 1`, for a local pointer or an integer that is not narrow."""
+        variable, value = write.arguments
+        if not (isinstance(variable, Local) and (has_bits(variable, 32) or isinstance(variable.type, Pointer))):
+            return None
+        addition = self.definition(value)
+        if isinstance(addition, ops.Call) and addition.primitive.code == f"({spelled(variable.type)}){{0}}":
+            addition = self.definition(addition.arguments[0])
+        if not (isinstance(addition, ops.Call) and is_call(addition, "c") and _SUM(addition.primitive.code)):
+            return None
+        read, amount = self.definition(addition.arguments[0]), literal_of(addition.arguments[1])
+        is_own = isinstance(read, ops.Assign) and read.arguments == (variable,) and any(
+            read in block.ops and op is write for block, op in self.writes[variable])
+        return amount if is_own and isinstance(amount, int) else None
 
     def origin(self, value: Value, bits: int = 64) -> Value:
         """What an integer was copied or cast from, by way of types with at least so many bits."""

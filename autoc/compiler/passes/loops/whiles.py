@@ -8,12 +8,10 @@ from __future__ import annotations
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import Block, Op
 from autoc.compiler.ir.values import Const, Local, Temp, Value, literal_of
-from autoc.compiler.lower.coerce import spelled
 from autoc.compiler.lower.loops import CountedHead, strip_limit
 from autoc.compiler.lower.primitives import POLL
 from autoc.compiler.passes.loops.invariants import Invariants
 from autoc.compiler.passes.loops.structure import Loop, Nest, append, compute, is_call, redirect, take_polls
-from autoc.compiler.passes.loops.terms import uncast
 from autoc.compiler.semantics.types import BINT, INT64, ULONG_LONG, Int, Pointer, Type, is_bool
 
 _TESTS = ("{0} < {1}", "(const void *){0} < (const void *){1}")
@@ -34,28 +32,12 @@ def _cannot_wrap(kind: Type, stop: Value) -> bool:
         kind.signed == stop.type.signed and stop.type.bits <= kind.bits)
 
 
-def _ending(nest: Nest, loop: Loop) -> list[Block]:
-    """The blocks that every trip ends with, the last first."""
-    chain = [*loop.latches] if len(loop.latches) == 1 and isinstance(loop.latches[0].terminator, ops.Goto) else []
-    while chain and len(sources := nest.predecessors[chain[-1]]) == 1 and sources[0].terminator.targets == (chain[-1],):
-        chain += sources
-    return chain
-
-
 def _step(nest: Nest, ending: list[Block], variable: Local) -> tuple[Block, Op] | None:
     """The `i += 1` that is the last thing that a trip does."""
     block, write = next(((block, op) for block in ending for op in reversed(block.ops[:-1]) if not _is_poll(op)),
                         (None, None))
-    if not (block and isinstance(write, ops.Write) and write.arguments[0] is variable):
-        return None
-    addition = nest.definition(write.arguments[1])
-    if isinstance(addition, ops.Call) and addition.primitive.code == f"({spelled(variable.type)}){{0}}":
-        addition = nest.definition(addition.arguments[0])
-    if not (isinstance(addition, ops.Call) and addition in block.ops and is_call(addition, "c")
-            and uncast(addition.primitive.code) == "{0} + {1}" and literal_of(addition.arguments[1]) == 1):
-        return None
-    read = nest.definition(addition.arguments[0])
-    return (block, write) if isinstance(read, ops.Assign) and read.arguments == (variable,) else None
+    is_step = isinstance(write, ops.Write) and write.arguments[0] is variable and nest.increment(write) == 1
+    return (block, write) if block and write and is_step else None
 
 
 def count_while(nest: Nest, loop: Loop) -> bool:
@@ -72,7 +54,7 @@ def count_while(nest: Nest, loop: Loop) -> bool:
             and all(op.primitive.pure for op in loop.ops if isinstance(op, ops.Call))
             and not any(isinstance(op, ops.Yield) for op in loop.ops)):
         return False
-    invariants, ending = Invariants(nest, loop), _ending(nest, loop)
+    invariants, ending = Invariants(nest, loop), nest.ending(loop)
     stays = invariants.has(test.arguments[1]) and all(
         all(map(invariants.has, op.arguments if is_call(op, "check") else op.results)) and (
             op.results or is_call(op, "check")) for op in others)

@@ -6,13 +6,12 @@ vectorise. It would be another only after an index had run past 2**31 items and 
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterator
 
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.values import Place, Temp, Value, literal_of
 from autoc.compiler.lower.primitives import c_operation
-from autoc.compiler.passes.loops.ends import Ends
+from autoc.compiler.passes.loops.ends import Ends, Span
 from autoc.compiler.passes.loops.structure import ITEM, Loop, Nest
 from autoc.compiler.semantics.types import SSIZE, Int
 
@@ -34,37 +33,36 @@ def _with_indexes(value: Value, wide: dict[Value, Temp]) -> Value:
     return Place(value.template, tuple(operands), value.type)
 
 
-def _can_widen(ends: Ends, index: Value, start: Value) -> bool:
+def _can_widen(index: Span, counter: Temp, start: Value) -> bool:
     """An unsigned one can wrap to a valid index, as `i - 1` does after the first trip."""
-    first, is_narrow = literal_of(start), False
-    while index in ends.sources:
-        source, has_offset = ends.sources[index]
-        if isinstance(index.type, Int) and index.type.bits < SSIZE.bits:
-            if not index.type.signed and (has_offset or not isinstance(first, int) or first < 0):
-                return False
-            is_narrow = True
-        index = source
-    return is_narrow
+    chain = [index]
+    while source := chain[-1].source:
+        chain.append(source)
+    narrow = {depth: kind for depth, span in enumerate(chain)
+              if isinstance(kind := span.first.type, Int) and kind.bits < SSIZE.bits}
+    unsigned = [depth for depth, kind in narrow.items() if not kind.signed]
+    first = literal_of(start)
+    return bool(narrow) and index.slope == 1 and (not unsigned or (
+        isinstance(first, int) and first >= 0 and chain[-1].first is counter
+        and all(span.is_copy for span in chain[unsigned[0]:-1])))
 
 
-def _widen(nest: Nest, loop: Loop, definitions: Counter[Temp]) -> bool:
+def _widen(nest: Nest, loop: Loop) -> bool:
     indexes = {index: None for op in loop.ops for value in op.arguments for index in _indexes(value)
                if isinstance(index, Temp)}
     if not (indexes and loop.is_innermost and (bounds := nest.bounds(loop)) and (counted := loop.counted())):
         return False
     counter, body = counted[0], loop.blocks[1]
-    ends = Ends(loop, definitions, counter, bounds[1])
-    for block in loop.blocks[1:]:
-        for op in block.ops:
-            ends.follow(op, block is body)
+    ends = Ends(nest, loop, counter, bounds[1])
+    ends.walk()
     wide: dict[Value, Temp] = {index: loop.function.temp(SSIZE) for index in indexes
-                               if index in ends.known and _can_widen(ends, index, bounds[0])}
+                               if (span := ends.results.get(index)) and _can_widen(span, counter, bounds[0])}
     if not wide:
         return False
     for op in loop.ops:
         op.arguments = tuple(_with_indexes(value, wide) for value in op.arguments)
     for index, position in wide.items():
-        offset = ends.compute("(Py_ssize_t){0} - (Py_ssize_t){1}", SSIZE, ends.known[index][0], counter)
+        offset = ends.compute("(Py_ssize_t){0} - (Py_ssize_t){1}", SSIZE, ends.results[index].first, counter)
         body.ops.insert(0, ops.Call(_SUM, [counter, offset], [position]))
     loop.prelude.ops[-1:-1] = ends.block.ops
     return True
@@ -72,5 +70,4 @@ def _widen(nest: Nest, loop: Loop, definitions: Counter[Temp]) -> bool:
 
 def widen_indexes(nest: Nest) -> bool:
     """Whether any loop was changed."""
-    definitions = Counter(result for op in nest.function.ops() for result in op.results)
-    return bool(sum(_widen(nest, loop, definitions) for loop in nest.loops))
+    return bool(sum(_widen(nest, loop) for loop in nest.loops))
