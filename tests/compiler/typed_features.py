@@ -1,4 +1,4 @@
-"""Random functions over aliases, edges, strings, `prange`, `overflowcheck` and C++, on which autoc and Cython must agree.
+"""Random functions, in families such as aliases, `prange` and C++ containers, on which autoc and Cython must agree.
 
 Each makes its own data from six numbers, and returns all that it may have changed.
 """
@@ -25,6 +25,16 @@ cdef bytes shared_bytes = bytes(range(80, 120))
 
 cdef long mix(long a, long b) noexcept nogil:
     return (a * 31 + b) % 1009
+
+cdef inline long clamp(long value, long low, long high) noexcept nogil:
+    return low if value < low else high if value > high else value
+
+cdef int wrap(int value, int size):
+    if value < 0:
+        value += size
+    elif value >= size:
+        return clamp(value - size, 0, size)
+    return value
 
 cdef long picky(long a) except -1 nogil:
     if a == 33:
@@ -241,16 +251,18 @@ EDGES = {
     "counter": ["Py_ssize_t", "Py_ssize_t", "int", "int", "long"],
     "stop": ["n"] * 5 + ["n - 1", "n + k", "40"],
     "range": ["$stop"] * 6 + ["1, $stop", "k, $stop", "0, $stop, 2", "n - 1, -1, -1"],
-    "near": ["i - 1", "i + 1", "i - 1", "i + 1", "i", "i + 2", "i - 2", "i + k", "i + d", "2 * i", "at", "<int>(i + big)"],
+    "near": ["i - 1", "i + 1", "i - 1", "i + 1", "i", "i + 2", "i - 2", "i + k", "i + d", "2 * i", "at",
+             "<int>(i + big)"],
     "bound": ["0", "0", "1", "n", "n", "n - 1", "n - 1", "last", "39", "m", "<unsigned int>n"],
     "compare": ["<", "<", ">", ">=", ">=", "<=", "==", "!="],
     "test": ["$near $compare $bound"] * 4 + ["$bound $compare $near", "0 <= $near < n", "i == 0 or i == last",
                                              "j + 1 < m", "j > 0 and i > 0", "t $compare $bound"],
     "index": ["$near"] * 2 + ["($near) % n"] * 2 + [
         "(i - 1 + n) % n", "(i + n + k) % n", "max(i - 1, 0)", "min(i + 1, last)", "min(max(i + k, 0), n - 1)", "t",
-        "last - i", "i - 1 if i > 0 else last", "0 if i == last else i + 1", "(t + 1) % n"],
-    "row": ["j", "j", "(j + 1) % m", "max(j - 1, 0)", "min(j + 1, m - 1)", "(j + d) % m"],
-    "item": ["line[$index]"] * 3 + ["grid[$row, $index]"],
+        "last - i", "i - 1 if i > 0 else last", "0 if i == last else i + 1", "(t + 1) % n", "clamp($near, 0, last)",
+        "wrap($near, n)"],
+    "row": ["j", "j", "(j + 1) % m", "max(j - 1, 0)", "min(j + 1, m - 1)", "(j + d) % m", "wrap(j + d, m)"],
+    "item": ["line[$index]"] * 3 + ["grid[$row, $index]", "grid[$row][$index]"],
     "step": ["out[i] = $item + $item"] * 2 + ["if $test: s += $item"] * 2 + [
         "line[$index] = $item + 1", "if $test: out[i] = 1\nelse: out[$index] = $item", "if $test: continue", "at += 1",
         "at += 2", "t = $near\nif t < 0: t += n\ns += line[t]", "t = $near\nif t >= n: t = 0\nout[i] = line[t]",
@@ -258,6 +270,7 @@ EDGES = {
         "out[at] = $item\nat += 1"],
     "loop": ["for i in range($range):\n    $step\n    $step"] * 3 + [
         "for i in range($range):\n    $step", "while i < n:\n    out[i] = $item\n    i += 1",
+        "for i, s in enumerate(line):\n    $step\n    $step",
         "for j in range(m):\n    at = 0\n    for i in range($range):\n        $step\n        $step",
         "for j in range(m):\n    for i in range($range):\n        for d in range(-1, 2):\n            $step",
         "for i in range($range):\n    for d in range(-1, 2):\n        $step\n    $step"],

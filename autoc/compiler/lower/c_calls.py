@@ -117,8 +117,11 @@ def only_gains_const(given: types.Type, kind: types.Type) -> bool:
 
 
 def _goes_as_it_is(given: types.Type, kind: types.Type) -> bool:
-    """A pointer to a struct keeps its type, since a macro may follow it, and C may not know the declared one."""
-    if only_gains_const(given, kind):
+    """A pointer to a struct keeps its type, since a macro may follow it, and C may not know the declared one.
+
+    So does a float that would become a `long double`: that is how macros such as `isnormal` are declared.
+    """
+    if only_gains_const(given, kind) or (isinstance(given, types.Float) and kind is types.LONG_DOUBLE):
         return True
     if not (isinstance(kind, Pointer) and isinstance(given, Pointer) and isinstance(given.target, Struct)):
         return False

@@ -23,6 +23,7 @@ from autoc.compiler.lower.iteration import (
     MutableBytes,
     Numbered,
     Objects,
+    Together,
     is_nested,
     range_parts,
 )
@@ -172,7 +173,17 @@ def _enumerate(b: Builder, node: ast.Call, target: ast.expr | None) -> Iteration
     return shortcuts.Enumerate(b, call, [as_object(b, part) for part in (items, *first)])
 
 
-def _zip(b: Builder, node: ast.Call) -> Iteration:
+def _is_row_of(b: Builder, node: ast.expr, target: ast.expr) -> bool:
+    """Whether this is a memoryview whose items the target takes as they are, so that they need not be objects."""
+    wanted = _declared_type(b, target)
+    kind = known.unevaluated(b, node).type if isinstance(wanted, types.Number) else None
+    return bool(wanted and isinstance(kind, MemoryView) and kind.ndim == 1 and kind.item.qualified(False).same(wanted))
+
+
+def _zip(b: Builder, node: ast.Call, target: ast.expr | None) -> Iteration:
+    if b.cython and not node.keywords and isinstance(target, ast.Tuple | ast.List) and all(
+            _is_row_of(b, *pair) for pair in zip(node.args, target.elts, strict=True)):
+        return Together(b, [view_access.Rows(b, b.expression(argument)) for argument in node.args])
     call = BuiltinCall(b, node, "zip")
     return shortcuts.Zip(b, call, [as_object(b, argument) for argument in node.args],
                          [as_object(b, keyword.value) for keyword in node.keywords])
@@ -250,7 +261,7 @@ def start(b: Builder, node: ast.expr, target: ast.expr | None) -> Iteration:
     widths = (arity,) * (arity > 1) if b.cython else (2, 3, 4, max(arity, 2))
     if (call := _call_of(b, node, "zip", widths, "strict")) and all(
             isinstance(keyword.value, ast.Constant) for keyword in call.keywords):
-        return _zip(b, call)
+        return _zip(b, call, target)
     if method := _view_method(b, node):
         return _dict_view(b, node, method, target)
     iterable = _evaluated(b, node, target)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import Block, Primitive
@@ -28,6 +28,10 @@ def nothing() -> None:
 
 
 class Iteration:
+    def counted(self) -> Counting | None:
+        """What ends the loop, if it is the first thing that a trip tests."""
+        return None
+
     def advance(self, b: Builder, target: ast.expr, exhausted: Block) -> None:
         """Assign the next item to the target, or go to `exhausted`."""
         self.advance_with(b, target, exhausted, nothing)
@@ -150,6 +154,9 @@ class Counting(Iteration):
         code = (up if step > 0 else down) if isinstance(step, int) else f"{{2}} > 0 ? {up} : {down}"
         return b.compute(code, BINT, self.counter, limit, self.step)
 
+    def counted(self) -> Counting | None:
+        return self
+
     def pace(self) -> Value | None:
         return self.counter if literal_of(self.step) in (1, -1) else None
 
@@ -168,6 +175,23 @@ class Counting(Iteration):
 
     def item(self, b: Builder, index: Value) -> Value:
         return index
+
+
+class Together(Counting):
+    """`zip` of iterations that count from zero."""
+
+    def __init__(self, b: Builder, parts: Sequence[Counting]) -> None:
+        self.parts, stop = parts, parts[0].stop
+        for part in parts[1:]:
+            stop = b.compute("{1} < {0} ? {1} : {0}", SSIZE, stop, part.stop)
+        super().__init__(b, number(0), stop, number(1), SSIZE)
+
+    def advance_with(self, b: Builder, target: ast.expr, exhausted: Block, first: Callable[[], None]) -> None:
+        assert isinstance(target, ast.Tuple | ast.List)
+        index = self.next(b, exhausted)
+        items = [part.item(b, index) for part in self.parts]
+        first()
+        assignments.assign_each(b, target.elts, items)
 
 
 class Elements(Counting):
@@ -259,18 +283,29 @@ class Numbered(Iteration):
 
     def __init__(self, b: Builder, inner: Iteration, first: Value) -> None:
         self.inner, self.count = inner, b.copy(first, types.LENGTH)
+        self.follows = inner if isinstance(inner, Counting) and literal_of(inner.step) == 1 else None
+        if self.follows:  # then the count is a distance from its counter
+            self.count = b.compute("{0} - {1} - 1", types.LENGTH, self.count, self.follows.counter)
+
+    def counted(self) -> Counting | None:
+        return self.inner.counted()
+
+    def _number(self, b: Builder) -> Value:
+        if self.follows:
+            return b.compute("{0} + {1}", types.LENGTH, self.follows.counter, self.count)
+        return stepped(b, self.count, "+")
 
     def advance_with(self, b: Builder, target: ast.expr, exhausted: Block, first: Callable[[], None]) -> None:
         assert isinstance(target, ast.Tuple | ast.List)
         if not is_nested(target):
             item = self.inner.next(b, exhausted)
             first()
-            assignments.assign_each(b, target.elts, [stepped(b, self.count, "+"), item])
+            assignments.assign_each(b, target.elts, [self._number(b), item])
             return
 
         def count() -> None:
             first()
-            assignments.assign(b, target.elts[0], stepped(b, self.count, "+"))
+            assignments.assign(b, target.elts[0], self._number(b))
 
         self.inner.advance_with(b, target.elts[1], exhausted, count)
 

@@ -127,7 +127,7 @@ def _open_strip(b: Builder, counting: Counting, quick: bool) -> None:
 
 def for_each(b: Builder, steps: Iteration, target: ast.expr, body: Callable[[], None], orelse: list[ast.stmt]) -> None:
     loop(b, lambda exhausted: steps.advance(b, target, exhausted), body, lambda: b.statements(orelse),
-         steps if isinstance(steps, Counting) else None, position=steps.pace())
+         steps.counted(), position=steps.pace())
 
 
 def is_prange(b: Builder, node: ast.expr) -> bool:

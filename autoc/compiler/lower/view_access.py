@@ -367,7 +367,8 @@ class Rows(Counting):
 
     def item(self, b: Builder, index: Value) -> Value:
         if self.parts.type.ndim == 1:
-            return _element(self.parts, [index]).load(b)
+            position = b.call(windows.unchecked_index(False), index, self.parts.shape[0])
+            return _element(self.parts, [position]).load(b)
         slicer = _Slicer(b, self.parts)
         slicer.pick(index)
         for _ in self.parts.shape[1:]:

@@ -17,6 +17,7 @@ from autoc.compiler.lower.loops import CountedHead
 from autoc.compiler.lower.primitives import c_operation
 from autoc.compiler.passes.loops.ends import Ends, Span, is_integer_arithmetic
 from autoc.compiler.passes.loops.structure import Loop, is_call
+from autoc.compiler.passes.loops.terms import uncast
 from autoc.compiler.passes.remainders import tries_subtraction
 from autoc.compiler.semantics.types import BINT, SSIZE, Int
 
@@ -56,6 +57,15 @@ class Interior:
             self.simpler[op] = ops.Assign(op.results[0], operands[answer])
             return spans[answer]
         return None
+
+    def see_index(self, op: Op) -> None:
+        """`a[i - 1]` wraps around by itself, on the first trip of a loop from zero."""
+        index = self.nest.definition(self.nest.origin(op.arguments[0], 32))
+        bounds, span = self.nest.bounds(self.loop), self.ends.of(op.arguments[0])
+        if (isinstance(index, ops.Call) and uncast(index.primitive.code) == "{0} - {1}" and span and span.slope == 1
+                and bounds and (start := self._literal(bounds[0])) is not None):
+            back = self._literal(index.arguments[1]) or 0
+            self.has_edges |= start < back <= start + MARGIN
 
     def _leaves(self, value: Value, depth: int = 0) -> Iterator[object]:
         """What a value is worked out from, as far as that is plain to see."""

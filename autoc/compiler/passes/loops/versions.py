@@ -47,11 +47,15 @@ class _Versioner:
         self.moving: set[Value] = set()  # the positions that move evenly from trip to trip
         self.unit_strides: set[Value] = set()
 
+    def _steady(self, value: Value) -> Value | None:
+        """As it is ahead of the loop, if it is the same on each trip."""
+        span = self.ends.results.get(value) or self.ends.of(value)
+        return span.first if span and not span.slope else None
+
     def _hoist(self, op: Op) -> None:
-        index, length = op.arguments[:2]
-        span = self.ends.of(index)
-        literal = literal_of(index)
-        if not span or not self._is_invariant(length) or (isinstance(literal, int) and literal < 0):
+        index = op.arguments[0]
+        span, length, literal = self.ends.of(index), self._steady(op.arguments[1]), literal_of(index)
+        if not span or not length or (isinstance(literal, int) and literal < 0):
             return
         is_bare = isinstance(op, ops.Call) and op.primitive.code == "{0}" and not op.handler
         if not is_bare and (span, length) not in self.in_range:
@@ -71,7 +75,7 @@ class _Versioner:
 
     def _hoist_check(self, op: ops.Call) -> None:
         """Such as that a divisor is not zero."""
-        steady = [span.first for argument in op.arguments if (span := self.ends.of(argument)) and not span.slope]
+        steady = list(filter(None, map(self._steady, op.arguments)))
         if len(steady) == len(op.arguments) and op.primitive.fails == TRUE and not op.results:
             self.conditions.append(self._compute(f"!({op.primitive.code})", BINT, *steady))
             self.unchecked[op] = None
@@ -95,8 +99,9 @@ class _Versioner:
         """A view that the loop walks along its last axis most likely has no gaps there."""
         if not isinstance(value, Element) or value.operands[-2] not in self.moving:
             return value
-        stride = value.operands[-1]
-        if not isinstance(stride, Local) or not self._is_invariant(stride):
+        is_fixed = self._is_invariant(last := value.operands[-1]) or last in self.ends.results
+        stride = self._steady(last) if is_fixed else None
+        if not isinstance(stride, Local | Temp):
             return value
         if stride not in self.unit_strides:
             self.unit_strides.add(stride)
@@ -149,6 +154,8 @@ class _InteriorVersioner(_Versioner):
         self.interior = Interior(self.ends)
 
     def _see(self, op: Op) -> Span | None:
+        if is_call(op, INDEX, WRAP):
+            self.interior.see_index(op)
         return self.interior.see(op) or super()._see(op)
 
     def run(self) -> bool:
