@@ -54,7 +54,8 @@ ALIASES = {
     "step": ["$through += 1", "$through = $number + i", "$through = s - $number", "s += $number", "s += $number",
              "s += $through", "$number += 2", "$number = $through + 1", "line[i] = $number", "line[i] += $number * x",
              "if $number > x + 9: $through = 0", "if line[i] > $number: c += 1", "if $number > 90: break",
-             "c += (big + i) % (<long>$number % 7 + 1)"],
+             "c += (big + i) % (<long>$number % 7 + 1)", "s += self.peek(i & 1)", "other.poke(i, s)",
+             "self.poke(i, $number)"],
     "loop": ["for i in range(n):\n    $through += 1\n    s += $number"] * 2
     + ["for i in range(n):\n    $step\n    $step"] * 3 + [
         "for i in range(n):\n    $step\n    $step\n    $step", "while i < n:\n    $step\n    $step\n    i += 1",
@@ -71,6 +72,11 @@ cdef class _NAME:
     cdef ITEM[8] cells
     cdef ITEM *pointer
     cdef ITEM[:] view
+    cdef inline ITEM peek(self, int at):
+        return self.view[at - 1] + self.a
+    cdef inline void poke(self, int at, ITEM value) noexcept:
+        self.cells[at & 7] = value
+        self.a += 1
     def run(self, _NAME other not None, PARAMETERS):
         global ITEM_shared
         cdef ITEM own = 2, s = 0
@@ -262,12 +268,12 @@ EDGES = {
         "last - i", "i - 1 if i > 0 else last", "0 if i == last else i + 1", "(t + 1) % n", "clamp($near, 0, last)",
         "wrap($near, n)"],
     "row": ["j", "j", "(j + 1) % m", "max(j - 1, 0)", "min(j + 1, m - 1)", "(j + d) % m", "wrap(j + d, m)"],
-    "item": ["line[$index]"] * 3 + ["grid[$row, $index]", "grid[$row][$index]"],
+    "item": ["line[$index]"] * 3 + ["grid[$row, $index]", "grid[$row][$index]", "_NAME_padded(grid, $row, $near)"],
     "step": ["out[i] = $item + $item"] * 2 + ["if $test: s += $item"] * 2 + [
         "line[$index] = $item + 1", "if $test: out[i] = 1\nelse: out[$index] = $item", "if $test: continue", "at += 1",
         "at += 2", "t = $near\nif t < 0: t += n\ns += line[t]", "t = $near\nif t >= n: t = 0\nout[i] = line[t]",
         "c += ($near) % n", "c += min($near, last)", "c += $test", "if $test: break", "if $test: at += 1",
-        "out[at] = $item\nat += 1"],
+        "out[at] = $item\nat += 1", "_NAME_add(out, $index, 2)", "_NAME_add(grid[$row], $index, s)"],
     "loop": ["for i in range($range):\n    $step\n    $step"] * 3 + [
         "for i in range($range):\n    $step", "while i < n:\n    out[i] = $item\n    i += 1",
         "for i, s in enumerate(line):\n    $step\n    $step",
@@ -276,6 +282,12 @@ EDGES = {
         "for i in range($range):\n    for d in range(-1, 2):\n        $step\n    $step"],
 }
 AT_EDGES = """\
+cdef ITEM _NAME_padded(ITEM[:, :] grid, long row, long column):
+    if row < 0 or column < 0 or column >= grid.shape[1]:
+        return 0
+    return grid[row, column]
+cdef void _NAME_add(ITEM[:] line, int at, ITEM amount):
+    line[at] += amount
 def NAME(PARAMETERS):
     cdef ITEM[18][44] cells
     cdef $counter i = 0, j = 0, t = 0, at = k, d = 1, last = n - 1

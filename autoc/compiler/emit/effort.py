@@ -37,7 +37,7 @@ def _thrifty_names(functions: list[Function]) -> set[str]:
     pending = [thrifty.pop(function.c_name) for function in functions if _computes(function)]
     while pending:
         for op in pending.pop().ops():
-            callee = thrifty.get(op.callee or "") if isinstance(op, Call) else None
+            callee = thrifty.get(op.callee or op.likely or "") if isinstance(op, Call) else None
             if callee and (callee.inline or sum(len(block.ops) for block in _warm(callee)) <= _LARGEST_INLINED):
                 pending.append(thrifty.pop(callee.c_name))
     return set(thrifty)
@@ -65,7 +65,8 @@ def _warm(function: Function) -> list[Block]:
 def _works_on_objects(op: Op) -> bool:
     if not isinstance(op, Call) or op.primitive.pure:
         return isinstance(op, Yield)
-    return any(value.is_object for value in (op.results if op.callee else (*op.arguments, *op.results)))
+    return any(value.is_object for value in (op.results if op.callee or op.likely else
+                                            (*op.arguments, *op.results)))
 
 
 def _recurs_in_c(function: Function) -> bool:

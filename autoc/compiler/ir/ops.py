@@ -85,6 +85,7 @@ class Call(Op):
     locates: Value | None = None  # the reference or iterator that it gives, if it only finds an item of a container
     refers: Value | None = None  # the same, if it may do more than that, but cannot raise
     callee: str | None = None  # the name of the C function that it calls directly
+    likely: str | None = None  # the same, where it calls through a pointer if a test fails
     expected: tuple[Scope, ...] = ()  # the functions that it may reach, where the source has no call
     builtin = ""  # the well-known function that its first argument is expected to be, such as "math.sqrt"
 

@@ -31,6 +31,13 @@ def method_value(b: Builder, owner: Extension, method: CFunction) -> Value:
     return Const(f"(({Pointer(method.type).declare()}){slot})", method.type)
 
 
+class MethodRead(ops.Call):
+    """Finds a C method in a vtable."""
+
+    owner: Extension  # the class that the receiver is declared with
+    name: str
+
+
 def dispatched(b: Builder, receiver: Value, method: CFunction) -> tuple[Value, CFunction | None]:
     """The receiver's implementation of a method, and its symbol if no subclass can have another."""
     owner = receiver.type
@@ -42,7 +49,10 @@ def dispatched(b: Builder, receiver: Value, method: CFunction) -> tuple[Value, C
     assert holder
     slot = f"(({holder.struct_name} *){{0}})->vtable[{owner.slot_of(method.name)}]"
     pointer = Pointer(method.type)
-    return b.compute(f"({spelled(pointer)}){slot}", pointer, receiver), None
+    read = MethodRead(primitives.c_operation(f"({spelled(pointer)}){slot}", pointer), [receiver], [b.temp(pointer)])
+    read.owner, read.name = owner, method.name
+    b.add(read)
+    return read.results[0], None
 
 
 def needs_python_call(method: CFunction, node: ast.Call, receivers: int = 0) -> bool:

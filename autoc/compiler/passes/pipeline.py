@@ -76,6 +76,10 @@ def run_passes(module: Module) -> None:
         from autoc.compiler.passes.direct_specials import call_specials_directly  # few modules need it
 
         call_specials_directly(module)
+    if any(kind.methods for kind in module.classes):
+        from autoc.compiler.passes.direct_methods import call_methods_directly  # few modules need it
+
+        call_methods_directly(module)
     bound_inlining(module.functions)
     for function in module.functions:
         count_references(function)

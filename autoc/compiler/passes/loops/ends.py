@@ -11,7 +11,7 @@ from autoc.compiler.ir.ops import Block, Op
 from autoc.compiler.ir.values import Local, Temp, Value, literal_of
 from autoc.compiler.passes.loops.structure import Loop, Nest, compute
 from autoc.compiler.passes.loops.terms import uncast
-from autoc.compiler.semantics.types import BINT, SSIZE, Float, Int, Type
+from autoc.compiler.semantics.types import BINT, SSIZE, Float, Int, Pointer, Type
 
 _ARITHMETIC = re.compile(r"[-+*&|^~(){}\d ]*").fullmatch
 _SIGNS = {"{0}": (1,), "-{0}": (-1,), "{0} + {1}": (1, 1), "{0} - {1}": (1, -1)}  # with which each operand counts
@@ -116,7 +116,7 @@ class Ends:
         is_copy = isinstance(op, ops.Assign | ops.Write)
         if len(spans) < len(operands) or not (is_copy or is_integer_arithmetic(op)) or op.handler:
             return None
-        if is_copy and isinstance(kind, Int | Float) and operands[0].type.same(kind):
+        if is_copy and isinstance(kind, Int | Float | Pointer) and operands[0].type.same(kind):
             return spans[0]
         if not (isinstance(kind, Int) and 32 <= kind.bits and all(isinstance(each.type, Int) for each in operands)):
             return None

@@ -20,7 +20,6 @@ from autoc.compiler.passes.loops.repeats import merge_divisions
 from autoc.compiler.passes.loops.skimming import skim
 from autoc.compiler.passes.loops.structure import Nest
 from autoc.compiler.passes.loops.sums import keep_sums_scalar
-from autoc.compiler.passes.loops.terms import is_real
 from autoc.compiler.passes.loops.unrolling import unroll
 from autoc.compiler.passes.loops.versions import add_quick_version
 from autoc.compiler.passes.loops.whiles import count_while
@@ -51,9 +50,10 @@ def _skim(module: Module, skimmed: set[Block], nest: Nest) -> bool:
 
 
 def _write_out_helpers(module: Module, functions: list[Function]) -> None:
-    names = {function.c_name for function in module.functions if is_real(function.returns) and not function.has_loops()}
+    names = {function.c_name for function in module.functions if not function.has_loops()}
     if callers := [function for function in functions
-                   if any(isinstance(op, ops.Call) and op.callee in names for op in function.ops())]:
+                   if any(isinstance(op, ops.Call) and op.callee in names
+                          for block in function.blocks if block.depth for op in block.ops)]:
         from autoc.compiler.passes.loops.helpers import Helpers  # not all modules need it
 
         helpers = Helpers(module.functions)

@@ -18,6 +18,7 @@ from autoc.compiler.passes.loops.terms import is_real
 from autoc.compiler.semantics.types import BINT, Array, CppType, Int, Pointer, Reference, Struct
 
 _MOST_OPS, _MOST_TESTS = 120, 24
+_FEWEST_TRIPS = 8  # that repay the guard
 _IS_MEMBER = re.compile(r"\{0\}(\.|->)\w+").fullmatch
 
 
@@ -120,7 +121,8 @@ class _Hoister:
         reading.ops += ends.block.ops
         tests = [test for row in rows for test in self._tests(reading, row, ends, counter, stop)]
         reading.ops.append(ops.Branch(self._all(reading, tests), loop.entrance, detour.approach))
-        tests = [compute(self.function, loop.prelude, "{0} < {1}", BINT, counter, stop),
+        is_long = f"{{0}} < {{1}} && (uint64_t){{1}} - {{0}} >= {_FEWEST_TRIPS}"
+        tests = [compute(self.function, loop.prelude, is_long, BINT, counter, stop),
                  *(compute(self.function, loop.prelude, "{0} != Py_None", BINT, op.arguments[0]) for op in self.checks)]
         loop.prelude.ops[-1] = ops.Branch(self._all(loop.prelude, tests), reading, detour.approach)
         for block in loop.blocks:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import copy
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 
 from autoc.compiler.ir import ops
@@ -13,6 +14,7 @@ from autoc.compiler.ir.values import Const, Local, Place, Temp, Value, literal_o
 from autoc.compiler.lower.coerce import spelled
 from autoc.compiler.lower.loops import CountedHead
 from autoc.compiler.lower.primitives import POLL, c_operation
+from autoc.compiler.lower.windows import Element
 from autoc.compiler.semantics.types import Int, Pointer, Type, is_bool
 
 ITEM = "{0}[{1}]"  # the template of an item of a pointer, an array or a contiguous C++ container
@@ -31,6 +33,17 @@ def leaves(value: Value) -> Iterator[Value]:
             yield from leaves(operand)
     else:
         yield value
+
+
+def renamed(value: Value, name: Callable[[Value], Value]) -> Value:
+    """With each of its leaves replaced."""
+    if not isinstance(value, Place):
+        return name(value)
+    twin = copy.copy(value)
+    twin.operands = tuple(renamed(operand, name) for operand in value.operands)
+    if isinstance(twin, Element):
+        twin.shape = [renamed(length, name) for length in twin.shape]
+    return twin
 
 
 def is_call(op: Op, *names: str) -> bool:
@@ -157,8 +170,10 @@ class Nest:
             for successor in dict.fromkeys(block.successors()):
                 self.predecessors[successor].append(block)
         # A macro or a C++ function can change a variable that it is given.
-        self.addressed = {value for op in function.ops() if isinstance(op, ops.Call) for value in op.arguments
-                          if "&{" in op.primitive.code or (isinstance(value, Local) and not op.primitive.pure)}
+        self.addressed = {value for op in function.ops() if isinstance(op, ops.Call)
+                          for index, value in enumerate(op.arguments)
+                          if (isinstance(value, Local) and not op.primitive.pure)
+                          or ("&{" in op.primitive.code and f"&{{{index}}}" in op.primitive.code)}
         self.loops: Sequence[Loop] = [loop for block in function.blocks if block.loop
                                       and (loop := Loop(self, block)).latches]
         self.loop_at = {loop.head: loop for loop in self.loops}

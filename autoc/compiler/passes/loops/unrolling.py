@@ -11,10 +11,9 @@ from collections import Counter
 
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import Block, Op
-from autoc.compiler.ir.values import Local, Place, Temp, Value, literal_of
+from autoc.compiler.ir.values import Local, Temp, Value, literal_of
 from autoc.compiler.lower.builder import number
 from autoc.compiler.lower.loops import CountedHead
-from autoc.compiler.lower.windows import Element
 from autoc.compiler.passes.loops.structure import (
     Loop,
     Nest,
@@ -23,6 +22,7 @@ from autoc.compiler.passes.loops.structure import (
     has_bits,
     is_call,
     redirect,
+    renamed,
     take_polls,
 )
 from autoc.compiler.passes.loops.terms import uncast
@@ -89,13 +89,7 @@ class _Trip:
         return twin
 
     def _value(self, value: Value) -> Value:
-        if not isinstance(value, Place):
-            return self.renamed.get(value, value)
-        twin = copy.copy(value)
-        twin.operands = tuple(map(self._value, value.operands))
-        if isinstance(twin, Element):
-            twin.shape = list(map(self._value, twin.shape))
-        return twin
+        return renamed(value, lambda leaf: self.renamed.get(leaf, leaf))
 
     def rewrite(self, block: Block, is_first: bool, counter: Temp) -> None:
         for op in block.ops:
