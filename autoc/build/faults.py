@@ -90,9 +90,8 @@ def explain_tool_error(
         kept = _log(store, job, os.path.splitext(path)[1], read_file(path), label="generated C")
         names += re.findall(r"\w+", getline(path, line_number))
         message = f"{tool} failed: {text}"
-        return _at_extern(message + log, names, externs) or about_file(
-            job.path, f"{message}, at line {line_number} of the generated code{log}{kept}"
-        )
+        placed = _at_extern(message + log, names, externs) or _at_origin(message + log, path, line_number, job, store)
+        return placed or about_file(job.path, f"{message}, at line {line_number} of the generated code{log}{kept}")
     chain = [path, *re.findall(r"from (.+?):\d+[,:]", output[: error.start()])]  # the headers that led here
     headers = [name for name, _, _ in externs if any(f"/{link}".endswith(f"/{name.strip('<>')}") for link in chain)]
     return _at_extern(f"{tool} failed: {path}:{line_number}: {text}{log}", headers, externs) or _at(
@@ -127,6 +126,13 @@ def _cpp_origin(output: str, error: re.Match[str], store: Store, files: Sequence
     mark = re.search(LINE_MARK, os.fsencode(getline(path, int(line)))) if is_generated else None
     file, number = divmod(int(mark[1]), LINES_PER_FILE) if mark else (len(files), 0)
     return (files[file], number) if file < len(files) else None
+
+
+def _at_origin(message: str, path: str, line: int, job: Job, store: Store) -> Diagnostic | None:
+    from autoc.build.origins import origin_of  # which loads the compiler
+
+    origin = origin_of(os.fsdecode(read_file(path)).split("\n")[:line], job, store) if job.cython else None
+    return _at(message, *origin) if origin else None
 
 
 def explain_load_error(text: str, path: str, externs: Externs) -> Diagnostic:

@@ -47,6 +47,20 @@ def test_c_error_is_placed_at_its_declaration(project, header, line, words):
     assert heading.startswith(f"{source}:{line}:") and words in heading and caret.strip() == "^"
 
 
+def test_c_error_in_a_function_is_placed_at_its_statement(project):
+    project.write("pair.h", "typedef struct { int a; struct { int c; } b; } Pair;\n")
+    source = project.write("m.pyx", """cdef extern from "pair.h":
+    ctypedef struct Pair:
+        int a, b
+def f(int n):
+    cdef Pair pair
+    pair.a = n
+    pair.b = n
+""")
+    heading, text, _ = project.import_error().splitlines()
+    assert heading.startswith(f"{source}:7:") and text.strip() == "pair.b = n"
+
+
 def test_error_in_an_extra_c_source_is_shown_there(project):
     project.returns("m.pyx", 1, "# distutils: sources = extra.c")
     source = project.write("extra.c", "int fine;\nint broken = ;\n")

@@ -12,7 +12,7 @@ from autoc.compiler.ir.ops import Block, Function, Op
 from autoc.compiler.ir.values import Const, Local, Place, Temp, Value
 from autoc.compiler.lower.cpp import CPP_CALLEE
 from autoc.compiler.semantics.program import c_identifier
-from autoc.compiler.semantics.types import CppType, Reference
+from autoc.compiler.semantics.types import CppType, Pointer, Reference
 
 _SMALL_IN_BACKGROUND = 1500  # see `Function.small_up_to`
 _HUGE_FUNCTION, _SECTION = 2000, 400  # ops
@@ -159,7 +159,9 @@ class Body:
         if isinstance(op, ops.Call):
             self._call(op, values)
         elif isinstance(op, ops.Assign):
-            add(f"{self.text(op.results[0])} = {values[0]};")
+            kind, source = op.results[0].type, op.arguments[0]
+            is_cast = isinstance(kind, Pointer) and isinstance(source, Place) and source.external
+            add(f"{self.text(op.results[0])} = {f'({kind.declare()})({values[0]})' if is_cast else values[0]};")
         elif isinstance(op, ops.Release):
             assert isinstance(op.arguments[0], Temp)
             add(self._release(op.arguments[0], self.hot))

@@ -31,6 +31,7 @@ class Temp(Value):
     guess = ""  # what speculation should expect of an object: "int", "float", "bool" or ""
     declared: Type | None = None  # of a parameter that arrives as a plain object, and is then checked
     source: Value | None = None  # the lvalue that it was read from, for a C++ reference to refer to
+    may_be_cut = False  # an external integer, whose header may give it more bits than its declaration
     keeps: tuple[Temp, ...] = ()  # the objects that this one points into
 
     def __init__(self, type: Type, number: int) -> None:
@@ -59,7 +60,8 @@ class Const(Value):
 class Place(Value):
     """A C lvalue: `template` with the operands filled in. It is read when an op that has it as an operand runs."""
 
-    def __init__(self, template: str, operands: tuple[Value, ...], type: Type) -> None:
+    def __init__(self, template: str, operands: tuple[Value, ...], type: Type, external: bool = False) -> None:
+        self.external = external  # only a header knows its true type, and declarations often leave out a `const`
         self.template = template
         self.operands = tuple(map(plain, operands))
         self.type = type

@@ -12,6 +12,7 @@ from autoc.compiler.lower import (
     c_strings,
     cpp,
     fused_calls,
+    inexact,
     known,
     moving_buffers,
     names,
@@ -90,6 +91,11 @@ class Memory(Target):
 
     def delete(self, b: Builder) -> None:
         self.store(b, b.constant(None)) if self.place.is_object else super().delete(b)
+
+
+class InexactVariable(Memory):
+    def load(self, b: Builder) -> Value:
+        return inexact.read(b, self.place)
 
 
 class CProperty(Target):
@@ -298,7 +304,7 @@ def extension_field(value: Value, owner: Extension, field: types.Field) -> Place
 def locate_attribute(b: Builder, node: ast.Attribute) -> Target:
     symbol = names.symbol_of(b, node)
     if isinstance(symbol, CGlobal) and not symbol.constant:
-        return Memory(names.global_place(symbol))
+        return (InexactVariable if symbol.inexact else Memory)(names.global_place(symbol))
     if symbol and not isinstance(symbol, Namespace):
         return Computed(names.symbol_value(b, symbol, node.attr))
     outer = names.symbol_of(b, node.value)

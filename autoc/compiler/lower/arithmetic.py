@@ -10,7 +10,7 @@ import ast
 
 from autoc.compiler.ir.ops import Call, Op
 from autoc.compiler.ir.values import NOT_LITERAL, Const, Value, literal_of
-from autoc.compiler.lower import primitives
+from autoc.compiler.lower import inexact, primitives
 from autoc.compiler.lower.builder import Builder, number
 from autoc.compiler.lower.coerce import coerce, spelled
 from autoc.compiler.lower.facts import UndeclaredFloat
@@ -145,7 +145,13 @@ def binary(b: Builder, op: ast.operator, left: Value, right: Value) -> Value:
         if isinstance(x, Pointer) and x.same(y) and isinstance(op, ast.Sub):
             return b.compute("{0} - {1}", types.NAMED_TYPES["ptrdiff_t"], left, right)
         raise invalid
-    kind = _result_type(b, op, left, right, x, y)
+    kind = inexact.of_arithmetic(b, _result_type(b, op, left, right, x, y), left, right)
+    if not isinstance(op, ast.Pow | ast.LShift | ast.RShift):
+        left, right = inexact.beside(b, left, right), inexact.beside(b, right, left)
+    return inexact.as_declared(_of_numbers(b, op, left, right, kind, invalid))
+
+
+def _of_numbers(b: Builder, op: ast.operator, left: Value, right: Value, kind: Number, invalid: Problem) -> Value:
     if (isinstance(op, (*_LOGICAL, ast.LShift, ast.RShift)) and not isinstance(kind, Int)) or (
             isinstance(kind, Complex) and isinstance(op, ast.FloorDiv | ast.Mod)):
         raise invalid
@@ -156,11 +162,12 @@ def binary(b: Builder, op: ast.operator, left: Value, right: Value) -> Value:
         return b.compute(f"({spelled(nominal)}){{0}}", nominal, result) if nominal else result
     if isinstance(op, ast.Pow):
         return _power(b, left, right, kind)
+    symbol = C_OPERATORS[type(op)]
     if types.is_soft(kind):
         return b.compute(f"AC_SOFT({{0}}, {symbol}, {{1}})", kind, left, right)
     if isinstance(kind, Int) and b.directives["overflowcheck"] and type(op) in _CHECKED:
         return _checked(b, type(op), left, right, kind)
-    widened = f"({spelled(kind)})" if isinstance(kind, Int) and not kind.same(x) else ""
+    widened = f"({spelled(kind)})" if isinstance(kind, Int) and not kind.same(left.type) else ""
     return b.compute(f"{widened}{{0}} {symbol} {{1}}", kind, left, right)
 
 
@@ -276,7 +283,7 @@ def unary(b: Builder, op: ast.unaryop, value: Value) -> Value:
     kind = types.promoted(source)
     if isinstance(kind, Int) and kind.signed and isinstance(op, ast.USub) and b.directives["overflowcheck"]:
         return _checked(b, ast.Sub, number(0), value, kind)
-    return b.compute(f"{symbol}{{0}}", kind, value)
+    return inexact.as_declared(b.compute(f"{symbol}{{0}}", inexact.of_arithmetic(b, kind, value), value))
 
 
 def absolute(b: Builder, value: Value) -> Value:

@@ -7,7 +7,7 @@ import ast
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import NULL, Primitive
 from autoc.compiler.ir.values import Const, Local, Place, Temp, Value, literal_of
-from autoc.compiler.lower import cpp, macro_targets, moving_buffers, names, primitives, windows
+from autoc.compiler.lower import cpp, inexact, macro_targets, moving_buffers, names, primitives, windows
 from autoc.compiler.lower.builder import Builder, number
 from autoc.compiler.lower.coerce import coerce, function_of, none_check, spelled
 from autoc.compiler.lower.module import NONE
@@ -117,6 +117,12 @@ def _argument(b: Builder, node: ast.expr, kind: types.Type, known: CFunction | N
     external = not known or known.external
     if isinstance(kind, types.Reference):
         return cpp.conversions.bound(b, cpp.conversions.argument(b, node, kind.target), kind, external)
+    if known and known.external and b.gil and isinstance(kind, Pointer) and isinstance(kind.target, Pointer) and (
+            variable := macro_targets.addressed(b, node)):
+        b.program.need_cpp(node)
+        return typed(b, variable, types.OBJECT)
+    if known and known.inexact and isinstance(kind, types.Number):
+        return typed(b, node, kind, inexact.passes_uncut)
     return typed(b, node, kind, _goes_as_it_is if known and external else None)
 
 
@@ -215,6 +221,8 @@ def call_c(b: Builder, callee: Value, arguments: list[Value], known: CFunction |
         code = f"({spelled(returns)}){code}"
     if not returns:
         code = f"({code}, 0)" if kind.raises else code
+    elif known and known.inexact and not kind.raises and isinstance(returns, types.Number):
+        returns = inexact.holder(b, returns, code, [callee, *arguments])
     adopted = isinstance(returns, MemoryView) and not b.gil
     primitive = Primitive("call C", code, returns, failure(b, kind), gil=isinstance(returns, Object) and not adopted,
                           pure=bool(known and known.namespace.name == "libc.math"))
@@ -229,7 +237,7 @@ def call_c(b: Builder, callee: Value, arguments: list[Value], known: CFunction |
         op.results[0].keeps = tuple(temp for value in arguments for temp in value.temps() if temp.is_object)
         if isinstance(returns.target, types.CppType) and not op.handler:
             op.refers = op.results[0]
-    return op.results[0]
+    return inexact.given(op.results[0]) if known and known.inexact else op.results[0]
 
 
 def failure(b: Builder, kind: Function) -> str | None:

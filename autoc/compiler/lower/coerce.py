@@ -9,7 +9,7 @@ from collections.abc import Callable
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import NEGATIVE, TRUE, Primitive
 from autoc.compiler.ir.values import NOT_LITERAL, Const, Local, Place, Temp, Value, literal_of, plain
-from autoc.compiler.lower import c_strings, cpp, primitives, windows
+from autoc.compiler.lower import c_strings, cpp, inexact, primitives, windows
 from autoc.compiler.lower.builder import Builder, number, text
 from autoc.compiler.lower.facts import BoundMethod, Ephemeral, Inferred, class_of, inferred
 from autoc.compiler.lower.module import NONE
@@ -99,7 +99,7 @@ def c_cast(b: Builder, value: Value, kind: Type) -> Value:
         code = "(bool){0}"
     if isinstance(value.type, Complex) and isinstance(kind, Int | Float) and not types.is_bool(kind):
         code = f"({spelled(kind)})__real__ {{0}}"  # C++ does not drop the imaginary part by itself
-    result = b.compute(code, kind, value)
+    result = b.compute(code, kind, inexact.uncut(b, value, kind))
     return Ephemeral(result, kind) if isinstance(value, Ephemeral) and isinstance(kind, Pointer) else result
 
 
@@ -253,7 +253,9 @@ def size_of(array: Array) -> Const:
 
 def field_of(struct: Value, field: types.Field) -> Place:
     arrow = "->" if isinstance(struct.type, Pointer | Array) else "."
-    return Place(f"{{0}}{arrow}{primitives.escaped(field.c_name)}", (struct,), field.type)
+    owner = struct.type.target if isinstance(struct.type, Pointer | Array) else struct.type
+    external = not owner.origin.home and not isinstance(owner, CTuple)
+    return Place(f"{{0}}{arrow}{primitives.escaped(field.c_name)}", (struct,), field.type, external)
 
 
 def check_has_items(kind: Pointer | Array) -> None:

@@ -1,7 +1,7 @@
 """External macros that assign to an object variable, as `#define RESIZE(b, n) _PyBytes_Resize(&b, n)` does.
 
 For the length of the call, the variable's reference moves to a C variable. Any other macro gets objects as rvalues, so
-the C compiler refuses one that assigns.
+the C compiler refuses one that assigns. The same serves a function that is given `&<PyObject *&>variable`.
 """
 
 from __future__ import annotations
@@ -17,7 +17,8 @@ from autoc.compiler.lower import names
 from autoc.compiler.lower.builder import Builder
 from autoc.compiler.lower.module import NONE
 from autoc.compiler.lower.storage import Slot
-from autoc.compiler.semantics.types import OBJECT_ADDRESS
+from autoc.compiler.semantics.types import OBJECT_ADDRESS, Pointer
+from autoc.compiler.syntax import nodes
 
 _OF_CPYTHON = ("Py_CLEAR", "Py_SETREF", "Py_XSETREF")
 _TAKE = Primitive("take", "Py_NewRef({0})", OBJECT_ADDRESS, None)
@@ -36,23 +37,40 @@ def _assigned(b: Builder, macro: str) -> set[int]:
     return found
 
 
+def _variable(b: Builder, node: ast.expr) -> str | None:
+    is_local = isinstance(node, ast.Name) and (binding := names.binding_of(b, node.id)) and isinstance(
+        b.storage.get(binding), Slot)
+    return node.id if is_local and isinstance(node, ast.Name) else None
+
+
+def addressed(b: Builder, node: ast.expr) -> ast.expr | None:
+    """The object variable in `&<PyObject *&>variable`."""
+    match node:
+        case nodes.CAddress(nodes.CCast(nodes.CReference(nodes.CPointer()), operand)) if _variable(b, operand):
+            return operand
+    return None
+
+
 def call(b: Builder, macro: str, written: list[tuple[int, ast.expr]], arguments: list[Value],
          perform: Callable[[], Value]) -> Value:
     """`perform` makes the call with `arguments`, which are changed here."""
-    variables = {index: node.id for index, node in written if isinstance(node, ast.Name) and arguments[index].is_object
-                 and (binding := names.binding_of(b, node.id)) and isinstance(b.storage.get(binding), Slot)}
-    kinds = {index: arguments[index].type for index in sorted(variables and _assigned(b, macro) & variables.keys())}
+    variables = {index: name for index, node in written
+                 if arguments[index].is_object and (name := _variable(b, addressed(b, node) or node))}
+    by_address = {index for index, node in written if index in variables and not isinstance(node, ast.Name)}
+    kinds = {index: arguments[index].type
+             for index in sorted(variables and (_assigned(b, macro) & variables.keys()) | by_address)}
     if not kinds:
         return perform()
-    for index in kinds:
-        given, arguments[index] = arguments[index], b.local("assigned", OBJECT_ADDRESS)
-        b.add(ops.Write(arguments[index], b.call(_TAKE, given)))
+    holders = {index: b.local("assigned", OBJECT_ADDRESS) for index in kinds}
+    for index, holder in holders.items():
+        b.add(ops.Write(holder, b.call(_TAKE, arguments[index])))
         names.store(b, variables[index], NONE)
+        arguments[index] = b.compute("&{0}", Pointer(OBJECT_ADDRESS), holder) if index in by_address else holder
 
     def give_back() -> None:
         for index, kind in kinds.items():
             primitive = Primitive("give back", "{0} ? {0} : Py_NewRef(Py_None)", kind, None)
-            names.store(b, variables[index], b.call(primitive, arguments[index]))
+            names.store(b, variables[index], b.call(primitive, holders[index]))
 
     results: list[Value] = []
     b.protect(lambda: results.append(perform()), give_back, give_back)

@@ -5,8 +5,8 @@ from __future__ import annotations
 import ast
 import builtins
 
-from autoc.compiler.ir.values import Const, Place, Temp, Value
-from autoc.compiler.lower import cpp, primitives, undeclared
+from autoc.compiler.ir.values import Const, Place, Value
+from autoc.compiler.lower import cpp, inexact, primitives, undeclared
 from autoc.compiler.lower.builder import Builder, lowers, number
 from autoc.compiler.lower.coerce import box, can_box, write
 from autoc.compiler.lower.storage import Argument, CLocal, Storage, storage_of
@@ -76,11 +76,7 @@ def symbol_value(b: Builder, symbol: Symbol, name: str) -> Value:
     if isinstance(symbol, CGlobal):
         if symbol.constant:
             return Const(symbol.c_name, symbol.type)
-        value = b.read(place := global_place(symbol))
-        if symbol.external and b.program.cpp_uses and isinstance(value, Temp) and types.is_chars(value.type):
-            # Declarations often leave out the `const`.
-            b.block.ops[-1].arguments = (Place(f"const_cast<{value.type.declare()}>({{0}})", (place,), place.type),)
-        return value
+        return inexact.read(b, global_place(symbol)) if symbol.inexact else b.read(global_place(symbol))
     if isinstance(symbol, CFunction):
         needs_address(b, symbol)
         return function_value(b, symbol)
@@ -108,7 +104,7 @@ def python_function(b: Builder, function: CFunction) -> Value:
 
 
 def global_place(variable: CGlobal) -> Place:
-    return Place(primitives.escaped(variable.c_name), (), variable.type)
+    return Place(primitives.escaped(variable.c_name), (), variable.type, variable.external)
 
 
 def load_global(b: Builder, name: str) -> Value:

@@ -13,6 +13,7 @@ from autoc.compiler.lower import (
     c_strings,
     cpp,
     formatting,
+    inexact,
     literal_tests,
     moving_buffers,
     primitives,
@@ -273,7 +274,7 @@ def _c_compare(b: Builder, op: ast.cmpop, left: Value, right: Value) -> Value:
         return _compare_ctuples(b, op, left, right)
     if not (isinstance(x, Number) and isinstance(y, Number)) or (ordered and Complex in (type(x), type(y))):
         raise Problem(None, f"cannot compare '{left.type}' and '{right.type}' with {symbol}")
-    return b.compute(f"{{0}} {symbol} {{1}}", BINT, left, right)
+    return b.compute(f"{{0}} {symbol} {{1}}", BINT, inexact.beside(b, left, right), inexact.beside(b, right, left))
 
 
 def _compare_ctuples(b: Builder, op: ast.cmpop, left: Value, right: Value) -> Value:

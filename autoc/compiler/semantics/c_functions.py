@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from typing import TYPE_CHECKING
 
-from autoc.compiler.semantics import directives, types
+from autoc.compiler.semantics import directives, files, types
 from autoc.compiler.semantics.constants import literal
 from autoc.compiler.semantics.extension_types import check_override
 from autoc.compiler.semantics.program import Problem
@@ -57,6 +57,7 @@ class FunctionDeclarer:
                 declarer.c_name("f", node.name, node.c_name, node.modifiers, node))
             function = CFunction(node.name, kind, c_name, self.namespace, node)
             function.owner, function.external, function.static = owner, external, role == "staticmethod"
+            function.inexact = external and not files.is_ours(self.program, node)
             function.public = "public" in node.modifiers
             in_place = inline and definition is not None and (declarer.pxd or accessor is not None)
             function.imported = declarer.foreign and not external and not in_place

@@ -27,9 +27,13 @@ _LIKELY_MACROS = re.compile(
     r"math_errhandling|sched_priority|(ac|s[ai]|sigev)_\w+|h_addr|h_errno|d_fileno").fullmatch
 
 
+def is_keyword(name: str) -> bool:
+    return bool(_C_KEYWORDS(name) or _CPP_KEYWORDS(name))
+
+
 def suits_a_member(name: str, known_to_c: bool = False) -> bool:
     """C code that knows the struct needs its members' own names, so there only impossible ones change."""
-    return name.isascii() and not _C_KEYWORDS(name) and not _CPP_KEYWORDS(name) and not _SURE_MACROS(name) and (
+    return name.isascii() and not is_keyword(name) and not _SURE_MACROS(name) and (
         known_to_c or not _LIKELY_MACROS(name))
 
 
@@ -70,6 +74,8 @@ def class_header(node: nodes.CClassDef, external: bool) -> None:
         raise Problem(node, "only a public, api or external class can be given C names")
     if shared and node.body is not None and not external and not (node.object_name and node.type_name):
         raise Problem(node, f"this class needs C names: [object {node.name}Object, type {node.name}Type]")
+    if node.type_name and node.type_name == node.object_name and not external:
+        raise Problem(node, f"the struct and the type of this class cannot both be named '{node.type_name}'")
 
 
 def rebindings(program: Program, bindings: list[tuple[str, ast.stmt]]) -> None:

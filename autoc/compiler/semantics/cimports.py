@@ -7,13 +7,14 @@ import builtins
 from collections.abc import Callable
 
 from autoc.compiler.interface import SourceFile
-from autoc.compiler.semantics import files, hints
+from autoc.compiler.semantics import files, hints, types
 from autoc.compiler.semantics.program import Problem, Program
 from autoc.compiler.semantics.resolve import builtin_type
 from autoc.compiler.semantics.symbols import Builtin, Namespace, TypeSymbol, member
 from autoc.compiler.syntax import nodes
 
 Declare = Callable[[Program, Namespace, SourceFile], None]
+_BUILTIN_CLASSES = types.PYTHON_TYPES | {"unicode": types.STR}
 
 
 def is_cython(module: str | None) -> bool:
@@ -116,6 +117,9 @@ class Cimporter:
             if alias.name == "*" and isinstance(module, Namespace):
                 self.namespace.symbols |= module.symbols
                 module.star_importers.append(self.namespace)
+            elif module and alias.name in _BUILTIN_CLASSES and not member(module, alias.name):
+                if alias.asname:  # every .pxd has these, and as in Cython they hide a submodule such as cpython.list
+                    self.namespace.symbols[alias.asname] = TypeSymbol(_BUILTIN_CLASSES[alias.name])
             elif symbol := member(module, alias.name) or self._find(f"{name}.{alias.name}"):
                 self.namespace.symbols[alias.asname or alias.name] = symbol
             elif (builtin := builtin_type(alias.name)) and module:

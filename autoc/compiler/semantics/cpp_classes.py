@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
-from autoc.compiler.semantics import types
+from autoc.compiler.semantics import files, types
 from autoc.compiler.semantics.program import Problem, Program
 from autoc.compiler.semantics.resolve import Resolver
 from autoc.compiler.semantics.symbols import CGlobal, Namespace, Overloads, Symbol, TypeSymbol
@@ -177,6 +177,11 @@ class ClassDeclaration:
         if key not in self.instances:
             self.instances[key] = CppClass(self, arguments)
         return self.instances[key]
+
+    @property
+    def is_shipped(self) -> bool:
+        """Then it is exact, and declares every constructor."""
+        return files.is_ours(self.program, self.node)
 
     @property
     def generic(self) -> CppClass:

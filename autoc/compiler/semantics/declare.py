@@ -13,7 +13,7 @@ from autoc.compiler.semantics.cimports import Cimporter, absolute_name
 from autoc.compiler.semantics.constants import c_text
 from autoc.compiler.semantics.extension_types import ClassDeclarer
 from autoc.compiler.semantics.fused import Fusion
-from autoc.compiler.semantics.program import Problem, Program, position
+from autoc.compiler.semantics.program import Problem, Program
 from autoc.compiler.semantics.resolve import (
     BUILTIN_STRUCTS,
     Resolver,
@@ -269,7 +269,7 @@ class Declarer:
         self.program.preamble.append(text)
         if isinstance(node, nodes.CExtern) and all(isinstance(inner, nodes.CVariable) for inner in node.body):
             self.program.typeless_c.add(text)
-        shipped = files.is_shipped(self.program.files[position(node)[0]])
+        shipped = files.is_ours(self.program, node)
         self.program.foreign_c |= not shipped or "datetime.h" in text  # that header has a static variable
 
     def _extern(self, node: nodes.CExtern) -> None:
@@ -322,7 +322,7 @@ class Declarer:
                 raise Problem(node, f"'{node.name}' has the type '{known.type}' in the .pxd")
             return
         variable = CGlobal(node.name, kind, self.c_name("g", node.name, node.c_name, node.modifiers, node))
-        variable.external = external
+        variable.external, variable.inexact = external, external and not files.is_ours(self.program, node)
         if isinstance(kind, Function):  # declared through a typedef
             self.bind(node, node.name, variable)
             return
@@ -480,6 +480,7 @@ class Declarer:
         if external and (node.c_name or node.name) == "va_list":
             kind = _VA_LIST
         elif not isinstance(kind, Object):
-            kind = kind.renamed(node.name, (node.c_name or self.prefix + node.name) if external else None)
+            prefix = "" if checks.is_keyword(node.name) else self.prefix  # `ctypedef char bool` is in no namespace
+            kind = kind.renamed(node.name, (node.c_name or prefix + node.name) if external else None)
             kind.home, kind.chosen_name = None if external else self.namespace.name, _chosen_name(node)
         self.bind(node, node.name, TypeSymbol(kind))

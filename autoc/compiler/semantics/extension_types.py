@@ -247,7 +247,8 @@ class ClassDeclarer:
             kind = lasting_type(kind, node, name, self.namespace.directives | extension.options, is_global=False)
         if types.needs_construction(kind):
             self.program.need_cpp(node)
-        known_to_c = extension.external or (extension.options.get("public") and checks.suits_a_member(name, True))
+        known_to_c = extension.external or (extension.options.get("public") and checks.suits_a_member(name, True) and (
+            all(name != each.options.get("type_name") for each in self.program.extensions)))  # those are macros
         default = name if known_to_c else f"m{len(extension.fields)}_{c_identifier(name)}"
         extension.fields[name] = Field(name, kind, c_name or default, access)
 

@@ -37,6 +37,11 @@ def is_shipped(source: SourceFile) -> bool:
     return source.path.startswith(OWN_DECLARATIONS)
 
 
+def is_ours(program: Program, node: ast.AST) -> bool:
+    """Whether a shipped file has this declaration."""
+    return is_shipped(program.files[position(node)[0]])
+
+
 def read(program: Program, source: SourceFile, level: int, text: bytes | None = None) -> list[ast.stmt]:
     given = program.namespace.directives["compile_time_env"]
     assert isinstance(given, dict)

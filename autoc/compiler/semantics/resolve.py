@@ -62,7 +62,7 @@ def type_of_symbol(symbol: Symbol | None) -> Type | None:
     return cython_type(symbol.path) if isinstance(symbol, Special) else None
 
 
-def check_storable(kind: Type, node: ast.AST, what: str) -> Type:
+def check_storable(kind: Type, node: ast.AST | None, what: str) -> Type:
     """A variable, member or parameter must have a size."""
     if isinstance(kind, types.Void):
         raise Problem(node, f"{what} cannot be void")
@@ -70,6 +70,9 @@ def check_storable(kind: Type, node: ast.AST, what: str) -> Type:
         raise Problem(node, f"{what} cannot be a C++ reference; use a pointer")
     if isinstance(kind, types.CppType) and not kind.complete:
         raise Problem(node, f"the template '{kind}' needs its arguments")
+    if isinstance(kind, types.CppType) and kind.c_name.startswith(("std::vector<", "std::deque<")) and any(
+            (item.target if isinstance(item, Array) else item).const for item in kind.items):
+        raise Problem(node, f"the items of '{kind}' cannot be const")
     if isinstance(kind, Struct) and not kind.origin.complete:
         raise Problem(node, f"{what} has the incomplete type '{kind}'")
     if isinstance(kind, Array):
@@ -79,7 +82,7 @@ def check_storable(kind: Type, node: ast.AST, what: str) -> Type:
     return kind
 
 
-def check_default_constructible(kind: Type, node: ast.AST, hint: str = "") -> Type:
+def check_default_constructible(kind: Type, node: ast.AST | None, hint: str = "") -> Type:
     if isinstance(kind, types.CppType) and not kind.is_default_constructible:
         raise Problem(node, f"'{kind}' has no constructor without arguments; use a pointer{hint}")
     return kind

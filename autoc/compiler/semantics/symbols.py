@@ -33,6 +33,7 @@ class CGlobal(Symbol):
     constant = False
     value: int | None = None  # of an enum item, when we know it
     external = False
+    inexact = False  # see lower/inexact.py
 
     def __init__(self, name: str, type: Type, c_name: str) -> None:
         self.name, self.type, self.c_name = name, type, c_name
@@ -42,6 +43,7 @@ class CFunction(Symbol):
     definition: CFunctionDef | None = None
     owner: Extension | None = None
     external = False  # C code that is not ours defines it
+    inexact = False  # see lower/inexact.py
     imported = False  # another module defines it, and `c_name` is a pointer
     exported = False  # other modules may cimport it
     public = False  # C code may call it by name

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.values import Const, Value, literal_of
-from autoc.compiler.lower import c_calls, cpp, known, names, primitives
+from autoc.compiler.lower import c_calls, cpp, inexact, known, names, primitives
 from autoc.compiler.lower.builder import Builder
 from autoc.compiler.lower.coerce import coerce, function_of, spelled
 from autoc.compiler.lower.cpp import conversions, overloads, values
@@ -84,6 +84,13 @@ def forwarded(b: Builder, value: Value) -> Value:
     return values.lvalue_of(value) or (values.given_up(value) if isinstance(value.type, CppType) else value)
 
 
+def _is_sole(candidate: Candidate) -> bool:
+    """Whether it is a user's only declaration of a method, so that no cast is needed to choose it."""
+    owner = candidate.owner
+    return owner is not None and not owner.declaration.is_shipped and not candidate.templates and (
+        len(owner.methods(candidate.node.name)) == 1) and candidate.node.name != CONSTRUCTOR
+
+
 def passed(b: Builder, choice: Choice, may_move: bool = True) -> list[Value]:
     """The arguments as the chosen function takes them."""
     candidate, kind = choice.candidate, choice.type
@@ -109,7 +116,8 @@ def passed(b: Builder, choice: Choice, may_move: bool = True) -> list[Value]:
             arguments.append(values.moved(values.copied(b, value)))  # Cython casts it, which suits a real `T &&` too
         elif candidate.templates and function_of(value.type) and wanted.same(types.VOID_POINTER):
             arguments.append(value)  # the real template deduces its signature
-        elif candidate.external and c_calls.only_gains_const(value.type, wanted):
+        elif candidate.external and (c_calls.only_gains_const(value.type, wanted) or (
+                _is_sole(candidate) and inexact.passes_uncut(value.type, wanted))):
             arguments.append(value)
         else:
             arguments.append(coerce(b, value, wanted))

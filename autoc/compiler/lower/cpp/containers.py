@@ -20,6 +20,7 @@ from autoc.compiler.lower.shortcuts import Entries
 from autoc.compiler.semantics import types
 from autoc.compiler.semantics.cpp_classes import Candidate, CppClass, Opaque
 from autoc.compiler.semantics.program import Problem
+from autoc.compiler.semantics.resolve import check_storable
 from autoc.compiler.semantics.types import BINT, INT, OBJECT, SSIZE, CppType, Pointer, Reference, Throws, Type
 
 _CONTIGUOUS = ("std::vector", "std::string", "std::string_view", "std::array", "std::span")
@@ -224,6 +225,7 @@ def _collected(b: Builder, container: Value, kind: CppType) -> Value:
 
 def from_object(b: Builder, value: Value, kind: CppType) -> Value:
     kind = kind.qualified(False)
+    check_storable(kind, None, "this value")
     if kind.python_form == "bytes":
         temporary, size = is_temporary(maker_of(b, value)), b.temp(SSIZE)
         code = f"ac_convert_chars({{0}}, {c_strings.allowed_str(b, value)}, &{{r1}})"

@@ -175,4 +175,7 @@ def cast(b: Builder, value: Value, kind: Type) -> Value:
         place, op = values.referred_to(b, kind, "{0}", [value])  # a copy, if C++ has another class for it
         op.locates = op.results[0]
         return place
+    if isinstance(kind, CppClass) and kind.declaration.is_shipped and not isinstance(value.type, CppType) and (
+            not overloads.viable(kind.methods(CONSTRUCTOR), [value], constructing=False)):
+        raise Problem(None, f"cannot cast '{value.type}' to '{kind}'")
     return values.evaluate(b, "{0}", [values.given_up(value)], kind, external=False)

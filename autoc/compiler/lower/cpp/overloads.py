@@ -25,6 +25,7 @@ _EXACT, _RESPELLED, _WIDENED, _NARROWED, _OTHER_KIND, _FROM_PYTHON, _CONSTRUCTED
 _SEQUENCES = ("list", "tuple", "set", "frozenset", "range", "bytes", "bytearray", "dict")
 _PYTHON_SOURCES = {"bytes": ("bytes", "bytearray", "str"), "complex": ("complex", "float", "int"), "dict": ("dict",),
                    "list": _SEQUENCES, "set": _SEQUENCES, "tuple": ("tuple", "list")}
+_WRAPPERS = {f"std::{name}" for name in ("any", "atomic", "complex", "function", "optional", "string", "string_view")}
 
 
 class Choice(NamedTuple):
@@ -142,9 +143,19 @@ def cost_of(value: Value, parameter: Type, constructing: bool = True) -> float |
 def conversion(value: Value, kind: CppClass) -> Choice | None:
     """The constructor or assignment that makes an object of this class from one value."""
     for name in (CONSTRUCTOR, "operator="):
-        if choices := viable(kind.methods(name), [value], constructing=False):
+        if choices := [each for each in viable(kind.methods(name), [value], constructing=False)
+                       if not _is_explicit(each, kind)]:
             return choices[0]
     return None
+
+
+def _is_explicit(choice: Choice, kind: CppClass) -> bool:
+    """The standard library does not convert a count, a seed or a pointer to be owned. Only C++ knows other classes."""
+    parameters, declaration = choice.type.parameters, kind.declaration
+    if choice.candidate.node.name != CONSTRUCTOR or not parameters or not declaration.is_shipped:
+        return False
+    taken = parameters[0].type
+    return isinstance(taken, Number | Pointer) and not types.is_null(taken) and declaration.c_name not in _WRAPPERS
 
 
 def deduced_type(value: Value) -> Type:

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import TRUE, Primitive
 from autoc.compiler.ir.values import Const, Local, Place, Temp, Value, plain
-from autoc.compiler.lower import primitives
+from autoc.compiler.lower import inexact, primitives
 from autoc.compiler.lower.builder import Builder, number
 from autoc.compiler.lower.coerce import spelled
 from autoc.compiler.lower.cpp import CPP_CALLEE
@@ -186,6 +186,8 @@ def evaluate(b: Builder, code: str, operands: Sequence[Value], returns: Type, th
         if external and isinstance(returns, types.Enum) and not (returns.home or returns.scoped or throws):
             # Cython does not spell it here, so declarations get away with a wrong name.
             returns = returns.renamed(returns.name, f"autoc::Bare<{_type_of(code, operands)}>")
+        if external and not failure:
+            returns = inexact.holder(b, returns, code, operands)
         result = b.temp(returns)
         if isinstance(returns, Pointer):
             result.keeps = _objects_in(operands)
@@ -198,7 +200,7 @@ def evaluate(b: Builder, code: str, operands: Sequence[Value], returns: Type, th
         op.locates = op.makes or op.results[0]
     elif refers and not op.handler:
         op.refers = op.makes or op.results[0]
-    return result
+    return inexact.as_declared(result)
 
 
 def held_value(b: Builder, holder: Value) -> Place:
@@ -222,18 +224,8 @@ def made_in_place(b: Builder, holder: Value, value: Value) -> bool:
     return True
 
 
-def _unevaluated(value: Value) -> str:
-    """C++ of the same type as the operand, for `decltype` at the top of a function."""
-    value = plain(value)
-    if isinstance(value, Place):
-        return value.template.format(*map(_unevaluated, value.operands))
-    if isinstance(value, Const) and not value.is_object:
-        return value.code
-    return f"(*({Pointer(types.referent(value.type)).declare()})0)"
-
-
 def _type_of(code: str, operands: Sequence[Value]) -> str:
-    return f"decltype({code.format(*map(_unevaluated, operands))})"
+    return f"decltype({inexact.unevaluated(code, operands)})"
 
 
 def as_returned(value: Value) -> Value:

@@ -1,0 +1,111 @@
+"""Numbers whose external declaration may be narrower than the header's, as in `float exp(float)` or `int MASK`.
+
+Cython leaves such a value to the C compiler until it stores it, so nothing is lost on the way. For an exact
+declaration, nothing here changes a value.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from autoc.compiler.ir import ops
+from autoc.compiler.ir.values import Const, Place, Temp, Value, View, plain
+from autoc.compiler.lower import primitives
+from autoc.compiler.lower.builder import Builder
+from autoc.compiler.semantics import types
+from autoc.compiler.semantics.types import FLOAT, Float, Int, Pointer, Type
+
+_WIDE = (None, "int64_t", "uint64_t")  # any other typedef may be narrower than it was declared
+
+
+class _Real(Float):
+    """A `float`, or a `double` if one of these C expressions is. Only temporaries have this type, under a view."""
+
+    def __init__(self, b: Builder, sources: Sequence[str]) -> None:
+        super().__init__(FLOAT.name, FLOAT.rank)
+        self.origin, self.sources = FLOAT, tuple(dict.fromkeys(sources))
+        is_double = " || ".join(f"sizeof({source}) > sizeof(float)" for source in self.sources)
+        self.alias = f"typename std::conditional<({is_double}), double, float>::type" if (
+            b.program.request.is_cpp()) else f"__typeof__(__builtin_choose_expr({is_double}, 0.0, 0.0f))"
+
+
+def _unevaluated(value: Value) -> str:
+    value = plain(value)
+    if isinstance(value, Place):
+        return value.template.format(*map(_unevaluated, value.operands))
+    if isinstance(value, Const) and not value.is_object:
+        return value.code
+    return f"(*({Pointer(types.referent(value.type)).declare()})0)"
+
+
+def unevaluated(code: str, operands: Sequence[Value]) -> str:
+    """C of the same type as the code, for use at the top of a function."""
+    return code.format(*map(_unevaluated, operands))
+
+
+def _is_plain(kind: Type) -> bool:
+    """A header's typedef has its true width anyway."""
+    return not kind.alias and type(kind) in (Int, Float) and not types.is_bool(kind) and not types.is_character(kind)
+
+
+def _is_narrow_integer(kind: Type) -> bool:
+    return isinstance(kind, Int) and kind.bits < 64 and _is_plain(kind)
+
+
+def holder(b: Builder, declared: Type, code: str, operands: Sequence[Value]) -> Type:
+    """The type of the temporary for what external code gives."""
+    return _Real(b, [unevaluated(code, operands)]) if declared.origin is FLOAT and _is_plain(declared) else declared
+
+
+def as_declared(value: Value) -> Value:
+    return View(value, FLOAT) if isinstance(value.type, _Real) else value
+
+
+def given(temp: Temp) -> Value:
+    """The value of an external variable or call."""
+    temp.may_be_cut = _is_narrow_integer(temp.type)
+    return as_declared(temp)
+
+
+def read(b: Builder, variable: Value) -> Value:
+    if not isinstance(variable.type, Int | Float):
+        return b.read(variable)
+    temp = b.copy(variable, holder(b, variable.type, "{0}", [variable]))
+    temp.source = variable
+    return given(temp)
+
+
+def of_arithmetic(b: Builder, kind: types.Number, *operands: Value) -> types.Number:
+    """The type to compute in, where the declarations say `kind`."""
+    sources = [source for each in operands if isinstance(real := plain(each).type, _Real) for source in real.sources]
+    return _Real(b, sources) if sources and kind.origin is FLOAT and _is_plain(kind) else kind
+
+
+def uncut(b: Builder, value: Value, kind: Type) -> Value:
+    """An external integer that has just been got, with all the bits that a wider type has room for."""
+    if not (isinstance(value, Temp) and value.may_be_cut and (
+            kind.origin is types.DOUBLE or (type(kind) is Int and kind.bits == 64))):
+        return value
+    for index in reversed(range(len(b.block.ops))):
+        maker = b.block.ops[index]
+        if value in maker.results and not maker.handler:
+            wide = b.temp(kind.qualified(False) if isinstance(kind, Float) else types.INT64)
+            maker.results, value.may_be_cut = (wide,), False
+            narrowing = ops.Call(primitives.c_operation(f"({value.type.declare()}){{0}}", value.type), (wide,), [value])
+            narrowing.site, narrowing.statements = maker.site, maker.statements
+            b.block.ops.insert(index + 1, narrowing)
+            return wide
+    return value
+
+
+def beside(b: Builder, value: Value, other: Value) -> Value:
+    """An operand, which C converts to the type of a wider one."""
+    kind = other.type
+    return value if isinstance(kind, Int) and (kind.span or kind.alias not in _WIDE) else uncut(b, value, kind)
+
+
+def passes_uncut(given: Type, parameter: Type) -> bool:
+    """Whether an argument is wider than its parameter. The header's prototype will cut it, if it agrees."""
+    if isinstance(given, Float):
+        return parameter.origin is FLOAT and _is_plain(parameter) and given.rank > FLOAT.rank
+    return type(given) is Int and given.bits == 64 and not given.span and _is_narrow_integer(parameter)
