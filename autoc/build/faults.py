@@ -88,9 +88,9 @@ def explain_tool_error(
         return _at(f"{tool} failed: {text}{log}", *origin)
     if path.startswith(store.root):
         kept = _log(store, job, os.path.splitext(path)[1], read_file(path), label="generated C")
-        names += re.findall(r"\w+", getline(path, line_number))
         message = f"{tool} failed: {text}"
         placed = _at_extern(message + log, names, externs) or _at_origin(message + log, path, line_number, job, store)
+        placed = placed or _at_extern(message + log, re.findall(r"\w+", getline(path, line_number)), externs)
         return placed or about_file(job.path, f"{message}, at line {line_number} of the generated code{log}{kept}")
     chain = [path, *re.findall(r"from (.+?):\d+[,:]", output[: error.start()])]  # the headers that led here
     headers = [name for name, _, _ in externs if any(f"/{link}".endswith(f"/{name.strip('<>')}") for link in chain)]

@@ -37,6 +37,7 @@ LINK_SETTINGS = ("libraries", "library_dirs", "runtime_library_dirs", "extra_lin
 INIT = """\
 #include <Python.h>
 {header}
+__asm__(".hidden PyInit__autoc_unit"); /* every module has its own */
 static int execute(PyObject *module) {{ return ac_shipped_execute(module, {paths}, {size}); }}
 static PyModuleDef_Slot slots[] = {{
     {{Py_mod_create, (void *)ac_shipped_create}}, {{Py_mod_exec, (void *)execute}}, {{0}}}};
@@ -106,7 +107,6 @@ class _Shipped(Extension):  # type: ignore[misc]
                          language="c++" if is_cpp else "c", extra_objects=list(settings["extra_objects"]),
                          **{name: list(settings[name]) for name in LINK_SETTINGS})
         self.libraries.append("m")
-        self.extra_link_args.append("-Wl,-Bsymbolic")  # every module has its own PyInit__autoc_unit
 
     def _write_init(self) -> str:
         """Written afresh, so that setuptools always links: the cache knows better than file times what has changed."""
@@ -169,10 +169,14 @@ class _Shipped(Extension):  # type: ignore[misc]
             runtime.header_flags(language)
             own = ObjectCompiler(job, store, toolchain, runtime, settings, runtime.check_header)
             shared = ObjectCompiler(job, store, toolchain, runtime, dict.fromkeys(settings, []), runtime.check_header)
+            # As with setuptools, other libraries can link to what the project's own C defines.
+            visible = settings | {"extra_compile_args": ["-fvisibility=default", *settings["extra_compile_args"]]}
+            extras = ObjectCompiler(job, store, toolchain, runtime, visible, runtime.check_header)
             own.offer_headers(self._translated["headers"], language)
+            extras.offer_headers(self._translated["headers"], language)
             units = self._translated["units"]
             pending = [pool.submit(own.generated, number, text, language) for number, text in enumerate(units)]
-            pending += [pool.submit(own.extra, *source) for source in enumerate(settings["sources"])]
+            pending += [pool.submit(extras.extra, *source) for source in enumerate(settings["sources"])]
             parts: list[str] = []
 
             def require(names: Iterable[str]) -> None:

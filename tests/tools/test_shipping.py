@@ -113,7 +113,8 @@ def test_a_wheel_built_from_the_sdist_runs_without_autoc_or_a_compiler(folder):
         archive.extractall(folder.path / "installed")
     (library,) = folder.path.glob("installed/pkg/derived.*.so")
     exported = folder.run("nm", "--dynamic", "--defined-only", library)
-    assert "PyInit_derived" in exported and " ac_" not in exported
+    assert "PyInit_derived" in exported and " ac_" not in exported and "autoc_unit" not in exported
+    assert " T scale" in folder.run("nm", "--dynamic", *folder.path.glob("installed/pkg/wrapped.*.so"))
     # CI names another patch release of this Python.
     pythons = [sys.executable, *filter(None, [os.environ.get("AUTOC_TEST_OTHER_PYTHON")])]
     said = [folder.run(python, "-I", "-S", "-X", "utf8", "-c", USE, "installed", PATH="") for python in pythons]

@@ -160,8 +160,8 @@ class Body:
             self._call(op, values)
         elif isinstance(op, ops.Assign):
             kind, source = op.results[0].type, op.arguments[0]
-            is_cast = isinstance(kind, Pointer) and isinstance(source, Place) and source.external
-            add(f"{self.text(op.results[0])} = {f'({kind.declare()})({values[0]})' if is_cast else values[0]};")
+            cast = kind.const_cast() if isinstance(kind, Pointer) and getattr(source, "external", False) else ""
+            add(f"{self.text(op.results[0])} = {f'{cast}{{{values[0]}}}' if cast else values[0]};")
         elif isinstance(op, ops.Release):
             assert isinstance(op.arguments[0], Temp)
             add(self._release(op.arguments[0], self.hot))

@@ -121,8 +121,8 @@ def _argument(b: Builder, node: ast.expr, kind: types.Type, known: CFunction | N
             variable := macro_targets.addressed(b, node)):
         b.program.need_cpp(node)
         return typed(b, variable, types.OBJECT)
-    if known and known.inexact and isinstance(kind, types.Number):
-        return typed(b, node, kind, inexact.passes_uncut)
+    if known and known.inexact:
+        return typed(b, node, kind, lambda *kinds: _goes_as_it_is(*kinds) or inexact.needs_no_cast(b, *kinds))
     return typed(b, node, kind, _goes_as_it_is if known and external else None)
 
 
@@ -167,14 +167,15 @@ def _variadic(b: Builder, node: ast.expr) -> Value:
     return cpp.calls.forwarded(b, value) if b.program.knows_cpp else value
 
 
-def _for_a_macro(b: Builder, kind: Function, arguments: list[Value], texts: list[str]) -> tuple[list[Value], list[str]]:
-    """An external function may be a macro that looks into an object's struct, or assigns, as Py_CLEAR does."""
+def _as_structs(kind: Function, arguments: list[Value], texts: list[str]) -> list[str]:
+    """A header knows an object by its struct, and a macro may look into that."""
     for index, parameter in enumerate(kind.parameters[:len(texts)]):
         if arguments[index].is_object:
             wanted = parameter.type
-            struct = wanted.struct_name if isinstance(wanted, Extension) and wanted.external else "PyObject"
+            struct = wanted.struct_name if isinstance(wanted, Extension) and wanted.external else (
+                "PyTypeObject" if wanted.origin is types.TYPE else "PyObject")
             texts[index] = f"(({primitives.escaped(struct)} *){texts[index]})"
-    return [_place_just_read(b, value) if isinstance(value.type, Pointer) else value for value in arguments], texts
+    return texts
 
 
 def _place_just_read(b: Builder, pointer: Value) -> Value:
@@ -201,8 +202,11 @@ def call_c(b: Builder, callee: Value, arguments: list[Value], known: CFunction |
     if not kind.nogil:
         b.need_gil("calling a function that is not nogil")
     texts = [f"{{{index}}}" for index in range(1, len(arguments) + 1)]
-    if known and known.external:
-        arguments, texts = _for_a_macro(b, kind, arguments, texts)
+    is_external = bool(known and known.external)
+    if is_external or callee.type.alias:
+        texts = _as_structs(kind, arguments, texts)
+    if is_external:  # it may be a macro that assigns, as Py_CLEAR does
+        arguments = [_place_just_read(b, value) if isinstance(value.type, Pointer) else value for value in arguments]
     required = len(kind.required)
     given = texts[required:] if kind.optional else []
     if kind.overridable:
@@ -216,8 +220,8 @@ def call_c(b: Builder, callee: Value, arguments: list[Value], known: CFunction |
         code = f"({{{{ {b.module.option_struct(kind)} _options = {{{{{members}}}}}; {code}; }}}})"
     if kind.throws or isinstance(returns, types.CppType | types.Reference):
         return cpp.values.evaluate(b, code, [callee, *arguments], kind.returns, kind.throws, failure(b, kind),
-                                   bool(known and known.external))
-    if known and known.external and isinstance(returns, Object | Pointer):
+                                   is_external)
+    if (is_external or callee.type.alias) and isinstance(returns, Object | Pointer):
         code = f"({spelled(returns)}){code}"
     if not returns:
         code = f"({code}, 0)" if kind.raises else code

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import ast
 
-from autoc.compiler.ir.values import NOT_LITERAL, Const, Value, literal_of
-from autoc.compiler.lower import access, cpp, known, names, operators, view_access
+from autoc.compiler.ir.values import NOT_LITERAL, Const, Place, Value, literal_of
+from autoc.compiler.lower import access, cpp, known, names, operators, primitives, view_access
 from autoc.compiler.lower.builder import Builder, lowers
 from autoc.compiler.lower.c_strings import is_string
 from autoc.compiler.lower.coerce import (
@@ -119,7 +119,13 @@ def address(b: Builder, operand: ast.expr) -> Value:
         names.needs_address(b, symbol)
         place = access.place_of(b, operand)
     code = "__builtin_addressof({0})" if isinstance(place.type, types.CppType) else "&{0}"
+    if _is_external(place) and (cast := Pointer(place.type).const_cast()):
+        code = primitives.escaped(cast) + "{{" + code + "}}"
     return b.compute(code, Pointer(place.type), place)
+
+
+def _is_external(place: Value) -> bool:
+    return isinstance(place, Place) and (place.external or any(map(_is_external, place.operands[:1])))
 
 
 def type_named(b: Builder, node: ast.expr) -> Type | None:

@@ -134,7 +134,7 @@ def assignable(source: Type, kind: Type) -> bool:
         return isinstance(source, Array | Pointer) and source.target.same(kind.target)
     if not isinstance(kind, Pointer):
         return source.same(kind)
-    if types.is_null(source):
+    if types.is_null(source) or (source.alias and source.alias == kind.alias):  # one typedef, declared twice
         return True
     pointer = types.decayed(source)
     if not isinstance(pointer, Pointer):

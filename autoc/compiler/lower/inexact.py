@@ -1,4 +1,4 @@
-"""Numbers whose external declaration may be narrower than the header's, as in `float exp(float)` or `int MASK`.
+"""Values whose external declaration may say less than the header, as `float exp(float)` or `int MASK` do.
 
 Cython leaves such a value to the C compiler until it stores it, so nothing is lost on the way. For an exact
 declaration, nothing here changes a value.
@@ -23,7 +23,8 @@ class _Real(Float):
 
     def __init__(self, b: Builder, sources: Sequence[str]) -> None:
         super().__init__(FLOAT.name, FLOAT.rank)
-        self.origin, self.sources = FLOAT, tuple(dict.fromkeys(sources))
+        self.origin = FLOAT  # type: ignore[assignment]  # it is the same type to the language
+        self.sources = tuple(dict.fromkeys(sources))
         is_double = " || ".join(f"sizeof({source}) > sizeof(float)" for source in self.sources)
         self.alias = f"typename std::conditional<({is_double}), double, float>::type" if (
             b.program.request.is_cpp()) else f"__typeof__(__builtin_choose_expr({is_double}, 0.0, 0.0f))"
@@ -104,8 +105,11 @@ def beside(b: Builder, value: Value, other: Value) -> Value:
     return value if isinstance(kind, Int) and (kind.span or kind.alias not in _WIDE) else uncut(b, value, kind)
 
 
-def passes_uncut(given: Type, parameter: Type) -> bool:
-    """Whether an argument is wider than its parameter. The header's prototype will cut it, if it agrees."""
+def needs_no_cast(b: Builder, given: Type, parameter: Type) -> bool:
+    """Whether a conversion would lose something. The header's prototype will make it, if it agrees."""
+    if isinstance(given, Pointer) and isinstance(parameter, Pointer):
+        is_erased = isinstance(parameter.target, types.Void) and not isinstance(given.target, types.Function)
+        return (is_erased or types.is_null(given)) and b.program.request.is_cpp()  # C converts a `void *` back
     if isinstance(given, Float):
         return parameter.origin is FLOAT and _is_plain(parameter) and given.rank > FLOAT.rank
     return type(given) is Int and given.bits == 64 and not given.span and _is_narrow_integer(parameter)

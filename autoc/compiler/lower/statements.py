@@ -6,10 +6,10 @@ import ast
 
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import NEGATIVE, Primitive
-from autoc.compiler.ir.values import Const, Value
+from autoc.compiler.ir.values import Const, Value, plain
 from autoc.compiler.lower import c_builtins, cpp, macro_loops, names, primitives, windows
 from autoc.compiler.lower.builder import Builder, lowers, number
-from autoc.compiler.lower.coerce import box, can_box, write
+from autoc.compiler.lower.coerce import box, can_box, spelled, write
 from autoc.compiler.lower.conditions import condition
 from autoc.compiler.lower.gil import holding_gil
 from autoc.compiler.lower.module import NONE
@@ -61,11 +61,14 @@ def expression_statement(b: Builder, node: ast.Expr) -> None:
 
 
 def _discard(b: Builder, result: Value) -> None:
-    """A header may say void where the declaration has a number."""
+    """A header may say void where the declaration has a number or a pointer."""
     match b.block.ops[-1:]:
         case [ops.Call(primitive=Primitive(name="call C", fails=None) as primitive) as call] if (
-                call.results == (result,) and isinstance(result.type, types.Number)):
-            call.primitive, call.results = primitive._replace(code=f"(void)({primitive.code})", result=None), ()
+                call.results == (plain(result),) and primitive.result and isinstance(
+                    result.type, types.Number | types.Pointer)):
+            code = primitive.code.removeprefix(f"({spelled(result.type)})")
+            call.primitive, call.results = primitive._replace(code=f"(void)({code})", result=None), ()
+            call.refers = None
 
 
 @lowers(ast.If)

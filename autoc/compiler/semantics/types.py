@@ -148,6 +148,12 @@ class Pointer(Type):
     def same(self, other: Type) -> bool:
         return isinstance(other, Pointer) and self.target.same(other.target)
 
+    def const_cast(self) -> str:
+        """C to put before a pointer in braces. It drops a `const`, and leaves any other mismatch to the C compiler."""
+        if self.alias or self.target.const or isinstance(self.target, Array | Function):
+            return ""
+        return f"({self.declare()})({Pointer(self.target.qualified(True)).declare()})"
+
 
 class Array(Type):
     def __init__(self, target: Type, size: int | str | None) -> None:

@@ -117,7 +117,7 @@ def passed(b: Builder, choice: Choice, may_move: bool = True) -> list[Value]:
         elif candidate.templates and function_of(value.type) and wanted.same(types.VOID_POINTER):
             arguments.append(value)  # the real template deduces its signature
         elif candidate.external and (c_calls.only_gains_const(value.type, wanted) or (
-                _is_sole(candidate) and inexact.passes_uncut(value.type, wanted))):
+                _is_sole(candidate) and inexact.needs_no_cast(b, value.type, wanted))):
             arguments.append(value)
         else:
             arguments.append(coerce(b, value, wanted))
@@ -160,9 +160,11 @@ def run(b: Builder, choice: Choice, code: str, operands: Sequence[Value], receiv
     if isinstance(kind.returns, Object) and isinstance(types.referent(candidate.pattern.returns), Placeholder):
         code = f"Py_XNewRef({code})"  # a template knows nothing of references
     returns, statement = _result_type(choice, receiver), b.within[-1] if b.within else None
-    if isinstance(returns, CppType | Reference) and isinstance(statement, ast.Expr) and (
+    is_droppable = isinstance(returns, CppType | Reference) or (
+        candidate.external and not kind.raises and isinstance(returns, types.Number | Pointer))
+    if is_droppable and isinstance(statement, ast.Expr) and (
             statement.value is b.site.node and isinstance(statement.value, ast.Call)):
-        returns = types.VOID  # nobody wants it, and an older standard may not have it
+        returns = types.VOID  # nobody wants it, and the header or an older standard may not have it
     return values.evaluate(b, code, operands, returns, kind.throws, c_calls.failure(b, kind), candidate.external,
                            candidate.external and _only_locates(candidate, returns))
 
