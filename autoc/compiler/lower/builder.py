@@ -16,7 +16,7 @@ from autoc.compiler.lower import cpp, primitives
 from autoc.compiler.lower.module import Module
 from autoc.compiler.semantics import types
 from autoc.compiler.semantics.constants import c_number, c_string
-from autoc.compiler.semantics.program import Problem, unsupported
+from autoc.compiler.semantics.program import Problem, Undeclared, unsupported
 from autoc.compiler.semantics.resolve import Resolver
 from autoc.compiler.semantics.scopes import Binding, Scope
 from autoc.compiler.semantics.symbols import Namespace
@@ -66,6 +66,7 @@ class Builder:
     code: Code | None = None  # the bytecode twin of a function of a .py module
     callable: Value | None = None  # the function object, when there is one
     within: tuple[ast.stmt, ...] = ()  # the statements that are being lowered, the outermost first
+    dead = False  # the statement follows a jump, or a constant test rules it out
     owner: Extension | None = None  # the class whose method this is
     section: Section | None = None  # the parallel section that is being lowered
 
@@ -120,8 +121,9 @@ class Builder:
             temp.guess = self.module.guesses.number(node)
         return value
 
-    def statements(self, body: Iterable[ast.stmt]) -> None:
-        outer = self.within
+    def statements(self, body: Iterable[ast.stmt], dead: bool = False) -> None:
+        outer, was_dead = self.within, self.dead
+        self.dead |= dead
         for node in body:
             self.within = (*outer, node)
             state = self.handler, self.regions, self.scope, self.gil, self.directives, self.depth, self.cold
@@ -134,9 +136,11 @@ class Builder:
                 if not self.cython:
                     problem.node = problem.node or node
                     raise
-                self.program.report(problem.node or node, problem.message)
+                if not (self.dead and isinstance(problem, Undeclared)):
+                    self.program.report(problem.node or node, problem.message)
                 self.handler, self.regions, self.scope, self.gil, self.directives, self.depth, self.cold = state
-        self.within = outer
+            self.dead |= isinstance(node, ast.Return | ast.Raise | ast.Break | ast.Continue)
+        self.within, self.dead = outer, was_dead
 
     # Values
 

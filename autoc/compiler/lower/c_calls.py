@@ -171,11 +171,14 @@ def _as_structs(kind: Function, arguments: list[Value], texts: list[str]) -> lis
     """A header knows an object by its struct, and a macro may look into that."""
     for index, parameter in enumerate(kind.parameters[:len(texts)]):
         if arguments[index].is_object:
-            wanted = parameter.type
-            struct = wanted.struct_name if isinstance(wanted, Extension) and wanted.external else (
-                "PyTypeObject" if wanted.origin is types.TYPE else "PyObject")
-            texts[index] = f"(({primitives.escaped(struct)} *){texts[index]})"
+            texts[index] = f"(({struct_of(parameter.type)} *){texts[index]})"
     return texts
+
+
+def struct_of(kind: types.Type) -> str:
+    if isinstance(kind, Extension) and kind.external:
+        return primitives.escaped(kind.struct_name)
+    return "PyTypeObject" if kind.origin is types.TYPE else "PyObject"
 
 
 def _place_just_read(b: Builder, pointer: Value) -> Value:

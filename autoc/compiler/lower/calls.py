@@ -227,7 +227,7 @@ def _builtin_call(b: Builder, name: str, node: ast.Call) -> Value | None:
 def _cython_builtin_call(b: Builder, name: str, node: ast.Call) -> Value | None:
     if is_positional(node) and not b.module.scopes.star_import:
         c_builtins.check_count(name, node)
-    if result := c_builtins.frameless(b, name, node):
+    if result := c_builtins.frameless(b, name, node) or (name == "int" and not b.gil and _c_integer(b, node)):
         return result
     row = fast_paths.function_row(name, len(node.args), b.cython)
     if not is_positional(node) or (row is None and name not in c_builtins.WITH_C_VALUES):
@@ -258,6 +258,12 @@ def _construct(b: Builder, name: str, node: ast.Call) -> Value | None:
         made = call_value(b, names.type_object(kind), node)
     may_be_subclass = kind in (types.STR, types.BYTES) and bool(node.args) and not b.inference.thorough
     return made if may_be_subclass else inferred(made, kind, never_none=True)
+
+
+def _c_integer(b: Builder, node: ast.Call) -> Value | None:
+    """Without the GIL, that is all that int() can give."""
+    given = known.unevaluated(b, node.args[0]).type if node.args else None
+    return _aimed(b, node, given if type(given) is types.Int and given.bits == 64 else types.LONG)
 
 
 def _aimed(b: Builder, node: ast.Call, kind: types.Type) -> Value | None:

@@ -143,7 +143,12 @@ def assignable(source: Type, kind: Type) -> bool:
     if isinstance(a, Function) and isinstance(b, Function):
         return a.same(b) and a.fails_like(b) and a.nogil >= b.nogil and a.overridable == b.overridable
     return isinstance(b, types.Void) or a.same(b) or (isinstance(a, CppType) and a.extends(b)) or (
-        isinstance(a, Int) and isinstance(b, Int) and (a.rank, a.signed) == (b.rank, b.signed))
+        isinstance(a, Int) and isinstance(b, Int) and _are_alike(a, b))
+
+
+def _are_alike(a: Int, b: Int) -> bool:
+    """Declarations disagree on whether a header's typedef such as `int64_t` is a `long` or a `long long`."""
+    return a.signed == b.signed and (a.rank == b.rank or (a.bits == b.bits == 64 and bool(a.alias or b.alias)))
 
 
 def truth(b: Builder, value: Value) -> Value:

@@ -26,8 +26,10 @@ class _Real(Float):
         self.origin = FLOAT  # type: ignore[assignment]  # it is the same type to the language
         self.sources = tuple(dict.fromkeys(sources))
         is_double = " || ".join(f"sizeof({source}) > sizeof(float)" for source in self.sources)
-        self.alias = f"typename std::conditional<({is_double}), double, float>::type" if (
-            b.program.request.is_cpp()) else f"__typeof__(__builtin_choose_expr({is_double}, 0.0, 0.0f))"
+        self.alias = f"__typeof__(__builtin_choose_expr({is_double}, 0.0, 0.0f))"
+        if b.program.request.is_cpp():
+            b.program.need_header("<type_traits>")
+            self.alias = f"typename std::conditional<({is_double}), double, float>::type"
 
 
 def _unevaluated(value: Value) -> str:
@@ -109,7 +111,8 @@ def needs_no_cast(b: Builder, given: Type, parameter: Type) -> bool:
     """Whether a conversion would lose something. The header's prototype will make it, if it agrees."""
     if isinstance(given, Pointer) and isinstance(parameter, Pointer):
         is_erased = isinstance(parameter.target, types.Void) and not isinstance(given.target, types.Function)
-        return (is_erased or types.is_null(given)) and b.program.request.is_cpp()  # C converts a `void *` back
+        gains_const = parameter.target.const and given.target.declare() == parameter.target.qualified(False).declare()
+        return (is_erased or gains_const or types.is_null(given)) and b.program.request.is_cpp()  # C converts back
     if isinstance(given, Float):
         return parameter.origin is FLOAT and _is_plain(parameter) and given.rank > FLOAT.rank
     return type(given) is Int and given.bits == 64 and not given.span and _is_narrow_integer(parameter)

@@ -11,7 +11,7 @@ from autoc.compiler.lower.builder import Builder, lowers, number
 from autoc.compiler.lower.coerce import box, can_box, write
 from autoc.compiler.lower.storage import Argument, CLocal, Storage, storage_of
 from autoc.compiler.semantics import hints, types
-from autoc.compiler.semantics.program import Problem, position
+from autoc.compiler.semantics.program import Problem, Undeclared, position
 from autoc.compiler.semantics.scopes import Binding
 from autoc.compiler.semantics.symbols import Builtin, CFunction, CGlobal, Overloads, Special, Symbol, TypeSymbol, member
 from autoc.compiler.semantics.types import Object
@@ -162,7 +162,7 @@ def _check_declared(b: Builder, name: str) -> None:
     if not (hasattr(builtins, name) or name in _MODULE_ATTRIBUTES or in_class or b.module.scopes.star_import
             or b.program.pure or name in ("WindowsError", "exit", "quit", "help")):
         known = [*b.scope.frame.bindings, *b.module.scopes.module.bindings, *b.namespace.symbols, *vars(builtins)]
-        raise Problem(None, f"'{name}' is not declared, and is not a builtin{hints.for_name(name, known)}")
+        raise Undeclared(None, f"'{name}' is not declared, and is not a builtin{hints.for_name(name, known)}")
 
 
 def declared_storage(b: Builder, name: str) -> Storage | None:

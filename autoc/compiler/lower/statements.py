@@ -73,17 +73,19 @@ def _discard(b: Builder, result: Value) -> None:
 
 @lowers(ast.If)
 def if_statement(b: Builder, node: ast.If) -> None:
-    done = b.new_block()
+    done, is_decided = b.new_block(), False
     while True:  # a long chain of `elif` is no deeper than one `if`
-        otherwise = b.new_block()
-        condition(b, node.test, b.new_block(), otherwise)
-        b.statements(node.body)
+        start, then, otherwise = b.block, b.new_block(), b.new_block()
+        condition(b, node.test, then, otherwise)
+        only = start.terminator.targets[0] if isinstance(start.ops[-1], ops.Goto) else None
+        b.statements(node.body, dead=is_decided or only is otherwise)
+        is_decided |= only is then
         b.goto(done, otherwise)
         if len(node.orelse) != 1 or not isinstance(node.orelse[0], ast.If):
             break
         node = node.orelse[0]
         b.at(node)
-    b.statements(node.orelse)
+    b.statements(node.orelse, dead=is_decided)
     b.enter(done)
 
 

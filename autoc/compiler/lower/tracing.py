@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import NEGATIVE, Op, Primitive
@@ -76,7 +76,10 @@ class TracingBuilder(Builder):
             self.perform(_LINE, self.frame, number(line), Const(self._macro(), types.INT))
             self.announced = self.block, line
 
-    def statements(self, body: Iterable[ast.stmt]) -> None:
+    def statements(self, body: Iterable[ast.stmt], dead: bool = False) -> None:
+        super().statements(self._announced(body), dead)
+
+    def _announced(self, body: Iterable[ast.stmt]) -> Iterator[ast.stmt]:
         previous = None
         for node in body:
             idle = isinstance(node, ast.Global | ast.Nonlocal) or (
@@ -85,7 +88,7 @@ class TracingBuilder(Builder):
             if not idle and node.lineno != previous:
                 self.line(node)
                 previous = node.lineno
-            super().statements([node])
+            yield node
 
     def leave_regions(self, down_to: int, terminator: ops.Terminator) -> None:
         outer = self.result

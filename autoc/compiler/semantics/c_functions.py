@@ -35,6 +35,15 @@ class FunctionDeclarer:
             self.refused.update([earlier] if earlier else [])
             raise
 
+    def declare_typed(self, node: nodes.CVariable, typedef: Function) -> None:
+        """A prototype that is written with a typedef of a function type."""
+        declarer, kind = self.declarer, typedef.origin._copy()
+        kind.origin, kind.parameters = kind, list(kind.parameters)  # its definition changes it
+        c_name = declarer.c_name("f", node.name, node.c_name, node.modifiers, node)
+        function = CFunction(node.name, kind, c_name, self.namespace, node)
+        function.imported, function.exported = declarer.foreign, declarer.exports and not declarer.foreign
+        self._add(function, node, None)
+
     def _declare(self, node: Declaration, owner: Extension | None, earlier: CFunction | None) -> None:
         declarer = self.declarer
         definition = node if isinstance(node, nodes.CFunctionDef) else None

@@ -218,6 +218,8 @@ class CppClass(CppType):
             named_alike = mine.node.name == theirs.node.name and mine.outer.same(theirs.outer)
         else:
             named_alike = mine.c_name == theirs.c_name
+        if not (self.complete and other.complete):  # a declaration may leave a result's arguments to C++
+            return named_alike
         return named_alike and len(self.arguments) == len(other.arguments) and all(
             a.same(b) for a, b in zip(self.arguments, other.arguments, strict=True))
 

@@ -158,6 +158,7 @@ class Declarer:
         self.function = self.fusion.declare_function
         self.declared: set[str] = set()
         self.prefix = ""  # of the C++ namespace or class that is being declared, such as "std::"
+        self.structs: set[Struct] = set()  # those that this file defines
         self.enums: dict[nodes.CEnum, TypeSymbol] = {}
 
     def declare(self, body: list[ast.stmt]) -> None:
@@ -324,7 +325,10 @@ class Declarer:
         variable = CGlobal(node.name, kind, self.c_name("g", node.name, node.c_name, node.modifiers, node))
         variable.external, variable.inexact = external, external and not files.is_ours(self.program, node)
         if isinstance(kind, Function):  # declared through a typedef
-            self.bind(node, node.name, variable)
+            if external:
+                self.bind(node, node.name, variable)
+            else:
+                self.functions.declare_typed(node, kind)
             return
         if not external or isinstance(kind, types.Void):
             check_storable(kind, node, f"the variable '{node.name}'")
@@ -391,6 +395,8 @@ class Declarer:
             return
         external = self.is_external(node.modifiers) or (struct.complete and isinstance(struct, _ExternalStruct))
         if struct.complete and not external:
+            if self._repeats_pxd(node, struct):
+                return
             raise Problem(node, f"'{node.name}' is defined twice")
         if not node.members and not external:
             self.program.report(node, f"the {node.kind} '{node.name}' has no members")
@@ -412,6 +418,12 @@ class Declarer:
                 c_name = member.c_name or (member.name if plain else self.program.c_name("m", member.name))
                 struct.fields[member.name] = Field(member.name, types.referent(kind), c_name)
         struct.complete, struct.packed = True, node.packed
+        self.structs.add(struct)
+
+    def _repeats_pxd(self, node: nodes.CStruct, struct: Struct) -> bool:
+        members, fields = node.members or [], struct.fields
+        return struct not in self.structs and [member.name for member in members] == list(fields) and all(
+            self.resolver.type(member.type).same(fields[member.name].type) for member in members)
 
     def _enum_symbol(self, node: nodes.CEnum) -> TypeSymbol:
         if node.name and node not in self.enums:

@@ -238,6 +238,8 @@ class Resolver:
         return kind.renamed(f"{word} {kind}", f"volatile __typeof__({kind.declare()})" if word == "volatile" else None)
 
     def _pointer(self, node: ast.AST, target: Type) -> Type:
+        if isinstance(target, memoryviews.MemoryView):
+            raise unsupported(node, "a pointer to a memoryview is")
         if isinstance(target, Object):
             raise Problem(node, "a pointer cannot point to a Python object; use 'PyObject *'")
         if isinstance(target, types.Reference) or (isinstance(target, types.CppType) and not target.complete):

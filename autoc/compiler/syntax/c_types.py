@@ -198,7 +198,8 @@ def _basic_type(p: Cursor) -> CType:
     start = p.token
     words = []
     while p.token.text in _SIZES:
-        words.append(p.advance().text)
+        word = p.advance().text
+        words += [word] * (word not in _SIGNS or word not in words)  # Cython lets a sign be repeated
     core = p.advance().text if p.token.text in _CORES else "int"
     sign = " ".join(word for word in words if word in _SIGNS)
     size = " ".join(word for word in words if word not in _SIGNS)

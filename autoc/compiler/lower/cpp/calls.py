@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from autoc.compiler.ir import ops
-from autoc.compiler.ir.values import Const, Value, literal_of
+from autoc.compiler.ir.values import Const, Place, Value, literal_of
 from autoc.compiler.lower import c_calls, cpp, inexact, known, names, primitives
 from autoc.compiler.lower.builder import Builder
 from autoc.compiler.lower.coerce import coerce, function_of, spelled
@@ -119,6 +119,9 @@ def passed(b: Builder, choice: Choice, may_move: bool = True) -> list[Value]:
         elif candidate.external and (c_calls.only_gains_const(value.type, wanted) or (
                 _is_sole(candidate) and inexact.needs_no_cast(b, value.type, wanted))):
             arguments.append(value)
+        elif candidate.external and isinstance(wanted, Object) and (struct := c_calls.struct_of(
+                candidate.pattern.parameters[index].type)) != "PyObject":
+            arguments.append(Place(f"(({struct} *){{0}})", (coerce(b, value, wanted),), types.OBJECT_ADDRESS))
         else:
             arguments.append(coerce(b, value, wanted))
     for parameter in kind.parameters[len(arguments):] if not candidate.external else ():

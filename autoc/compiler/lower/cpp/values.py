@@ -173,6 +173,8 @@ def evaluate(b: Builder, code: str, operands: Sequence[Value], returns: Type, th
         place, op = referred_to(b, returns.target, code, operands, throws, failure)
         result = b.read(place)
     elif isinstance(returns := types.referent(returns), CppType):
+        if external and not returns.complete:
+            returns = returns.renamed(returns.name, f"autoc::Bare<{_type_of(code, operands)}>")
         may_differ = external and not returns.c_name.startswith("std::")  # from the class that C++ gives
         result = construct(b, returns, code, operands, throws, failure, may_differ)
         op = result.maker
