@@ -100,6 +100,13 @@ def test_circular_cimports(compiled):
     assert type(hen.Hen().lay().hatch()) is hen.Hen
 
 
+def test_a_circular_cimport_can_use_a_class_at_once(compiled):
+    files = {"tree.pxd": "cdef class Tree:\n    cdef public int age\n", "seed.pxd": "cdef class Seed:\n    pass\n",
+             "seed.pyx": "from tree cimport Tree\ncdef class Seed:\n    parent = Tree(3)\n"}
+    source = "from seed cimport Seed\ncdef class Tree:\n    def __init__(self, age):\n        self.age = age\n"
+    assert compiled(f"{source}age = Seed().parent.age", name="tree", files=files).age == 3
+
+
 @pytest.mark.parametrize("use", ["library.Reader()", "library.read(0)"])
 def test_memoryviews_are_only_passed_to_modules_that_expect_ours(compiled, use):
     pxd = "cdef read(int n, {0} data=*)\ncdef class Reader:\n    cdef read(self, {0} data)\n"

@@ -132,6 +132,21 @@ def test_a_build_in_place_follows_edits_and_targets_a_portable_cpu(folder):
         assert folder.python("-S", "-c", "import m; print(m.value)") == f"({limit}, 0)\n"
 
 
+def test_a_module_whose_source_is_outside_its_package_has_the_pxd_inside(folder):
+    folder.write({
+        "setup.py": """
+            import autoc
+            from setuptools import Extension, setup
+            setup(name="m", packages=["pkg"],
+                  ext_modules=autoc.extensions(Extension("pkg.box", ["src/box.pyx"], include_dirs=["."])))
+            """,
+        "pkg/__init__.py": "",
+        "pkg/box.pxd": "cdef class Box:\n    cdef public int size",
+        "src/box.pyx": "cdef class Box:\n    pass"})
+    folder.python("setup.py", "-q", "build_ext", "--inplace")
+    assert folder.python("-S", "-c", "from pkg.box import Box; print(Box().size)") == "0\n"
+
+
 def test_a_module_that_is_named_unlike_its_source_has_its_own_pxd(folder):
     folder.write({
         "setup.py": """

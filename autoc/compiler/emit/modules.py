@@ -10,7 +10,7 @@ from autoc.compiler.emit.symbols import Symbols
 from autoc.compiler.emit.units import Layout, Piece
 from autoc.compiler.ir.ops import Function
 from autoc.compiler.lower.module import Module
-from autoc.compiler.lower.top_level import BODY
+from autoc.compiler.lower.top_level import BODY, LINK
 from autoc.compiler.passes.speculation.survey import credit_of
 from autoc.compiler.semantics import types
 from autoc.compiler.semantics.constants import c_string
@@ -152,8 +152,12 @@ def _cython_layout(module: Module) -> Layout:
           for variable in program.globals)]
     nones = [f"{variable.c_name} = Py_NewRef(Py_None);" for variable in program.globals
              if isinstance(variable.type, types.Object)]
-    start = ["static AC_UNOPTIMISED int _module_start(void) {", *nones, *links.start, *own_types.start, *links.late,
-             f"return {BODY}();", "}"]
+    start = ["static AC_UNOPTIMISED int _module_start(void) {", *nones, *links.start, *own_types.start]
+    if module.links_in_body:
+        start = [f"AC_UNOPTIMISED int {LINK}(void) {{", *links.late, "return 0;", "}", *start]
+    else:
+        start += links.late
+    start += [f"return {BODY}();", "}"]
     return Layout(head, variables, module.caches, pieces,
                   [*accelerators.wanted(module), *links.definitions, *own_types.definitions, *start])
 

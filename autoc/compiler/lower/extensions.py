@@ -44,9 +44,9 @@ _ARITIES = {
         "contains getitem delitem getattr getattribute delattr delete releasebuffer lt le eq ne gt ge",
         "setitem setattr get set richcmp getbuffer")) for name in group.split()}}
 _PROPERTY_ARITIES = {"__get__": 1, "__set__": 2, "__del__": 1}
+_TRUTH = ("__bool__", "__nonzero__")
 # Nothing but the slots can call these.
-_HIDDEN = frozenset({"__cinit__", "__dealloc__", "__richcmp__", "__getbuffer__", "__releasebuffer__", "__bool__",
-                     "__nonzero__"})
+_HIDDEN = frozenset({"__cinit__", "__dealloc__", "__richcmp__", "__getbuffer__", "__releasebuffer__", *_TRUTH})
 _COMPARISONS = frozenset({"__lt__", "__le__", "__eq__", "__ne__", "__gt__", "__ge__"})
 # A declared sequence whose methods take C integers has only sequence slots, so CPython adjusts a negative index.
 _ITEM_OPTIONS = {"__getitem__": "indexed_get", "__setitem__": "indexed_set", "__delitem__": "indexed_set"}
@@ -240,13 +240,19 @@ def _is_rebound(b: Builder, name: str) -> bool:
     return b.scope.bindings[b.scope.mangle(name)].stores > 1
 
 
+def _is_aliased(b: Builder, name: str) -> bool:
+    """As by `__nonzero__ = __bool__`."""
+    return any(isinstance(node, ast.Assign) and getattr(node.value, "id", "") == name
+               for node in getattr(b.scope.node, "body", ()))
+
+
 def _is_special(b: Builder, node: ast.FunctionDef) -> bool:
     decorated = bool(definitions.split_decorators(b, node.decorator_list)[1])
     if node.name == "__new__":
         b.program.report(node, "an extension type cannot define __new__; use __cinit__")
     if node.name == "__init_subclass__":
         b.program.report(node, "an extension type cannot define __init_subclass__")
-    if decorated and node.name in _HIDDEN and node.name not in ("__bool__", "__nonzero__"):
+    if decorated and node.name in _HIDDEN and node.name not in _TRUTH:
         b.program.report(node, f"{node.name} cannot have decorators")
     return node.name.startswith("__") and node.name.endswith("__") and not decorated and (
         node.name != "__class_getitem__")
@@ -300,7 +306,7 @@ def _special_method(b: Builder, owner: Extension, node: ast.FunctionDef) -> Meth
         owner.options[_ITEM_OPTIONS[node.name]] = takes_integer and owner.options.get(_ITEM_OPTIONS[node.name], True)
     function = definitions.function_object(b, node, settings, None if either_order else owner)
     b.add(ops.Write(holder, function))
-    if node.name not in _HIDDEN and not either_order:
+    if (node.name not in _HIDDEN and not either_order) or (node.name in _TRUTH and _is_aliased(b, node.name)):
         names.store(b, node.name, function)
     if node.name == "__long__" and "__int__" not in b.module.classes[owner].defined:
         b.perform(primitives.PUT, b.class_names[b.scope], b.constant("__int__"), function)

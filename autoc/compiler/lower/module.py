@@ -64,6 +64,7 @@ class ClassParts:
 class Module:
     bytecode: Bytecode  # only for exact Python
     discards = False  # some `except` clause only throws its exception away
+    links_in_body = False  # the body fetches what is cimported, once its own classes have their methods
     traced = False  # some function tells profilers of itself, as a directive asks
 
     def __init__(self, program: Program, scopes: Scopes, guesses: Guesses, futures: set[str]) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 
-from autoc.compiler.ir.ops import Function
+from autoc.compiler.ir.ops import NEGATIVE, Function, Primitive
 from autoc.compiler.lower import (
     contexts,
     definitions,
@@ -29,7 +29,7 @@ from autoc.compiler.semantics.symbols import CFunction
 
 __all__ = ["contexts", "definitions", "exceptions", "extensions", "fused_defs", "lower_cython", "lower_python",
            "patterns"]
-BODY = "_module_body"
+BODY, LINK = "_module_body", "_module_link"
 
 
 def _mark_inlined_generators(module: Module) -> None:
@@ -59,6 +59,9 @@ def lower_cython(module: Module, body: list[ast.stmt]) -> None:
                       program.files[position(enum)[0]].path.endswith(".pxd")])
         fetch_numpy_api(b, body)
         parts.lower(b, extensions.define_early)
+        if program.cimported and module.classes:  # through a circular cimport, other modules may use these at once
+            module.links_in_body = True
+            b.perform(Primitive("link", f"({{{{ extern int {LINK}(void); {LINK}(); }}}})", None, NEGATIVE))
         parts.lower(b, _statements)
         if directives["autotestdict"] and "__test__" not in module.scopes.module.bindings:
             tests = b.call(primitives.NEW_DICT)

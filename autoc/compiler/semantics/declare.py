@@ -36,10 +36,13 @@ def declare_module(program: Program) -> list[ast.stmt]:
     namespace, source = program.namespace, program.request.source
     stem = "__init__" if program.request.is_package else namespace.name.rpartition(".")[2]
     own = program.request.find(f"{stem}.pxd", source.path)
-    if own and own.path.rpartition("/")[0] == source.path.rpartition("/")[0]:
-        _declare_file(program, namespace, own)
-    else:
+    if own and own.path.rpartition("/")[0] != source.path.rpartition("/")[0]:
         own = None
+    place = namespace.name.replace(".", "/") + "/__init__" * program.request.is_package
+    if not own and "." in namespace.name and not os.path.splitext(source.path)[0].endswith(place):
+        own = program.request.find(f"{place}.pxd", None)  # an `Extension` has named it, and cimports look there
+    if own:
+        _declare_file(program, namespace, own)
     body = files.read(program, source, directives.language_level(namespace.directives))
     bindings = pure.rewrite(program, namespace, body, augmented=program.pure and own is not None)
     declarer = Declarer(program, namespace, pxd=False, exports=own is None)
