@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeGuard
 
 from autoc.compiler.semantics import checks, directives, memoryviews, types
 from autoc.compiler.semantics.data_classes import Dataclass, library_name, options_of, statements_of
@@ -33,6 +33,13 @@ def _bound_names(node: ast.stmt) -> list[str]:
         case ast.Assign(targets):
             return [target.id for target in targets if isinstance(target, ast.Name)]
     return []
+
+
+def _is_plain_method(node: ast.stmt) -> TypeGuard[ast.FunctionDef | ast.AsyncFunctionDef]:
+    """As against a part of a property, which often wraps the field of its name."""
+    return isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) and not any(
+        getattr(each, "id", getattr(each, "attr", "")) in ("property", "getter", "setter", "deleter")
+        for each in node.decorator_list)
 
 
 class ClassDeclarer:
@@ -97,6 +104,8 @@ class ClassDeclarer:
         for inner in node.body:
             with self.program.reporting(inner):
                 self._member(extension, inner, from_pxd, options)
+        extension.hidden = {inner.name for inner in node.body if _is_plain_method(inner)
+                            and inner.name not in extension.fields and extension.field(inner.name)}
         self._check_layout(extension, node)
         if not self.declarer.pxd and not self.declarer.foreign:
             if extension.options.get("total_ordering"):

@@ -381,6 +381,7 @@ class Extension(Object):
         self.struct_name = struct_name
         self.base: Object | None = None
         self.fields: dict[str, Field] = {}
+        self.hidden: set[str] = set()  # fields of bases that are named like a `def` of its own
         self.methods: dict[str, CFunction] = {}
         self.properties: dict[str, CFunction] = {}  # C getters of an external type
         self.complete = False
@@ -410,7 +411,7 @@ class Extension(Object):
 
     def field(self, name: str) -> tuple[Extension, Field] | None:
         name = self.mangled(name)
-        if name == "__weakref__":  # CPython's own list, which may be NULL
+        if name == "__weakref__" or name in self.origin.hidden:  # the first is CPython's own list, which may be NULL
             return None
         return next(((owner, owner.fields[name]) for owner in self.lineage() if name in owner.fields), None)
 
