@@ -103,6 +103,14 @@ def c_cast(b: Builder, value: Value, kind: Type) -> Value:
     return Ephemeral(result, kind) if isinstance(value, Ephemeral) and isinstance(kind, Pointer) else result
 
 
+def as_start(b: Builder, start: Value, variable: Type | None) -> Value:
+    """A loop's first value is stored in its variable, which makes `-n` or `n - 1` of an unsigned `n` negative again."""
+    kind = start.type
+    if type(variable) is Int and variable.signed and isinstance(kind, Int) and not kind.signed and kind.bits >= 32:
+        return coerce(b, start, variable)
+    return start
+
+
 def is_scoped(kind: Type) -> bool:
     return isinstance(kind, types.Enum) and kind.origin.scoped
 

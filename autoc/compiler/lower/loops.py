@@ -10,7 +10,7 @@ from autoc.compiler.ir.ops import Block
 from autoc.compiler.ir.values import Value, literal_of
 from autoc.compiler.lower import assignments, iterables, iteration, names, primitives
 from autoc.compiler.lower.builder import Builder, Region, lowers, number
-from autoc.compiler.lower.coerce import check_has_items, coerce, spelled
+from autoc.compiler.lower.coerce import as_start, check_has_items, coerce, spelled
 from autoc.compiler.lower.conditions import condition
 from autoc.compiler.lower.iteration import Counting, Iteration
 from autoc.compiler.lower.storage import Slot, open_scope
@@ -175,7 +175,7 @@ def for_from(b: Builder, node: nodes.CForFrom) -> None:
         raise Problem(node.target, "a loop cannot count in complex numbers")
     if isinstance(kind, types.Pointer):
         check_has_items(kind)
-    start, stop = _bound(b, bounds[0], kind), _bound(b, bounds[1], kind)
+    start, stop = _bound(b, as_start(b, bounds[0], kind), kind), _bound(b, bounds[1], kind)
     step = _bound(b, bounds[2], types.SSIZE if isinstance(kind, types.Pointer) else kind)
     sign = "+" if "<" in node.start_op else "-"
     # An unsigned variable cannot go below a bound of zero.

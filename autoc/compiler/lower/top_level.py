@@ -58,9 +58,10 @@ def lower_cython(module: Module, body: list[ast.stmt]) -> None:
         b.statements([enum for enum in program.python_enums if isinstance(enum, ast.stmt) and position(enum)[0] and
                       program.files[position(enum)[0]].path.endswith(".pxd")])
         fetch_numpy_api(b, body)
+        top = b.site
         parts.lower(b, extensions.define_early)
         if program.cimported and module.classes:  # through a circular cimport, other modules may use these at once
-            module.links_in_body = True
+            module.links_in_body, b.site = True, top
             b.perform(Primitive("link", f"({{{{ extern int {LINK}(void); {LINK}(); }}}})", None, NEGATIVE))
         parts.lower(b, _statements)
         if directives["autotestdict"] and "__test__" not in module.scopes.module.bindings:
