@@ -15,7 +15,7 @@ from autoc.compiler.ir.ops import Block
 from autoc.compiler.ir.values import NOT_LITERAL, Temp, Value, literal_of
 from autoc.compiler.lower import loops, names
 from autoc.compiler.lower.builder import Builder, Region, number
-from autoc.compiler.lower.coerce import coerce, spelled, truth, write
+from autoc.compiler.lower.coerce import as_start, coerce, spelled, truth, write
 from autoc.compiler.lower.gil import without_gil
 from autoc.compiler.lower.iteration import Counting, range_parts
 from autoc.compiler.lower.primitives import c_operation
@@ -146,6 +146,8 @@ def _range(b: Builder, node: ast.Call, target: ast.expr) -> _Range:
         if not isinstance(bound.type, Int | types.Object) or isinstance(literal_of(bound), str | bytes | float):
             raise Problem(written, "the bounds of prange() must be integers")
     visible = _counter_type(b, target, bounds)
+    if len(bounds) > 1:
+        bounds[0] = as_start(b, bounds[0], visible)
     start, stop, step = range_parts([coerce(b, bound, INT64) for bound in bounds])
     if literal_of(step) in (NOT_LITERAL, 0):
         b.check("{0} == 0", "ValueError", "prange() arg 3 must not be zero", step)
