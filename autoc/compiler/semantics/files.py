@@ -6,6 +6,7 @@ import ast
 import builtins
 import os
 import re
+from contextlib import suppress
 
 from autoc.compiler.interface import SourceFile
 from autoc.compiler.semantics.program import LINES_PER_FILE, Problem, Program, position
@@ -104,12 +105,32 @@ class _Reader(ast.NodeTransformer):
             self.definitions[node.name] = self._evaluate(node.value)
         return ast.copy_location(ast.Pass(), node)
 
-    def visit_CIf(self, node: nodes.CIf) -> list[ast.stmt]:
+    def visit_CIf(self, node: nodes.CIf | ast.If) -> list[ast.stmt]:
         chosen = ast.Module([], [])
         with self.program.reporting(node):
             chosen.body = node.body if self._evaluate(node.test) else node.orelse
         self.generic_visit(chosen)
         return chosen.body
+
+    def visit_If(self, node: ast.If) -> ast.AST | list[ast.stmt]:
+        """A plain `if` on compile-time values can choose between cimports."""
+        if not self._is_known(node.test) or not any(
+                isinstance(inner, nodes.CImport | nodes.CImportFrom) for inner in ast.walk(node)):
+            return self.generic_visit(node)
+        return self.visit_CIf(node) or ast.copy_location(ast.Pass(), node)
+
+    def visit_Compare(self, node: ast.Compare) -> ast.AST:
+        if self._is_known(node) and not any(isinstance(op, ast.Is | ast.IsNot) for op in node.ops):
+            with suppress(Problem):  # then it fails when it runs
+                return _literal(self._evaluate(node), node)
+        return self.generic_visit(node)
+
+    def _is_known(self, node: ast.expr) -> bool:
+        """Whether it has compile-time names, and beside them only literals, comparisons and logic."""
+        parts = [part for part in ast.walk(node) if isinstance(part, ast.expr)]
+        named = {part.id for part in parts if isinstance(part, ast.Name)}
+        return bool(named) and named <= self.definitions.keys() and all(isinstance(
+            part, ast.Name | ast.Constant | ast.Tuple | ast.Compare | ast.BoolOp | ast.UnaryOp) for part in parts)
 
     def visit_Name(self, node: ast.Name) -> ast.expr:
         if node.id not in self.definitions or not isinstance(node.ctx, ast.Load):
