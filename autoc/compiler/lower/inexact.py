@@ -16,6 +16,8 @@ from autoc.compiler.semantics import types
 from autoc.compiler.semantics.types import FLOAT, Float, Int, Pointer, Type
 
 _WIDE = (None, "int64_t", "uint64_t")  # any other typedef may be narrower than it was declared
+# For C++. A template would do, but its arguments cannot hold a macro that has statements.
+_CHOICE = "float ac_real(char (*)[1]); double ac_real(char (*)[2]);"
 
 
 class _Real(Float):
@@ -28,8 +30,8 @@ class _Real(Float):
         is_double = " || ".join(f"sizeof({source}) > sizeof(float)" for source in self.sources)
         self.alias = f"__typeof__(__builtin_choose_expr({is_double}, 0.0, 0.0f))"
         if b.program.request.is_cpp():
-            b.program.need_header("<type_traits>")
-            self.alias = f"typename std::conditional<({is_double}), double, float>::type"
+            b.program.preamble += [_CHOICE] * (_CHOICE not in b.program.preamble)
+            self.alias = f"__typeof__(ac_real((char (*)[1 + ({is_double})])0))"
 
 
 def _unevaluated(value: Value) -> str:
