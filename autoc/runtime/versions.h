@@ -11,6 +11,9 @@
 #error "autoc needs CPython 3.11 to 3.15 with the GIL"
 #endif
 
+#if !defined(bool) && !defined(__cplusplus) && !AC_SINCE(14)
+#define AC_WITHOUT_STDBOOL
+#endif
 #pragma push_macro("Py_BUILD_CORE")
 #undef Py_BUILD_CORE
 #define Py_BUILD_CORE 1
@@ -19,6 +22,14 @@
 #include <internal/pycore_interpframe_structs.h>
 #endif
 #pragma pop_macro("Py_BUILD_CORE")
+#ifdef AC_WITHOUT_STDBOOL /* a user's header may define these names itself, or include <stdbool.h> again */
+#undef bool
+#undef true
+#undef false
+#undef __bool_true_false_are_defined
+#undef _STDBOOL_H
+#undef __STDBOOL_H
+#endif
 
 /* Every method tests its `self`, and gcc would often leave CPython's form of this a call. */
 AC_INLINE int ac_type_check(PyObject *o, PyTypeObject *type) {
@@ -81,7 +92,7 @@ AC_INLINE void ac_set_frame_extent(_PyInterpreterFrame *frame, int count, char o
 #if AC_SINCE(12)
     frame->return_offset = 0;
 #else
-    frame->is_entry = false;
+    frame->is_entry = 0;
 #endif
     frame->owner = owner;
 }

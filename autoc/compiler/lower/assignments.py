@@ -113,6 +113,7 @@ def _evaluate_for(b: Builder, target: ast.expr, node: ast.expr) -> Value:
     if isinstance(target, ast.Attribute | ast.Subscript) and (
             isinstance(node, ast.List | ast.Tuple | ast.Dict | ast.IfExp | ast.BoolOp)
             or (isinstance(node, ast.BinOp) and isinstance(node.op, ast.Pow))
+            or (isinstance(node, ast.Call) and names.builtin_name(b, node.func) == "int")
             or (_is_slice(target) and _is_slice(node))):
         kind = _located_type(b, target)
         if _is_slice(node) and not isinstance(kind, types.Array):

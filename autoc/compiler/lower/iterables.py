@@ -9,7 +9,7 @@ from autoc.compiler.ir.values import NOT_LITERAL, Value, literal_of
 from autoc.compiler.lower import access, calls, cpp, known, names, shortcuts, view_access
 from autoc.compiler.lower.arithmetic import cannot_be_negative, span_of
 from autoc.compiler.lower.builder import Builder, number
-from autoc.compiler.lower.coerce import box, coerce, size_of
+from autoc.compiler.lower.coerce import as_start, box, coerce, size_of
 from autoc.compiler.lower.iteration import (
     Backwards,
     Bytes,
@@ -65,6 +65,8 @@ def _c_range(b: Builder, bounds: list[Value], wanted: Type | None, backwards: bo
     """A C loop, if the variable or the bounds are C integers."""
     if not isinstance(wanted, Int) and not all(isinstance(bound.type, Int) for bound in bounds):
         return None
+    if len(bounds) > 1:
+        bounds = [as_start(b, bounds[0], wanted), *bounds[1:]]
     kinds = [kind for kind in (wanted, *(bound.type for bound in bounds)) if isinstance(kind, Int)]
     start, _, stride = range_parts(bounds)
     step, spans = literal_of(stride), list(map(span_of, bounds))

@@ -67,7 +67,7 @@ def _codec_name(b: Builder, node: ast.expr) -> str | Value:
     value = b.expression(node)
     if isinstance(literal := literal_of(value), str):
         return literal
-    if value.is_object:
+    if value.is_object and class_of(value) is not BYTES:  # as in Cython, what is known to be bytes is a C string
         return b.call(Primitive("to chars", "PyUnicode_AsUTF8({0})", types.CONST_CHARS, NULL), value)
     return (c_cast if types.is_chars(value.type) else coerce)(b, value, types.CONST_CHARS)
 
