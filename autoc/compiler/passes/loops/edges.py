@@ -16,7 +16,7 @@ from autoc.compiler.lower.builder import number
 from autoc.compiler.lower.loops import CountedHead
 from autoc.compiler.lower.primitives import c_operation
 from autoc.compiler.passes.loops.ends import Ends, Span, is_integer_arithmetic
-from autoc.compiler.passes.loops.structure import Loop, is_call
+from autoc.compiler.passes.loops.structure import Loop, is_alike, is_call
 from autoc.compiler.passes.loops.terms import uncast
 from autoc.compiler.passes.remainders import tries_subtraction
 from autoc.compiler.semantics.types import BINT, SSIZE, Int
@@ -52,7 +52,8 @@ class Interior:
                 (answer := self._answer(match[1], operands, spans)) is not None):
             self.simpler[op] = ops.Assign(op.results[0], constant := number(int(answer)))
             return Span(constant, constant)
-        if (match := _EXTREME(op.primitive.code)) and all(each.type.same(op.results[0].type) for each in operands) and (
+        are_alike = all(is_alike(each.type, result.type) for each in operands for result in op.results)
+        if (match := _EXTREME(op.primitive.code)) and are_alike and (
                 (answer := self._answer(match[1], operands[::-1], spans[::-1])) is not None):
             self.simpler[op] = ops.Assign(op.results[0], operands[answer])
             return spans[answer]

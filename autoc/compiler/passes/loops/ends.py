@@ -9,7 +9,7 @@ from typing import NamedTuple
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import Block, Op
 from autoc.compiler.ir.values import Local, Temp, Value, literal_of
-from autoc.compiler.passes.loops.structure import Loop, Nest, compute
+from autoc.compiler.passes.loops.structure import Loop, Nest, compute, is_alike
 from autoc.compiler.passes.loops.terms import uncast
 from autoc.compiler.semantics.types import BINT, SSIZE, Float, Int, Pointer, Type
 
@@ -116,7 +116,7 @@ class Ends:
         is_copy = isinstance(op, ops.Assign | ops.Write)
         if len(spans) < len(operands) or not (is_copy or is_integer_arithmetic(op)) or op.handler:
             return None
-        if is_copy and isinstance(kind, Int | Float | Pointer) and operands[0].type.same(kind):
+        if is_copy and isinstance(kind, Int | Float | Pointer) and is_alike(operands[0].type, kind):
             return spans[0]
         if not (isinstance(kind, Int) and 32 <= kind.bits and all(isinstance(each.type, Int) for each in operands)):
             return None

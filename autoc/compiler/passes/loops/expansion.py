@@ -14,7 +14,7 @@ from autoc.compiler.ir.values import Const, Local, Place, Temp, Value
 from autoc.compiler.lower import windows
 from autoc.compiler.lower.primitives import c_operation
 from autoc.compiler.passes.loops.ends import assignment
-from autoc.compiler.passes.loops.structure import copies_of, leaves, renamed
+from autoc.compiler.passes.loops.structure import copies_of, is_alike, leaves, renamed
 from autoc.compiler.semantics.memoryviews import MemoryView
 from autoc.compiler.semantics.types import Pointer
 
@@ -102,7 +102,7 @@ class Expansion:
             return [op]
         source = self._value(operands[0])
         is_plain = not (isinstance(source, Place) or target.is_object or (isinstance(target, Temp) and target.keeps))
-        if is_plain and self.sets[target] == 1 and self.sets[operands[0]] <= 1 and source.type.same(target.type):
+        if is_plain and self.sets[target] == 1 and self.sets[operands[0]] <= 1 and is_alike(source.type, target.type):
             self.names[target] = source
             return []
         made = self._copy(target, source)

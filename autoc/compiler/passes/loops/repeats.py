@@ -10,7 +10,7 @@ from autoc.compiler.ir.ops import Block, Op
 from autoc.compiler.ir.values import Const, Local, Place, Temp, Value
 from autoc.compiler.lower.arithmetic import division_of
 from autoc.compiler.passes.loops.ends import assignment, is_integer_arithmetic
-from autoc.compiler.passes.loops.structure import Nest
+from autoc.compiler.passes.loops.structure import Nest, is_alike
 from autoc.compiler.semantics.types import Int
 
 
@@ -43,7 +43,7 @@ class _Numbering:
                 self.held.pop(each, None)
             return op
         code = op.primitive.code if isinstance(op, ops.Call) else "{0}"
-        number = self._of(operands[0]) if is_copy and operands[0].type.same(target.type) else self._number(
+        number = self._of(operands[0]) if is_copy and is_alike(operands[0].type, target.type) else self._number(
             (code, target.type.declare(), *map(self._of, operands)))
         earlier = self.results.get(number)
         if is_division and earlier and self.held.get(earlier) == number:

@@ -50,6 +50,11 @@ def is_call(op: Op, *names: str) -> bool:
     return isinstance(op, ops.Call) and op.primitive.name in names
 
 
+def is_alike(one: Type, other: Type) -> bool:
+    """Whether a copy from one to the other keeps the value. A header may not mean what was declared for it."""
+    return one.qualified(False).declare() == other.qualified(False).declare()
+
+
 def has_bits(value: Value, bits: int) -> bool:
     return isinstance(value.type, Int) and value.type.bits >= bits and not is_bool(value.type)
 
