@@ -7,6 +7,7 @@ of something else, which must get a real generator.
 from __future__ import annotations
 
 import ast
+import sys
 from collections.abc import Container, Iterator
 
 from autoc.compiler.semantics.scopes import Binding, Scope, Scopes
@@ -17,6 +18,8 @@ _BUILTINS: dict[str, tuple[int, tuple[str, ...]]] = {
     "sum": (1, ()), "next": (1, ()), "sorted": (0, ("key", "reverse")),
     "min": (0, ("key", "default")), "max": (0, ("key", "default"))}
 _METHODS: dict[str, tuple[int, tuple[str, ...]]] = {"join": (0, ()), "extend": (0, ())}
+# There, `f_locals` takes what is in a captured variable's slot for a cell without looking, and crashes.
+_CAPTURES_NEED_CELLS = (3, 13) <= sys.version_info < (3, 13, 3)
 _NEED_A_FRAME = frozenset({"super", "locals", "vars", "dir", "eval", "exec", "breakpoint"})
 
 
@@ -50,7 +53,9 @@ def _is_pair(generator: ast.expr) -> bool:
     return False
 
 
-def _can_run_inline(scope: Scope) -> bool:
+def _can_run_inline(scope: Scope, cython: bool) -> bool:
+    if _CAPTURES_NEED_CELLS and scope.free and not cython:
+        return False
     return not scope.coroutine and not any(
         isinstance(node, ast.NamedExpr) or (isinstance(node, ast.Name) and node.id in _NEED_A_FRAME)
         for node in ast.walk(scope.node))
@@ -70,7 +75,7 @@ def mark(scopes: Scopes, declared: Container[str]) -> None:
     for call in (node for host in hosts for node in ast.walk(host.node) if isinstance(node, ast.Call) and node.args):
         scope = scopes.of.get(call.args[0]) if isinstance(call.args[0], ast.GeneratorExp) else None
         if scope and scope.parent and scope.parent.frame in hosts and scope.parent.kind != "class" and (
-                _uses_up(call, scope.parent, scopes, declared) and _can_run_inline(scope)):
+                _uses_up(call, scope.parent, scopes, declared) and _can_run_inline(scope, scopes.cython)):
             scope.consumer, scopes.inlining[scope.parent.frame] = call, []
     needs_cell: dict[Binding, bool] = {}
     for scope in scopes.of.values():
