@@ -124,7 +124,7 @@ def _open(b: Builder) -> None:
         cell = b.compute(f"ac_closure_cell({{0}}, {index})", OBJECT, b.callable)
         cell.borrowed = True
         kind = b.module.captured_types.get(binding, OBJECT)
-        b.storage[binding] = Cell(Argument(cell), binding.name, kind, True)
+        b.storage[binding] = Cell(Argument(cell), binding, kind, True)
     b.inference.thorough |= b.function.nogil or any(binding.declaration for binding in b.scope.bindings.values())
     open_scope(b, b.scope)
 

@@ -31,7 +31,7 @@ def lower_python_function(module: Module, scope: Scope, code: Code) -> Function:
             binding = scope.bindings[name] = Binding(name, scope)
         holder = Slot(b.variable(name, code.slots[name]))
         function.bound_on_entry.append(holder.variable)
-        b.storage[binding] = Cell(holder, name, OBJECT, True)
+        b.storage[binding] = Cell(holder, binding, OBJECT, True)
     for binding in scope.bindings.values():
         if binding in b.storage:
             continue
@@ -44,7 +44,7 @@ def lower_python_function(module: Module, scope: Scope, code: Code) -> Function:
             b.storage[binding] = slot
             if binding.captured:
                 slot.store(b, b.call(primitives.NEW_CELL, slot.load(b)))
-                b.storage[binding] = Cell(slot, binding.name, OBJECT, False)
+                b.storage[binding] = Cell(slot, binding, OBJECT, False)
             else:
                 slot.variable.guess = module.guesses.number(binding)
         elif binding.captured:

@@ -96,8 +96,8 @@ class CLocal(Storage):
 
 
 class Cell(Storage):
-    def __init__(self, holder: Storage, name: str, kind: Type, free: bool) -> None:
-        self.holder, self.name, self.held, self.type, self.free = holder, name, kind, unheld(kind), free
+    def __init__(self, holder: Storage, binding: Binding, kind: Type, free: bool) -> None:
+        self.holder, self.binding, self.held, self.type, self.free = holder, binding, kind, unheld(kind), free
 
     def place(self, b: Builder) -> Value:
         if isinstance(self.type, Object):
@@ -112,7 +112,8 @@ class Cell(Storage):
             b.check("!{0}", "NameError", "a captured variable is read before it is assigned", content)
             return b.copy(content)
         primitive = primitives.GET_CELL._replace(result=self.type)
-        return b.call(primitive, self.holder.load(b), b.constant(self.name), number(self.free))
+        free = self.free or b.scope.frame is not self.binding.scope.frame  # as in an inlined generator expression
+        return b.call(primitive, self.holder.load(b), b.constant(self.binding.name), number(free))
 
     def cell(self, b: Builder) -> Value:
         return self.holder.load(b)
@@ -148,7 +149,7 @@ def allocate(b: Builder, binding: Binding, kind: Type) -> Storage:
             holder.store(b, b.call(primitives.NEW_CELL, NULL))
         else:
             holder.store(b, b.call(Primitive("C cell", f"ac_scope_cell(sizeof({spelled(kind)}))", pure=True)))
-        storage = Cell(holder, binding.name, kind, False)
+        storage = Cell(holder, binding, kind, False)
     elif has_buffer(kind):
         from autoc.compiler.lower.view_variables import new_variable  # which builds on this module
 

@@ -147,7 +147,7 @@ def _start(b: Builder, way: WayIn, function: Value | None, values: list[Value], 
             cell = own.holder.load(b)
         b.only_if(b.compute("((PyCellObject *){0})->ob_ref != NULL", types.BINT, cell), declined)
         kind = b.module.captured_types.get(binding, types.OBJECT) if b.cython else types.OBJECT
-        found[binding] = box(b, Cell(Argument(cell), binding.name, kind, True).load(b))
+        found[binding] = box(b, Cell(Argument(cell), binding, kind, True).load(b))
     arguments = [*values, *found.values()]
     code = f"ac_kernel_start(&{way.c_name}, &_M, {{0}}, _a + 1, {len(arguments)}, {int(later)})"
     result = b.call(Primitive("kernel", code, array=1), way.resumptions, *arguments,

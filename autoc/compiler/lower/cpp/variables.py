@@ -58,7 +58,7 @@ def allocate(b: Builder, binding: Binding, kind: Type) -> Storage:
         slot = new_slot(b, binding)
         b.module.captured_types[binding] = held
         slot.store(b, b.call(primitives.NEW_CELL, new_box(b, held)))
-        storage = Cell(slot, binding.name, held, False)
+        storage = Cell(slot, binding, held, False)
     else:
         storage = CLocal(b.local(binding.name, held))
     if isinstance(held, Held) and not held.unbound:
