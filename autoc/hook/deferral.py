@@ -6,19 +6,15 @@ waits until the program is seen to spend time in it, or has run for a while.
 
 import _thread
 import atexit
-import gc
 import os
 import sys
-from _operator import call
 
-from autoc.hook.frames import stack
+from autoc.hook.glimpses import running_namespaces
 from autoc.hook.upgrade import Upgrade
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from types import FrameType
-    from typing import Any
 
 GLANCE_SECONDS = 0.02
 GLANCES = 100  # after which every module that waits is built
@@ -66,18 +62,9 @@ def release_owner_of(function_or_module: object) -> None:
     release(lambda upgrade: upgrade.namespace is namespace)
 
 
-def _top_frames() -> "dict[int, FrameType]":
-    if not gc.isenabled():
-        return sys._current_frames()
-    # On 3.11 a collection inside that call can deadlock. No bytecode runs between these, so no thread sees it off.
-    steps: tuple[Callable[[], Any], ...] = gc.disable, sys._current_frames, gc.enable
-    frames: dict[int, FrameType] = list(map(call, steps))[1]
-    return frames
-
-
 def _glance() -> bool:
     """Release the modules that some thread is in. Tells whether the program is running, and not waiting for a build."""
-    active = {id(frame.f_globals) for top in _top_frames().values() for frame in stack(top)}
+    active = running_namespaces()
     release(lambda upgrade: upgrade.body_is_done and id(upgrade.namespace) in active)
     return id(getattr(sys.modules.get("autoc.hook.waiting"), "__dict__", None)) not in active
 

@@ -10,18 +10,18 @@ import marshal
 import sys
 from _frozen_importlib import _call_with_frames_removed  # type: ignore[attr-defined]
 from _frozen_importlib_external import SourceFileLoader
-from _weakref import ref
 
 from autoc.hook import Options, import_machinery, note_execution, open_library
+from autoc.hook.glimpses import functions_among
 from autoc.job import Build, Job
 from autoc_cache import key_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from _weakref import ref
     from types import CodeType, FunctionType, ModuleType
     from typing import Any
 else:
-    FunctionType = type(open_library)
     CodeType = type(open_library.__code__)
 
 IDLE_REFERENCES = 3  # to a code object that nothing uses: its parent's constants, our list, and the counting itself
@@ -134,19 +134,16 @@ class Upgrade:
     def _references(self) -> int:
         return sum(map(sys.getrefcount, self.codes))
 
-    def _living(self) -> list[FunctionType]:
+    def _living(self) -> "list[FunctionType]":
         return [function for reference in list(self.functions.values()) if (function := reference()) is not None]
 
     def _find_functions(self) -> None:
         expected = self._references() - self.idle_references  # too high while one runs, which costs only time
         ours = set(map(id, self.codes))
-        for generation in (0, 1, None):
+        for search, where in (gc.get_objects, 0), (gc.get_objects, 1), (gc.get_referrers, self.namespace):
             if len(self._living()) >= expected:
                 return
-            for found in gc.get_referrers(self.namespace) if generation is None else gc.get_objects(generation):
-                # Not isinstance, which would ask proxies for their __class__.
-                if issubclass(type(found), FunctionType) and id(found.__code__) in ours:
-                    self.functions[id(found)] = ref(found)
+            self.functions.update({id(found()): found for found in functions_among(search, where, ours)})
 
 
 def _nested_codes(code: CodeType) -> list[CodeType]:

@@ -50,6 +50,38 @@ def test_watcher_does_not_call_a_mock_of_sleep(package):
     assert package.run(f"{mocked}; {PATIENT}; import package; wait(0.2); print(len(calls))") == "0"
 
 
+@pytest.mark.parametrize("look", ["deferral._glance", "upgrade._find_functions"])
+def test_looking_holds_nothing_when_another_thread_could_run(package, look):
+    assert package.run(f"""
+        {BLIND}
+        import _thread, gc, package, sys, threading
+        upgrade = autoc.hook.upgrade_of(vars(package.used))
+        upgrade.idle_references = 0  # so that it searches the whole heap
+        def trace(frame, event, argument):
+            counts.append((sys.getrefcount(young), sys.getrefcount(running)))
+            return trace
+        def program():
+            global running
+            running = sys._getframe()
+            ready.release()
+            done.acquire()
+        counts, young, ready, done = [], [], _thread.allocate_lock(), _thread.allocate_lock()
+        ready.acquire(), done.acquire()
+        threading.Thread(target=program).start()
+        ready.acquire()
+        sys.settrace(trace)
+        {look}()
+        sys.settrace(None)
+        done.release()
+        print(len(counts) > 9, len(set(counts)), gc.isenabled())
+        """) == "True 1 True"
+
+
+def test_looking_leaves_the_collector_off(package):
+    script = f"{BLIND}; import gc; gc.disable(); import package; deferral._glance(); print(gc.isenabled())"
+    assert package.run(script) == "False"
+
+
 def test_asking_starts_the_build(package):
     package.run(f"{BLIND}; import package; until(lambda: autoc.is_native(package.used.f))")
     assert built(package) == ["package.used"]
