@@ -10,6 +10,7 @@ import itertools
 import multiprocessing
 import os
 import random
+import re
 import subprocess
 import sys
 import sysconfig
@@ -130,8 +131,10 @@ def mutants(seed: int, folder: Path) -> Counter[str]:
 
     warnings.simplefilter("ignore", SyntaxWarning)
     originals, rng, tally = programs(), random.Random(f"mutants {seed}"), Counter(programs=MUTANTS)
-    truthful = {part for source, _ in originals for part in extern_parts(source)
-                if part.count("extern") == 1}  # a second is C's, and makes a claim about the module
+    # gcc may refuse false claims about C code. An `extern` or a macro within a block is a claim about the module too.
+    truthful = {is_cpp: {part for source, _ in originals if is_cpp or CPP not in source for part in extern_parts(source)
+                         if part.count("extern") == 1 and not re.search(r"#define \w+\(", part)}
+                for is_cpp in (False, True)}
     for _ in range(MUTANTS):
         texts = mutant(originals, rng)
         whole = "".join(f"[file {name}]\n{text}" for name, text in texts.items())
@@ -140,7 +143,7 @@ def mutants(seed: int, folder: Path) -> Counter[str]:
         except Exception:
             units, fault = [], traceback.format_exc(limit=-3)
         tally["accepted"] += bool(units)
-        if units and extern_parts(whole) <= truthful and not any(name.endswith(".h") for name in texts):
+        if units and extern_parts(whole) <= truthful[CPP in whole] and not any(name.endswith(".h") for name in texts):
             tally["compiled"] += 1
             fault = c_errors(units, "c++" if CPP in whole else "c", folder)
         if fault:

@@ -102,7 +102,10 @@ def test_signal_handlers_run_during_a_kernel(output):
 
 def test_os_fork_with_jobs_pending(output):
     assert output("""
-        import os, kernels
+        import os, sys, warnings, kernels
+
+        if (3, 13) < sys.version_info < (3, 13, 10) or sys.version_info[:3] == (3, 14, 0):
+            warnings.simplefilter("ignore")  # CPython's gh-137109: it counts the threads that start again afterwards
 
         def divide():
             assert len(os.listdir("/proc/self/task")) == 3

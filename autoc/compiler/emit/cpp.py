@@ -37,7 +37,8 @@ class Classes:
 
 
 def _parameters(method: Candidate) -> str:
-    return ", ".join(each.type.declare(f"a{index}") for index, each in enumerate(method.pattern.parameters))
+    named = [each.type.declare(f"a{index}") for index, each in enumerate(method.pattern.parameters)]
+    return ", ".join(named + ["..."] * method.written.varargs)
 
 
 def _definition(made: DefinedClass) -> str:

@@ -241,7 +241,9 @@ def c_function(b: Builder, node: nodes.CFunctionDef) -> None:
     if b.scope.kind != "module" and not in_extension:
         raise Problem(node, "a C function is only allowed at module level or in a cdef class")
     symbol = b.owner.methods.get(node.name) if b.owner and in_extension else b.namespace.symbols.get(node.name)
-    if not isinstance(symbol, CFunction) or symbol.definition is not node:
+    if not isinstance(symbol, CFunction) or symbol.definition is not node:  # a later cimport may have taken its name
+        symbol = next((each for each in b.module.program.functions if each.definition is node), None)
+    if symbol is None:
         return  # its declaration has been reported
     named = [parameter.name for parameter in symbol.type.parameters if parameter.name]
     if len(set(named)) < len(named):

@@ -20,7 +20,8 @@ _CPP_KEYWORDS = re.compile(
     "public|requires|template|this|thread_local|throw|typeid|typename|using|virtual|wchar_t|xor|xor_eq|"
     "class|try|and|or|not|(static|dynamic|reinterpret)_cast|co_(await|return|yield)").fullmatch
 _SURE_MACROS = re.compile(
-    "errno|linux|unix|EOF|NULL|NAN|INFINITY|(U?(CHAR|SHRT|INT|LONG|LLONG)|SIZE|PATH|RAND|DBL|FLT)_(MIN|MAX)").fullmatch
+    "errno|linux|unix|EOF|NULL|NAN|INFINITY|(U?(CHAR|SHRT|INT|LONG|LLONG)|SIZE|PATH|RAND|DBL|FLT)_(MIN|MAX)|"
+    "Py_(None|True|False|Ellipsis|NotImplemented|LT|LE|EQ|NE|GT|GE)").fullmatch
 # What a header may have defined: names in capitals or of CPython, and those of libc that look like ordinary ones.
 _LIKELY_MACROS = re.compile(
     r"[A-Z][A-Z\d_]+|_?Py\w+|_[_A-Z]\w*|[LMP]_\w+|(PRI|SCN)\w+|I|std(in|out|err)|st_[acm]time|complex|"

@@ -38,6 +38,8 @@ def define_classes(program: Program) -> None:
         program.defined_classes.append(made)
         with program.reporting(declaration.node):
             list(made.type.lineage())
+            for name in declaration.node.templates:
+                checks.own_c_name(declaration.node, name, cpp=True)
         for name, members in declaration.members.items():
             with program.reporting(members[0]):
                 _define_member(made, name, members[0])
@@ -77,7 +79,9 @@ def _define_method(owner: CppClass, method: Candidate) -> CFunction | None:
     if node.name.isidentifier():
         checks.own_c_name(node, method.c_name, cpp=True)
     kind = method.signature({})
-    if node.name == DESTRUCTOR and kind.parameters:
+    if kind.varargs and (node.name == CONSTRUCTOR or not node.name.isidentifier()):
+        raise Problem(node, f"'{node.name}' cannot take '...'")
+    if node.name == DESTRUCTOR and (kind.parameters or kind.varargs):
         raise Problem(node, "__dealloc__ takes no parameters")
     if isinstance(node, nodes.CVariable):
         if declaration.home.name == program.namespace.name and (node.name != CONSTRUCTOR or kind.parameters):

@@ -79,6 +79,11 @@ def check_storable(kind: Type, node: ast.AST | None, what: str) -> Type:
         if kind.size is None:
             raise Problem(node, f"{what} is an array that needs a size")
         check_default_constructible(check_storable(kind.target, node, what), node)
+    inner = kind
+    while isinstance(inner, Pointer | Array):
+        outer, inner = inner, inner.target
+        if isinstance(outer, Array) and isinstance(inner, Struct) and inner.origin.home and not inner.origin.complete:
+            raise Problem(node, f"{what} points to an array of the incomplete type '{inner}'")
     return kind
 
 

@@ -237,12 +237,39 @@ def viable(candidates: Sequence[Candidate], values: Sequence[Value], keywords: S
         costs += [_ELLIPSIS] * (len(ordered) - len(costs))
         forwarding = sum(isinstance(each.type, Reference) and each.type.rvalue and is_dependent(each.type)
                          for each in candidate.pattern.parameters)  # these take anything, so they say least
-        if None not in costs and not (candidate.templates and _is_unsettled(kind.returns, candidate)):
+        if None not in costs and _can_hold(candidate, kind) and not (
+                candidate.templates and _is_unsettled(kind.returns, candidate)):
             extra = 0.1 * forwarding + 0.02 * bool(candidate.templates) + 0.01 * (candidate.written.const != const)
             found.append(Choice(candidate, kind, ordered, sum(filter(None, costs)) + extra))
     if fault and not found:
         raise fault
     return sorted(found, key=lambda choice: choice.cost)
+
+
+def _can_hold(candidate: Candidate, kind: Function) -> bool:
+    """std::function takes only what it can call, which its declaration has no way to say."""
+    owner = candidate.owner
+    if not (candidate.templates and owner and owner.declaration.c_name == "std::function"
+            and owner.declaration.is_shipped):
+        return True
+    wanted, given = owner.arguments[0], getattr(kind.parameters[0].type, "target", None)
+    if not isinstance(wanted, Function) or not isinstance(given, Function):
+        return not isinstance(wanted, Function) or given is None or is_dependent(given)
+    pairs = [(one.type, other.type) for one, other in zip(wanted.parameters, given.parameters, strict=False)]
+    pairs += [] if isinstance(wanted.returns, types.Void) else [(given.returns, wanted.returns)]
+    return len(wanted.parameters) == len(given.parameters) and all(
+        _may_convert(types.referent(source), types.referent(target)) for source, target in pairs)
+
+
+def _may_convert(source: Type, target: Type) -> bool:
+    """C++ judges its own classes."""
+    if isinstance(source, types.Void):
+        return False
+    if isinstance(source, CppType) or isinstance(target, CppType):
+        return True
+    if isinstance(source, Object) or isinstance(target, Object):
+        return all(isinstance(each, Object | Pointer) for each in (source, target))  # PyObject * to C++
+    return assignable(source, target)
 
 
 def _is_unsettled(returns: Type, candidate: Candidate) -> bool:
