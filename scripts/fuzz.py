@@ -10,7 +10,6 @@ import itertools
 import multiprocessing
 import os
 import random
-import re
 import subprocess
 import sys
 import sysconfig
@@ -133,7 +132,7 @@ def mutants(seed: int, folder: Path) -> Counter[str]:
     originals, rng, tally = programs(), random.Random(f"mutants {seed}"), Counter(programs=MUTANTS)
     # gcc may refuse false claims about C code. An `extern` or a macro within a block is a claim about the module too.
     truthful = {is_cpp: {part for source, _ in originals if is_cpp or CPP not in source for part in extern_parts(source)
-                         if part.count("extern") == 1 and not re.search(r"#define \w+\(", part)}
+                         if part.count("extern") == 1 and "#define" not in part}
                 for is_cpp in (False, True)}
     for _ in range(MUTANTS):
         texts = mutant(originals, rng)

@@ -216,11 +216,11 @@ AC_INLINE PyObject *take(PyObject *o, Resolution resolution) {
 
 /* ---- Detours ---- */
 
-/* What `detail` holds: the entry's offset; the class's key, also for its descriptor; the number of shared keys; the
- * index; else nothing. */
+/* What `detail` holds: the entry's offset; the class's key, also for its descriptor; the number of shared keys, also
+ * for a hideable descriptor; the index; else nothing. */
 typedef enum {
     IN_DICT, IN_CLASS, BEHIND_INSTANCE, IN_TUPLE, BEHIND_DICT,
-    BY_PROPERTY, BY_ACCESSOR, BY_DESCRIPTOR, BY_CLASS_DESCRIPTOR, BY_SETATTR, BY_THUNK
+    BY_PROPERTY, BY_ACCESSOR, BY_DESCRIPTOR, BY_HIDEABLE_DESCRIPTOR, BY_CLASS_DESCRIPTOR, BY_SETATTR, BY_THUNK
 } DetourKind;
 
 typedef struct { PyObject_HEAD Py_ssize_t index; } TupleGetter; /* the start of a named tuple's descriptor */
@@ -249,6 +249,8 @@ AC_INLINE void remember_detour(PyObject *o, Plan *plan, Resolution resolution, A
         PyGetSetDef *accessors = accessors_of(found, Py_TYPE(o));
         if (plan->settled && (Py_TYPE(found)->tp_descr_set || !has_dict(Py_TYPE(o))))
             *detour = (AcDetour){key, BY_DESCRIPTOR, 0, 0, found};
+        else if (plan->settled && plan->values_place && !is_shared(plan, Py_TYPE(o)))
+            *detour = (AcDetour){key, BY_HIDEABLE_DESCRIPTOR, plan->values_place, plan->shared_count, found};
         if (accessors && accessors->get) *detour = (AcDetour){key, BY_ACCESSOR, 0, 0, (PyObject *)accessors};
         if (PyTuple_Check(o) && is_tuple_getter(found) && (size_t)((TupleGetter *)found)->index < UINT32_MAX)
             *detour = (AcDetour){key, IN_TUPLE, 0, (uint32_t)((TupleGetter *)found)->index};
@@ -256,6 +258,10 @@ AC_INLINE void remember_detour(PyObject *o, Plan *plan, Resolution resolution, A
         *detour = (AcDetour){key, BEHIND_INSTANCE, plan->values_place, plan->shared_count, found};
     }
 }
+
+/* Whether the instance can still have no attribute of its own by that name. */
+#define hides_nothing(o, detour) \
+    (ac_values(o, (detour)->shape) && ac_shared_keys(Py_TYPE(o))->entries == (detour)->detail)
 
 /* Borrowed, or NULL. The class of a value can gain a __get__ at any time. */
 AC_INLINE PyObject *follow(PyObject *o, const AcDetour *detour) {
@@ -269,8 +275,7 @@ AC_INLINE PyObject *follow(PyObject *o, const AcDetour *detour) {
         return entry->key == detour->found && !AC_IS_LAZY(entry->value) ? entry->value : NULL;
     }
     int holds = detour->kind == IN_CLASS ? ac_type_key((PyTypeObject *)o) == detour->detail
-                                         : detour->kind == BEHIND_INSTANCE && ac_values(o, detour->shape) &&
-                                               ac_shared_keys(Py_TYPE(o))->entries == detour->detail;
+                                         : detour->kind == BEHIND_INSTANCE && hides_nothing(o, detour);
     return holds && !Py_TYPE(detour->found)->tp_descr_get ? detour->found : NULL;
 }
 
@@ -292,6 +297,7 @@ AC_NOINLINE static PyObject *load(PyObject *o, PyObject *name, AcAttributeCache 
 /* Whether the detour leads to something that must be called. */
 AC_INLINE int has_getter(PyObject *o, const AcDetour *detour) {
     return detour->type_key == ac_type_key(Py_TYPE(o)) && detour->kind >= BY_PROPERTY &&
+           (detour->kind != BY_HIDEABLE_DESCRIPTOR || hides_nothing(o, detour)) &&
            (detour->kind != BY_CLASS_DESCRIPTOR || ac_type_key((PyTypeObject *)o) == detour->detail);
 }
 
@@ -299,7 +305,7 @@ AC_NOINLINE static PyObject *load_by_getter(PyObject *o, PyObject *name, const A
     PyObject *found = detour->found, *value;
     if (detour->kind == BY_ACCESSOR) {
         value = ((PyGetSetDef *)found)->get(o, ((PyGetSetDef *)found)->closure);
-    } else if (detour->kind == BY_DESCRIPTOR) {
+    } else if (detour->kind == BY_DESCRIPTOR || detour->kind == BY_HIDEABLE_DESCRIPTOR) {
         value = Py_TYPE(found)->tp_descr_get(Py_NewRef(found), o, (PyObject *)Py_TYPE(o));
         ac_release(found);
     } else {

@@ -20,8 +20,10 @@
 #endif
 #ifdef __cplusplus
 #define AC_EXTERN_C extern "C"
+#define AC_ANY_ARGUMENTS ...
 #else
 #define AC_EXTERN_C extern
+#define AC_ANY_ARGUMENTS /* C wants a name before `...` */
 #endif
 #define AC_API AC_EXTERN_C __attribute__((visibility(AC_VISIBILITY)))
 #define AC_INLINE static inline __attribute__((always_inline, unused))

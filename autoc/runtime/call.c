@@ -18,10 +18,8 @@ AC_NOINLINE PyObject *ac_call_with_tuple(PyObject *callable, PyObject *const *ar
     int status = tuple && (!kwnames || (keywords = ac_convert_new_dict())) ? 0 : -1;
     for (Py_ssize_t i = 0; keywords && status == 0 && i < AC_SIZE(kwnames); i++)
         status = ac_function_add_keyword(keywords, AC_TUPLE_ITEMS(kwnames)[i], args[count + i]);
-    if (status == 0 && !Py_EnterRecursiveCall(" while calling a Python object")) {
+    if (status == 0 && ac_stack_check() == 0)
         result = checked(callable, Py_TYPE(callable)->tp_call(callable, tuple, keywords));
-        Py_LeaveRecursiveCall();
-    }
     ac_release_optional(keywords);
     ac_release_optional(tuple);
     return result;
@@ -254,5 +252,7 @@ PyObject *ac_call_method(PyObject **method, const char *name, PyObject *self, Py
     PyMethodDef *definition = *method ? ((PyMethodDescrObject *)*method)->d_method : NULL;
     if (definition && !second && definition->ml_flags & (first ? METH_O : METH_NOARGS))
         return definition->ml_meth(self, first);
+    if (definition && !first && definition->ml_flags == METH_FASTCALL)
+        return ((Fast)(void (*)(void))definition->ml_meth)(self, NULL, 0);
     return call_with_array(method, name, self, first, second);
 }

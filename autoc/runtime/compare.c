@@ -137,7 +137,9 @@ AC_NOINLINE static int test_bytes(PyObject *a, PyObject *b, int op) {
 
 /* Like the other entry points, it calls only in its last step, and so saves no registers. */
 PyObject *ac_compare_objects(PyObject *a, PyObject *b, int op) {
+    double x, y;
     if (PyLong_CheckExact(a) && PyLong_CheckExact(b)) return ac_box_bool(ints_hold(a, b, op));
+    if (ac_read_real(a, &x) && ac_read_real(b, &y)) return ac_box_bool(reals_hold(x, y, op));
     if (PyBytes_CheckExact(a) && PyBytes_CheckExact(b)) return ac_box_bool(test_bytes(a, b, op));
     if (compares_itself(a)) return compare_richly(a, b, op);
     return ac_is_text(a) && ac_is_text(b) ? ac_box_bool(test_texts(a, b, op)) : compare_generally(a, b, op);

@@ -312,6 +312,7 @@ AC_NOINLINE static intptr_t insert_slowly(PyObject *dict, PyObject *key, PyObjec
 
 AC_INLINE intptr_t insert_by(PyObject *dict, Key key, PyObject *value, int yields) {
     if (key.kind == TEXT && !(ac_keys(dict)->usable | PyDict_GET_SIZE(dict))) ac_convert_give_table(dict);
+    if (key.kind != TEXT && has_only_texts(dict)) return insert_slowly(dict, key.object, value, yields);
     AcKeys *keys = ac_keys(dict);
     Probe hit = probe(keys, key);
     int general = is_general(keys, key);
@@ -364,7 +365,8 @@ AC_NOINLINE static AcFound take_out_other(PyObject *dict, PyObject *key) {
 }
 
 AcFound ac_lookup_remove(PyObject *dict, PyObject *key) {
-    if (!ac_is_text(key) || !has_only_texts(dict)) return take_out_other(dict, key);
+    if (!ac_is_text(key) || !has_only_texts(dict))
+        return glance(dict, key).found ? take_out_other(dict, key) : (AcFound){NULL, 0};
     return take_out(dict, (Key){TEXT, key, 0, text_hash(key)});
 }
 

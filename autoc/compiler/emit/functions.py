@@ -25,10 +25,10 @@ def signature(function: Function) -> str:
         return f"PyObject *{function.c_name}_framed{VECTORCALL[:-1]}, AcResumption *_R)"
     if function.frame:
         return f"PyObject *{function.c_name}{VECTORCALL}"
-    parameters = ", ".join([temp.type.declare(f"_t{temp.number}") for temp in function.parameters]
-                           + ["..."] * function.varargs)
+    parameters = types.parameter_list([temp.type.declare(f"_t{temp.number}") for temp in function.parameters],
+                                      function.varargs)
     before, name, after = function.heading or ("", function.c_name, "")
-    head = f"{name}({parameters or 'void'}){after}"
+    head = f"{name}({parameters}){after}"
     return before + (head if name.endswith("operator bool") else function.returns.declare(head))
 
 

@@ -60,7 +60,7 @@ def on_c_values(b: Builder, name: str, values: list[Value]) -> Value | None:
         outer, b.directives = b.directives, b.directives | {"cdivision": False}  # that is for the operators alone
         parts = [arithmetic.binary(b, op, *values) for op in (ast.FloorDiv(), ast.Mod())]
         b.directives = outer
-        return displays.tuple_of(b, parts)
+        return displays.c_tuple_of(b, parts)
     if name not in ("min", "max") or not isinstance(kind, Number):
         return None
     best, *rest = (coerce(b, value, kind) for value in values)

@@ -340,7 +340,7 @@ def call_method_of(b: Builder, node: ast.Call, function: ast.Attribute, receiver
     receiver, unbound = target.owner, b.temp(INT)
     expected, row = _method_row(b, node, function, receiver)
     if row is None:
-        return _look_up_and_call(b, node, target)[0]
+        return look_up_and_call(b, node, target)[0]
     exact = b.compute(fast_paths.exact_test(expected), BINT, receiver)
     primitive = Primitive("method unless", "{3} ? NULL : ac_attribute_get_method({0}, {1}, {2}, &{r1})",
                           fails="!{3} && !{r}")
@@ -355,7 +355,7 @@ def _lookup(b: Builder, target: access.Attribute) -> tuple[Value, Value, Value]:
     return target.owner, b.constant(target.name), b.module.cache("AcMethodCache")
 
 
-def _look_up_and_call(b: Builder, node: ast.Call, target: access.Attribute) -> tuple[Value, list[Value]]:
+def look_up_and_call(b: Builder, node: ast.Call, target: access.Attribute) -> tuple[Value, list[Value]]:
     """The result and the arguments."""
     method = b.perform(primitives.GET_METHOD, *_lookup(b, target), results=[unbound := b.temp(INT)]).results[0]
     values, keywords = _arguments(b, node)
@@ -371,7 +371,7 @@ def _builtin_method_call(b: Builder, node: ast.Call, function: ast.Attribute, ta
     if row is None and is_positional(node):
         row = methods.row_of(kind, target.name, len(node.args))
     if row is None:
-        result, values = _look_up_and_call(b, node, target)
+        result, values = look_up_and_call(b, node, target)
     else:
         none_check(b, target.owner, target.name)
         values = _arguments(b, node)[0]

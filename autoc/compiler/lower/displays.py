@@ -93,15 +93,19 @@ def tuple_display(b: Builder, node: ast.Tuple) -> Value:
     return tuple_of(b, [_settled(b, aiming_at(b, item, OBJECT)) for item in node.elts])
 
 
+def c_tuple_of(b: Builder, values: list[Value]) -> Value:
+    made = b.local("items", kind := b.program.ctuple([b.inference.widest(value) for value in values]))
+    for field, value in zip(kind.fields.values(), values, strict=True):
+        write(b, field_of(made, field), value)
+    return made
+
+
 def tuple_of(b: Builder, values: list[Value]) -> Value:
     """A tuple of the Cython language: a C tuple if it cannot be an object."""
     kinds = [b.inference.widest(value) for value in values]
     all_c = not any(isinstance(kind, types.Object) for kind in kinds)
     if all_c and not (b.gil and all(can_box(value.type) or function_of(value.type) for value in values)):
-        made = b.local("items", kind := b.program.ctuple(kinds))
-        for field, value in zip(kind.fields.values(), values, strict=True):
-            write(b, field_of(made, field), value)
-        return made
+        return c_tuple_of(b, values)
     boxed = build_tuple(b, [box(b, value) for value in values])
     if not b.inference.eager:
         return boxed

@@ -214,12 +214,13 @@ def _call_view(b: Builder, node: ast.expr, method: ast.Attribute, mapping: Value
     outer, name = b.site, method.attr.removeprefix("iter")
     b.at(method)
     if name == method.attr:
-        callee = access.Attribute(mapping, name).load(b)
+        assert isinstance(node, ast.Call)
+        made = calls.look_up_and_call(b, node, access.Attribute(mapping, name))[0]
     else:
         primitive = Primitive("view method", "PyObject_GetAttr({0}, PyDict_CheckExact({0}) ? {1} : {2})")
         callee = b.call(primitive, mapping, b.constant(name), b.constant(method.attr))
-    b.at(node)
-    made = calls.call_objects(b, callee, [])
+        b.at(node)
+        made = calls.call_objects(b, callee, [])
     b.site = outer
     return made
 

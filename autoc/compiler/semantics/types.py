@@ -313,8 +313,8 @@ class Function(Type):
         return f"{self.returns} {declarator}({parameters}){failure}{' nogil' * self.nogil}"
 
     def _declare(self, declarator: str) -> str:
-        parameters = [kind.declare() for kind in self.c_parameters()] + ["..."] * self.varargs
-        return self.returns.declare(f"{declarator}({', '.join(parameters) or 'void'})")
+        parameters = parameter_list([kind.declare() for kind in self.c_parameters()], self.varargs)
+        return self.returns.declare(f"{declarator}({parameters})")
 
     def same(self, other: Type) -> bool:
         return (isinstance(other, Function) and self.returns.same(other.returns) and self.varargs == other.varargs
@@ -626,3 +626,8 @@ def promoted(kind: Number) -> Number:
     if isinstance(kind, Int) and (kind.rank < 2 or is_bool(kind) or isinstance(kind, Enum)):
         return INT
     return LONG if is_character(kind) else kind.qualified(False)
+
+
+def parameter_list(parameters: list[str], varargs: bool) -> str:
+    """As C spells it."""
+    return ", ".join(parameters + ["..."] * varargs) if parameters else "AC_ANY_ARGUMENTS" if varargs else "void"
