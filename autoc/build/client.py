@@ -26,6 +26,11 @@ main(background=sys.argv[3] == "background", limit=int(sys.argv[4]))
 KEPT_VARIABLES = ("PYTHONHOME", "PYTHONPLATLIBDIR", "PYTHONPYCACHEPREFIX")
 
 
+def _environment() -> dict[str, str]:
+    """Another thread may be removing a variable."""
+    return {name: value for name in os.environ if (value := os.environ.get(name)) is not None}
+
+
 class Worker:
     """A process that builds jobs. A reply is (the job's number, its outcome).
 
@@ -33,7 +38,7 @@ class Worker:
     """
 
     def __init__(self, background: bool, limit: int | None = None) -> None:
-        environment = {name: value for name, value in os.environ.items()
+        environment = {name: value for name, value in _environment().items()
                        if name in KEPT_VARIABLES or not name.startswith("PYTHON")}
         environment["PYTHONHASHSEED"] = "0"  # equal sources give equal C
         arguments = [sys.executable, "-S", "-P", "-X", f"utf8={sys.flags.utf8_mode}", "-c", BOOTSTRAP, PACKAGE_FOLDER,
@@ -71,7 +76,7 @@ class Worker:
             folder = "/"
         send(self.requests, {
             "number": self.submitted, "job": vars(job), "store": store.folder, "prefetch": prefetch, "retry": retry,
-            "environment": dict(os.environ), "working_directory": folder,
+            "environment": _environment(), "working_directory": folder,
         })
         return self.submitted
 

@@ -2,9 +2,9 @@
 
 import _thread
 import os
-import time
 
 from autoc.build.client import Worker
+from autoc.hook import threads
 from autoc.hook.upgrade import Upgrade
 from autoc.job import Build
 from autoc_cache import writable
@@ -27,7 +27,7 @@ def build_later(upgrade: Upgrade, leave_no_child: bool = False) -> None:
                 worker = Worker(background=True)
                 if leave_no_child:
                     worker.reap()
-                _thread.start_new_thread(_watch, (worker,))
+                threads.start(_watch, worker)
                 _worker = worker
             _pending[_worker.submit(upgrade.job, writable(upgrade.options.store))] = upgrade
         except (OSError, RuntimeError):
@@ -73,13 +73,14 @@ def _after_fork() -> None:
     _inherited.extend(upgrade for upgrade in _pending.values() if upgrade.handle is None)
     _pending.clear()
     if _inherited:
-        _thread.start_new_thread(_poll_store, ())
+        threads.start(_poll_store)
 
 
 def _poll_store() -> None:
-    started = time.monotonic()
-    while _inherited and (waited := time.monotonic() - started) < POLL_LIMIT_SECONDS:
-        time.sleep(POLL_SECONDS + waited / 10)
+    waited = 0.0
+    while _inherited and waited < POLL_LIMIT_SECONDS:
+        threads.pause(seconds := POLL_SECONDS + waited / 10)
+        waited += seconds
         for upgrade in list(_inherited):
             if build := upgrade.options.stored_build(upgrade.job):
                 _inherited.remove(upgrade)

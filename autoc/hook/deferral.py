@@ -9,6 +9,8 @@ import atexit
 import os
 import sys
 
+from autoc.hook import threads
+from autoc.hook.background import build_for_next_time, build_later
 from autoc.hook.glimpses import running_namespaces
 from autoc.hook.upgrade import Upgrade
 
@@ -37,7 +39,7 @@ def defer(upgrade: Upgrade) -> None:
         _waiting[upgrade] = _state(upgrade)
         if not _is_watching:
             try:
-                _thread.start_new_thread(_watch, ())
+                threads.start(_watch)
                 _is_watching = True
             except RuntimeError:
                 pass  # no more threads: the program's end will tell
@@ -52,8 +54,6 @@ def release(is_due: "Callable[[Upgrade], bool]" = bool) -> None:
     """Start the builds of some modules that wait; by default, of all."""
     with _lock:
         for upgrade in _take(is_due):
-            from autoc.hook.background import build_later
-
             build_later(upgrade, leave_no_child=True)
 
 
@@ -72,10 +72,8 @@ def _glance() -> bool:
 def _watch() -> None:
     global _is_watching
     glances = 0
-    pause = _thread.allocate_lock()  # not time.sleep, which the program's tests may have replaced with a mock
-    pause.acquire()
     while True:
-        pause.acquire(timeout=GLANCE_SECONDS)
+        threads.pause(GLANCE_SECONDS)
         with _lock:
             glances += _glance()
             if glances >= GLANCES:
@@ -90,8 +88,6 @@ def _at_exit() -> None:
         used = _take(lambda upgrade: _state(upgrade) != _waiting.get(upgrade))
         _waiting.clear()
     if used:
-        from autoc.hook.background import build_for_next_time
-
         build_for_next_time(used)
 
 

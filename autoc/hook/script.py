@@ -9,9 +9,8 @@ turns itself off, and leaves a token in the callee's frame that turns it on agai
 
 import _thread
 import sys
-import time
 
-from autoc.hook import Options, note_execution
+from autoc.hook import Options, note_execution, threads
 from autoc.hook.upgrade import PythonLoader, Upgrade
 
 TYPE_CHECKING = False
@@ -122,12 +121,12 @@ class Follower:
         if sys.gettrace() == self.on_call:
             sys.settrace(None)
         if self.ends:
-            _thread.start_new_thread(self.poll, ())
+            threads.start(self.poll)
 
     def poll(self) -> None:
         """The way without tracing: a function turns native soon after its definition."""
         while self.ends:
-            time.sleep(POLL_SECONDS)
+            threads.pause(POLL_SECONDS)
             if self.catch_up():
                 self.upgrade.attach(body_is_done=not self.ends, between_statements=False)
 

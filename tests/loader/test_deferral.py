@@ -35,9 +35,10 @@ def test_short_program_builds_only_what_it_used(package):
 
 
 def test_importing_alone_starts_no_worker(package):
-    check = "import atexit, sys; atexit.register(lambda: print('autoc.build.client' in sys.modules))"
-    assert package.run(f"{check}; {PATIENT}; import package") == "False"
-    assert package.run(f"{check}; {PATIENT}; import package.used") == "False"  # its package has imported it
+    check = "import sys; sys.addaudithook(lambda event, _: event == 'os.posix_spawn' and print('a worker'))"
+    assert package.run(f"{check}; {PATIENT}; import package") == ""
+    assert package.run(f"{check}; {PATIENT}; import package.used") == ""  # its package has imported it
+    assert package.run(f"{check}; {BLIND}; import package; autoc.is_native(package.used)") == "a worker"
 
 
 def test_module_that_time_is_spent_in_turns_native(package):
@@ -75,6 +76,27 @@ def test_looking_holds_nothing_when_another_thread_could_run(package, look):
         done.release()
         print(len(counts) > 9, len(set(counts)), gc.isenabled())
         """) == "True 1 True"
+
+
+def test_helper_threads_import_nothing(package):
+    assert package.run(f"""
+        import package, sys, time
+        before = set(sys.modules)
+        {LANDED}
+        print(set(sys.modules) - before)
+        """) == "set()"
+
+
+@pytest.mark.parametrize("start", ["import package", "import package; autoc.is_native(package.used)"])
+def test_helper_threads_take_no_signal_that_the_program_waits_for(package, start):
+    with package.stalling():
+        assert package.run(f"""
+            import os, signal, time
+            {start}
+            signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])
+            os.kill(os.getpid(), signal.SIGTERM)
+            print(signal.sigwait([signal.SIGTERM]).name)
+            """) == "SIGTERM"
 
 
 def test_looking_leaves_the_collector_off(package):
