@@ -59,7 +59,7 @@ class Job:
         self, module: str, path: str, source: bytes, cython: bool,
         directives: "dict[str, Any]", setup_args: "dict[str, Any]", arch: str,
     ) -> None:
-        self.module = module
+        self.module = str.__str__(module)
         self.path = path
         self.source = source
         self.cython = cython
@@ -71,7 +71,7 @@ class Job:
         self.folder, _, filename = path.rpartition("/")
         self.is_package = filename.startswith("__init__.")
         self.root = self.folder.rsplit("/", module.count(".") + self.is_package)[0]  # holds the top-level package
-        self.sys_path = [entry for entry in sys.path if isinstance(entry, str)]
+        self.sys_path = search_path()
 
     def key_parts(self, autoc: str) -> "dict[str, object]":
         """What the key covers, named as `status` names a reason to rebuild."""
@@ -226,6 +226,11 @@ def look_up(store: Store, job: Job, loaded: "set[str] | tuple[()]" = ()) -> "Bui
             store.touch(key)
             return Build(store, job, manifest, paths)
     return None if FINGERPRINT.exact(store) == presumed else look_up(store, job, loaded)
+
+
+def search_path() -> list[str]:
+    """As exact strs, which can be sent to a worker. Some libraries' paths are of a subclass."""
+    return [str.__str__(entry) for entry in sys.path if isinstance(entry, str)]
 
 
 def is_installed_folder(path: str) -> bool:

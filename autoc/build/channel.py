@@ -1,7 +1,7 @@
 """Plain values over a pipe: each message is its length, then its marshalled bytes."""
 
 import marshal
-import os
+import posix  # see autoc.build.client
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ def encode(message: "Any") -> bytes:
 def send(descriptor: int, message: "Any") -> None:
     rest = memoryview(encode(message))
     while rest:
-        rest = rest[os.write(descriptor, rest) :]
+        rest = rest[posix.write(descriptor, rest) :]
 
 
 class Receiver:
@@ -28,7 +28,7 @@ class Receiver:
 
     def read(self) -> "list[Any] | None":
         """Read once. Returns the messages that this completes, or None at the end of the stream."""
-        data = os.read(self.descriptor, 1 << 20)
+        data = posix.read(self.descriptor, 1 << 20)
         if not data:
             return None
         self.buffer += data

@@ -1,12 +1,16 @@
-"""Starting a worker and talking to it. This runs in the user's process, so it imports next to nothing."""
+"""Starting a worker and talking to it. This runs in the user's process, so it imports next to nothing.
+
+A helper thread may run it while the program has mocks in `os`, so it calls `posix`.
+"""
 
 import os
+import posix
 import select
 import sys
 
 import autoc_cache
 from autoc.build.channel import Receiver, send
-from autoc.job import PACKAGE_FOLDER, Job
+from autoc.job import PACKAGE_FOLDER, Job, search_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,11 +28,23 @@ main(background=sys.argv[3] == "background", limit=int(sys.argv[4]))
 """
 # Other PYTHON* variables are meant for the user's program.
 KEPT_VARIABLES = ("PYTHONHOME", "PYTHONPLATLIBDIR", "PYTHONPYCACHEPREFIX")
+INTERPRETER_NAME = f"python{sys.version_info.major}.{sys.version_info.minor}{sys.abiflags}"
+STORE_HOME = os.path.dirname(autoc_cache.__path__[0])  # holds that package
 
 
-def _environment() -> dict[str, str]:
-    """Another thread may be removing a variable."""
-    return {name: value for name in os.environ if (value := os.environ.get(name)) is not None}
+class Surroundings:
+    """What a build needs to know of this process. One that is put off keeps those of its import."""
+
+    def __init__(self) -> None:
+        # Another thread may be removing a variable.
+        self.environment = {name: value for name in os.environ if (value := os.environ.get(name)) is not None}
+        # In a program that embeds Python, such as uWSGI, the executable is that program, or unknown.
+        is_python = os.path.basename(sys.executable or "").lower().startswith("python")
+        self.interpreter = sys.executable if is_python else f"{sys.base_exec_prefix}/bin/{INTERPRETER_NAME}"
+        try:
+            self.working_directory = os.getcwd()
+        except FileNotFoundError:
+            self.working_directory = "/"
 
 
 class Worker:
@@ -37,18 +53,19 @@ class Worker:
     An outcome has "manifest" and "paths" (of the inputs), or "diagnostics".
     """
 
-    def __init__(self, background: bool, limit: int | None = None) -> None:
-        environment = {name: value for name, value in _environment().items()
+    def __init__(self, background: bool, limit: int | None = None, surroundings: Surroundings | None = None) -> None:
+        surroundings = surroundings or Surroundings()
+        environment = {name: value for name, value in surroundings.environment.items()
                        if name in KEPT_VARIABLES or not name.startswith("PYTHON")}
         environment["PYTHONHASHSEED"] = "0"  # equal sources give equal C
-        arguments = [sys.executable, "-S", "-P", "-X", f"utf8={sys.flags.utf8_mode}", "-c", BOOTSTRAP, PACKAGE_FOLDER,
-                     os.path.dirname(autoc_cache.__path__[0]), "background" if background else "wait", str(limit or 0)]
-        their_input, self.requests = os.pipe()
-        replies, their_output = os.pipe()
+        arguments = [surroundings.interpreter, "-S", "-P", "-X", f"utf8={sys.flags.utf8_mode}", "-c", BOOTSTRAP,
+                     PACKAGE_FOLDER, STORE_HOME, "background" if background else "wait", str(limit or 0)]
+        their_input, self.requests = posix.pipe()
+        replies, their_output = posix.pipe()
         self.replies = Receiver(replies)
         self.submitted = 0
         try:
-            self.process: int | None = os.posix_spawn(sys.executable, arguments, environment, file_actions=[
+            self.process: int | None = posix.posix_spawn(arguments[0], arguments, environment, file_actions=[
                 (os.POSIX_SPAWN_DUP2, their_input, 0),
                 (os.POSIX_SPAWN_DUP2, their_output, 1),
                 (os.POSIX_SPAWN_OPEN, 2, os.devnull, os.O_WRONLY, 0),
@@ -57,8 +74,8 @@ class Worker:
             self.abandon()
             raise
         finally:
-            os.close(their_input)
-            os.close(their_output)
+            posix.close(their_input)
+            posix.close(their_output)
         self.background = background
 
     def __enter__(self) -> "Worker":
@@ -67,30 +84,34 @@ class Worker:
     def __exit__(self, *error: object) -> None:
         self.close()
 
-    def submit(self, job: Job, store: autoc_cache.Store, prefetch: bool = False, retry: bool = False) -> int:
+    def submit(self, job: Job, store: autoc_cache.Store, prefetch: bool = False, retry: bool = False,
+               surroundings: Surroundings | None = None) -> int:
         """`prefetch`: also build the .pyx modules that it imports. `retry`: disregard a stored failure."""
         self.submitted += 1
-        try:
-            folder = os.getcwd()
-        except FileNotFoundError:
-            folder = "/"
+        surroundings = surroundings or Surroundings()
         send(self.requests, {
             "number": self.submitted, "job": vars(job), "store": store.folder, "prefetch": prefetch, "retry": retry,
-            "environment": _environment(), "working_directory": folder,
+            "environment": surroundings.environment, "working_directory": surroundings.working_directory,
         })
         return self.submitted
 
     def preload(self, store: autoc_cache.Store) -> None:
         """For a worker that is kept: import now what each of its jobs would."""
-        send(self.requests, {"preload": store.folder, "sys_path": [each for each in sys.path if isinstance(each, str)]})
+        send(self.requests, {"preload": store.folder, "sys_path": search_path()})
 
     def receive(self, seconds: float | None) -> "list[tuple[int, dict[str, Any]]] | None":
         """The replies that arrive within a time, or None if the worker has gone."""
         if self.background:
             self.reap()  # it has left a child to do the work
+        return self.replies.read() if self.has_news(seconds) else []
+
+    def has_news(self, seconds: float | None) -> bool:
+        """Whether it replies or ends within a time."""
+        if not hasattr(select, "poll"):  # eventlet removes it. Only its own `select` takes descriptors above 1023
+            return bool(select.select([self.replies.descriptor], [], [], seconds)[0])
         poller = select.poll()
         poller.register(self.replies.descriptor, select.POLLIN)
-        return self.replies.read() if poller.poll(None if seconds is None else seconds * 1000) else []
+        return bool(poller.poll(None if seconds is None else seconds * 1000))
 
     def close(self) -> None:
         """Hang up. That cancels the jobs that were waited for and are not done."""
@@ -102,13 +123,13 @@ class Worker:
         self.reap()
 
     def abandon(self) -> None:
-        os.close(self.requests)
-        os.close(self.replies.descriptor)
+        posix.close(self.requests)
+        posix.close(self.replies.descriptor)
 
     def reap(self) -> None:
         process, self.process = self.process, None
         try:
             if process is not None:
-                os.waitpid(process, 0)
+                posix.waitpid(process, 0)
         except ChildProcessError:
             pass  # the program ignores SIGCHLD, or waits for all its children

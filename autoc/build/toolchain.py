@@ -119,7 +119,8 @@ class Toolchain:
                   output)
 
     def _run(self, command: list[str], output: str) -> None:
-        environment = os.environ | {"LC_ALL": "C", "TMPDIR": os.path.dirname(output)}
+        # Without a PATH, gcc cannot find its own parts.
+        environment = {"PATH": os.defpath, **os.environ, "LC_ALL": "C", "TMPDIR": os.path.dirname(output)}
         with slot(self.store, self.pool, core_count()):
             done = subprocess.run(command, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
         if done.returncode or not os.path.exists(output):

@@ -7,7 +7,6 @@ from autoc.build.client import Worker
 from autoc.hook import threads
 from autoc.hook.upgrade import Upgrade
 from autoc.job import Build
-from autoc_cache import writable
 
 POLL_SECONDS = 0.1
 POLL_LIMIT_SECONDS = 600
@@ -24,12 +23,12 @@ def build_later(upgrade: Upgrade, leave_no_child: bool = False) -> None:
     with _lock:
         try:
             if _worker is None:
-                worker = Worker(background=True)
+                worker = Worker(background=True, surroundings=upgrade.surroundings)
                 if leave_no_child:
                     worker.reap()
                 threads.start(_watch, worker)
                 _worker = worker
-            _pending[_worker.submit(upgrade.job, writable(upgrade.options.store))] = upgrade
+            _pending[_submit(_worker, upgrade)] = upgrade
         except (OSError, RuntimeError):
             pass  # no more processes or threads: the bytecode goes on running
 
@@ -37,11 +36,15 @@ def build_later(upgrade: Upgrade, leave_no_child: bool = False) -> None:
 def build_for_next_time(upgrades: list[Upgrade]) -> None:
     """For a process that is ending, and can start no thread."""
     try:
-        with Worker(background=True) as worker:
+        with Worker(background=True, surroundings=upgrades[0].surroundings) as worker:
             for upgrade in upgrades:
-                worker.submit(upgrade.job, writable(upgrade.options.store))
+                _submit(worker, upgrade)
     except OSError:
         pass
+
+
+def _submit(worker: Worker, upgrade: Upgrade) -> int:
+    return worker.submit(upgrade.job, upgrade.destination, surroundings=upgrade.surroundings)
 
 
 def _watch(worker: Worker) -> None:
@@ -52,8 +55,7 @@ def _watch(worker: Worker) -> None:
             with _lock:
                 upgrade = _pending[number]
             if "manifest" in outcome:
-                store = writable(upgrade.options.store)
-                upgrade.land(Build(store, upgrade.job, outcome["manifest"], outcome["paths"]))
+                upgrade.land(Build(upgrade.destination, upgrade.job, outcome["manifest"], outcome["paths"]))
             del _pending[number]
         with _lock:
             if replies is None or (replies and not _pending):

@@ -14,7 +14,7 @@ from _frozen_importlib_external import SourceFileLoader
 from autoc.hook import Options, import_machinery, note_execution, open_library
 from autoc.hook.glimpses import functions_among
 from autoc.job import Build, Job
-from autoc_cache import key_of
+from autoc_cache import key_of, writable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -83,8 +83,10 @@ class Upgrade:
         self.idle_references = IDLE_REFERENCES * len(self.codes)
         options = self.options
         if self.build is None and options.mode == "background" and not options.wait:
+            from autoc.build.client import Surroundings
             from autoc.hook.frames import import_frames
 
+            self.surroundings, self.destination = Surroundings(), writable(options.store)
             if may_defer and len(import_frames()) > 1:
                 from autoc.hook.deferral import defer
 

@@ -2,7 +2,6 @@
 until the outermost import ends, or for the life of a notebook."""
 
 import os
-import select
 import sys
 
 from autoc.build.client import Worker
@@ -22,7 +21,7 @@ def keep_one_ready(store: Store) -> None:
 
 def borrow() -> Worker:
     worker = _idle.pop(os.getpid(), None)
-    if worker and not _has_gone(worker):
+    if worker and not worker.has_news(0):  # an idle one has nothing to say, unless it has gone
         return worker
     if worker:
         worker.close()
@@ -36,13 +35,6 @@ def give_back(worker: Worker) -> None:
     is_wanted = _resident_for or _dismiss_after_outer_import()
     if not is_wanted or _idle.setdefault(os.getpid(), worker) is not worker:  # another thread has built meanwhile
         worker.close()
-
-
-def _has_gone(worker: Worker) -> bool:
-    """An idle one has nothing to say."""
-    poller = select.poll()
-    poller.register(worker.replies.descriptor, select.POLLIN)
-    return bool(poller.poll(0))
 
 
 def _dismiss_after_outer_import() -> bool:

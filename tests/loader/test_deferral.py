@@ -78,6 +78,18 @@ def test_looking_holds_nothing_when_another_thread_could_run(package, look):
         """) == "True 1 True"
 
 
+def test_build_that_was_put_off_meets_no_patch_of_os(package):
+    assert package.run(f"""
+        from unittest import mock
+        {PATIENT}
+        import os, package
+        names = dict.fromkeys("access close getcwd pipe posix_spawn read stat waitpid write".split(), mock.DEFAULT)
+        with mock.patch.multiple(os, **names) as mocks, mock.patch.dict(os.environ, CC="false", clear=True):
+            package.used.call(lambda: {LANDED})
+        print([name for name, each in mocks.items() if each.called])
+        """) == "[]"
+
+
 def test_helper_threads_import_nothing(package):
     assert package.run(f"""
         import package, sys, time

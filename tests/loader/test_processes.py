@@ -216,3 +216,22 @@ def test_ctrl_c_stops_a_typed_loop(project):
     assert process.stdout.readline() == "ready\n"
     process.send_signal(signal.SIGINT)
     assert "KeyboardInterrupt" in project.outcome(process)[2]
+
+
+@pytest.mark.parametrize("oddity", [
+    pytest.param("import select; del select.poll", id="as eventlet patches it"),
+    pytest.param("import os, sys; sys.path.insert(0, type('Path', (str,), {})(os.getcwd()))", id="a subclass of str"),
+    pytest.param("import sys; sys.executable = ''", id="embedded"),
+    pytest.param("import sys; sys.executable = '/usr/bin/false'", id="embedded in a known program"),
+    pytest.param("import os; del os.environ['PATH']", id="no PATH"),
+])
+def test_builds_from_an_odd_process(project, oddity):
+    project.returns("m.pyx", 1)
+    project.returns("typed.py", 2)
+    script = "import m, typed; until(lambda: autoc.is_native(typed.f)); print(m.f(), typed.f())"
+    assert project.run(script, f"{oddity}; import autoc; autoc.install()") == "1 2"
+
+
+def test_module_name_of_a_subclass_of_str(project):
+    project.returns("m.pyx", 1)
+    assert project.run("import enum; print(__import__(enum.StrEnum('Plugin', 'm').m).f())") == "1"
