@@ -3,6 +3,7 @@
 A helper thread may run it while the program has mocks in `os`, so it calls `posix`.
 """
 
+import errno
 import os
 import posix
 import select
@@ -47,6 +48,14 @@ class Surroundings:
             self.working_directory = "/"
 
 
+def _identity(descriptor: int) -> tuple[int, int] | None:
+    try:
+        status = posix.fstat(descriptor)
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino
+
+
 class Worker:
     """A process that builds jobs. A reply is (the job's number, its outcome).
 
@@ -63,6 +72,7 @@ class Worker:
         their_input, self.requests = posix.pipe()
         replies, their_output = posix.pipe()
         self.replies = Receiver(replies)
+        self.pipes = {descriptor: _identity(descriptor) for descriptor in (self.requests, replies)}
         self.submitted = 0
         try:
             self.process: int | None = posix.posix_spawn(arguments[0], arguments, environment, file_actions=[
@@ -89,7 +99,7 @@ class Worker:
         """`prefetch`: also build the .pyx modules that it imports. `retry`: disregard a stored failure."""
         self.submitted += 1
         surroundings = surroundings or Surroundings()
-        send(self.requests, {
+        self._send({
             "number": self.submitted, "job": vars(job), "store": store.folder, "prefetch": prefetch, "retry": retry,
             "environment": surroundings.environment, "working_directory": surroundings.working_directory,
         })
@@ -97,13 +107,15 @@ class Worker:
 
     def preload(self, store: autoc_cache.Store) -> None:
         """For a worker that is kept: import now what each of its jobs would."""
-        send(self.requests, {"preload": store.folder, "sys_path": search_path()})
+        self._send({"preload": store.folder, "sys_path": search_path()})
 
     def receive(self, seconds: float | None) -> "list[tuple[int, dict[str, Any]]] | None":
         """The replies that arrive within a time, or None if the worker has gone."""
         if self.background:
             self.reap()  # it has left a child to do the work
-        return self.replies.read() if self.has_news(seconds) else []
+        if self._still_has(self.replies.descriptor) and not self.has_news(seconds):
+            return []
+        return self.replies.read() if self._still_has(self.replies.descriptor) else None
 
     def has_news(self, seconds: float | None) -> bool:
         """Whether it replies or ends within a time."""
@@ -116,15 +128,24 @@ class Worker:
     def close(self) -> None:
         """Hang up. That cancels the jobs that were waited for and are not done."""
         try:
-            send(self.requests, None)  # closing is not enough if a fork shares the pipe
+            self._send(None)  # closing is not enough if a fork shares the pipe
         except OSError:
             pass
         self.abandon()
         self.reap()
 
     def abandon(self) -> None:
-        posix.close(self.requests)
-        posix.close(self.replies.descriptor)
+        for descriptor in filter(self._still_has, self.pipes):
+            posix.close(descriptor)
+
+    def _send(self, message: object) -> None:
+        if not self._still_has(self.requests):
+            raise OSError(errno.EBADF, "the program has closed the pipe to it")
+        send(self.requests, message)
+
+    def _still_has(self, descriptor: int) -> bool:
+        """A daemon closes every descriptor, and its own files then get their numbers."""
+        return _identity(descriptor) == self.pipes[descriptor]
 
     def reap(self) -> None:
         process, self.process = self.process, None

@@ -9,6 +9,7 @@ import os
 import sys
 from _frozen_importlib import ModuleSpec, _call_with_frames_removed  # type: ignore[attr-defined]
 from _frozen_importlib_external import (
+    SOURCE_SUFFIXES,
     ExtensionFileLoader,
     FileFinder,
     FileLoader,
@@ -20,7 +21,7 @@ from _frozen_importlib_external import (
 from _weakref import ref
 from stat import S_ISREG
 
-from autoc.job import Build, Job, is_installed_folder, look_up
+from autoc.job import PACKAGE_FOLDER, Build, Job, is_installed_folder, look_up
 from autoc_cache import Store, digest, open_store, read_file, size_cap, writable
 
 TYPE_CHECKING = False
@@ -37,10 +38,14 @@ MODES = ("background", "wait", "prebuilt", "off")
 UNTYPED, TYPED, PURE_MODE = range(3)
 USERS_ORDER = (".pyx", *_imp.extension_suffixes(), ".py", ".pyc")
 INSTALLED_ORDER = (*USERS_ORDER[1:], ".pyx")  # an installed package keeps what it shipped with
+STANDARD_LOADERS = [*((suffix, ExtensionFileLoader) for suffix in _imp.extension_suffixes()),
+                    (".py", SourceFileLoader), (".pyc", SourcelessFileLoader)]
 NEED_ADAPTING = {  # see adapters.py
     "pkgutil", "multiprocessing.spawn", "loky.backend.spawn", "joblib.externals.loky.backend.spawn"}
 
 active: "Options | None" = None  # None while the hook is not installed
+_standard_hook: "tuple[object, list[str]] | None" = None  # with the suffixes of sources when it proved to be so
+_asking: set[str] = set()  # the folders that other hooks are being asked about; one may ask us in turn
 _kinds: "dict[str, dict[str, tuple[float, int]]]" = {}  # folder -> file -> (when it changed, its kind)
 _installed_in: "dict[str, frozenset[str]]" = {}
 # id(module) -> (a reference that removes the item when the module dies, the upgrade of a .py module's latest execution)
@@ -444,19 +449,49 @@ def installed_names(root: str, listing: set[str] | None = None) -> frozenset[str
 
 
 def _path_hook(path: str) -> Finder:
-    if active is None or not os.access(f"{path or '.'}/", os.F_OK):  # the slash asks for a folder
+    if active is None or path in _asking or not os.access(f"{path or '.'}/", os.F_OK):  # the slash asks for a folder
         raise ImportError("only folders are supported", path=path)
-    return Finder(path, active)
+    _asking.add(path)
+    try:
+        other = None if f"{path}/".startswith(f"{PACKAGE_FOLDER}/") else _other_tools_finder(path)
+    finally:
+        _asking.discard(path)
+    if other is None:
+        return Finder(path, active)
+    from autoc.hook.sharing import SharingFinder
+
+    return SharingFinder(path, active, other)
+
+
+def _other_tools_finder(path: str) -> "Any":
+    """What would serve a folder without us; None if that is the standard finder."""
+    global _standard_hook
+    for hook in sys.path_hooks:
+        if (hook, SOURCE_SUFFIXES) == _standard_hook:
+            break
+        if not _is_ours(hook) and getattr(hook, "__name__", None) != "zipimporter":  # which is slow to refuse
+            try:
+                finder = hook(path)
+            except ImportError:
+                continue
+            if type(finder) is not FileFinder or vars(finder).get("_loaders") != STANDARD_LOADERS:
+                return finder
+            _standard_hook = hook, SOURCE_SUFFIXES[:]
+            break
+    return None
+
+
+def _is_ours(hook: object) -> bool:
+    """Also that of an earlier import of autoc, which stays in charge: it knows which libraries are loaded."""
+    return getattr(hook, "__module__", None) == __name__
 
 
 def _activate(options: Options) -> None:
     global active
     active = options
-    if _path_hook not in sys.path_hooks:
-        # Ahead of the standard hooks: zipimport takes long to refuse a folder. Other tools' hooks keep their places.
-        names = [getattr(hook, "__name__", None) for hook in sys.path_hooks]
-        place = names.index("path_hook_for_FileFinder") if "path_hook_for_FileFinder" in names else 0
-        sys.path_hooks.insert(place - (names[place - 1 : place] == ["zipimporter"]), _path_hook)
+    hooks = sorted(sys.path_hooks + [_path_hook] * (_path_hook not in sys.path_hooks), key=_is_ours, reverse=True)
+    if hooks != sys.path_hooks:
+        sys.path_hooks[:] = hooks
         _forget_finders(FileFinder)
         if any(name in sys.modules for name in NEED_ADAPTING):
             from autoc.hook.adapters import adapt_loaded
@@ -466,5 +501,5 @@ def _activate(options: Options) -> None:
 
 def _forget_finders(kind: type) -> None:
     for path, finder in list(sys.path_importer_cache.items()):
-        if type(finder) is kind:
+        if isinstance(finder, kind):
             sys.path_importer_cache.pop(path, None)

@@ -43,6 +43,8 @@ def build_now(job: Job, options: Options) -> Build:
     try:
         replies = _await_worker(job, store)
     except OSError as error:
+        if error.errno is None:  # the program's own, as when its alarm's handler raises TimeoutError
+            raise
         raise refusal(job, f"cannot run the build process: {error}") from None
     if replies is None:
         raise refusal(job, "the build process was killed")

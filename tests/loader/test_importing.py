@@ -25,6 +25,69 @@ def test_other_path_hooks_before_and_after_the_standard_one(project):
     assert project.value(first=f"{others}\n{WAIT}") == "42"
 
 
+REWRITER = """
+import sys
+from importlib import machinery
+class Rewriter(machinery.SourceFileLoader):
+    def source_to_code(self, data, path, *rest, **options):
+        return super().source_to_code(data.replace(b"'written'", b"'rewritten'"), path, *rest, **options)
+sys.path_hooks.insert({}, machinery.FileFinder.path_hook(
+    (machinery.ExtensionFileLoader, machinery.EXTENSION_SUFFIXES), (Rewriter, [".py"])))
+sys.path_importer_cache.clear()
+"""
+
+
+@pytest.mark.parametrize("first", [REWRITER.format(0) + WAIT, WAIT + REWRITER.format(2),
+                                   WAIT + REWRITER.format(0) + WAIT], ids=["before", "after", "between"])
+def test_tool_that_rewrites_modules_goes_on_working(project, first):
+    project.write("m.pyx", SOURCE)
+    project.returns("changed.py", "'written'")
+    project.returns("kept.py", "'kept'")
+    project.write("untyped.py", "def f(): return 'written'")
+    script = "for each in map(__import__, ['m', 'changed', 'kept', 'untyped']): print(each.f(), autoc.is_native(each))"
+    assert project.run(script, first).splitlines() == ["42 True", "rewritten False", "kept True", "rewritten False"]
+
+
+def test_hook_that_asks_all_the_others(project):
+    project.write("m.pyx", SOURCE)
+    assert project.run("""
+        import contextlib, sys
+        def asks(path):
+            for hook in sys.path_hooks:
+                with contextlib.suppress(ImportError):
+                    if hook is not asks:
+                        return hook(path)
+            raise ImportError
+        sys.path_hooks.insert(2, asks)
+        sys.path_importer_cache.clear()
+        print(__import__("m").f())
+        """) == "42"
+
+
+def test_autoc_imported_afresh(project):
+    project.write("m.pyx", SOURCE)
+    assert project.run("""
+        import m, sys
+        for name in [name for name in sys.modules if name.startswith("autoc") or name == "m"]:
+            del sys.modules[name]
+        import autoc; autoc.install()
+        print(__import__("m").f())
+        """) == "42"
+
+
+def test_suffix_that_a_tool_adds_is_found(project):
+    project.write("m.lisp", "def f(): return 1")
+    project.returns("typed.py", 2)
+    assert project.run("""
+        import importlib.machinery, sys, typed
+        importlib.machinery.SOURCE_SUFFIXES.append(".lisp")
+        sys.path_importer_cache.clear()
+        del sys.modules["typed"]
+        import m, typed
+        print(m.f(), autoc.is_native(typed))
+        """, WAIT) == "1 True"
+
+
 def test_pyx_beats_py_and_a_leftover_extension_module(project):
     project.write("m.pyx", SOURCE)
     project.returns("m.py", 1)

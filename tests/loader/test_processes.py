@@ -235,3 +235,34 @@ def test_builds_from_an_odd_process(project, oddity):
 def test_module_name_of_a_subclass_of_str(project):
     project.returns("m.pyx", 1)
     assert project.run("import enum; print(__import__(enum.StrEnum('Plugin', 'm').m).f())") == "1"
+
+
+def test_files_that_take_the_numbers_of_our_pipes_are_left_alone(project):
+    project.returns("m.py", 1)
+    project.returns("later.py", 2)
+    with project.stalling():
+        assert project.run("""
+            import m, os
+            os.closerange(3, 100)
+            files = [open(f"{number}.txt", "w+") for number in range(9)]
+            import later
+            os.unlink(os.environ["TEST_TOOLS"] + "/stall-link")
+            until(lambda: len(os.listdir("/proc/self/task")) == 1)
+            print({file.read() for file in files}, {os.path.getsize(file.name) for file in files}, m.f(), later.f())
+            """) == "{''} {0} 1 2"
+
+
+def test_timeout_of_the_programs_own_ends_a_wait_as_itself(project):
+    project.returns("m.pyx", 1)
+    with project.stalling():
+        assert project.run("""
+            import signal
+            def expire(*_):
+                raise TimeoutError("mine")
+            signal.signal(signal.SIGALRM, expire)
+            signal.alarm(1)
+            try:
+                import m
+            except TimeoutError as error:
+                print(error)
+            """) == "mine"
