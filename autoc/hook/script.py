@@ -121,7 +121,10 @@ class Follower:
         if sys.gettrace() == self.on_call:
             sys.settrace(None)
         if self.ends:
-            threads.start(self.poll)
+            try:
+                threads.start(self.poll)
+            except RuntimeError:
+                pass  # no more threads: the later functions stay bytecode
 
     def poll(self) -> None:
         """The way without tracing: a function turns native soon after its definition."""
