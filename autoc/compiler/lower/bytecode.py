@@ -19,6 +19,7 @@ Span = tuple[int | None, ...]
 CO_VARARGS, CO_VARKEYWORDS = 0x4, 0x8
 CO_GENERATOR, CO_COROUTINE, CO_ASYNC_GENERATOR, CO_HAS_DOCSTRING = 0x20, 0x80, 0x200, 0x4000000
 _LOAD_CONST, _EXTENDED_ARG, _RESUME = (opcode.opmap[name] for name in ("LOAD_CONST", "EXTENDED_ARG", "RESUME"))
+_CALLS = {opcode.opmap.get(name) for name in ("CALL", "CALL_KW", "CALL_FUNCTION_EX")}
 
 
 def _span(node: ast.AST) -> Span:
@@ -34,32 +35,39 @@ class Code:
         self.slots = {name: slot for slot, name in enumerate([*code.co_varnames, *cells, *code.co_freevars])}
         self.free = code.co_freevars
         self._units: dict[Span, int] = {}
+        self._calls: dict[Span, int] = {}  # icecream and its like want the call itself, not a step towards it
 
     @property
     def value(self) -> Const:
         return Const(f"_M.code_objects[{self.index}]", OBJECT)
 
     def _index_positions(self) -> None:
-        first = self.object.co_code[::2].index(_RESUME)
+        opcodes = self.object.co_code[::2]
+        first = opcodes.index(_RESUME)
         for unit, span in enumerate(self.object.co_positions()):
             if unit > first and span[2] is not None:
                 self._units.setdefault(span, unit)
                 self._units.setdefault(span[:1], unit)
+                if opcodes[unit] in _CALLS:
+                    self._calls.setdefault(span, unit)
 
     def unit_of(self, node: ast.AST, otherwise: ast.AST | None) -> int:
         """The instruction that has the node's position, or failing that its line; -1 if there is none."""
         if not self._units:
             self._index_positions()
         span = _span(node)
-        unit = self._units.get(span, -1)
         attribute = node.func if isinstance(node, ast.Call) else node
-        if unit < 0 and isinstance(attribute, ast.Attribute) and attribute.end_col_offset is not None:
+        if span not in self._units and isinstance(attribute, ast.Attribute) and attribute.end_col_offset is not None:
             # In a chain over several lines, CPython points at the attribute's name.
             start = attribute.end_col_offset - len(attribute.attr)
-            unit = self._units.get((attribute.end_lineno, span[1], start, span[3]), -1)
-        if unit < 0 and otherwise:
-            return self.unit_of(otherwise, None)
-        return unit if unit >= 0 else self._units.get(span[:1], -1)
+            exact: Span = attribute.end_lineno, span[1], start, span[3]
+        else:
+            exact = span
+        if isinstance(node, ast.Call) and exact in self._calls:
+            return self._calls[exact]
+        if exact in self._units:
+            return self._units[exact]
+        return self.unit_of(otherwise, None) if otherwise else self._units.get(span[:1], -1)
 
     def site(self, node: ast.AST, otherwise: ast.AST | None) -> Site:
         return Site(getattr(node, "lineno", 1), self.unit_of(node, otherwise), node)
