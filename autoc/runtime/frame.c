@@ -135,6 +135,39 @@ AC_COLD static void pop_chunk(PyThreadState *ts) {
     }
 }
 
+/* ---- Frame evaluators ---- */
+
+static void attach_as(PyObject *function, PyTypeObject *type, vectorcallfunc entry) {
+    Py_SET_TYPE(function, &PyFunction_Type);
+    ac_set_vectorcall((PyFunctionObject *)function, entry);
+    Py_SET_TYPE(function, type);
+}
+
+/* torch.compile reads defaults and closures with C functions that refuse the subtype, which on 3.11 every function has.
+ * So once an evaluator has been seen, functions that have those do without it. Calls from bytecode then run bytecode. */
+static int has_seen_evaluator;
+
+AC_INLINE PyTypeObject *bearable_type(PyObject *function, PyTypeObject *wanted) {
+    PyFunctionObject *fields = (PyFunctionObject *)function;
+    return AC_INLINES_EVERY_CALL && ac_unlikely(has_seen_evaluator) &&
+                   (fields->func_defaults || fields->func_kwdefaults || fields->func_closure)
+               ? &PyFunction_Type : wanted;
+}
+
+AC_COLD static int meet_evaluator(void) {
+    PyObject *gc = PyImport_ImportModule("gc"), *objects = gc ? PyObject_CallMethod(gc, "get_objects", NULL) : NULL;
+    Py_XDECREF(gc);
+    if (!objects) return -1;
+    has_seen_evaluator = 1;
+    for (Py_ssize_t i = 0; i < PyList_Size(objects); i++) {
+        PyFunctionObject *found = (PyFunctionObject *)AC_LIST_ITEMS(objects)[i];
+        if (Py_IS_TYPE(found, &ac_function_type) && ac_function_is_registered(found->func_code) == 1)
+            attach_as((PyObject *)found, bearable_type((PyObject *)found, &ac_function_type), found->vectorcall);
+    }
+    Py_DECREF(objects);
+    return PyErr_Occurred() ? -1 : 0;
+}
+
 /* ---- Entering ---- */
 
 static int is_too_deep_for_c(PyThreadState *ts) { return ac_poll_stack_is_low() || !AC_HAS_C_RECURSION_LEFT(ts); }
@@ -142,6 +175,7 @@ static int is_too_deep_for_c(PyThreadState *ts) { return ac_poll_stack_is_low() 
 int ac_frame_admit(const AcCode *code, PyObject *function) {
     PyThreadState *ts = ac_thread_state();
     if (AC_BREAKER_IS_DUE(ts) && serve_breaker(ts) < 0) return 0;
+    if (AC_INLINES_EVERY_CALL && *ac_poll_view.evaluator && !has_seen_evaluator && meet_evaluator() < 0) return 0;
     if (PyFunction_GET_CODE(function) != (PyObject *)code->object || ac_poll_is_watched(ts, code->object)) return 0;
     ac_frame_quiet_version = AC_MONITORING_VERSION(ts);
     return AC_RECURSION_REMAINING(ts) > 0 && !is_too_deep_for_c(ts);
@@ -217,12 +251,6 @@ AcSlot *ac_frame_enter(AcFrame *F, const AcCode *code, AcNumber *numbers, PyObje
     if (!ac_is_clear_to_run(ac_thread_state(), code, function) && !ac_frame_admit(code, function)) return NULL;
     if (is_simple_call(code, nargsf, kwnames)) return push(F, code, numbers, function, args);
     return match_and_push(F, code, numbers, function, args, nargsf, kwnames);
-}
-
-static void attach_as(PyObject *function, PyTypeObject *type, vectorcallfunc entry) {
-    Py_SET_TYPE(function, &PyFunction_Type);
-    ac_set_vectorcall((PyFunctionObject *)function, entry);
-    Py_SET_TYPE(function, type);
 }
 
 PyObject *ac_frame_interpret(PyObject *function, PyObject *const *args, size_t nargsf, PyObject *kwnames) {
@@ -305,7 +333,7 @@ PyObject *ac_frame_function(PyObject *code, PyObject *globals, PyObject *qualnam
     if (!function) return NULL;
     if (native && native->type) {
         ((PyFunctionObject *)function)->vectorcall = native->entry;
-        Py_SET_TYPE(function, native->type);
+        Py_SET_TYPE(function, bearable_type(function, native->type));
     } else {
         AC_GIVE_VERSION((PyFunctionObject *)function, (PyCodeObject *)code);
     }
@@ -355,7 +383,7 @@ AC_COLD static PyObject *attach(PyObject *handle, PyObject *function) {
         if (fields->func_code != (PyObject *)code->object || !code->type) continue;
         int is_inlined = AC_INLINES_PROPERTY ? is_property_getter(function) : 0;
         if (is_inlined < 0) return NULL;
-        attach_as(function, is_inlined ? &ac_function_type : code->type, code->entry);
+        attach_as(function, is_inlined ? &ac_function_type : bearable_type(function, code->type), code->entry);
         Py_RETURN_TRUE;
     }
     Py_RETURN_FALSE;

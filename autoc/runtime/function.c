@@ -20,12 +20,13 @@ static int with_address(int (*operation)(PyObject *, PyObject *), void *code) {
 }
 
 int ac_function_register(PyObject *code) { return with_address(PySet_Add, code); }
+int ac_function_is_registered(PyObject *code) { return with_address(PySet_Contains, code); }
 
 PyObject *ac_function_is_native(PyObject *handle, PyObject *function) {
     if (Py_IS_TYPE(function, &ac_function_def_type) || PyObject_TypeCheck(function, &ac_function_type)) Py_RETURN_TRUE;
     if (!PyFunction_Check(function) || ((PyFunctionObject *)function)->vectorcall == ac_function_interpreter)
         Py_RETURN_FALSE;
-    int compiled = with_address(PySet_Contains, code_of(function));
+    int compiled = ac_function_is_registered((PyObject *)code_of(function));
     return compiled < 0 ? NULL : PyBool_FromLong(compiled);
 }
 

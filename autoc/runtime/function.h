@@ -77,6 +77,7 @@ AC_API PyObject *ac_function_lend_int(int64_t value);
 
 /* Records that a code object, which must never be freed, has a native twin. */
 AC_API int ac_function_register(PyObject *code);
+AC_API int ac_function_is_registered(PyObject *code);
 
 /* `is_native` of a handle, as a METH_O function. */
 AC_API PyObject *ac_function_is_native(PyObject *handle, PyObject *function);

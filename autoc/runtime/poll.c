@@ -15,9 +15,11 @@
 
 #include "poll_portable.h"
 #else
-const AcView ac_poll_view = AC_VIEW;
+const AcView ac_poll_view = {AC_VIEW, .evaluator = (void *)&AC_MAIN_INTERPRETER.eval_frame};
 
-int ac_poll_is_watched(PyThreadState *ts, PyCodeObject *code) { return AC_IS_WATCHED(ts, code); }
+int ac_poll_is_watched(PyThreadState *ts, PyCodeObject *code) {
+    return AC_IS_WATCHED(ts, code) || (ts->interp->eval_frame && !AC_EVALUATOR_ONLY_NAMES);
+}
 
 static int is_main_thread(void) { return PyThread_get_thread_ident() == _PyRuntime.main_thread; }
 #endif

@@ -8,6 +8,7 @@ typedef struct {
     const volatile int *interrupted;
     const volatile int *breaker;
     const uint64_t *monitoring_version;
+    const uintptr_t *evaluator; /* not 0 while a tool such as torch.compile evaluates frames (PEP 523) */
 } AcView;
 
 /* ac_thread_state needs the GIL. AC_PORTABLE is for wheels, which cannot count on those addresses. */
@@ -32,7 +33,7 @@ AC_API const volatile int *ac_poll_signals(void);
 /* Until it is called with NULL, loops poll as after Ctrl-C, and raise in each thread for which `applies` says so. */
 AC_API void ac_poll_feign_interrupt(int (*applies)(void));
 
-/* Whether a tracer, profiler or sys.monitoring tool would see `code` run. */
+/* Whether a tracer, profiler, sys.monitoring tool or frame evaluator would see `code` run. */
 AC_API int ac_poll_is_watched(PyThreadState *ts, PyCodeObject *code);
 
 /* Addresses in this thread's C stack, which grows down. Both are above any stack until first measured. */

@@ -2,9 +2,10 @@
  * state. Nothing here writes to it, and a wrong address could only delay Ctrl-C. */
 
 static const int never;
+static const uintptr_t no_evaluator;
 static const uint64_t never_calm = UINT64_MAX;
 
-AcView ac_poll_view = {NULL, &never, &never, &never_calm};
+AcView ac_poll_view = {NULL, &never, &never, &never_calm, &no_evaluator};
 AcStackRange ac_poll_main_stack;
 
 int ac_poll_is_watched(PyThreadState *ts, PyCodeObject *code) {

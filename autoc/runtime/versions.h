@@ -114,7 +114,9 @@ AC_INLINE void ac_unlink_frame(PyThreadState *ts, _PyInterpreterFrame *frame) {
 #if AC_SINCE(13)
 #define AC_BREAKER_IS_DUE(ts) (*(volatile uintptr_t *)&(ts)->eval_breaker & 0xff)
 #define AC_MONITORING_VERSION(ts) ((ts)->eval_breaker & ~(uintptr_t)0xff)
-#define AC_IS_CALM(ts, code, quiet) (*(volatile uintptr_t *)&(ts)->eval_breaker == (quiet) && !(code)->_co_monitoring)
+#define AC_IS_CALM(ts, code, quiet) \
+    (*(volatile uintptr_t *)&(ts)->eval_breaker == (quiet) && \
+     !((uintptr_t)(code)->_co_monitoring | *ac_poll_view.evaluator))
 #ifndef __cplusplus
 PyAPI_FUNC(int) _Py_HandlePending(PyThreadState *);
 #endif
@@ -125,10 +127,11 @@ PyAPI_FUNC(int) _Py_HandlePending(PyThreadState *);
 #if AC_SINCE(12)
 #define AC_MONITORING_VERSION(ts) (*ac_poll_view.monitoring_version)
 #define AC_IS_CALM(ts, code, quiet) \
-    (!*ac_poll_view.breaker && AC_MONITORING_VERSION(ts) == (quiet) && !(code)->_co_monitoring)
+    (!*ac_poll_view.breaker && AC_MONITORING_VERSION(ts) == (quiet) && \
+     !((uintptr_t)(code)->_co_monitoring | *ac_poll_view.evaluator))
 #else
 #define AC_MONITORING_VERSION(ts) 0
-#define AC_IS_CALM(ts, code, quiet) (!(*ac_poll_view.breaker | (ts)->cframe->use_tracing))
+#define AC_IS_CALM(ts, code, quiet) (!(*ac_poll_view.breaker | (ts)->cframe->use_tracing | *ac_poll_view.evaluator))
 #endif
 #endif
 
@@ -145,25 +148,32 @@ PyAPI_FUNC(int) _Py_HandlePending(PyThreadState *);
 #define AC_HAS_C_RECURSION_LEFT(ts) 1
 #endif
 
-/* The initialiser of ac_poll_view, and whether a tool watches. While we hold the GIL its last holder is our thread
+/* The first fields of ac_poll_view, and whether a tool watches. While we hold the GIL its last holder is our thread
  * state, which spares a call: CPython does not export its thread-local variable. */
 #define AC_MAIN_INTERPRETER _PyRuntime._main_interpreter
 #if AC_SINCE(13)
-#define AC_VIEW {(void *)&AC_MAIN_INTERPRETER._gil.last_holder, (void *)&_PyRuntime.signals.handlers[SIGINT].tripped}
+#define AC_VIEW (void *)&AC_MAIN_INTERPRETER._gil.last_holder, (void *)&_PyRuntime.signals.handlers[SIGINT].tripped
 #elif AC_SINCE(12)
 #define AC_VIEW \
-    {(void *)&AC_MAIN_INTERPRETER._gil.last_holder, (void *)&_PyRuntime.signals.handlers[SIGINT].tripped, \
-     (void *)&AC_MAIN_INTERPRETER.ceval.eval_breaker, &AC_MAIN_INTERPRETER.monitoring_version}
+    (void *)&AC_MAIN_INTERPRETER._gil.last_holder, (void *)&_PyRuntime.signals.handlers[SIGINT].tripped, \
+        (void *)&AC_MAIN_INTERPRETER.ceval.eval_breaker, &AC_MAIN_INTERPRETER.monitoring_version
 #else
 #define AC_VIEW \
-    {(void *)&_PyRuntime.gilstate.tstate_current, (void *)&_PyRuntime.ceval.signals_pending, \
-     (void *)&AC_MAIN_INTERPRETER.ceval.eval_breaker}
+    (void *)&_PyRuntime.gilstate.tstate_current, (void *)&_PyRuntime.ceval.signals_pending, \
+        (void *)&AC_MAIN_INTERPRETER.ceval.eval_breaker
 #endif
 
 #if AC_SINCE(12)
 #define AC_ANY_SIGNAL _PyRuntime.signals.is_tripped
 #else
 #define AC_ANY_SIGNAL _PyRuntime.ceval.signals_pending
+#endif
+
+/* The frame evaluator of `-X perf` only gives functions names, which native ones have already. */
+#ifdef PY_HAVE_PERF_TRAMPOLINE
+#define AC_EVALUATOR_ONLY_NAMES (_PyRuntime.ceval.perf.status == PERF_STATUS_OK)
+#else
+#define AC_EVALUATOR_ONLY_NAMES 0
 #endif
 
 #if AC_SINCE(12)

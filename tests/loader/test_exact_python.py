@@ -148,3 +148,37 @@ def test_a_callee_sees_its_callers_locals(same_as_cpython):
             limit = n * 2
             return query("limit")
         """, "import sys; print(m.f(lambda name: sys._getframe(1).f_locals[name], 21))")
+
+
+def test_a_frame_evaluator_sees_every_call(project):
+    project.write("evaluator.pyx", '''
+        cdef extern from *:
+            """
+            static int frames;
+            static PyObject *count(PyThreadState *ts, struct _PyInterpreterFrame *frame, int throwing) {
+                return frames++, _PyEval_EvalFrameDefault(ts, frame, throwing);
+            }
+            static void watch(int on) {
+                _PyInterpreterState_SetEvalFrameFunc(PyInterpreterState_Get(), on ? count : _PyEval_EvalFrameDefault);
+            }
+            """
+            int frames
+            void watch(bint on)
+        def frames_in(function):
+            before = frames
+            watch(True)
+            function()
+            watch(False)
+            return frames - before
+        ''')
+    project.write("m.py", """
+        def scaled(n: int, factor: int = 2) -> int:
+            return n * factor
+        def f() -> int:
+            return scaled(1) + scaled(2)
+        """)
+    script = """
+        import evaluator, m, types
+        print(m.f(), autoc.is_native(m.f), evaluator.frames_in(m.f), type(m.scaled) is types.FunctionType, m.f())
+        """
+    assert project.run(script, "import autoc; autoc.install(wait=True)") == "6 True 3 True 6"
