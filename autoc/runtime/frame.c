@@ -350,13 +350,24 @@ static int is_method(PyCodeObject *code) {
     return dot > 0 && PyUnicode_READ_CHAR(code->co_qualname, dot - 1) != '>';
 }
 
-static PyTypeObject *type_when_attached(PyCodeObject *code) {
+/* A lambda or an inner function with no loop and no recursion. Calls from bytecode gain little from its native code,
+ * and it is the kind that is handed to libraries such as PySide and dill, which know only the exact type. */
+static int is_small_callback(PyCodeObject *code) {
+    int is_inner = code->co_flags & CO_NESTED || is_named(code, "<lambda>");
+    if (!is_inner || is_method(code) || code->co_flags & (CO_GENERATOR | CO_COROUTINE | CO_ASYNC_GENERATOR)) return 0;
+    for (Py_ssize_t i = code->co_nlocalsplus - code->co_nfreevars; i < code->co_nlocalsplus; i++)
+        if (!PyUnicode_Compare(AC_TUPLE_ITEMS(code->co_localsplusnames)[i], code->co_name)) return 0;
+    return 1;
+}
+
+static PyTypeObject *type_when_attached(PyCodeObject *code, int has_loops) {
     if (!AC_INLINES_EVERY_CALL)
         return AC_INLINES_INIT && is_named(code, "__init__") ? &ac_function_type : &PyFunction_Type;
     /* type() wraps these only if they have the exact type. A method's class exists by the time it is attached. */
     int is_implicit =
         is_named(code, "__new__") || is_named(code, "__init_subclass__") || is_named(code, "__class_getitem__");
-    return is_implicit && !is_method(code) ? NULL : &ac_function_type;
+    if (is_implicit && !is_method(code)) return NULL;
+    return !has_loops && is_small_callback(code) ? &PyFunction_Type : &ac_function_type;
 }
 
 /* Whether the function's qualified name leads from its module, through classes, to a property. */
@@ -404,7 +415,7 @@ static int bind_code(AcCode *code, PyObject *code_objects) {
     if (!object || ac_function_register((PyObject *)object) < 0) return -1;
     code->object = object;
     code->start = (uint16_t *)object->co_code_adaptive + object->_co_firsttraceable;
-    code->type = type_when_attached(object);
+    code->type = type_when_attached(object, code->has_loops);
     code->simple_count = parameter_count(object) == object->co_argcount ? object->co_argcount : -1;
     return 0;
 }

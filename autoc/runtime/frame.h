@@ -17,6 +17,7 @@ struct AcCode {
     int index; /* of the code object, in pre-order */
     int extra; /* private slots after the variables, which CPython does not see */
     const AcLayout *layout;
+    int has_loops;
 
     /* Filled by bind. */
     PyCodeObject *object;
@@ -85,9 +86,8 @@ AC_INLINE AcSlot *ac_variables(AcFrame *F) { return (AcSlot *)F->frame->localspl
 
 AC_INLINE void ac_show_to(AcFrame *F, PyObject *callable) {
     PyTypeObject *type = Py_TYPE(callable);
-    if (type == (AC_INLINES_EVERY_CALL ? &ac_function_type : &PyFunction_Type) &&
-        (AC_INLINES_EVERY_CALL || ((PyFunctionObject *)callable)->vectorcall != ac_function_interpreter))
-        return;
+    if (AC_INLINES_EVERY_CALL && type == &ac_function_type) return;
+    if (type == &PyFunction_Type && ((PyFunctionObject *)callable)->vectorcall != ac_function_interpreter) return;
     if (type != &PyCFunction_Type && type != &PyMethodDescr_Type) ac_frame_show_to(F, callable);
 }
 

@@ -429,12 +429,41 @@ PyObject *ac_generator_new(PyObject *function, AcGeneratorBody body, int slot_co
     return (PyObject *)G;
 }
 
+enum { EASY_CALLERS = 251 };
+
+/* The `co_names` of callers that do not ask for an exact type; owned, so that nothing else gets their addresses. */
+static PyObject *easy_callers[EASY_CALLERS];
+
+AC_COLD static int names_an_exact_type(PyObject *names, PyObject **easy) {
+    int has_type = 0, has_class = 0;
+    for (Py_ssize_t i = 0; i < AC_SIZE(names); i++) {
+        if (!ac_is_ascii(AC_TUPLE_ITEMS(names)[i])) continue;
+        const char *name = (const char *)AC_ASCII(AC_TUPLE_ITEMS(names)[i]);
+        has_type |= !strcmp(name, "type");
+        has_class |= !strcmp(name, "CoroutineType") || !strcmp(name, "GeneratorType") ||
+                     !strcmp(name, "AsyncGeneratorType");
+    }
+    if (has_type && has_class) return 1;
+    Py_XSETREF(*easy, Py_NewRef(names));
+    return 0;
+}
+
+/* Whether the running code may go on to ask `type(result) is CoroutineType`, as Twisted's maybeDeferred does. */
+AC_INLINE int caller_wants_exact_type(PyThreadState *ts) {
+    PyObject *code = AC_CURRENT_FRAME(ts) ? AC_SLOT_OBJECT(AC_FRAME_CODE(AC_CURRENT_FRAME(ts))) : NULL;
+    if (!code || !PyCode_Check(code)) return 0;
+    PyObject *names = ((PyCodeObject *)code)->co_names;
+    PyObject **easy = &easy_callers[(uint32_t)(uintptr_t)names % EASY_CALLERS];
+    return ac_unlikely(*easy != names) && names_an_exact_type(names, easy);
+}
+
 PyObject *ac_generator_call(const AcCode *code, AcGeneratorBody body, size_t storage_size, PyObject *function,
                             PyObject *const *args, size_t nargsf, PyObject *kwnames) {
     PyThreadState *ts = ac_thread_state();
     int count = code->object->co_nlocalsplus;
     int needs_origin = ts->coroutine_origin_tracking_depth && code->object->co_flags & CO_COROUTINE;
-    if (needs_origin || !(ac_is_clear_to_run(ts, code, function) || ac_frame_admit(code, function)))
+    if (needs_origin || caller_wants_exact_type(ts) ||
+        !(ac_is_clear_to_run(ts, code, function) || ac_frame_admit(code, function)))
         return ac_frame_interpret(function, args, nargsf, kwnames);
 
     AcGenerator *G = allocate(function, body, storage_size, AC_FRAME_HEAD_WORDS, count + code->extra);

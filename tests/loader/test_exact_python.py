@@ -182,3 +182,41 @@ def test_a_frame_evaluator_sees_every_call(project):
         print(m.f(), autoc.is_native(m.f), evaluator.frames_in(m.f), type(m.scaled) is types.FunctionType, m.f())
         """
     assert project.run(script, "import autoc; autoc.install(wait=True)") == "6 True 3 True 6"
+
+
+def test_a_helper_of_the_module_sees_its_callers_numbers(same_as_cpython):
+    same_as_cpython("""
+        import sys
+        def interpolate(text: str) -> str:
+            return text.format_map(sys._getframe(1).f_locals)
+        def f(n: int) -> str:
+            total = 0.5
+            for i in range(n):
+                total += i
+            return interpolate("{total} after {i}")
+        """, "print(m.f(4))")
+
+
+def test_a_caller_that_asks_for_the_exact_type_gets_it(same_as_cpython):
+    same_as_cpython("""
+        def f(n: int):
+            yield n
+        async def fetch(n: int):
+            return n
+        """, """
+        import types
+        def kind(function):
+            made = function(1)
+            made.close()
+            return type(made) is types.GeneratorType, type(made) is types.CoroutineType
+        print(kind(m.f), kind(m.fetch))
+        """)
+
+
+def test_small_callbacks_are_exactly_functions(same_as_cpython):
+    same_as_cpython("""
+        def f(n: int):
+            def inner():
+                return n
+            return inner, lambda: n + 1
+        """, "import types; print([(type(each) is types.FunctionType, each()) for each in m.f(1)])")

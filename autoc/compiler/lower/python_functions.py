@@ -11,6 +11,7 @@ from autoc.compiler.lower.functions import lower_body
 from autoc.compiler.lower.inference import Inference
 from autoc.compiler.lower.module import NONE, Module
 from autoc.compiler.lower.storage import Cell, Slot, allocate
+from autoc.compiler.semantics.program import Problem
 from autoc.compiler.semantics.scopes import Binding, Scope
 from autoc.compiler.semantics.types import OBJECT
 
@@ -18,6 +19,9 @@ from autoc.compiler.semantics.types import OBJECT
 def lower_python_function(module: Module, scope: Scope, code: Code) -> Function:
     """A function of a .py module. Its frame has its parameters and free variables when the body starts."""
     raw = code.object
+    # Callers bring their unboxed variables up to date only for a callee that is bytecode.
+    if "f_locals" in raw.co_names and not {"_getframe", "currentframe", "stack"}.isdisjoint(raw.co_names):
+        raise Problem(scope.node, "it reads the variables of a running frame")
     function = Function(raw.co_qualname, f"_p{code.index}", OBJECT)
     stars = raw.co_flags & (bytecode.CO_VARARGS | bytecode.CO_VARKEYWORDS)
     simple = not stars and not raw.co_kwonlyargcount
