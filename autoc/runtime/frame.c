@@ -360,14 +360,14 @@ static int is_small_callback(PyCodeObject *code) {
     return 1;
 }
 
-static PyTypeObject *type_when_attached(PyCodeObject *code, int has_loops) {
+static PyTypeObject *type_when_attached(PyCodeObject *code, int is_busy) {
     if (!AC_INLINES_EVERY_CALL)
         return AC_INLINES_INIT && is_named(code, "__init__") ? &ac_function_type : &PyFunction_Type;
     /* type() wraps these only if they have the exact type. A method's class exists by the time it is attached. */
     int is_implicit =
         is_named(code, "__new__") || is_named(code, "__init_subclass__") || is_named(code, "__class_getitem__");
     if (is_implicit && !is_method(code)) return NULL;
-    return !has_loops && is_small_callback(code) ? &PyFunction_Type : &ac_function_type;
+    return !is_busy && is_small_callback(code) ? &PyFunction_Type : &ac_function_type;
 }
 
 /* Whether the function's qualified name leads from its module, through classes, to a property. */
@@ -415,7 +415,7 @@ static int bind_code(AcCode *code, PyObject *code_objects) {
     if (!object || ac_function_register((PyObject *)object) < 0) return -1;
     code->object = object;
     code->start = (uint16_t *)object->co_code_adaptive + object->_co_firsttraceable;
-    code->type = type_when_attached(object, code->has_loops);
+    code->type = type_when_attached(object, code->is_busy);
     code->simple_count = parameter_count(object) == object->co_argcount ? object->co_argcount : -1;
     return 0;
 }

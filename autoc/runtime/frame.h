@@ -17,7 +17,7 @@ struct AcCode {
     int index; /* of the code object, in pre-order */
     int extra; /* private slots after the variables, which CPython does not see */
     const AcLayout *layout;
-    int has_loops;
+    int is_busy; /* it loops, or may fork */
 
     /* Filled by bind. */
     PyCodeObject *object;

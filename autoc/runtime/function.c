@@ -122,6 +122,34 @@ PyTypeObject ac_function_def_type = {
     FUNCTION_TYPE, .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_HAVE_GC, .tp_basicsize = sizeof(AcDef),
     .tp_dealloc = recycle_def, .tp_traverse = traverse_def, .tp_clear = clear_def};
 
+/* ---- Types that are equal to CPython's ---- */
+
+static struct { PyObject *ours, *real; } look_alikes[AC_MOST_LOOK_ALIKES];
+static int look_alike_count;
+
+static PyObject *real_type(PyObject *type) {
+    for (int i = 0; i < look_alike_count; i++)
+        if (look_alikes[i].ours == type) return look_alikes[i].real;
+    return type;
+}
+
+static PyObject *compare_types(PyObject *a, PyObject *b, int op) {
+    if (op != Py_EQ && op != Py_NE) Py_RETURN_NOTIMPLEMENTED;
+    return real_type(a) == real_type(b) ? PyBool_FromLong(op == Py_EQ) : Py_NewRef(Py_NotImplemented);
+}
+
+static Py_hash_t hash_type(PyObject *type) { return PyBaseObject_Type.tp_hash(real_type(type)); }
+
+AC_COLD int ac_function_pass_for(PyTypeObject *ours, PyTypeObject *real) {
+    static PyTypeObject metatype = {PyVarObject_HEAD_INIT(NULL, 0).tp_name = "type", .tp_base = &PyType_Type,
+                                    .tp_richcompare = compare_types, .tp_hash = hash_type};
+    if (look_alike_count == AC_MOST_LOOK_ALIKES) return 0; /* a second version of a part has been loaded */
+    if (PyType_Ready(&metatype) < 0) return -1;
+    look_alikes[look_alike_count++] = (__typeof__(*look_alikes)){(PyObject *)ours, (PyObject *)real};
+    Py_SET_TYPE(ours, &metatype);
+    return 0;
+}
+
 /* The type's own __doc__ would hide that of each function. */
 AC_COLD static int make_ready(PyTypeObject *type) {
     if (PyType_Ready(type) < 0 || PyDict_DelItemString(type->tp_dict, "__doc__") < 0) return 0;
@@ -134,7 +162,7 @@ __attribute__((constructor)) AC_COLD static void set_up(void) {
     PyObject *sample = code && globals ? PyFunction_New(code, globals) : NULL;
     compiled_codes = PySet_New(NULL);
     if (!sample || !compiled_codes || !ac_interned(&name_key, "__name__") || !make_ready(&ac_function_type) ||
-        !make_ready(&ac_function_def_type))
+        !make_ready(&ac_function_def_type) || ac_function_pass_for(&ac_function_type, &PyFunction_Type) < 0)
         Py_FatalError("autoc cannot set up its function type");
     ac_function_interpreter = ((PyFunctionObject *)sample)->vectorcall;
     Py_DECREF(sample);

@@ -5,7 +5,12 @@
 /* A subtype of function that passes for it. The interpreter inlines calls only of the exact type. */
 AC_API PyTypeObject ac_function_type;
 
-/* Its sibling for a `def` of the Cython language. Calls borrow the positional defaults that it was made with,
+/* Makes a ready type equal to one of CPython's, for `type(f) in (FunctionType, MethodType)` and tables by type.
+ * There is room for the subtype and the four kinds of generator. */
+enum { AC_MOST_LOOK_ALIKES = 5 };
+AC_API int ac_function_pass_for(PyTypeObject *ours, PyTypeObject *real);
+
+/* The subtype's sibling for a `def` of the Cython language. Calls borrow the positional defaults that it was made with,
  * which it keeps. They hold any other default, since the body may replace it. */
 AC_API PyTypeObject ac_function_def_type;
 typedef struct { PyFunctionObject function; PyObject *first_defaults; } AcDef;

@@ -159,6 +159,7 @@ __attribute__((constructor)) AC_COLD static void set_up(void) {
     for (int kind = 0; kind <= AC_ASYNC_GENERATOR; kind++) {
         drop_attributes_absent_from(real_types[kind], types[kind].tp_getset);
         status |= PyType_Ready(&types[kind]);
+        status |= ac_function_pass_for(&types[kind], real_types[kind]);
     }
     for (int kind = 0; kind <= ACLOSE; kind++) status |= PyType_Ready(&step_types[kind]);
     if (status < 0) Py_FatalError("autoc cannot set up its generator types");

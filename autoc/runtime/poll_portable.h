@@ -34,7 +34,7 @@ static const volatile int *find_interrupted(void) {
     return &never;
 }
 #else
-static const volatile int *find_interrupted(void) { return ((AcView)AC_VIEW).interrupted; }
+static const volatile int *find_interrupted(void) { return ((AcView){AC_VIEW}).interrupted; }
 #endif
 
 static uintptr_t measure_stack(void);

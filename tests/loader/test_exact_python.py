@@ -220,3 +220,17 @@ def test_small_callbacks_are_exactly_functions(same_as_cpython):
                 return n
             return inner, lambda: n + 1
         """, "import types; print([(type(each) is types.FunctionType, each()) for each in m.f(1)])")
+
+
+def test_types_are_equal_to_the_interpreters(same_as_cpython):
+    same_as_cpython("""
+        def f(n: int):
+            yield n
+        async def stream(n: int):
+            yield n
+        """, """
+        import types
+        kinds = list(map(type, [m.f, (lambda: m.f(1))(), (lambda: m.stream(1))()]))
+        table = {types.FunctionType: "f", types.GeneratorType: "g", types.AsyncGeneratorType: "a"}
+        print([(table[kind], [kind == each for each in table], [each != kind for each in table]) for kind in kinds])
+        """)

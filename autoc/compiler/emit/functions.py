@@ -65,7 +65,8 @@ def code_record(function: Function) -> str:
     assert function.frame
     numbers = f"&{function.c_name}_layout" if function.numbers else "NULL"
     extra = function.slots - function.frame.slots
-    return f"{{{function.c_name}, {function.frame.index_in_module}, {extra}, {numbers}, {function.has_loops():d}}}"
+    is_busy = function.has_loops() or function.frame.may_fork
+    return f"{{{function.c_name}, {function.frame.index_in_module}, {extra}, {numbers}, {is_busy:d}}}"
 
 
 def definition(function: Function, writer: type[Body] = Body) -> list[str]:

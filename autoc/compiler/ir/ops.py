@@ -226,6 +226,7 @@ class Frame(NamedTuple):
     parameters: int
     free: int
     simple: bool  # it has positional parameters only
+    may_fork: bool  # its bytecode would not do so in parallel
 
 
 class Quick(NamedTuple):

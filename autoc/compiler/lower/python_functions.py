@@ -25,7 +25,8 @@ def lower_python_function(module: Module, scope: Scope, code: Code) -> Function:
     function = Function(raw.co_qualname, f"_p{code.index}", OBJECT)
     stars = raw.co_flags & (bytecode.CO_VARARGS | bytecode.CO_VARKEYWORDS)
     simple = not stars and not raw.co_kwonlyargcount
-    function.frame, function.scope = Frame(code.index, code.size, raw.co_argcount, len(code.free), simple), scope
+    function.frame = Frame(code.index, code.size, raw.co_argcount, len(code.free), simple, bool(module.program.forks))
+    function.scope = scope
     function.slots, function.generator = code.size, scope.generator or scope.coroutine
     b = Builder(module, function, scope, module.program.namespace, module.program.namespace.directives)
     b.code, b.inference = code, Inference(None, False)
