@@ -44,7 +44,7 @@ NEED_ADAPTING = {  # see adapters.py
     "pkgutil", "multiprocessing.spawn", "loky.backend.spawn", "joblib.externals.loky.backend.spawn"}
 
 active: "Options | None" = None  # None while the hook is not installed
-_standard_hook: "tuple[object, list[str]] | None" = None  # with the suffixes of sources when it proved to be so
+_standard_setup: object = None  # the path hooks and source suffixes with which every folder gets the standard finder
 _asking: set[str] = set()  # the folders that other hooks are being asked about; one may ask us in turn
 _kinds: "dict[str, dict[str, tuple[float, int]]]" = {}  # folder -> file -> (when it changed, its kind)
 _installed_in: "dict[str, frozenset[str]]" = {}
@@ -451,12 +451,7 @@ def installed_names(root: str, listing: set[str] | None = None) -> frozenset[str
 def _path_hook(path: str) -> Finder:
     if active is None or path in _asking or not os.access(f"{path or '.'}/", os.F_OK):  # the slash asks for a folder
         raise ImportError("only folders are supported", path=path)
-    _asking.add(path)
-    try:
-        other = None if f"{path}/".startswith(f"{PACKAGE_FOLDER}/") else _other_tools_finder(path)
-    finally:
-        _asking.discard(path)
-    if other is None:
+    if (sys.path_hooks, SOURCE_SUFFIXES) == _standard_setup or (other := _other_tools_finder(path)) is None:
         return Finder(path, active)
     from autoc.hook.sharing import SharingFinder
 
@@ -464,20 +459,25 @@ def _path_hook(path: str) -> Finder:
 
 
 def _other_tools_finder(path: str) -> "Any":
-    """What would serve a folder without us; None if that is the standard finder."""
-    global _standard_hook
-    for hook in sys.path_hooks:
-        if (hook, SOURCE_SUFFIXES) == _standard_hook:
-            break
-        if not _is_ours(hook) and getattr(hook, "__name__", None) != "zipimporter":  # which is slow to refuse
-            try:
-                finder = hook(path)
-            except ImportError:
-                continue
-            if type(finder) is not FileFinder or vars(finder).get("_loaders") != STANDARD_LOADERS:
-                return finder
-            _standard_hook = hook, SOURCE_SUFFIXES[:]
-            break
+    """What would serve a folder without us; None if that is the standard finder, or the folder is autoc's own."""
+    global _standard_setup
+    if f"{path}/".startswith(f"{PACKAGE_FOLDER}/"):
+        return None
+    # zipimport takes long to refuse a folder.
+    others = [hook for hook in sys.path_hooks if not _is_ours(hook) and getattr(hook, "__name__", "") != "zipimporter"]
+    for hook in others:
+        _asking.add(path)
+        try:
+            finder = hook(path)
+        except ImportError:
+            continue
+        finally:
+            _asking.discard(path)
+        if type(finder) is not FileFinder or vars(finder).get("_loaders") != STANDARD_LOADERS:
+            return finder
+        if hook is others[0]:
+            _standard_setup = sys.path_hooks[:], SOURCE_SUFFIXES[:]
+        break
     return None
 
 
