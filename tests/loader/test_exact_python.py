@@ -234,3 +234,16 @@ def test_types_are_equal_to_the_interpreters(same_as_cpython):
         table = {types.FunctionType: "f", types.GeneratorType: "g", types.AsyncGeneratorType: "a"}
         print([(table[kind], [kind == each for each in table], [each != kind for each in table]) for kind in kinds])
         """)
+
+
+def test_pdb_stops_where_it_is_called(same_as_cpython):
+    same_as_cpython("""
+        import io, pdb, sys
+        def f(n: int) -> int:
+            return debugged(n)
+        def debugged(n: int) -> int:
+            total = n + 1
+            pdb.Pdb(stdin=io.StringIO("next\\np total\\ncontinue\\n"), stdout=sys.stdout, readrc=False).set_trace()
+            total += 1
+            return total
+        """, "print(m.f(1))")

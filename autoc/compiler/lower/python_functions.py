@@ -16,12 +16,20 @@ from autoc.compiler.semantics.scopes import Binding, Scope
 from autoc.compiler.semantics.types import OBJECT
 
 
+def _why_bytecode(names: set[str]) -> str:
+    if names & {"set_trace", "set_trace_async"}:  # a debugger cannot stop in a frame that is native
+        return "it starts a debugger"
+    # Callers bring their unboxed variables up to date only for a callee that is bytecode.
+    if "f_locals" in names and names & {"_getframe", "currentframe", "stack"}:
+        return "it reads the variables of a running frame"
+    return ""
+
+
 def lower_python_function(module: Module, scope: Scope, code: Code) -> Function:
     """A function of a .py module. Its frame has its parameters and free variables when the body starts."""
     raw = code.object
-    # Callers bring their unboxed variables up to date only for a callee that is bytecode.
-    if "f_locals" in raw.co_names and not {"_getframe", "currentframe", "stack"}.isdisjoint(raw.co_names):
-        raise Problem(scope.node, "it reads the variables of a running frame")
+    if reason := _why_bytecode(set(raw.co_names)):
+        raise Problem(scope.node, reason)
     function = Function(raw.co_qualname, f"_p{code.index}", OBJECT)
     stars = raw.co_flags & (bytecode.CO_VARARGS | bytecode.CO_VARKEYWORDS)
     simple = not stars and not raw.co_kwonlyargcount
