@@ -265,6 +265,8 @@ class Declarer:
             if not given and "public" not in modifiers:
                 return self.program.c_name(kind, name)
             checks.own_c_name(node, given or name, self.program.request.is_cpp())
+            if (kind, given or name) == ("g", "main"):
+                raise Problem(node, "'main' cannot be the name of a variable in C")
         self.program.note_extern(given or name, node)
         # A C name is complete, except within a class.
         return self.prefix + (given or name) if not given or self.namespace.in_template else given
