@@ -41,7 +41,8 @@ INSTALLED_ORDER = (*USERS_ORDER[1:], ".pyx")  # an installed package keeps what 
 STANDARD_LOADERS = [*((suffix, ExtensionFileLoader) for suffix in _imp.extension_suffixes()),
                     (".py", SourceFileLoader), (".pyc", SourcelessFileLoader)]
 NEED_ADAPTING = {  # see adapters.py
-    "pkgutil", "multiprocessing.spawn", "loky.backend.spawn", "joblib.externals.loky.backend.spawn"}
+    "pkgutil", "multiprocessing.spawn", "loky.backend.spawn", "joblib.externals.loky.backend.spawn",
+    "twisted.python.reflect"}
 
 active: "Options | None" = None  # None while the hook is not installed
 _standard_setup: object = None  # the path hooks and source suffixes with which every folder gets the standard finder

@@ -2,7 +2,7 @@
 
 `pkgutil` lists a folder by a fixed set of suffixes. `multiprocessing` starts fresh interpreters, which must have the
 hook before they unpickle a compiled function; Dask's local workers start the same way, and joblib's through a
-copy of it, loky.
+copy of it, loky. Twisted finds tests and options by `type(method) is FunctionType`.
 """
 
 import os
@@ -91,4 +91,20 @@ class InstallOnArrival:
         return exec, (script, {"path": sys.path, "arguments": self.arguments})
 
 
-ADAPTERS = dict.fromkeys(hook.NEED_ADAPTING, _adapt_spawning) | {"pkgutil": _adapt_pkgutil}
+class _StandInForType(type):
+    """Its instance serves as `type`, and gives CPython's function type for the subtype that is equal to it."""
+
+    def __call__(cls, value: object) -> type:
+        return type(adapt_loaded) if type(value) == type(adapt_loaded) else type(value)  # noqa: E721
+
+    def __instancecheck__(cls, value: object) -> bool:
+        return isinstance(value, type)
+
+
+def _adapt_reflection(reflect: "Any") -> None:
+    if sys.version_info < (3, 12):  # later, ordinary methods have the exact type
+        reflect.type = _StandInForType("type", (type,), {})
+
+
+ADAPTERS = dict.fromkeys(hook.NEED_ADAPTING, _adapt_spawning) | {
+    "pkgutil": _adapt_pkgutil, "twisted.python.reflect": _adapt_reflection}

@@ -429,7 +429,7 @@ PyObject *ac_generator_new(PyObject *function, AcGeneratorBody body, int slot_co
     return (PyObject *)G;
 }
 
-enum { EASY_CALLERS = 251 };
+enum { EASY_CALLERS = 251, COROUTINE_CALLERS = 4 /* frames, with the interpreter's own entry frames */ };
 
 /* The `co_names` of callers that do not ask for an exact type; owned, so that nothing else gets their addresses. */
 static PyObject *easy_callers[EASY_CALLERS];
@@ -448,13 +448,18 @@ AC_COLD static int names_an_exact_type(PyObject *names, PyObject **easy) {
     return 0;
 }
 
-/* Whether the running code may go on to ask `type(result) is CoroutineType`, as Twisted's maybeDeferred does. */
-AC_INLINE int caller_wants_exact_type(PyThreadState *ts) {
-    PyObject *code = AC_CURRENT_FRAME(ts) ? AC_SLOT_OBJECT(AC_FRAME_CODE(AC_CURRENT_FRAME(ts))) : NULL;
-    if (!code || !PyCode_Check(code)) return 0;
-    PyObject *names = ((PyCodeObject *)code)->co_names;
-    PyObject **easy = &easy_callers[(uint32_t)(uintptr_t)names % EASY_CALLERS];
-    return ac_unlikely(*easy != names) && names_an_exact_type(names, easy);
+/* Whether the running code may go on to ask `type(result) is CoroutineType`, as Twisted's maybeDeferred does. A
+ * coroutine often comes to it through a lambda or a decorator. */
+AC_INLINE int caller_wants_exact_type(PyThreadState *ts, PyCodeObject *callee) {
+    _PyInterpreterFrame *frame = AC_CURRENT_FRAME(ts);
+    for (int left = callee->co_flags & CO_COROUTINE ? COROUTINE_CALLERS : 1; left-- && frame; frame = frame->previous) {
+        PyObject *code = AC_SLOT_OBJECT(AC_FRAME_CODE(frame));
+        if (!code || !PyCode_Check(code)) continue;
+        PyObject *names = ((PyCodeObject *)code)->co_names;
+        PyObject **easy = &easy_callers[(uint32_t)(uintptr_t)names % EASY_CALLERS];
+        if (ac_unlikely(*easy != names) && names_an_exact_type(names, easy)) return 1;
+    }
+    return 0;
 }
 
 PyObject *ac_generator_call(const AcCode *code, AcGeneratorBody body, size_t storage_size, PyObject *function,
@@ -462,7 +467,7 @@ PyObject *ac_generator_call(const AcCode *code, AcGeneratorBody body, size_t sto
     PyThreadState *ts = ac_thread_state();
     int count = code->object->co_nlocalsplus;
     int needs_origin = ts->coroutine_origin_tracking_depth && code->object->co_flags & CO_COROUTINE;
-    if (needs_origin || caller_wants_exact_type(ts) ||
+    if (needs_origin || caller_wants_exact_type(ts, code->object) ||
         !(ac_is_clear_to_run(ts, code, function) || ac_frame_admit(code, function)))
         return ac_frame_interpret(function, args, nargsf, kwnames);
 

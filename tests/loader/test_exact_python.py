@@ -209,7 +209,7 @@ def test_a_caller_that_asks_for_the_exact_type_gets_it(same_as_cpython):
             made = function(1)
             made.close()
             return type(made) is types.GeneratorType, type(made) is types.CoroutineType
-        print(kind(m.f), kind(m.fetch))
+        print(kind(m.f), kind(m.fetch), kind(lambda n: m.fetch(n)))
         """)
 
 
@@ -247,3 +247,16 @@ def test_pdb_stops_where_it_is_called(same_as_cpython):
             total += 1
             return total
         """, "print(m.f(1))")
+
+
+def test_twisted_finds_native_methods(project):
+    project.write("twisted/python/reflect.py", """
+        import types
+        def names(cls):
+            return [name for name, each in vars(cls).items() if type(each) is types.FunctionType]
+        """)
+    project.write("m.py", "class Options:\n    def opt_verbose(self) -> None:\n        pass\n")
+    assert project.run("""
+        import m, twisted.python.reflect
+        print(autoc.is_native(m.Options.opt_verbose), twisted.python.reflect.names(m.Options))
+        """, "import autoc; autoc.install(wait=True)") == "True ['opt_verbose']"
