@@ -53,7 +53,7 @@ AC_NOINLINE PyObject *ac_extension_allocate(PyTypeObject *type) {
         return NULL;
     }
     size_t size = cls->size;
-    if (size > 512) memset(self + 1, 0, size - sizeof *self); /* whose masked stores would stall the next loads */
+    if (size > 128) memset(self + 1, 0, size - sizeof *self);
     else for (size_t offset = sizeof *self; offset < size; offset += sizeof self) {
         *field_at(self, offset) = NULL;
         AC_KEEP_LOOP;
