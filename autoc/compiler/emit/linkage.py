@@ -66,8 +66,8 @@ def link_code(module: Module, used: set[str]) -> Parts:
         parts.definitions.append(f"static const AcLink {name}[] = {{{', '.join([*rows, '{NULL}'])}}};")
         return name
 
-    exports = [_link(name, function_signature(f), f.c_name) for f in program.functions if f.exported and f.definition
-               for name in dict.fromkeys([f.name, _link_name(f)])]
+    exports = [_link(name, function_signature(f), f.c_name) for f in program.functions
+               if f.exported and (f.definition or f.external) for name in dict.fromkeys([f.name, _link_name(f)])]
     exports += [_link(v.name, signature(v.type) + _mark(v.type), f"&{v.c_name}") for v in program.exported_globals]
     if exports:
         parts.start.append(f"if (ac_linkage_export(_M.globals, {table(exports)}) < 0) return -1;")

@@ -6,7 +6,17 @@ import ast
 
 from autoc.compiler.ir.ops import Primitive
 from autoc.compiler.ir.values import Local, Place, Temp, Value, plain
-from autoc.compiler.lower import access, c_strings, cpp, known, moving_buffers, names, primitives, undeclared
+from autoc.compiler.lower import (
+    access,
+    c_strings,
+    cpp,
+    fused_calls,
+    known,
+    moving_buffers,
+    names,
+    primitives,
+    undeclared,
+)
 from autoc.compiler.lower.builder import Builder, lowers, number
 from autoc.compiler.lower.coerce import box, element_of, field_of, is_temporary, write
 from autoc.compiler.lower.docstrings import source_text
@@ -19,6 +29,8 @@ from autoc.compiler.semantics.program import Problem
 from autoc.compiler.semantics.symbols import CFunction, CGlobal
 from autoc.compiler.semantics.types import OBJECT
 from autoc.compiler.syntax import nodes
+
+_MOST_ASSIGNED_BY_ITEM = 64
 
 
 def assign(b: Builder, target: ast.expr, value: Value) -> None:
@@ -114,7 +126,7 @@ def _evaluate_for(b: Builder, target: ast.expr, node: ast.expr) -> Value:
             isinstance(node, ast.List | ast.Tuple | ast.Dict | ast.IfExp | ast.BoolOp)
             or (isinstance(node, ast.BinOp) and isinstance(node.op, ast.Pow))
             or (isinstance(node, ast.Call) and names.builtin_name(b, node.func) == "int")
-            or (_is_slice(target) and _is_slice(node))):
+            or (_is_slice(target) and _is_slice(node)) or fused_calls.names_family(b, node)):
         kind = _located_type(b, target)
         if _is_slice(node) and not isinstance(kind, types.Array):
             kind = None
@@ -149,18 +161,23 @@ def _check_count(target: ast.expr, value: ast.expr) -> None:
         raise Problem(target, f"cannot unpack {given} values into {'at least ' * starred}{needed} targets")
 
 
-def _items_of_c_slice(b: Builder, node: ast.expr, targets: list[ast.expr]) -> ast.expr | None:
-    """rows, columns = view.shape[:2]  ->  rows, columns = view.shape[0], view.shape[1]"""
+def _items_of_c_slice(b: Builder, node: ast.expr, others: list[ast.expr]) -> ast.expr | None:
+    """rows, columns = view.shape[:2]  ->  rows, columns = view.shape[0], view.shape[1]
+
+    Likewise for a target, which needs no end: p[1:] = [x, y]  ->  p[1], p[2] = [x, y]
+    """
     assert isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Slice)
     start, stop = literal(node.slice.lower) if node.slice.lower else 0, node.slice.upper and literal(node.slice.upper)
-    if not (type(start) is int and start >= 0 and stop == start + len(targets)) or node.slice.step or (
-            moving_buffers.has_call(node.value) or any(isinstance(target, ast.Starred) for target in targets)):
+    is_target = isinstance(node.ctx, ast.Store)
+    if type(start) is not int or start < 0 or node.slice.step or moving_buffers.has_call(node.value) or (
+            not others or any(isinstance(other, ast.Starred) for other in others)):
         return None
     kind = known.unevaluated(b, node.value).type
-    if not isinstance(kind, types.Array | types.Pointer) or c_strings.is_string(kind):
+    fits = stop == start + len(others) or (is_target and not node.slice.upper and isinstance(kind, types.Pointer))
+    if not fits or not isinstance(kind, types.Array | types.Pointer) or (c_strings.is_string(kind) and not is_target):
         return None
-    items = [ast.Subscript(node.value, ast.Constant(start + index), ast.Load()) for index in range(len(targets))]
-    return ast.fix_missing_locations(ast.copy_location(ast.Tuple(list(items), ast.Load()), node))
+    items = [ast.Subscript(node.value, ast.Constant(start + index), node.ctx) for index in range(len(others))]
+    return ast.fix_missing_locations(ast.copy_location(ast.Tuple(list(items), node.ctx), node))
 
 
 def _assign_node(b: Builder, target: ast.expr, node: ast.expr) -> None:
@@ -170,6 +187,9 @@ def _assign_node(b: Builder, target: ast.expr, node: ast.expr) -> None:
         return
     if b.cython and _is_slice(node) and isinstance(target, ast.Tuple | ast.List):
         node = _items_of_c_slice(b, node, target.elts) or node
+    elif b.cython and _is_slice(target) and isinstance(node, ast.Tuple | ast.List) and (
+            len(node.elts) <= _MOST_ASSIGNED_BY_ITEM or not getattr(getattr(target, "slice", None), "upper", None)):
+        target = _items_of_c_slice(b, target, node.elts) or target
     pairs = _pairs(target, node)
     for pair in pairs if b.cython else ():
         _check_count(*pair)

@@ -16,7 +16,7 @@ from autoc.compiler.lower import cpp, primitives
 from autoc.compiler.lower.module import Module
 from autoc.compiler.semantics import types
 from autoc.compiler.semantics.constants import c_number, c_string
-from autoc.compiler.semantics.program import Problem, Undeclared, unsupported
+from autoc.compiler.semantics.program import Problem, unsupported
 from autoc.compiler.semantics.resolve import Resolver
 from autoc.compiler.semantics.scopes import Binding, Scope
 from autoc.compiler.semantics.symbols import Namespace
@@ -136,7 +136,7 @@ class Builder:
                 if not self.cython:
                     problem.node = problem.node or node
                     raise
-                if not (self.dead and isinstance(problem, Undeclared)):
+                if not self.dead:  # which may be meant for other settings, or other members of a fused type
                     self.program.report(problem.node or node, problem.message)
                 self.handler, self.regions, self.scope, self.gil, self.directives, self.depth, self.cold = state
             self.dead |= isinstance(node, ast.Return | ast.Raise | ast.Break | ast.Continue)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 
 from autoc.compiler.ir.values import NOT_LITERAL, Const, Place, Value, literal_of
-from autoc.compiler.lower import access, cpp, known, names, operators, primitives, view_access
+from autoc.compiler.lower import access, cpp, fused_calls, inexact, known, names, operators, primitives, view_access
 from autoc.compiler.lower.builder import Builder, lowers
 from autoc.compiler.lower.c_strings import is_string
 from autoc.compiler.lower.coerce import (
@@ -98,6 +98,11 @@ def cast(b: Builder, kind: Type, operand: ast.expr, checked: bool) -> Value:
             item = b.read(field_of(value, old))
             write(b, field_of(made, new), c_cast(b, item, new.type) if isinstance(new.type, Number) else item)
         return made
+    if (_is_opaque(kind) and isinstance(source, Pointer | types.Int)) or (
+            _is_opaque(source) and isinstance(kind, Pointer | types.Int)):
+        return b.compute(f"({spelled(kind)})(intptr_t){{0}}", kind, value)
+    if isinstance(kind, types.Float) and (result := inexact.recast(b, value, kind)):
+        return result
     if isinstance(kind, Struct) or isinstance(source, Struct | types.Void):
         return value if source.same(kind) else coerce(b, box(b, value) if can_box(source) else value, kind)
     if isinstance(kind, Number) != isinstance(source, Number) and not types.is_bool(kind):
@@ -107,12 +112,20 @@ def cast(b: Builder, kind: Type, operand: ast.expr, checked: bool) -> Value:
     return c_cast(b, value, kind)
 
 
+def _is_opaque(kind: Type) -> bool:
+    """A typedef of a header that is declared as an empty struct, as handles often are."""
+    return isinstance(kind, types.ExternalStruct) and not kind.origin.fields and " " not in kind.c_name and (
+        kind.origin.complete and not kind.origin.spellings)
+
+
 @lowers(nodes.CAddress)
 def address_node(b: Builder, node: nodes.CAddress) -> Value:
     return address(b, node.operand)
 
 
 def address(b: Builder, operand: ast.expr) -> Value:
+    if isinstance(operand, ast.Subscript):
+        operand = fused_calls.indexed(b, operand)
     if isinstance(symbol := names.symbol_of(b, operand), CFunction | Overloads):
         place = b.expression(operand)
     else:

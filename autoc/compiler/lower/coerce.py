@@ -50,6 +50,8 @@ def coerce(b: Builder, value: Value, kind: Type, argument: str | None = None) ->
     """The implicit conversion. `argument` names a parameter, for the message of a failed type check."""
     source = value.type
     if isinstance(source, types.Void):
+        if kind is OBJECT:
+            return NONE
         raise Problem(None, "this function returns void, so its result cannot be used")
     if isinstance(kind, MemoryView):
         return windows.converted(b, value, kind)
@@ -149,7 +151,7 @@ def assignable(source: Type, kind: Type) -> bool:
         return False
     a, b = pointer.target, kind.target
     if isinstance(a, Function) and isinstance(b, Function):
-        return a.same(b) and a.fails_like(b) and a.nogil >= b.nogil and a.overridable == b.overridable
+        return a.same(b) and a.fails_like(b) and (a.nogil >= b.nogil or b.takes_any) and a.overridable == b.overridable
     return isinstance(b, types.Void) or a.same(b) or (isinstance(a, CppType) and a.extends(b)) or (
         isinstance(a, Int) and isinstance(b, Int) and _are_alike(a, b))
 
@@ -199,6 +201,8 @@ def box(b: Builder, value: Value, wanted: Type = OBJECT) -> Value:
     kind = value.type
     if isinstance(kind, Object):
         return value
+    if isinstance(kind, types.Void):
+        return NONE
     if isinstance(kind, types.Reference):  # a parameter that has not been bound yet
         return box(b, b.read(Place("{0}", (value,), kind.target)), wanted)
     if function_of(kind):

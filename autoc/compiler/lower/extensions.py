@@ -294,7 +294,8 @@ def _special_method(b: Builder, owner: Extension, node: ast.FunctionDef) -> Meth
         if node not in b.module.made:
             body = b.program.c_name("d", node.name)
             context = Context(b.module, b.module.scopes.of[node], b.namespace, b.directives | settings, owner)
-            kinds = (owner, types.Pointer(types.BUFFER), types.INT)
+            declared = b.resolver.named("Py_buffer") or types.BUFFER
+            kinds = (owner, types.Pointer(declared if declared.same(types.BUFFER) else types.BUFFER), types.INT)
             parameters = [types.Parameter(parameter.arg, kind)
                           for parameter, kind in zip(parameters_of(node.args), kinds, strict=False)]
             b.module.made[node] = Entry("", body, count, 0, True)

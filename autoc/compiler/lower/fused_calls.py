@@ -111,6 +111,11 @@ def indexed(b: Builder, node: ast.Attribute | ast.Subscript) -> ast.Attribute | 
     return ast.copy_location(ast.Subscript(node.value, signature, node.ctx), node)
 
 
+def names_family(b: Builder, node: ast.expr) -> bool:
+    """Whether it is `f` or `&f` of a fused function, whose meaning depends on the type that is wanted."""
+    return bool(b.program.fused) and isinstance(names.symbol_of(b, getattr(node, "operand", node)), Family)
+
+
 # By the arguments
 
 

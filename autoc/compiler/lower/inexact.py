@@ -16,6 +16,7 @@ from autoc.compiler.semantics import types
 from autoc.compiler.semantics.types import FLOAT, Float, Int, Pointer, Type
 
 _WIDE = (None, "int64_t", "uint64_t")  # any other typedef may be narrower than it was declared
+_UNTYPED = "(void *)"
 # For C++. A template would do, but its arguments cannot hold a macro that has statements.
 _CHOICE = "float ac_real(char (*)[1]); double ac_real(char (*)[2]);"
 
@@ -103,6 +104,17 @@ def uncut(b: Builder, value: Value, kind: Type) -> Value:
     return value
 
 
+def recast(b: Builder, value: Value, kind: Type) -> Value | None:
+    """The result of a macro such as `va_arg`, which is declared as `void *` but gives the type that it is cast to."""
+    match b.block.ops[-1:]:
+        case [ops.Call(primitive=ops.Primitive(name="call C", fails=None) as primitive) as call] if (
+                call.results == (value,) and primitive.code.startswith(_UNTYPED)):
+            code = f"({primitives.escaped(kind.declare())}){primitive.code.removeprefix(_UNTYPED)}"
+            call.primitive, call.results = primitive._replace(code=code, result=kind), (b.temp(kind),)
+            return call.results[0]
+    return None
+
+
 def beside(b: Builder, value: Value, other: Value) -> Value:
     """An operand, which C converts to the type of a wider one."""
     kind = other.type
@@ -114,6 +126,8 @@ def needs_no_cast(b: Builder, given: Type, parameter: Type) -> bool:
     if isinstance(given, Pointer) and isinstance(parameter, Pointer):
         is_erased = isinstance(parameter.target, types.Void) and not isinstance(given.target, types.Function)
         gains_const = parameter.target.const and given.target.declare() == parameter.target.qualified(False).declare()
+        if types.is_null(given) and isinstance(parameter.target, types.ExternalStruct):
+            return True  # C may not know the declared type
         return (is_erased or gains_const or types.is_null(given)) and b.program.request.is_cpp()  # C converts back
     if isinstance(given, Float):
         return parameter.origin is FLOAT and _is_plain(parameter) and given.rank > FLOAT.rank

@@ -33,6 +33,7 @@ class _Uses:
         self.inlined = inlined
         self.arithmetic: set[str] = set()
         self.inner_arithmetic: set[str] = set()
+        self.direct: set[str] = set()  # in arithmetic other than by way of min() or max()
         self.powers: set[str] = set()
         self.given_huge: set[str] = set()  # assigned with a constant such as 2 ** 63, which is an object in Cython
         self.inner_stores: dict[str, list[object]] = {}  # the literal that each one stores, or UNKNOWN
@@ -43,9 +44,11 @@ class _Uses:
             if isinstance(node, ast.BinOp | ast.AugAssign | ast.UnaryOp) and not isinstance(node.op, _CANNOT_OVERFLOW):
                 operands = set(_operand_names(node))
                 (self.inner_arithmetic if inner else self.arithmetic).update(operands)
+                self.direct.update(_operand_names(node, ()))
                 self.powers.update(operands if isinstance(node.op, ast.Pow) else ())
             elif isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.func.id == "abs":
                 (self.inner_arithmetic if inner else self.arithmetic).update(_operand_names(node))
+                self.direct.update(_operand_names(node, ()))
             elif inner and isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
                 stored = literal(parent.value) if isinstance(parent, ast.Assign) else UNKNOWN
                 self.inner_stores.setdefault(node.id, []).append(stored)
@@ -62,13 +65,13 @@ def _is_huge(node: ast.AST) -> bool:
     return isinstance(value, int) and not types.INT.holds(value)
 
 
-def _operand_names(parent: ast.AST) -> Iterator[str]:
+def _operand_names(parent: ast.AST, through: Container[str] = ("min", "max")) -> Iterator[str]:
     for node in ast.iter_child_nodes(parent):
         if isinstance(node, ast.Name):
             yield node.id
         elif isinstance(node, ast.BinOp | ast.UnaryOp | ast.IfExp | ast.BoolOp | ast.NamedExpr) or (
-                isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.func.id in ("min", "max")):
-            yield from _operand_names(node)
+                isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.func.id in through):
+            yield from _operand_names(node, through)
 
 
 class Inference:
@@ -105,8 +108,9 @@ class Inference:
 
     @releases_gil.setter
     def releases_gil(self, releases: bool) -> None:
-        self._releases_gil = releases
-        if releases and self.enabled and not self.thorough:
+        is_news, self._releases_gil = releases > self._releases_gil, releases
+        if releases and self.enabled and (not self.thorough or (is_news and any(
+                binding.name in self._uses.arithmetic - self._uses.direct for binding in self.known))):
             self.thorough = self.changed = self._afresh = True
 
     def start_round(self, last: bool) -> None:
@@ -169,6 +173,8 @@ class Inference:
         return results.boxed(kind) if self.thorough else OBJECT
 
     def _may_overflow(self, binding: Binding, kind: Int) -> bool:
+        if binding.name not in self._uses.direct and (self.releases_gil or binding in self.without_gil):
+            return False  # as in Cython, so that code without the GIL can use it
         return binding.name in self._uses.arithmetic or (not kind.span and binding.name in self._uses.inner_arithmetic)
 
     def type_for(self, binding: Binding, value: Value) -> Type:

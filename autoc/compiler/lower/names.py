@@ -11,7 +11,7 @@ from autoc.compiler.lower.builder import Builder, lowers, number
 from autoc.compiler.lower.coerce import box, can_box, write
 from autoc.compiler.lower.storage import Argument, CLocal, Storage, storage_of
 from autoc.compiler.semantics import hints, types
-from autoc.compiler.semantics.program import Problem, Undeclared, position
+from autoc.compiler.semantics.program import Problem, position
 from autoc.compiler.semantics.scopes import Binding
 from autoc.compiler.semantics.symbols import Builtin, CFunction, CGlobal, Overloads, Special, Symbol, TypeSymbol, member
 from autoc.compiler.semantics.types import Object
@@ -24,6 +24,7 @@ _ALIASES = {"xrange": "range", "unicode": "str", "basestring": "str", "long": "i
             "raw_input": "input", "getattr3": "getattr"}
 if not hasattr(builtins, "frozendict"):
     _ALIASES["frozendict"] = "dict"
+_LANGUAGE_VERSION = "3.3.0"  # of the Cython whose manual we follow
 _MOVED_BUILTINS = {"intern": "sys", "reload": "importlib"}
 
 
@@ -88,6 +89,8 @@ def symbol_value(b: Builder, symbol: Symbol, name: str) -> Value:
         return type_object(symbol.type)
     if isinstance(symbol, Special) and symbol.path in ("compiled", "NULL"):
         return Const("1", types.BINT, True) if symbol.path == "compiled" else Const("NULL", types.NULL_POINTER)
+    if isinstance(symbol, Special) and symbol.path == "__version__":
+        return b.constant(_LANGUAGE_VERSION)
     raise Problem(None, f"'{name}' is known only at compile time, and cannot be used as a value")
 
 
@@ -162,7 +165,7 @@ def _check_declared(b: Builder, name: str) -> None:
     if not (hasattr(builtins, name) or name in _MODULE_ATTRIBUTES or in_class or b.module.scopes.star_import
             or b.program.pure or name in ("WindowsError", "exit", "quit", "help")):
         known = [*b.scope.frame.bindings, *b.module.scopes.module.bindings, *b.namespace.symbols, *vars(builtins)]
-        raise Undeclared(None, f"'{name}' is not declared, and is not a builtin{hints.for_name(name, known)}")
+        raise Problem(None, f"'{name}' is not declared, and is not a builtin{hints.for_name(name, known)}")
 
 
 def declared_storage(b: Builder, name: str) -> Storage | None:

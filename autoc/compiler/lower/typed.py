@@ -12,7 +12,6 @@ from autoc.compiler.lower.arithmetic import is_undeclared, power_for
 from autoc.compiler.lower.builder import Builder, number
 from autoc.compiler.lower.coerce import coerce, element_of, field_of, function_of, has_known_width, is_temporary, write
 from autoc.compiler.lower.facts import Ephemeral
-from autoc.compiler.lower.module import NONE
 from autoc.compiler.lower.operators import binary
 from autoc.compiler.semantics import types
 from autoc.compiler.semantics.constants import c_number, literal
@@ -36,8 +35,6 @@ def typed(b: Builder, node: ast.expr, kind: Type, suits: Callable[[Type, Type], 
     """`suits(its type, kind)` can spare a value the conversion."""
     try:
         value = aiming_at(b, node, kind)
-        if isinstance(value.type, types.Void) and kind is OBJECT and isinstance(b.site.node, ast.Return):
-            return NONE
         return value if suits and suits(value.type, kind) else coerce(b, value, kind)
     except Problem as problem:
         problem.node = problem.node or node

@@ -11,7 +11,7 @@ from autoc.compiler.lower.facts import class_of, inferred, preferring
 from autoc.compiler.lower.storage import CLocal, Slot, allocate, storage_of
 from autoc.compiler.semantics import results
 from autoc.compiler.semantics.scopes import Binding
-from autoc.compiler.semantics.types import OBJECT, STR, Extension, Number, Object, Type
+from autoc.compiler.semantics.types import OBJECT, STR, Extension, Number, Object, Type, Void
 
 
 def load(b: Builder, binding: Binding) -> Value:
@@ -30,6 +30,8 @@ def store(b: Builder, binding: Binding, value: Value) -> None:
     if not b.cython:
         (b.storage.get(binding) or allocate(b, binding, OBJECT)).store(b, value)
         return
+    if isinstance(value.type, Void):
+        value = coerce(b, value, OBJECT)
     if b.inference.thorough and (annotated := _annotation_of_source(b, binding)):
         value = preferring(value, annotated)
     if not b.gil:

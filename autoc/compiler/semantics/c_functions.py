@@ -73,6 +73,9 @@ class FunctionDeclarer:
             ours = not (external or in_place or declarer.foreign or declarer.resolver.extern)
             function.exported = ours and not owner and (declarer.exports or "api" in node.modifiers)
             self._add(function, node, accessor)
+            if earlier and external and earlier.exported and not earlier.definition and earlier.type.same(kind):
+                earlier.external = True  # the C code defines what the .pxd promises
+                earlier.c_name = function.c_name
         function.inline |= inline
         function.final |= bool(settings.get("final")) or bool(owner and (inline or owner.final))
         if definition and not function.imported:
@@ -94,6 +97,8 @@ class FunctionDeclarer:
                 role = "setter"
             elif not owner and getattr(decorator, "id", "") == "staticmethod":
                 continue  # a function is static already
+            elif self.declarer.pxd and ast.unparse(getattr(decorator, "func", decorator)) == "cython.locals":
+                continue  # without `cimport cython` it declares nothing, and Cython lets that pass
             elif directives.special_path(decorator, self.namespace) != "locals":
                 raise Problem(decorator, "a C function takes no decorators but directives and @staticmethod")
         convention = node.convention if isinstance(node, nodes.CFunctionDef) else ""
@@ -109,6 +114,7 @@ class FunctionDeclarer:
             if owner.field(function.name):
                 raise Problem(node, f"'{function.name}' is already an attribute")
             if inherited := owner.method(function.name):
+                _take_error_value(function.type, inherited.type)
                 check_override(function, inherited, node)
             owner.methods[function.name] = function
         else:
@@ -174,6 +180,13 @@ def _check_accessor(node: Declaration, kind: Function, owner: Extension, accesso
         raise Problem(place, f"'{node.name}' is declared twice")
 
 
+def _take_error_value(kind: Function, old: Function) -> None:
+    """`except *` leaves the value to us, so it can agree with a declaration that says nothing."""
+    usual = old.checked and old.error_value == default_error_value(old.returns)
+    if usual and kind.checked and kind.error_value is None and kind.returns.same(old.returns):
+        kind.error_value = old.error_value
+
+
 def _redeclared(known: CFunction, node: ast.AST, kind: Function) -> CFunction:
     if known.definition:
         raise Problem(node, f"'{known.name}' is defined twice")
@@ -181,9 +194,7 @@ def _redeclared(known: CFunction, node: ast.AST, kind: Function) -> CFunction:
     for index, (first, second) in enumerate(zip(old.parameters, kind.parameters, strict=False)):
         if not first.name and first.type.name == second.name and isinstance(first.type, Object):
             old.parameters[index] = first._replace(type=second.type)  # in `f(list)`, that was a name after all
-    usual = old.checked and old.error_value == default_error_value(old.returns)
-    if usual and kind.checked and kind.error_value is None:
-        kind.error_value = old.error_value  # `except *` leaves the value to us
+    _take_error_value(kind, old)
     if not known.owner and kind.optional and not old.optional and len(kind.required) == len(old.parameters):
         old.parameters += kind.optional  # a module that cimports it finds that the signatures differ
     if not (old.same(kind) and old.overridable == kind.overridable and kind.fails_like(old)

@@ -22,7 +22,7 @@ from autoc.compiler.semantics.resolve import (
     lasting_type,
 )
 from autoc.compiler.semantics.symbols import CFunction, CGlobal, Namespace, Overloads, Symbol, TypeSymbol
-from autoc.compiler.semantics.types import Extension, Field, Function, Object, Struct, Type
+from autoc.compiler.semantics.types import Extension, ExternalStruct, Field, Function, Object, Struct, Type
 from autoc.compiler.syntax import nodes
 
 # Declarations call it a pointer or a struct. On x86-64 it is an array of one struct, so it cannot be assigned.
@@ -127,14 +127,6 @@ def _flattened(body: list[ast.stmt]) -> Iterator[ast.stmt]:
         if isinstance(node, ast.With | ast.If | ast.Try):
             for block in nodes.inner_blocks(node):
                 yield from _flattened(block)
-
-
-class _ExternalStruct(Struct):
-    """Several files may declare one struct of a header, each with the members that it needs."""
-
-    def same(self, other: Type) -> bool:
-        return isinstance(other, _ExternalStruct) and not {self.c_name, *self.origin.spellings}.isdisjoint(
-            (other.c_name, *other.origin.spellings))
 
 
 def _chosen_name(node: nodes.CStruct | nodes.CEnum | nodes.CTypedef) -> str | None:
@@ -322,6 +314,9 @@ class Declarer:
         if self.pxd and isinstance(known, TypeSymbol) and isinstance(known.type, Extension) and (
                 isinstance(kind, Object) and not node.value):
             return  # as in Cython, the name goes on meaning the class
+        if self.pxd and isinstance(known, CGlobal) and node.name in self.declared and not (
+                external or known.constant):
+            return  # as in Cython, the first wins
         if known in self.program.exported_globals and isinstance(known, CGlobal) and node.name not in self.declared:
             # As in Cython the .pxd wins, but not where a C type might cut a value short in silence.
             if not types.unheld(known.type).same(kind) and not isinstance(known.type, Object):
@@ -365,7 +360,10 @@ class Declarer:
         self.bind(node, node.name, symbol)
 
     def _struct_type(self, node: nodes.CStruct) -> Struct:
-        if node.name in BUILTIN_STRUCTS and self.resolver.extern:
+        # Python.h makes the `obj` of a buffer a plain pointer, and a module may say so too.
+        counts_itself = any(member.name == "obj" and isinstance(member.type, nodes.CPointer)
+                            for member in node.members or ())
+        if node.name in BUILTIN_STRUCTS and self.resolver.extern and not counts_itself:
             self.namespace.symbols[node.name] = TypeSymbol(BUILTIN_STRUCTS[node.name])
             return BUILTIN_STRUCTS[node.name]
         known = self.namespace.symbols.get(node.name)
@@ -380,7 +378,7 @@ class Declarer:
         name = self.c_name("s", node.name, node.c_name, node.modifiers, node)
         external = self.is_external(node.modifiers)
         c_name = name if external and (node.typedef or self.namespace.in_template) else f"{node.kind} {name}"
-        made = (_ExternalStruct if external else Struct)(node.name, c_name, node.kind)
+        made = (ExternalStruct if external else Struct)(node.name, c_name, node.kind)
         if not external:
             made.home, made.typedef, made.chosen_name = self.namespace.name, node.typedef, _chosen_name(node)
             self.program.structs.append(made)
@@ -398,7 +396,7 @@ class Declarer:
             self.program.report(node, f"a {node.kind} cannot be cpdef")
         if node.members is None or struct in BUILTIN_STRUCTS.values():
             return
-        external = self.is_external(node.modifiers) or (struct.complete and isinstance(struct, _ExternalStruct))
+        external = self.is_external(node.modifiers) or (struct.complete and isinstance(struct, ExternalStruct))
         if struct.complete and not external:
             if self._repeats_pxd(node, struct):
                 return
@@ -410,6 +408,9 @@ class Declarer:
                 kind = self.resolver.type(member.type)
                 if isinstance(kind, Function) and not external:
                     kind = types.Pointer(kind)
+                match member.type, kind:
+                    case nodes.CPointer(nodes.CFunctionType(nogil=False)), types.Pointer(target=Function() as pointed):
+                        pointed.takes_any = True
                 if isinstance(kind, Object) and not external:
                     raise Problem(member, f"a member of a {node.kind} cannot be a Python object")
                 if member.name in struct.fields and not external:

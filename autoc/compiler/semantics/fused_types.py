@@ -74,6 +74,16 @@ def is_same(a: Type, b: Type) -> bool:
     return a.same(b) and first.same(second)
 
 
+def name_for(namespace: Namespace, generic: str, kind: Type) -> str:
+    """Gives a type a name that no source can spell."""
+    name = f"{generic}[{spelling(kind)}]".replace(".", "_")
+    while True:  # two modules may each have a type of this name
+        known = namespace.symbols.setdefault(name, TypeSymbol(kind))
+        if isinstance(known, TypeSymbol) and is_same(known.type, kind) and known.type.alias == kind.alias:
+            return name
+        name += "'"
+
+
 def choices(variables: list[Fused]) -> list[Choice]:
     """Every combination of members. The last variable changes fastest."""
     if (count := math.prod(len(variable.members) for variable in variables)) > _MOST_COPIES:
@@ -174,12 +184,7 @@ class Specialiser:
         return None
 
     def _named(self, node: ast.AST, generic: str, kind: Type) -> ast.expr:
-        name = f"{generic}[{spelling(kind)}]".replace(".", "_")
-        while True:  # two modules may each have a fused type of this name
-            known = self.namespace.symbols.setdefault(name, TypeSymbol(kind))
-            if isinstance(known, TypeSymbol) and is_same(known.type, kind) and known.type.alias == kind.alias:
-                break
-            name += "'"
+        name = name_for(self.namespace, generic, kind)
         if isinstance(node, ast.Name | ast.Attribute):
             return ast.copy_location(ast.Name(name, ast.Load()), node)
         written = ast.copy_location(nodes.CTypeName(name), node)

@@ -33,10 +33,6 @@ class Problem(Exception):
         self.node, self.message = node, message
 
 
-class Undeclared(Problem):
-    """An unknown name. Code that cannot run may have one, as for a feature that an `IF` has left out."""
-
-
 def unsupported(node: ast.AST | None, what: str) -> Problem:
     return Problem(node, f"{what} not supported yet")
 

@@ -168,7 +168,8 @@ class _Rewriter:
                 module = _at(ast.alias(alias.name.removeprefix(f"{_CIMPORTS}."), name), alias)
                 cimports.append(_at(nodes.CImport([module]), node))
             elif first == "cython":
-                if alias.name not in _CYTHON_MODULES:
+                if alias.name not in _CYTHON_MODULES and not (
+                        alias.asname and alias.name.rpartition(".")[0] in _CYTHON_MODULES[1:]):
                     raise Problem(alias, f"'{alias.name}' is not a module that can be imported")
                 self._bind(name, path)
             elif isinstance(node, ast.Import):
@@ -226,7 +227,7 @@ class _Rewriter:
                 isinstance(known.node, nodes.CVariable) and (self.augmented or isinstance(node, nodes.CFunctionDef))):
             prototype = known.node
         elif self.augmented and place.owner and not known and isinstance(node, ast.FunctionDef):
-            prototype = pure_functions.inherited_prototype(node, place.owner)
+            prototype = pure_functions.inherited_prototype(node, place.owner, self.namespace)
         node.decorator_list += [decorator for decorator in place.implied if self._path(decorator) != "cclass"]
         made = node
         if prototype or node.decorator_list:

@@ -6,10 +6,11 @@ import ast
 import copy
 
 from autoc.compiler.semantics.directives import special_path
+from autoc.compiler.semantics.fused_types import name_for
 from autoc.compiler.semantics.program import Problem, Program
 from autoc.compiler.semantics.resolve import Resolver, type_of_symbol
 from autoc.compiler.semantics.symbols import Namespace
-from autoc.compiler.semantics.types import Extension
+from autoc.compiler.semantics.types import Extension, Type
 from autoc.compiler.syntax import nodes
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | nodes.CFunctionDef
@@ -80,14 +81,23 @@ def type_prototype(kind: nodes.CFunctionType, decorators: list[ast.expr], namesp
         parameter.type = parameter.type or declared.get(parameter.name or "")
 
 
-def inherited_prototype(node: ast.FunctionDef, owner: Extension) -> nodes.CVariable | None:
+def inherited_prototype(node: ast.FunctionDef, owner: Extension, namespace: Namespace) -> nodes.CVariable | None:
     """A `def` of a class with a .pxd overrides the C method of a base, though the .pxd does not repeat that."""
     inherited, arguments = owner.method(node.name), node.args
     if not inherited or not isinstance(inherited.node, nodes.CVariable) or arguments.vararg or arguments.kwarg or (
             len(arguments.posonlyargs + arguments.args + arguments.kwonlyargs) != len(inherited.type.parameters)):
         return None
-    prototype = copy.copy(inherited.node)
+
+    def written(kind: Type) -> nodes.CType:
+        """The base's module may know types that this one has not cimported."""
+        return ast.copy_location(nodes.CTypeName(name_for(namespace, "inherited", kind)), node)
+
+    prototype = copy.deepcopy(inherited.node)
     prototype.decorators = []  # they describe the base's body
+    assert isinstance(prototype.type, nodes.CFunctionType)
+    prototype.type.returns = written(inherited.type.returns)
+    for parameter, known in zip(prototype.type.params, inherited.type.parameters, strict=True):
+        parameter.type, parameter.annotation = written(known.type), None
     return prototype
 
 
@@ -98,6 +108,8 @@ def rewrite(node: Definition, prototype: nodes.CVariable | None, program: Progra
     node.decorator_list = said.others
     if "cfunc" in said.switches and "ccall" in said.switches:
         raise Problem(said.switches["ccall"], "a function cannot be both cfunc and ccall")
+    if isinstance(node, nodes.CFunctionDef) and "cpdef" in node.modifiers and "cfunc" in said.switches:
+        said.switches.pop("nogil", None)  # Cython heeds neither here, and such a function may well use objects
     if not isinstance(node, nodes.CFunctionDef) and (prototype or said.switches.keys() & {"cfunc", "ccall"}):
         node = _as_c_function(node, "ccall" in said.switches)
         if "cfunc" in said.switches:

@@ -143,6 +143,9 @@ class Resolver:
 
     def maybe_type(self, node: ast.expr) -> Type | None:
         match node:
+            case ast.Name(name) if name in _CYTHON_SPELLINGS and not (
+                    name in self.namespace.symbols or name in self.namespace.python_names):
+                return cython_type(name)  # an expression has no other way to spell `long double`
             case nodes.CTypeName(name) | ast.Name(name):
                 return self._typing_alias(node) or self.named(name)
             case ast.Attribute(ast.Subscript() as base, name):
@@ -332,6 +335,8 @@ class Resolver:
             if written.keyword_only:
                 raise Problem(written, "a C function cannot have keyword-only parameters")
         returns = self.annotation(annotation)[0] if annotation and not node.returns else self.type(node.returns)
+        if self.extern and isinstance(returns, Array) and returns.alias:
+            returns = Pointer(returns.target)  # as GMP's macros that give an `mpz_t`
         function = Function((returns or OBJECT).qualified(False), parameters, node.varargs)
         if parameters[len(function.required):] != function.optional:
             raise Problem(node, "a parameter without a default follows one with a default")

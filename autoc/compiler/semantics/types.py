@@ -243,6 +243,14 @@ class Struct(Type):
         self.packed = False
 
 
+class ExternalStruct(Struct):
+    """Several files may declare one struct of a header, each with the members that it needs."""
+
+    def same(self, other: Type) -> bool:
+        return isinstance(other, ExternalStruct) and not {self.c_name, *self.origin.spellings}.isdisjoint(
+            (other.c_name, *other.origin.spellings))
+
+
 class CTuple(Struct):
     def __init__(self, items: list[Type], c_name: str) -> None:
         super().__init__(f"({', '.join(map(str, items))})", c_name)
@@ -273,6 +281,7 @@ class Function(Type):
     """
 
     throws: Throws | None = None
+    takes_any = False  # of a pointer in a struct that is nogil only by its block: it can hold a function that is not
 
     def __init__(self, returns: Type, parameters: list[Parameter], varargs: bool = False) -> None:
         super().__init__("function")
@@ -499,7 +508,7 @@ def exception_type(name: str) -> Object | None:
 
 PYTHON_TYPES |= {name: kind for name in ("BaseException", "Exception") if (kind := exception_type(name))}
 
-BUFFER = Struct("Py_buffer", "Py_buffer")
+BUFFER = ExternalStruct("Py_buffer", "Py_buffer")
 BUFFER.complete = True
 BUFFER.fields = {name: Field(name, kind, name) for name, kind in {
     "buf": VOID_POINTER, "obj": OBJECT, "len": SSIZE, "itemsize": SSIZE, "readonly": BINT, "ndim": INT, "format": CHARS,

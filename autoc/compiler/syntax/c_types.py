@@ -127,7 +127,7 @@ def optional_base_type(p: Cursor) -> CType | None:
         if p.token.text == "operator" and _operator_length(p):
             return None
         if following.kind == "(":
-            grouped = p.peek(2).kind in _INDIRECTIONS or p.after_brackets(1).kind in ("(", "[")
+            grouped = _opens_pointer(p, 1) or p.after_brackets(1).kind in ("(", "[")
             is_typeof = p.token.text == "typeof" and p.after_brackets(1).kind in (NAME, *_INDIRECTIONS)
             if not (grouped or is_typeof or p.token.text in BASIC_WORDS or p.token.text in _QUALIFIERS):
                 return None
@@ -341,10 +341,15 @@ def _indirections(p: Cursor, layers: list[CType]) -> None:
             return
 
 
+def _opens_pointer(p: Cursor, distance: int) -> bool:
+    """Whether `(*` or `((*` is that many tokens ahead."""
+    return p.peek(distance + 1 + (p.peek(distance + 1).kind == "(")).kind in _INDIRECTIONS
+
+
 def _is_grouping(p: Cursor) -> bool:
     """Whether "(" opens a nested declarator, and not the parameters of a nameless function."""
     inside = p.peek()
-    if inside.kind in _INDIRECTIONS or inside.text in CALLING_CONVENTIONS:
+    if _opens_pointer(p, 0) or inside.text in CALLING_CONVENTIONS:
         return True
     return inside.kind == NAME and (p.after_brackets().kind in ("(", "[") or p.peek(2).kind == "(")
 

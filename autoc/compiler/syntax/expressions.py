@@ -46,7 +46,7 @@ _RELATIONS = ("<", "<=", ">", ">=")
 _SPECIAL_NAMES = frozenset({"await", "sizeof", "new"})
 SINGLETONS = {"None": None, "True": True, "False": False}
 C_NAMES = frozenset({NAME, *SINGLETONS, "as"})  # what a member of a C enum or struct may be called
-STARTS = frozenset({NAME, NUMBER, STRING, FORMAT_START, *SINGLETONS, *_PREFIXES, "(", "[", "{", "...", "lambda", "*"})
+STARTS = frozenset({*C_NAMES, NUMBER, STRING, FORMAT_START, *_PREFIXES, "(", "[", "{", "...", "lambda", "*"})
 
 LOAD, STORE, DELETE = ast.Load(), ast.Store(), ast.Del()
 
@@ -196,7 +196,7 @@ def primary(p: Cursor) -> ast.expr:
     """primary: atom ('.' NAME | '(' arguments ')' | '[' subscripts ']')*"""
     start = p.token
     node: ast.expr
-    if p.kind != NAME:
+    if p.kind != NAME and (p.kind != "as" or p.pure):  # Cython does not reserve that word
         node = _atom(p)
     elif start.text in _SPECIAL_NAMES:
         node = _special_name(p)

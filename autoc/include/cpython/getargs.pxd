@@ -8,6 +8,10 @@ cdef extern from "Python.h":
     #define autoc_PyArg_ParseTupleAndKeywords(args, kw, format, keywords, ...) \\
         PyArg_ParseTupleAndKeywords(args, kw, format, (char **)(keywords), ##__VA_ARGS__)
     """
+    ctypedef struct va_list:
+        pass
+
+    int PyArg_VaParse(object args, const char* format, va_list values) except 0
     int PyArg_Parse(object args, const char* format, ...) except 0
     int PyArg_ParseTuple(object args, const char* format, ...) except 0
     int PyArg_ParseTupleAndKeywords "autoc_PyArg_ParseTupleAndKeywords"(

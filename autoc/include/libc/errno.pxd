@@ -14,6 +14,16 @@ cdef extern from "<errno.h>" nogil:
         EROFS, ESHUTDOWN, ESOCKTNOSUPPORT, ESPIPE, ESRCH, ESTALE, ETIME, ETIMEDOUT, ETOOMANYREFS, ETXTBSY, EUSERS
         EWOULDBLOCK, EXDEV
 
+cdef extern from "<errno.h>" nogil:
+    """
+    /* Linux's calls on extended attributes give ENODATA where other systems give this. */
+    #ifndef ENOATTR
+    #define ENOATTR ENODATA
+    #endif
+    """
+    enum:
+        ENOATTR
+
     # Linux only.
     enum:
         EADV, EBADE, EBADFD, EBADR, EBADRQC, EBADSLT, EBFONT, ECHRNG, ECOMM, EDEADLOCK, EDOTDOT, EISNAM, EL2HLT
