@@ -211,7 +211,8 @@ def compare_many(native, reference, signatures, number, count):
     def check(case):
         patch, call = case
         made.append(call)
-        assert Run(native, *patch).outcome(*call) == Run(reference, *patch).outcome(*call)
+        found, expected = Run(native, *patch).outcome(*call), Run(reference, *patch).outcome(*call)
+        assert found == expected, f"{found}\nbut the interpreter gives\n{expected}"  # a campaign has no pytest to say
 
     check()
     return len(made)

@@ -56,14 +56,18 @@ def dispatched(b: Builder, receiver: Value, method: CFunction) -> tuple[Value, C
 
 
 def needs_python_call(method: CFunction, node: ast.Call, receivers: int = 0) -> bool:
-    """Of a cpdef function: C can pass neither * and **, nor an optional argument without those before it."""
+    """Of a cpdef function: C can pass neither * and **, nor an optional argument without those before it.
+
+    A keyword that it lacks may be one that an override in Python has.
+    """
     given = receivers + len(node.args)
     named = {keyword.arg for keyword in node.keywords}
     following = {parameter.name for parameter in method.type.parameters[given:given + len(named)]}
     has_gap = named != following and named <= {parameter.name for parameter in method.type.parameters[given:]} and all(
         parameter.name in named for parameter in method.type.required[given:])
+    is_unknown = bool(receivers) and not named <= {parameter.name for parameter in method.type.parameters}
     return method.type.overridable and (
-        has_gap or None in named or any(isinstance(argument, ast.Starred) for argument in node.args))
+        has_gap or None in named or is_unknown or any(isinstance(argument, ast.Starred) for argument in node.args))
 
 
 def call_method(b: Builder, receiver: Value, method: CFunction, node: ast.Call) -> Value:

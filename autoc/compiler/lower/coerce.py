@@ -137,7 +137,7 @@ def assignable(source: Type, kind: Type) -> bool:
         if not isinstance(source, Number):
             return types.is_bool(kind) and isinstance(source, Pointer | Array)
         if (isinstance(source, types.Enum) and isinstance(kind, types.Enum)) or is_scoped(source) or is_scoped(kind):
-            return source.same(kind)
+            return source.same(kind) or (isinstance(source, types.Enum) and source.origin.name == kind.origin.name)
         return (isinstance(kind, Complex) or isinstance(source, Int) or types.is_bool(kind)
                 or (isinstance(kind, Float) and isinstance(source, Float)))
     if isinstance(kind, Array):
@@ -151,9 +151,15 @@ def assignable(source: Type, kind: Type) -> bool:
         return False
     a, b = pointer.target, kind.target
     if isinstance(a, Function) and isinstance(b, Function):
-        return a.same(b) and a.fails_like(b) and (a.nogil >= b.nogil or b.takes_any) and a.overridable == b.overridable
+        agree = a.same(b) or (bool(kind.alias) and _by_value(a).same(b))  # the header has the real type
+        return agree and a.fails_like(b) and (a.nogil >= b.nogil or b.takes_any) and a.overridable == b.overridable
     return isinstance(b, types.Void) or a.same(b) or (isinstance(a, CppType) and a.extends(b)) or (
         isinstance(a, Int) and isinstance(b, Int) and _are_alike(a, b))
+
+
+def _by_value(kind: Function) -> Function:
+    return Function(kind.returns, [each._replace(type=types.referent(each.type)) for each in kind.parameters],
+                    kind.varargs)
 
 
 def _are_alike(a: Int, b: Int) -> bool:

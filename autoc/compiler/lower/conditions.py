@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import sys
 from collections.abc import Callable
 
 from autoc.compiler.ir import ops
@@ -23,7 +24,10 @@ from autoc.compiler.semantics.types import BINT, OBJECT, Type
 
 _MOST_COMPARED = 16  # more objects go in a container; the code that releases them on failure grows with the square
 
+_TESTS_AGAIN = sys.version_info[:2] in ((3, 12), (3, 13))  # these ask `a` twice for its truth in `(a or b) and c`
+
 Evaluate = Callable[[ast.expr], Value]
+Decided = Callable[[Value, bool], None]
 
 
 class Join:
@@ -159,7 +163,10 @@ def comparison(b: Builder, node: ast.Compare) -> Value:
         if last:
             join.arrive(result)
         else:
-            _short_circuit(b, join, result, on_true=False)
+            stop, go_on = b.new_block(), b.new_block()
+            b.branch(truth(b, result), go_on, stop)
+            b.block = stop
+            join.arrive(result, go_on)
 
     if len(node.ops) > 1:
         _chain(b, node, False, step)
@@ -169,25 +176,42 @@ def comparison(b: Builder, node: ast.Compare) -> Value:
     return flag(b, results[0])
 
 
-def _short_circuit(b: Builder, join: Join, value: Value, on_true: bool) -> None:
-    stop, go_on = b.new_block(), b.new_block()
-    b.branch(truth(b, value), *((stop, go_on) if on_true else (go_on, stop)))
-    b.block = stop
-    join.arrive(value, go_on)
-
-
 @lowers(ast.BoolOp)
-def boolean(b: Builder, node: ast.BoolOp, kind: Type | None = None, as_number: bool = False) -> Value:
-    """`as_number`: the result will be a C number, so nothing can tell True from 1."""
-    def evaluate(operand: ast.expr) -> Value:
-        if isinstance(operand, ast.BoolOp) and (as_number or isinstance(kind, types.Number)):
-            return boolean(b, operand, None, True)
-        return b.expression(operand)
+def boolean(b: Builder, node: ast.BoolOp, kind: Type | None = None, as_number: bool = False,
+            decided: Decided | None = None) -> Value:
+    """`as_number`: the result will be a C number, so nothing can tell True from 1.
 
-    join = Join(b)
+    `decided` takes over where an object's truth has settled the result, so that it is not tested again.
+    """
+    join, stops_on, has_passed_on = Join(b), isinstance(node.op, ast.Or), False
+
+    def stop(value: Value, is_true: bool) -> None:
+        nonlocal has_passed_on
+        if decided and value.is_object:
+            has_passed_on = True
+            decided(value, is_true)
+        else:
+            join.arrive(value)
+
+    def evaluate(operand: ast.expr, go_on: Block | None) -> Value:
+        if not isinstance(operand, ast.BoolOp):
+            return b.expression(operand)
+        if as_number or isinstance(kind, types.Number):
+            return boolean(b, operand, None, True)
+        if _TESTS_AGAIN and not b.cython:
+            return b.expression(operand)
+        return boolean(b, operand, decided=lambda value, is_true: (
+            b.goto(go_on) if go_on and is_true != stops_on else stop(value, is_true)))
+
     for operand in node.values[:-1]:
-        _short_circuit(b, join, evaluate(operand), isinstance(node.op, ast.Or))
-    join.arrive(evaluate(node.values[-1]))
+        stopped, go_on = b.new_block(), b.new_block()
+        value = evaluate(operand, go_on)
+        b.branch(truth(b, value), *((stopped, go_on) if stops_on else (go_on, stopped)))
+        b.block = stopped
+        stop(value, stops_on)
+        b.block = go_on
+    join.arrive(evaluate(node.values[-1], None))
+    kind = OBJECT if has_passed_on else kind
     kinds = [value.type for _, value in join.arms]
     if kind is None and all(isinstance(each, types.Number) for each in kinds):
         if b.gil and not (as_number and all(isinstance(each, types.Int) for each in kinds)):

@@ -167,7 +167,8 @@ class Inference:
         if self.eager:
             return kind
         if not isinstance(kind, Int):
-            return OBJECT if is_literal and binding.name in self._uses.powers else kind
+            return OBJECT if is_literal and binding.name in self._uses.powers and (
+                binding not in self.without_gil) else kind
         if kind is types.BYTE or types.is_character(kind) or not self._may_overflow(binding, kind):
             return kind
         return results.boxed(kind) if self.thorough else OBJECT

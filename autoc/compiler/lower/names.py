@@ -87,6 +87,8 @@ def symbol_value(b: Builder, symbol: Symbol, name: str) -> Value:
         return b.call(primitives.IMPORT_FROM, _module(b, "builtins"), b.constant(symbol.name))
     if isinstance(symbol, TypeSymbol) and isinstance(symbol.type, Object):
         return type_object(symbol.type)
+    if isinstance(symbol, TypeSymbol) and isinstance(kind := symbol.type, types.Enum) and kind.python_module:
+        return _imported(b, kind.python_module, kind.origin.name)
     if isinstance(symbol, Special) and symbol.path in ("compiled", "NULL"):
         return Const("1", types.BINT, True) if symbol.path == "compiled" else Const("NULL", types.NULL_POINTER)
     if isinstance(symbol, Special) and symbol.path == "__version__":
@@ -102,8 +104,12 @@ def python_function(b: Builder, function: CFunction) -> Value:
     """What Python calls for a cpdef function, which may be another module's."""
     if function.namespace is b.program.namespace:
         return load_global(b, function.name)
-    home = b.call(primitives.IMPORT, b.constant(function.namespace.name), b.constant((function.name,)), number(0))
-    return b.call(primitives.IMPORT_FROM, home, b.constant(function.name))
+    return _imported(b, function.namespace.name, function.name)
+
+
+def _imported(b: Builder, module: str, name: str) -> Value:
+    home = b.call(primitives.IMPORT, b.constant(module), b.constant((name,)), number(0))
+    return b.call(primitives.IMPORT_FROM, home, b.constant(name))
 
 
 def global_place(variable: CGlobal) -> Place:
@@ -149,6 +155,8 @@ def load(b: Builder, node: ast.Name) -> Value:
             return _module(b, "builtins")
         name = _ALIASES.get(name, name)
         _check_declared(b, name)
+        if not b.gil and (builtin := types.exception_type(name) or types.PYTHON_TYPES.get(name)):
+            return type_object(builtin)  # which can be passed on without the GIL
     names = _class_names(b)
     return b.call(primitives.GET_NAME, names, b.constant(name)) if names else load_global(b, name)
 

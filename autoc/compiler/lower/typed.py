@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from autoc.compiler.ir.values import NOT_LITERAL, Value, literal_of
-from autoc.compiler.lower import c_strings, cpp, names, primitives
+from autoc.compiler.lower import c_strings, cpp, names, primitives, undeclared
 from autoc.compiler.lower.arithmetic import is_undeclared, power_for
 from autoc.compiler.lower.builder import Builder, number
 from autoc.compiler.lower.coerce import coerce, element_of, field_of, function_of, has_known_width, is_temporary, write
@@ -75,6 +75,9 @@ def aiming_at(b: Builder, node: ast.expr, kind: Type) -> Value:
         case ast.Name() | ast.Attribute() | nodes.CAddress() if b.program.knows_cpp and function_of(kind) and (
                 isinstance(overloads := names.symbol_of(b, getattr(node, "operand", node)), Overloads)):
             return cpp.calls.function_value(b, overloads, function_of(kind))
+        case nodes.CAddress(ast.Name(name)) if isinstance(kind, Pointer) and (
+                binding := names.binding_of(b, name)) and binding not in b.storage:
+            undeclared.introduce(b, binding, kind.target)
         case ast.BinOp(left, ast.Pow(), right) if isinstance(kind, types.Int | types.Float):
             return _real_power(b, node, b.expression(left), b.expression(right), kind)
     aimed = AIMED.get(type(node))

@@ -8,10 +8,10 @@ from autoc.compiler.ir.values import Local, Value, literal_of
 from autoc.compiler.lower.builder import Builder
 from autoc.compiler.lower.coerce import coerce
 from autoc.compiler.lower.facts import class_of, inferred, preferring
-from autoc.compiler.lower.storage import CLocal, Slot, allocate, storage_of
+from autoc.compiler.lower.storage import CLocal, Slot, Storage, allocate, storage_of
 from autoc.compiler.semantics import results
 from autoc.compiler.semantics.scopes import Binding
-from autoc.compiler.semantics.types import OBJECT, STR, Extension, Number, Object, Type, Void
+from autoc.compiler.semantics.types import OBJECT, STR, Extension, Number, Object, Pointer, Type, Void
 
 
 def load(b: Builder, binding: Binding) -> Value:
@@ -37,6 +37,20 @@ def store(b: Builder, binding: Binding, value: Value) -> None:
     if not b.gil:
         b.inference.without_gil.add(binding)
     kind = b.inference.type_for(binding, value)
+    _storage_for(b, binding, kind).store(b, value)
+    b.inference.recent.pop(binding, None)
+    if kind is OBJECT and b.inference.enabled and not binding.captured and literal_of(value) is not None:
+        _remember(b, binding, value)
+
+
+def introduce(b: Builder, binding: Binding, kind: Type) -> None:
+    """For `f(&x)` above the first assignment to `x`: the parameter tells its type."""
+    b.inference.observe()
+    if isinstance(kind, Number | Pointer) and b.inference.enabled and binding.scope is b.scope.frame:
+        _storage_for(b, binding, b.inference.known.setdefault(binding, kind.qualified(False)))
+
+
+def _storage_for(b: Builder, binding: Binding, kind: Type) -> Storage:
     storage = b.storage.get(binding)
     if isinstance(storage, Slot) and isinstance(kind, Object):
         storage.type = kind
@@ -44,10 +58,7 @@ def store(b: Builder, binding: Binding, value: Value) -> None:
         storage = allocate(b, binding, kind)
         if isinstance(storage, CLocal) and isinstance(storage.local, Local):
             b.inference.locals[storage.local] = binding
-    storage.store(b, value)
-    b.inference.recent.pop(binding, None)
-    if kind is OBJECT and b.inference.enabled and not binding.captured and literal_of(value) is not None:
-        _remember(b, binding, value)
+    return storage
 
 
 def _annotation_of_source(b: Builder, binding: Binding) -> Type | None:

@@ -11,6 +11,7 @@ from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import Function
 from autoc.compiler.ir.values import Value
 from autoc.compiler.lower.c_calls import MethodRead
+from autoc.compiler.lower.cpp import c_callee
 from autoc.compiler.lower.module import Module
 from autoc.compiler.lower.primitives import TRACEBACK
 from autoc.compiler.semantics.types import Extension
@@ -42,8 +43,8 @@ def call_methods_directly(module: Module) -> None:
         reads: dict[Value, MethodRead] = {op.results[0]: op for op in function.ops() if isinstance(op, MethodRead)}
         for op in (op for block in function.blocks if reads and block.depth >= least_depth and not block.cold
                    for op in block.ops):
-            if not (isinstance(op, ops.Call) and op.primitive.name == "call C" and not op.likely
-                    and (read := reads.get(op.arguments[0])) and len(_CALL.findall(op.primitive.code)) == 1):
+            if not (isinstance(op, ops.Call) and (callee := c_callee(op)) and not op.likely
+                    and (read := reads.get(callee)) and len(_CALL.findall(op.primitive.code)) == 1):
                 continue
             if (method := by_name.get(_likely_method(module, read) or "")) and _is_small(method):
                 own = f"{read.owner.type_object}_vtable[{read.owner.slot_of(read.name)}]"

@@ -14,6 +14,7 @@ from autoc.compiler.ir import flow, ops
 from autoc.compiler.ir.ops import Block, Function, Op, Primitive
 from autoc.compiler.ir.values import Const, Local, Place, Temp, Value, Variable
 from autoc.compiler.lower.constructions import NewFlat
+from autoc.compiler.lower.cpp import c_callee
 from autoc.compiler.lower.module import Module
 from autoc.compiler.lower.primitives import APPEND_TO
 from autoc.compiler.passes.loops.structure import is_call
@@ -125,8 +126,8 @@ class Escapes:
 
     def _receiver(self, flows: _Flows, op: Op) -> tuple[Value, int] | None:
         """Of a call through a vtable, with the slot."""
-        if is_call(op, "call C") and isinstance(op.arguments[0], Temp):
-            match flows.sources.get(op.arguments[0]):
+        if isinstance(callee := c_callee(op), Temp):
+            match flows.sources.get(callee):
                 case [ops.Call() as read] if slot := _VTABLE_SLOT(read.primitive.code):
                     return read.arguments[0], int(slot[1])
         return None

@@ -7,13 +7,14 @@ from collections import Counter
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.values import Local, Place, Temp, Value
 from autoc.compiler.lower.coerce import function_of
+from autoc.compiler.lower.cpp import c_callee
 from autoc.compiler.lower.windows import HOLD_FOR_LOOP, LEASE, LEND, MAKE, lend
 from autoc.compiler.semantics.memoryviews import MemoryView
 
 
 def _passes(op: ops.Op, window: Temp) -> bool:
     """A C function copies the parts out of a view, unless it takes it as a plain object."""
-    callee = isinstance(op, ops.Call) and op.primitive.name == "call C" and function_of(op.arguments[0].type)
+    callee = (called := c_callee(op)) and function_of(called.type)
     if not callee:
         return False
     return all(isinstance(parameter.type, MemoryView)

@@ -110,7 +110,9 @@ class _Walk:
         parts = same_scope_parts(node)
         updated = node.target if isinstance(node, ast.AugAssign) else None
         for part in parts:
-            if isinstance(part, ast.Name):
+            if isinstance(part, nodes.CAddress) and isinstance(part.operand, ast.Name):
+                self.unbound &= ~self._bit(part.operand.id)  # it can be set through the pointer
+            elif isinstance(part, ast.Name):
                 self.used.add(part.id)
                 if self.unbound & self._bit(part.id) and (part is updated or not isinstance(part.ctx, ast.Store)):
                     self.program.report(part, f"the local variable '{part.id}' is read before it is assigned")

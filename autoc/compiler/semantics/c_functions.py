@@ -194,6 +194,8 @@ def _redeclared(known: CFunction, node: ast.AST, kind: Function) -> CFunction:
     for index, (first, second) in enumerate(zip(old.parameters, kind.parameters, strict=False)):
         if not first.name and first.type.name == second.name and isinstance(first.type, Object):
             old.parameters[index] = first._replace(type=second.type)  # in `f(list)`, that was a name after all
+        elif second.type is types.OBJECT and isinstance(first.type, Object) and _is_only_annotated(known.node, index):
+            old.parameters[index] = first._replace(type=second.type)
     _take_error_value(kind, old)
     if not known.owner and kind.optional and not old.optional and len(kind.required) == len(old.parameters):
         old.parameters += kind.optional  # a module that cimports it finds that the signatures differ
@@ -204,6 +206,12 @@ def _redeclared(known: CFunction, node: ast.AST, kind: Function) -> CFunction:
     if not kind.raises and not known.owner:  # so it can be a callback; other modules check in vain
         old.error_value, old.checked = None, False
     return known
+
+
+def _is_only_annotated(prototype: ast.AST, index: int) -> bool:
+    written = getattr(prototype, "type", None)
+    return isinstance(written, nodes.CFunctionType) and not written.params[index].type and (
+        written.params[index].annotation is not None)
 
 
 def _described(kind: Function) -> str:

@@ -43,22 +43,25 @@ class Cimporter:
 
     def _load(self, name: str) -> Namespace | None:
         program = self.program
-        if name == program.namespace.name:
-            return program.namespace
         if name not in program.pxds:
-            stem = name.replace(".", "/")
-            for candidate in (f"{stem}.pxd", f"{stem}/__init__.pxd", f"{stem}.pyx", f"{stem}/__init__.pyx"):
+            stem, is_own = name.replace(".", "/"), name == program.namespace.name
+            candidates = [f"{stem}.pxd", f"{stem}/__init__.pxd", f"{stem}.pyx", f"{stem}/__init__.pyx"]
+            if is_own:  # a module may keep the declarations that it uses in a folder of its name
+                candidates = [] if program.request.is_package else candidates[1:2]
+            for candidate in candidates:
                 if source := files.find(program, candidate):
                     break
             else:
-                return None
+                return program.namespace if is_own else None
             if candidate.endswith("/__init__.pxd") and not files.is_shipped(source):
                 # NumPy, for one, keeps its plain file for the language as it was before Cython 3.
                 source = program.request.find(f"{stem}/__init__.cython-30.pxd", None) or source
             loaded = Namespace(name, program.namespace.directives, "/__init__." in candidate)
             program.pxds[name] = loaded
             self.declare(program, loaded, source)
-            if not files.is_shipped(source):
+            if is_own:
+                program.namespace.symbols |= loaded.symbols | program.namespace.symbols
+            elif not files.is_shipped(source):
                 program.imports.append(name)
                 program.cimported.append(name)
         return program.pxds[name]
@@ -121,7 +124,9 @@ class Cimporter:
                 if alias.asname:  # every .pxd has these, and as in Cython they hide a submodule such as cpython.list
                     self.namespace.symbols[alias.asname] = TypeSymbol(_BUILTIN_CLASSES[alias.name])
             elif symbol := member(module, alias.name) or self._find(f"{name}.{alias.name}"):
-                self.namespace.symbols[alias.asname or alias.name] = symbol
+                known = self.namespace.symbols.get(alias.asname or alias.name)
+                if not (isinstance(symbol, Namespace) and isinstance(known, TypeSymbol)):  # as libc's and C++'s string
+                    self.namespace.symbols[alias.asname or alias.name] = symbol
             elif (builtin := builtin_type(alias.name)) and module:
                 self.namespace.symbols[alias.asname or alias.name] = TypeSymbol(builtin)
             elif module and isinstance(getattr(builtins, alias.name, None), type(len)):

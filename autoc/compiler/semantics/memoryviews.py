@@ -179,7 +179,7 @@ def buffer_type(resolver: Resolver, node: ast.AST, base: Object, arguments: list
     ndim = resolver.integer(options["ndim"], "ndim") if "ndim" in options else 1
     if not isinstance(ndim, int) or ndim < 0:
         raise Problem(options["ndim"], "ndim must be a constant that is not negative")
-    if not 0 < ndim <= MAX_AXES:
+    if ndim > MAX_AXES:
         raise unsupported(options["ndim"], f"a buffer of {ndim} dimensions is")
     layouts = {"full": GENERIC * ndim, "strided": STRIDED * ndim, "c": contiguous(ndim, "C"),
                "fortran": contiguous(ndim, "F")}

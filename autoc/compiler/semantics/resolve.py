@@ -261,6 +261,8 @@ class Resolver:
             return instance
         if isinstance(base, types.Extension) or base is OBJECT:
             return memoryviews.buffer_type(self, node, base, arguments)
+        if base is types.TUPLE and (ctuple := self.maybe_type(ast.Tuple(arguments, ast.Load()))):
+            return ctuple
         if isinstance(base, Object):
             return _container(base, arguments, self.maybe_type)
         if len(arguments) > 1:
@@ -312,7 +314,12 @@ class Resolver:
         return c_constant(node, self.namespace, self.type)
 
     def parameter(self, node: nodes.CParam, prototype: bool) -> Parameter:
-        name, kind, not_none = node.name or "", self.type(node.type), node.not_none
+        written = node.type
+        if isinstance(written, nodes.CReference) and isinstance(written.base, nodes.CArray) and not self.extern and (
+                not self.program.request.is_cpp()):
+            # To Cython it is the array, which is passed by its address anyway. It forgets a `const` there.
+            return Parameter(node.name or "", types.decayed(self.type(written.base).qualified(False)), node.default)
+        name, kind, not_none = node.name or "", self.type(written), node.not_none
         if node.type is None and prototype and (unnamed := self.named(name)):
             name, kind = "", unnamed
         elif node.type is None and node.annotation:
@@ -335,7 +342,7 @@ class Resolver:
             if written.keyword_only:
                 raise Problem(written, "a C function cannot have keyword-only parameters")
         returns = self.annotation(annotation)[0] if annotation and not node.returns else self.type(node.returns)
-        if self.extern and isinstance(returns, Array) and returns.alias:
+        if self.extern and isinstance(returns, Array) and returns is not returns.origin:
             returns = Pointer(returns.target)  # as GMP's macros that give an `mpz_t`
         function = Function((returns or OBJECT).qualified(False), parameters, node.varargs)
         if parameters[len(function.required):] != function.optional:

@@ -20,6 +20,7 @@ from .nodes import (
     CppClass,
     CStruct,
     CTypedef,
+    CTypeName,
     CVariable,
 )
 from .simple_statements import simple_statements
@@ -146,6 +147,8 @@ def _declarators(p: Cursor, start: Token, decorators: list[ast.expr], modifiers:
                 if first.text in c_types.CALLING_CONVENTIONS:
                     function.convention = first.text
                 return [p.place(function, start)]
+        if p.peek().kind == NEWLINE:
+            p.accept_word("const")  # of a method that is declared without its parentheses
         value = expressions.expression(p) if p.accept("=") else None
         found.append(p.place(CVariable(name, declared, value, c_name, modifiers, decorators), first))
     p.end_line()
@@ -153,8 +156,9 @@ def _declarators(p: Cursor, start: Token, decorators: list[ast.expr], modifiers:
 
 
 def _typedef(p: Cursor, modifiers: frozenset[str]) -> CTypedef:
-    """typedef: base_type declarator NEWLINE"""
-    base = c_types.base_type(p)
+    """typedef: [base_type] declarator NEWLINE"""
+    is_bare = p.peek().kind == NEWLINE and "extern" in modifiers and p.token.text not in c_types.BASIC_WORDS
+    base = p.place(CTypeName("object"), p.token) if is_bare else c_types.base_type(p)
     name, c_name, declared = c_types.declarator(p, base)
     if name is None:
         p.expected("the name of the new type")

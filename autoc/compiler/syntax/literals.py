@@ -81,9 +81,9 @@ def plain_string(p: Cursor) -> str:
     if p.kind != STRING:
         p.expected(STRING)
     node = strings(p)
-    if not isinstance(node, ast.Constant) or not isinstance(node.value, str):
+    if not isinstance(node, ast.Constant) or not isinstance(node.value, str | bytes):
         p.fail("expected a plain string", node)
-    return node.value
+    return node.value if isinstance(node.value, str) else node.value.decode("latin-1")
 
 
 def _character(p: Cursor) -> CLiteral:

@@ -16,6 +16,7 @@ from autoc.compiler.ir.values import Const, Place, Value, plain
 from autoc.compiler.lower import primitives
 from autoc.compiler.lower.builder import Builder, lowers, number
 from autoc.compiler.lower.coerce import box, build_tuple, can_box, field_of, function_of, spelled
+from autoc.compiler.lower.cpp import c_callee
 from autoc.compiler.lower.functions import new_parameter
 from autoc.compiler.lower.inference import Inference
 from autoc.compiler.lower.module import NONE, NULL
@@ -82,7 +83,7 @@ class _Lifted(NamedTuple):
 def _lift(b: Builder, node: ast.expr, value: Value) -> _Lifted | str:
     """Take back the call that has just been lowered, or say why not."""
     op = b.block.ops[-1] if b.block.ops else None
-    if not isinstance(node, ast.Call) or not isinstance(op, ops.Call) or op.primitive.name != "call C" or (
+    if not isinstance(node, ast.Call) or not isinstance(op, ops.Call) or not c_callee(op) or (
             op.results[:1] != (() if isinstance(value.type, types.Void) else (plain(value),))):
         return "is not one call of a nogil C function"
     callee = function_of(op.arguments[0].type)

@@ -127,3 +127,27 @@ cdef extern from "<math.h>" nogil:
     long double modfl(long double x, long double* whole)
     long double ldexpl(long double x, int exponent)
     long double frexpl(long double x, int* exponent)
+
+cdef extern from "<math.h>" nogil:
+    """
+    #define AUTOC_NUMPY_MATH(T, f) \\
+        static inline T autoc_deg2rad##f(T x) { return x * (T)(3.14159265358979323846264338327950288L / 180); } \\
+        static inline T autoc_rad2deg##f(T x) { return x * (T)(180 / 3.14159265358979323846264338327950288L); } \\
+        static inline T autoc_logaddexp##f(T x, T y) { \\
+            return x == y ? x + log##f(2) : (x > y ? x : y) + log1p##f(exp##f(-fabs##f(x - y))); } \\
+        static inline T autoc_logaddexp2##f(T x, T y) { \\
+            return x == y ? x + 1 : (x > y ? x : y) + log1p##f(exp2##f(-fabs##f(x - y))) / log##f(2); }
+    AUTOC_NUMPY_MATH(float, f) AUTOC_NUMPY_MATH(double, ) AUTOC_NUMPY_MATH(long double, l)
+    """
+    float deg2radf "autoc_deg2radf"(float x)
+    float rad2degf "autoc_rad2degf"(float x)
+    float logaddexpf "autoc_logaddexpf"(float x, float y)
+    float logaddexp2f "autoc_logaddexp2f"(float x, float y)
+    double deg2rad "autoc_deg2rad"(double x)
+    double rad2deg "autoc_rad2deg"(double x)
+    double logaddexp "autoc_logaddexp"(double x, double y)
+    double logaddexp2 "autoc_logaddexp2"(double x, double y)
+    long double deg2radl "autoc_deg2radl"(long double x)
+    long double rad2degl "autoc_rad2degl"(long double x)
+    long double logaddexpl "autoc_logaddexpl"(long double x, long double y)
+    long double logaddexp2l "autoc_logaddexp2l"(long double x, long double y)

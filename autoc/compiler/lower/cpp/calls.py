@@ -14,7 +14,7 @@ from autoc.compiler.lower.coerce import coerce, function_of, spelled
 from autoc.compiler.lower.cpp import conversions, overloads, values
 from autoc.compiler.lower.cpp.overloads import Choice
 from autoc.compiler.lower.typed import typed
-from autoc.compiler.semantics import types
+from autoc.compiler.semantics import files, types
 from autoc.compiler.semantics.constants import UNKNOWN, literal
 from autoc.compiler.semantics.cpp_classes import (
     CONSTRUCTOR,
@@ -178,7 +178,14 @@ def _name(candidate: Candidate, explicit: Sequence[Type]) -> str:
 
 
 def call_function(b: Builder, symbol: Overloads, node: ast.Call) -> Value:
-    choice = _choose(b, symbol.name, symbol.candidates, node, symbol.arguments)
+    first = symbol.candidates[0]
+    if len(symbol.candidates) == 1 and first.external and len(first.templates) == len(symbol.arguments) > 0 and not (
+            node.keywords or first.takes(len(node.args)) or files.is_ours(b.program, first.node)):
+        # Cython does not count the arguments of `f[T]`, so one declaration may stand for several overloads.
+        kind = first.signature(dict(zip(first.templates, symbol.arguments, strict=True)))
+        choice = Choice(first, kind, _arguments(b, [], node)[0], 0)
+    else:
+        choice = _choose(b, symbol.name, symbol.candidates, node, symbol.arguments)
     candidate = choice.candidate
     if candidate.c_name == "std::move" and len(choice.values) == 1:
         return values.moved(values.lvalue_of(choice.values[0]) or choice.values[0])

@@ -13,6 +13,7 @@ from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import Block, Function, Op
 from autoc.compiler.ir.values import Const, Local, Place, Value
 from autoc.compiler.lower.coerce import instance_test
+from autoc.compiler.lower.cpp import c_callee
 from autoc.compiler.lower.loops import CountedHead
 from autoc.compiler.lower.windows import Element
 from autoc.compiler.passes.loops.structure import ITEM, Loop, append, compute, copies_of, is_call
@@ -73,7 +74,7 @@ def runs_nothing(op: Op) -> bool:
 def passes_only_numbers(loop: Loop) -> bool:
     """Then its plain C, such as a `memcpy`, writes nothing."""
     return all(is_real(value.type) and not isinstance(value, Place) for op in loop.ops
-               if is_call(op, "c", "call C") for value in op.arguments[is_call(op, "call C"):])
+               if is_call(op, "c", "call C") for value in op.arguments[bool(c_callee(op)):])
 
 
 class Detour:

@@ -14,6 +14,7 @@ from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import Block, Op
 from autoc.compiler.ir.values import Const, Local, Place, Value
 from autoc.compiler.lower.arithmetic import division_of
+from autoc.compiler.lower.cpp import c_callee
 from autoc.compiler.lower.loops import CountedHead
 from autoc.compiler.lower.module import Module
 from autoc.compiler.lower.windows import INDEX, WRAP, Element
@@ -33,7 +34,7 @@ def _is_tame(op: Op) -> bool:
     if isinstance(op, ops.Write):
         return isinstance(op.arguments[0], Local | Element) and is_real(op.arguments[0].type)
     if isinstance(op, ops.Call) and op.primitive.name == "call C":
-        return op.primitive.pure and all(is_real(value.type) for value in op.arguments[1:])
+        return op.primitive.pure and all(is_real(value.type) for value in op.arguments[bool(c_callee(op)):])
     return (isinstance(op, ops.Terminator) or (isinstance(op, ops.Assign) and not op.results[0].is_object)
             or is_call(op, INDEX, WRAP, "check", "poll") or is_arithmetic(op) or bool(division_of(op)))
 
