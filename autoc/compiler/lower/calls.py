@@ -78,6 +78,8 @@ def _compile_time_call(b: Builder, node: ast.Call) -> Value | None:
         if result := cpp.calls.call(b, node):
             return result
     if isinstance(symbol, CFunction):
+        if symbol.namesakes:
+            symbol = cpp.overloads.best_namesake(symbol, [known.unevaluated(b, argument) for argument in node.args])
         if c_calls.needs_python_call(symbol, node):
             return call_value(b, names.python_function(b, symbol), node)
         return c_calls.call_node(b, names.function_value(b, symbol), node, symbol)

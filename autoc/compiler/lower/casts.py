@@ -62,7 +62,7 @@ def cast(b: Builder, kind: Type, operand: ast.expr, checked: bool) -> Value:
     branches = isinstance(operand, ast.IfExp | ast.BoolOp)  # aiming would check each arm
     value = b.expression(operand) if branches else aiming_at(b, operand, kind)
     source = value.type
-    if isinstance(kind, Array) and kind.name != kind.origin.name and isinstance(source, Pointer | Array):
+    if isinstance(kind, Array) and kind.name != kind.origin.name and isinstance(source, Pointer | Array | types.Int):
         kind = Pointer(kind.target)  # a typedef such as `float matrix[3][3]`, as a parameter has it
     if isinstance(kind, Array | Function):
         raise Problem(None, f"cannot cast to '{kind}'; cast to a pointer")

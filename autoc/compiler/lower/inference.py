@@ -289,7 +289,7 @@ def _spanning(old: Type, new: Type, mixing: bool) -> Type:
             return floats[0]
     if isinstance(old, Number | Object) or (types.is_chars(old) and isinstance(new, Object)):
         return results.common(results.boxed(old), results.boxed(new))
-    if isinstance(old, types.CppType) and old.python_form and isinstance(new, Object):
+    if isinstance(old, types.CppType) and old.python_form and isinstance(new, Object | Number):
         return OBJECT
     if isinstance(old, types.CTuple) and not old.same(new):
         return results.common(types.TUPLE, results.boxed(new))

@@ -118,11 +118,24 @@ class FunctionDeclarer:
                 check_override(function, inherited, node)
             owner.methods[function.name] = function
         else:
+            known = self.namespace.symbols.get(function.name)
+            if function.external and isinstance(known, CFunction) and known.external:
+                _join_namesakes(function, known)
             self.declarer.bind(node, function.name, function)
         if not function.external:
             self.program.functions.append(function)
         elif not self.declarer.resolver.extern:
             self.declarer.add_c(node, f"extern {function.type.declare(function.c_name)};")
+
+
+def _join_namesakes(function: CFunction, known: CFunction) -> None:
+    """As in Cython, other parameters make an overload, also in C, and a repetition keeps the first C name."""
+    for other in (known, *known.namesakes):
+        if len(other.type.parameters) != len(function.type.parameters) or not all(
+                a.type.same(b.type) for a, b in zip(other.type.parameters, function.type.parameters, strict=True)):
+            function.namesakes += (other,)
+        elif other.type.same(function.type) and other.type.nogil == function.type.nogil:
+            function.c_name = other.c_name
 
 
 def check_sizes(function: CFunction) -> None:

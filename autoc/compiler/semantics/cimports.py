@@ -102,6 +102,7 @@ class Cimporter:
             if not isinstance(package, Namespace):
                 name = ".".join(packages[:depth])
                 package = symbols[part] = Namespace(name, self.namespace.directives, True)
+                package.modules = self.program.pxds
             symbols = package.symbols
         if isinstance(stand_in := symbols.get(last), Namespace) and stand_in.name == module.name:
             module.symbols |= stand_in.symbols | module.symbols  # the submodules that were cimported first

@@ -495,6 +495,8 @@ class Declarer:
     def _typedef(self, node: nodes.CTypedef) -> None:
         kind = self.resolver.type(node.type)
         external = self.is_external(node.modifiers)
+        if external and node.name == "void":
+            return  # from a careless copy of `R (*name)(void)`
         if external and (node.c_name or node.name) == "va_list":
             kind = _VA_LIST
         elif not isinstance(kind, Object):

@@ -9,7 +9,7 @@ from autoc.compiler.semantics.types import PYTHON_TYPES, CppType, Extension, Fun
 from autoc.compiler.semantics.view_array import ARRAY
 
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Mapping, Sequence
 
     from autoc.compiler.semantics.cpp_classes import Candidate
     from autoc.compiler.syntax.nodes import CFunctionDef
@@ -51,6 +51,7 @@ class CFunction(Symbol):
     final = False
     inline = False
     heading: tuple[str, str, str] | None = None  # of a C++ method: what precedes it, its name, and what follows it
+    namesakes: tuple[CFunction, ...] = ()  # earlier external functions of its name, with other parameters
     fused_prefix = ""  # of a copy of a fused function: what other modules put before the plain name
 
     def __init__(self, name: str, type: Function, c_name: str, namespace: Namespace, node: ast.AST) -> None:
@@ -88,6 +89,7 @@ class Namespace(Symbol):
     """The compile-time names of a module or .pxd file."""
 
     in_template = False  # a name may stand for any type, so `const T &` must bear a Python object
+    modules: Mapping[str, Namespace] = {}  # of a package in a dotted cimport: all that any file has cimported
 
     def __init__(self, name: str, directives: dict[str, object], is_package: bool = False) -> None:
         self.name = name
@@ -131,7 +133,7 @@ class Namespace(Symbol):
 
 def member(symbol: Symbol | None, name: str) -> Symbol | None:
     if isinstance(symbol, Namespace):
-        return symbol.symbols.get(name)
+        return symbol.symbols.get(name) or symbol.modules.get(f"{symbol.name}.{name}")
     if isinstance(symbol, Special):
         path = f"{symbol.path}.{name}".lstrip(".")
         if path == "view.array":

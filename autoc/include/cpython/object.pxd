@@ -2,6 +2,8 @@
 
 from libc.stdio cimport FILE
 
+from cpython.mem cimport PyObject_Free, PyObject_Malloc, PyObject_Realloc
+
 cdef extern from "Python.h":
     ctypedef struct PyTypeObject
 

@@ -16,10 +16,19 @@ def c_callee(op: ops.Op) -> Value | None:
 
 
 if TYPE_CHECKING:
-    from autoc.compiler.lower.cpp import calls, containers, conversions, members, operators, values, variables
+    from autoc.compiler.lower.cpp import (
+        calls,
+        containers,
+        conversions,
+        members,
+        operators,
+        overloads,
+        values,
+        variables,
+    )
 
-    __all__ = ["CPP_CALLEE", "c_callee", "calls", "containers", "conversions", "members", "operators", "values",
-               "variables"]
+    __all__ = ["CPP_CALLEE", "c_callee", "calls", "containers", "conversions", "members", "operators",
+               "overloads", "values", "variables"]
 else:
     def __getattr__(name):
         return import_module(f"{__name__}.{name}")

@@ -5,6 +5,7 @@ Arguments are then converted to exactly the chosen parameters, so that the C++ c
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ from autoc.compiler.semantics import types
 from autoc.compiler.semantics.cpp_classes import CONSTRUCTOR, Candidate, CppClass, Opaque, Placeholder, is_dependent
 from autoc.compiler.semantics.memoryviews import MemoryView
 from autoc.compiler.semantics.program import Problem
+from autoc.compiler.semantics.symbols import CFunction
 from autoc.compiler.semantics.types import CppType, Float, Function, Int, Number, Object, Pointer, Reference, Type
 
 # What passing an argument costs. Fractions order the choices within a step.
@@ -138,6 +140,18 @@ def cost_of(value: Value, parameter: Type, constructing: bool = True) -> float |
     if kind.const:
         return cost + 0.05 * (not value.type.const)
     return cost + (0.2 if not is_lvalue else 0.4 if value.type.const else 0)
+
+
+def best_namesake(last: CFunction, values: Sequence[Value]) -> CFunction:
+    """Of external C functions. The last one wins unless another fits better."""
+    def cost(function: CFunction) -> float:
+        parameters = function.type.parameters
+        costs = [cost_of(value, parameter.type) for value, parameter in zip(values, parameters, strict=False)]
+        fits = None not in costs and (len(costs) == len(parameters)) and (
+            len(values) == len(parameters) or function.type.varargs)
+        return sum(filter(None, costs)) if fits else math.inf
+
+    return min((last, *last.namesakes), key=cost)
 
 
 def conversion(value: Value, kind: CppClass) -> Choice | None:
