@@ -5,8 +5,12 @@
 /* For code that runs once and has no loops: optimising it would take far longer than running it. */
 #ifdef __clang__
 #define AC_UNOPTIMISED __attribute__((optnone, noinline))
+#define AC_BARELY_OPTIMISED AC_UNOPTIMISED
 #else
 #define AC_UNOPTIMISED __attribute__((optimize("O0"), noinline))
+/* For such code that computes in C. Where an O0 function takes in one that asks __builtin_constant_p about a constant
+ * argument, gcc drops the branch for "no" as unreachable, and then answers no. */
+#define AC_BARELY_OPTIMISED __attribute__((optimize("Og,wrapv,no-strict-aliasing,fp-contract=off"), noinline))
 #endif
 
 typedef struct AcCode AcCode;

@@ -120,11 +120,17 @@ def _initialiser(function: Function, kind: types.Type) -> str:
     return " = 0" * isinstance(kind, types.Number | types.Pointer)
 
 
+def _may_compute_in_c(op: ops.Op) -> bool:
+    return isinstance(op, ops.Call) and (op.primitive.name == "call C" or (
+        bool(op.arguments) and not any(value.is_object for value in (*op.arguments, *op.results))))
+
+
 def _attributes(function: Function, body: Body) -> str:
     if function.public or function.heading:
         return ""
     if body.is_unoptimised:
-        return "static AC_UNOPTIMISED "
+        computes = any(map(_may_compute_in_c, function.ops()))
+        return "static AC_BARELY_OPTIMISED " if computes else "static AC_UNOPTIMISED "
     return "AC_INLINE " if function.always_inline else "static " + "inline " * function.inline
 
 

@@ -69,6 +69,7 @@ def cast(b: Builder, kind: Type, operand: ast.expr, checked: bool) -> Value:
     if isinstance(kind, Object):
         if isinstance(source, Pointer) and not is_string(source) and not function_of(source):
             value = b.copy(b.compute("(PyObject *){0}", types.OBJECT_ADDRESS, value), kind)
+            value.nullable = True  # `<object>NULL` is how a C function is told that there is none
         value = box(b, value, kind)
         if isinstance(literal_of(value), int | float):
             value = b.copy(value)  # no longer a literal, which would be a C number again

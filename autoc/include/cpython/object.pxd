@@ -1,8 +1,7 @@
 # The object protocol, and the structs of objects and types.
 
-from libc.stdio cimport FILE
-
 from cpython.mem cimport PyObject_Free, PyObject_Malloc, PyObject_Realloc
+from libc.stdio cimport FILE
 
 cdef extern from "Python.h":
     ctypedef struct PyTypeObject
