@@ -59,6 +59,9 @@ def _written_type(b: Builder, node: ast.expr) -> Type:
 
 
 def cast(b: Builder, kind: Type, operand: ast.expr, checked: bool) -> Value:
+    if isinstance(operand, nodes.CAddress) and isinstance(names.symbol_of(b, operand.operand), CFunction) and (
+            not isinstance(kind, Object)):
+        operand = operand.operand  # the same to C, and needs no temporary of a type that the header may not mean
     branches = isinstance(operand, ast.IfExp | ast.BoolOp)  # aiming would check each arm
     value = b.expression(operand) if branches else aiming_at(b, operand, kind)
     source = value.type
@@ -68,8 +71,9 @@ def cast(b: Builder, kind: Type, operand: ast.expr, checked: bool) -> Value:
         raise Problem(None, f"cannot cast to '{kind}'; cast to a pointer")
     if isinstance(kind, Object):
         if isinstance(source, Pointer) and not is_string(source) and not function_of(source):
-            value = b.copy(b.compute("(PyObject *){0}", types.OBJECT_ADDRESS, value), kind)
-            value.nullable = True  # `<object>NULL` is how a C function is told that there is none
+            pointed = b.compute("(PyObject *){0}", types.OBJECT_ADDRESS, value)
+            value = b.copy(pointed, kind)
+            value.nullable = pointed.nullable = True  # `<object>NULL` is how a C function is told that there is none
         value = box(b, value, kind)
         if isinstance(literal_of(value), int | float):
             value = b.copy(value)  # no longer a literal, which would be a C number again
@@ -166,7 +170,12 @@ def sizeof(b: Builder, operand: ast.expr) -> Value:
         owner = type_named(b, operand.value)
         if isinstance(owner, Struct | types.Extension) and operand.attr in owner.origin.fields:
             kind = owner.origin.fields[operand.attr].type
-    kind = check_storable(kind or known.unevaluated(b, operand).type, operand, "the operand of sizeof")
+    value = None if kind else known.unevaluated(b, operand)
+    kind = check_storable(kind or (value.type if value else types.VOID), operand, "the operand of sizeof")
+    place = getattr(value, "source", None) or value
+    if isinstance(place, Place) and not place.is_object and place.operands and (
+            place.external or isinstance(kind, types.ExternalStruct)) and not isinstance(kind, types.CppType):
+        return Const(f"sizeof({inexact.unevaluated('{0}', [place])})", types.SIZE)  # the header knows better
     return Const(f"sizeof({kind.declare()})", types.SIZE)
 
 

@@ -9,7 +9,7 @@ from autoc.compiler.ir.ops import Primitive
 from autoc.compiler.ir.values import Value, literal_of
 from autoc.compiler.lower import primitives
 from autoc.compiler.lower.builder import Builder, lowers, number
-from autoc.compiler.lower.coerce import box, has_known_width
+from autoc.compiler.lower.coerce import box, has_known_width, is_scoped
 from autoc.compiler.lower.facts import class_of, inferred
 from autoc.compiler.lower.module import NULL
 from autoc.compiler.lower.sequences import is_signed
@@ -27,7 +27,8 @@ _CONVERSIONS = {"%s": Primitive("str()", "PyUnicode_CheckExact({0}) ? Py_NewRef(
 def of_c_number(b: Builder, value: Value, spec: str = "") -> Value | None:
     """format(value, spec), for the common specifications."""
     kind = value.type
-    if isinstance(kind, types.Int) and class_of(value) is types.PY_INT and is_signed(value) and has_known_width(kind):
+    if isinstance(kind, types.Int) and class_of(value) is types.PY_INT and is_signed(value) and (
+            has_known_width(kind) and not is_scoped(kind)):
         if spec in ("", "d"):
             return b.call(primitives.FORMAT_INT, value)
         if found := re.fullmatch(r"(0?)([0-9]{0,3})([doxX]?)", spec):

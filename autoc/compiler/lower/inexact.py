@@ -126,9 +126,11 @@ def needs_no_cast(b: Builder, given: Type, parameter: Type) -> bool:
     if isinstance(given, Pointer) and isinstance(parameter, Pointer):
         is_erased = isinstance(parameter.target, types.Void) and not isinstance(given.target, types.Function)
         gains_const = parameter.target.const and given.target.declare() == parameter.target.qualified(False).declare()
-        if types.is_null(given) and isinstance(parameter.target, types.ExternalStruct):
+        if types.is_bool(given.target) and types.is_bool(parameter.target):
+            return True  # `bint *` stands for `bool *` too
+        if types.is_null(given):
             return True  # C may not know the declared type
-        return (is_erased or gains_const or types.is_null(given)) and b.program.request.is_cpp()  # C converts back
+        return (is_erased or gains_const) and b.program.request.is_cpp()  # C converts back
     if isinstance(given, Float):
         return parameter.origin is FLOAT and _is_plain(parameter) and given.rank > FLOAT.rank
     return type(given) is Int and given.bits == 64 and not given.span and _is_narrow_integer(parameter)

@@ -52,6 +52,7 @@ from autoc.compiler.semantics.types import (
     Pointer,
     Type,
 )
+from autoc.compiler.syntax import nodes
 
 _QUICK_CONTAINS = {"dict": "ac_has_key", "set": "ac_has_member", "frozenset": "ac_has_member"}
 
@@ -182,6 +183,9 @@ def _outgrows_double(*values: Value) -> bool:
 
 @lowers(ast.UnaryOp)
 def unary(b: Builder, node: ast.UnaryOp) -> Value:
+    match node:
+        case ast.UnaryOp(ast.USub(), nodes.CLiteral(0x8000000000000000, "L" | "LL")):
+            return Const("INT64_MIN", types.LONG_LONG, -1 << 63)  # without its sign it fits no signed type
     value = b.expression(node.operand)
     if (isinstance(value.type, types.CppType) or is_scoped(value.type)) and not isinstance(node.op, ast.Not):
         return cpp.operators.unary(b, C_OPERATORS[type(node.op)], value)

@@ -185,7 +185,8 @@ def from_import(b: Builder, node: ast.ImportFrom) -> None:
     module = _import(b, node.module or "", tuple(alias.name for alias in node.names), node.level)
     for alias in node.names:
         if alias.name != "*":
-            value = b.call(primitives.IMPORT_FROM, module, b.constant(b.scope.mangle(alias.name)))
+            name = alias.name if b.cython else b.scope.mangle(alias.name)
+            value = b.call(primitives.IMPORT_FROM, module, b.constant(name))
             names.store(b, alias.asname or alias.name, value)
         elif b.scope.kind == "module":
             _import_star(b, module)

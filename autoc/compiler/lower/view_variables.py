@@ -38,7 +38,7 @@ class _Unpacked(Storage):
     def _take(self, b: Builder, given: Parts) -> None:
         own = self.parts
         # The new parts may be the old ones in another order, as after `v = v.T`.
-        values = [b.copy(value) for value in (given.lease, given.data, *given.axes)]
+        values = [b.copy(given.lease, LEASE), *(b.copy(value) for value in (given.data, *given.axes))]
         for place, value in zip((own.lease, own.data, *own.axes), values, strict=True):
             b.add(ops.Write(place, value))
         self.stores += 1

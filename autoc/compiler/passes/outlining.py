@@ -106,7 +106,8 @@ class _Outliner:
         return made
 
     def _by_reference(self, value: Value) -> Place:
-        pointer = self.work.temp(Pointer(value.type.qualified(False)))
+        is_reference = isinstance(value.type, types.Reference)
+        pointer = self.work.temp(Pointer(types.referent(value.type) if is_reference else value.type.qualified(False)))
         code = f"({spelled(pointer.type)}){{0}}[{len(self.passed)}]"
         self.opening.ops.append(ops.Call(c_operation(code, pointer.type), [self.table], [pointer]))
         self.passed.append(value)

@@ -61,6 +61,8 @@ class FunctionDeclarer:
             _check_accessor(node, kind, owner, accessor)
         if earlier and not earlier.external and not external:
             function = _redeclared(earlier, node, kind)
+            if definition and declarer.pxd:  # each module has its own copy after all
+                function.exported = function.imported = False
         else:
             c_name = self.program.c_name("f", node.name) if definition and declarer.resolver.extern else (
                 declarer.c_name("f", node.name, node.c_name, node.modifiers, node))

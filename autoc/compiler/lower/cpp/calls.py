@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from autoc.compiler.ir import ops
-from autoc.compiler.ir.values import Const, Place, Value, literal_of
+from autoc.compiler.ir.values import Const, Place, Temp, Value, literal_of
 from autoc.compiler.lower import c_calls, cpp, inexact, known, names, primitives
 from autoc.compiler.lower.builder import Builder
 from autoc.compiler.lower.coerce import coerce, function_of, spelled
@@ -114,8 +114,12 @@ def passed(b: Builder, choice: Choice, may_move: bool = True) -> list[Value]:
         elif isinstance(wanted, CppClass) and isinstance(value.type, CppClass) and value.type.same(wanted) and (
                 value.type.declaration is not wanted.declaration) and values.lvalue_of(value):
             arguments.append(values.moved(values.copied(b, value)))  # Cython casts it, which suits a real `T &&` too
-        elif candidate.templates and function_of(value.type) and wanted.same(types.VOID_POINTER):
-            arguments.append(value)  # the real template deduces its signature
+        elif candidate.templates and wanted.same(types.VOID_POINTER) and (
+                function_of(value.type) or (isinstance(value.type, Pointer) and not value.type.target.const)):
+            arguments.append(value)  # the real template deduces its type
+        elif candidate.external and isinstance(value, Temp) and value.may_be_cut and value.source and (
+                value.type.same(wanted)):
+            arguments.append(value.source)  # what is declared as an `int` may be of an enum, as `ios::binary` is
         elif candidate.external and (c_calls.only_gains_const(value.type, wanted) or (
                 _is_sole(candidate) and inexact.needs_no_cast(b, value.type, wanted))):
             arguments.append(value)

@@ -86,11 +86,17 @@ def converted(b: Builder, value: Value, kind: Type) -> Value:
     return values.moved(made)
 
 
+def _are_one_integer(a: Type, b: Type) -> bool:
+    """As `size_t` and `uint64_t` are, though their declarations differ."""
+    return type(a) is types.Int and type(b) is types.Int and a.bits == b.bits == 64 and a.signed == b.signed and all(
+        kind.alias or kind.origin in (types.SIZE, types.SSIZE, types.LONG, types.ULONG) for kind in (a, b))
+
+
 def bound(b: Builder, value: Value, reference: Reference, external: bool = True) -> Value:
     """What a reference refers to. Declarations often leave out `const`, so the C++ compiler judges external ones."""
     kind, place = reference.target, values.lvalue_of(value)
     source = place.type if place else value.type
-    fits = overloads.can_refer(reference, source)
+    fits = overloads.can_refer(reference, source) or (external and _are_one_integer(source, kind))
     value = values.passed_on(value) if fits and external and not kind.const else value
     if isinstance(plain(value), values.Moved) and fits:
         return value

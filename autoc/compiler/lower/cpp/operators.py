@@ -95,7 +95,7 @@ def step(b: Builder, symbol: str, operand: Value, postfix: bool) -> Value:
     """`++` and `--`. Declarations say that the prefix forms return a copy, which is seldom worth making."""
     kind = operand.type
     found = [each for each in kind.methods(f"operator{symbol}") if each.takes(0)] if isinstance(kind, CppClass) else []
-    if postfix or not found or not types.referent(found[0].pattern.returns).same(kind):
+    if postfix or not found or (found[0].written.returns and not types.referent(found[0].pattern.returns).same(kind)):
         return unary(b, symbol, operand, postfix)
     if not found[0].pattern.nogil:
         b.need_gil(f"calling {found[0]}, which is not nogil,")
