@@ -6,6 +6,7 @@
 #define AUTOC_H
 
 #define PY_SSIZE_T_CLEAN
+#undef Py_LIMITED_API /* a build serves one version of Python, whatever the project promises for others */
 #include <Python.h>
 #include <stddef.h>
 #include <stdint.h>

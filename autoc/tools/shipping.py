@@ -75,6 +75,9 @@ def _jobs(pattern: Pattern, directives: Mapping[str, object]) -> list[Job]:
         paths = [path for path in map(os.fspath, pattern.sources) if path.endswith((".pyx", ".py"))]
         if len(paths) != 1:
             raise ValueError(f"the extension {pattern.name} must have one .pyx or .py source, and has {len(paths)}")
+        if pattern.py_limited_api:
+            raise ValueError(f"the extension {pattern.name} asks for the limited API, but autoc builds for one version "
+                             "of Python; drop py_limited_api, also from the wheel's options")
         options.setup_args = plain({name: getattr(pattern, name) for name in ("language", *PATH_LISTS, *WORD_LISTS)})
         for name in PATH_LISTS:  # these start at setup.py, and not at the source
             options.setup_args[name] = [path if path.startswith("$ORIGIN") else os.path.abspath(path)

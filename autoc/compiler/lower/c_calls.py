@@ -214,6 +214,8 @@ def call_c(b: Builder, callee: Value, arguments: list[Value], known: CFunction |
         texts = _as_structs(kind, arguments, texts)
     if is_external:  # it may be a macro that assigns, as Py_CLEAR does
         arguments = [_place_just_read(b, value) if isinstance(value.type, Pointer) else value for value in arguments]
+    if known and known.inexact:
+        arguments = [inexact.as_either_complex(b, value) for value in arguments]
     required = len(kind.required)
     given = texts[required:] if kind.optional else []
     if kind.overridable:
@@ -225,6 +227,8 @@ def call_c(b: Builder, callee: Value, arguments: list[Value], known: CFunction |
     if given:  # C++ cannot take the address of a compound literal
         members = ", ".join([str(len(given)), *given])
         code = f"({{{{ {b.module.option_struct(kind)} _options = {{{{{members}}}}}; {code}; }}}})"
+    if known and known.inexact:
+        code = inexact.from_either_complex(b, code, returns)
     if kind.throws or isinstance(returns, types.CppType | types.Reference):
         return cpp.values.evaluate(b, code, [callee, *arguments], kind.returns, kind.throws, failure(b, kind),
                                    is_external)

@@ -221,7 +221,7 @@ def box(b: Builder, value: Value, wanted: Type = OBJECT) -> Value:
         raise Problem(None, f"cannot convert '{kind}' to a Python object")
     if isinstance(kind, CppType):
         return cpp.containers.to_object(b, value, wanted)
-    if is_scoped(kind) or (isinstance(kind, types.Enum) and b.program.cpp_uses):  # the header's may be scoped
+    if is_scoped(kind) or (isinstance(kind, types.Enum) and b.program.request.is_cpp()):  # the header's may be scoped
         value = c_cast(b, value, types.INT64 if getattr(kind, "signed", True) else types.ULONG_LONG)
     literal = literal_of(value)
     if types.is_character(kind) and wanted is not types.PY_INT:

@@ -211,8 +211,9 @@ def boolean(b: Builder, node: ast.BoolOp, kind: Type | None = None, as_number: b
         stop(value, stops_on)
         b.block = go_on
     join.arrive(evaluate(node.values[-1], None))
-    kind = OBJECT if has_passed_on else kind
     kinds = [value.type for _, value in join.arms]
+    if has_passed_on and not any(value.is_object for _, value in join.arms):
+        kind = OBJECT  # or True might become 1
     if kind is None and all(isinstance(each, types.Number) for each in kinds):
         if b.gil and not (as_number and all(isinstance(each, types.Int) for each in kinds)):
             kind = OBJECT if len(set(map(type, kinds))) > 1 else None

@@ -156,7 +156,14 @@ def _signatures(b: Builder, node: nodes.CClassDef) -> Signatures:
 
 
 def _doc(b: Builder, node: nodes.CClassDef) -> Value:
-    return b.constant(_signatures(b, node).of_class(node))
+    return b.constant(_split_doc(b, node)[1])
+
+
+def _split_doc(b: Builder, node: nodes.CClassDef) -> tuple[str, str | None]:
+    """As CPython does for a type in C: a first paragraph `Name(a, b)` that ends with a line `--` is no part of it."""
+    doc = _signatures(b, node).of_class(node)
+    head, end, rest = (doc or "").partition(")\n--\n\n")
+    return (head + end, rest) if end and head.startswith(f"{node.name}(") and "\n\n" not in head else ("", doc)
 
 
 def _start(b: Builder, node: nodes.CClassDef, owner: Extension, early: list[ast.stmt] | None) -> None:
@@ -164,6 +171,7 @@ def _start(b: Builder, node: nodes.CClassDef, owner: Extension, early: list[ast.
                       if name not in owner.options}
     parts = b.module.classes.setdefault(owner, ClassParts())
     parts.defined, parts.early = set(b.module.scopes.of[node].bindings), early
+    parts.text_signature = _split_doc(b, node)[0]
     _check_fields(b, node, owner, parts)
     if "__doc__" not in owner.fields:
         b.perform(primitives.PUT, _namespace(b, owner), b.constant("__doc__"), _doc(b, node))

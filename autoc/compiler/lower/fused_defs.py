@@ -106,14 +106,19 @@ def _test(b: Builder, value: Value, kind: Type, glance: Value) -> Value:
 @lowers(Selection)
 def selection(b: Builder, node: Selection) -> Value:
     total = b.copy(number(0))
-    for argument, kinds in zip(node.arguments, node.candidates, strict=True):
+    for argument, kinds, witness in zip(node.arguments, node.candidates, node.witnesses, strict=True):
         value, done = b.expression(argument), b.new_block()
-        glance = windows.new_glance(b)
-        for index, kind in sorted(enumerate(kinds), key=lambda pair: _precedence(pair[1])):
-            other = b.new_block()
-            b.only_if(_test(b, value, kind, glance), other)
-            b.add(ops.Assign(total, b.compute(f"{{0}} * {len(kinds)} + {index}", INT, total)))
-            b.goto(done, other)
+        glance = windows.new_glance(b)  # only one of the two can be a buffer
+        # An int suits every integer type, so a buffer of the same fused type has its say first.
+        for heard in (witness, None) if witness else (None,):
+            for index, kind in sorted(enumerate(kinds), key=lambda pair: _precedence(pair[1])):
+                other = b.new_block()
+                b.only_if(_test(b, value, kind, glance), other)
+                if heard:
+                    buffer = b.expression(ast.copy_location(ast.Name(heard[0], ast.Load()), argument))
+                    b.only_if(_test(b, buffer, heard[1][index], glance), other)
+                b.add(ops.Assign(total, b.compute(f"{{0}} * {len(kinds)} + {index}", INT, total)))
+                b.goto(done, other)
         b.check("1", "TypeError", "No matching signature found")
         b.enter(done)
     return total

@@ -16,6 +16,7 @@ from autoc.compiler.semantics import types
 from autoc.compiler.semantics.types import FLOAT, Float, Int, Pointer, Type
 
 _WIDE = (None, "int64_t", "uint64_t")  # any other typedef may be narrower than it was declared
+_COMPLEX_HEADER = '#include "cpp_complex.h"'
 _UNTYPED = "(void *)"
 # For C++. A template would do, but its arguments cannot hold a macro that has statements.
 _CHOICE = "float ac_real(char (*)[1]); double ac_real(char (*)[2]);"
@@ -119,6 +120,27 @@ def beside(b: Builder, value: Value, other: Value) -> Value:
     """An operand, which C converts to the type of a wider one."""
     kind = other.type
     return value if isinstance(kind, Int) and (kind.span or kind.alias not in _WIDE) else uncut(b, value, kind)
+
+
+def _may_be_of_cpp(b: Builder, kind: Type | None) -> bool:
+    if not (isinstance(kind, types.Complex) and isinstance(kind.part, Float) and b.program.request.is_cpp()):
+        return False
+    b.program.preamble += [_COMPLEX_HEADER] * (_COMPLEX_HEADER not in b.program.preamble)
+    return True
+
+
+def as_either_complex(b: Builder, value: Value) -> Value:
+    """An argument for C++ code of others."""
+    kind = value.type.target if isinstance(value.type, Pointer) else value.type
+    if isinstance(kind, types.Complex) and _may_be_of_cpp(b, kind):
+        return Place(f"autoc::either_complex<{kind.part.declare()}>({{0}})", (value,), value.type)
+    return value
+
+
+def from_either_complex(b: Builder, code: str, returns: Type | None) -> str:
+    if returns and _may_be_of_cpp(b, returns):
+        return f"autoc::as_complex<{primitives.escaped(returns.qualified(False).declare())}>({code}, 0)"
+    return code
 
 
 def needs_no_cast(b: Builder, given: Type, parameter: Type) -> bool:

@@ -59,6 +59,7 @@ class ClassParts:
         self.defined: set[str] = set()  # every name in the class body
         self.early: list[ast.stmt] | None = None  # the members that are set up before the class statement runs
         self.docs: dict[str, str] = {}  # of public attributes
+        self.text_signature = ""  # the start of the docstring, if CPython takes that for the signature
 
 
 class Module:

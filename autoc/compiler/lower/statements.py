@@ -102,12 +102,13 @@ def default_result(b: Builder) -> Value | None:
 
 
 def _annotated_result(b: Builder) -> types.Type | None:
-    """The class that a `def` of the Cython language promises. Numbers are left as they come."""
+    """The class that a `def` of the Cython language promises. Numbers and buffers are left as they come."""
     node = b.scope.node
     if not b.cython or not isinstance(node, ast.FunctionDef) or not node.returns or b.scope.generator:
         return None
     kind = b.resolver.annotation(node.returns)[0]
-    return kind if isinstance(kind, types.Object) and kind.name not in ("int", "float", "bool") else None
+    is_class = isinstance(kind, types.Object) and not isinstance(kind, MemoryView)
+    return kind if kind and is_class and kind.name not in ("int", "float", "bool") else None
 
 
 @lowers(ast.Return)

@@ -168,7 +168,7 @@ def declared_type(b: Builder, binding: Binding) -> Type | None:
     if not b.cython or declaration is None:
         return None
     if isinstance(declaration, ast.AnnAssign):
-        return b.resolver.annotation(declaration.annotation)[0]
+        return b.resolver.variable_annotation(declaration.annotation)
     if isinstance(declaration.type, nodes.CFunctionType):
         raise Problem(declaration, "a C function cannot be declared inside a function")
     return check_storable(b.resolver.type(declaration.type), declaration, f"the variable '{binding.name}'")

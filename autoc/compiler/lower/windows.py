@@ -176,7 +176,7 @@ def item_type(b: Builder, item: Type) -> str:
     if isinstance(item, Array):
         members.append(f"NULL, {item_type(b, item.target)}, 0, {item.size}")
     table = _static(b, "AcItemMember {}[]", ", ".join(f"{{{member}}}" for member in members)) if members else "NULL"
-    description = f"{c_string(item.name)}, {_kind_letter(item)}, sizeof({spelling}), {len(members)}, {table}"
+    description = f"{c_string(str(item))}, {_kind_letter(item)}, sizeof({spelling}), {len(members)}, {table}"
     return "&" + _static(b, "AcItemType {}", description)
 
 

@@ -84,7 +84,7 @@ class _Walk:
         try:
             if isinstance(declaration, nodes.CVariable):
                 return isinstance(resolver.type(declaration.type), Object)
-            return isinstance(resolver.annotation(declaration.annotation)[0], Object)
+            return isinstance(resolver.variable_annotation(declaration.annotation), Object)
         except Problem:  # lowering reports it
             return False
 

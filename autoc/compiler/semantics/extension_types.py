@@ -238,7 +238,7 @@ class ClassDeclarer:
                 if from_pxd:
                     raise Problem(node, _NOT_IN_PXD)
                 resolver = Resolver(self.program, self.namespace, self.namespace.directives | extension.options)
-                held = resolver.annotation(annotation)[0] or types.OBJECT
+                held = resolver.variable_annotation(annotation) or types.OBJECT
                 opaque = name in SPECIAL_FIELDS or (isinstance(held, types.Pointer) and not types.is_chars(held))
                 access = "" if opaque or not dataclass else "readonly" if dataclass["frozen"] else "public"
                 self._field(extension, node, extension.mangled(name), held, None, access)

@@ -24,6 +24,7 @@ from autoc.compiler.semantics.fused_types import (
     unquoted,
     variables_of,
 )
+from autoc.compiler.semantics.memoryviews import has_buffer
 from autoc.compiler.semantics.program import Problem, unsupported
 from autoc.compiler.semantics.symbols import CFunction, Namespace
 from autoc.compiler.semantics.types import Extension, Type
@@ -52,6 +53,8 @@ class Selection(ast.expr):
 
     arguments: list[ast.Name]
     candidates: list[list[Type]]  # for each argument, the type of its parameter with each member
+    # For an argument that is no buffer: a later one of the same fused type that is, with its candidates.
+    witnesses: list[tuple[str, list[Type]] | None]
 
 
 @nodes.node
@@ -274,7 +277,9 @@ class Fusion:
         first: Choice = {variable: variable.members[0] for variable in deciders}
         candidates = [[self._parameter_type(parameter, first | {variable: kind}) for kind in variable.members]
                       for variable, parameter in deciders.items()]
-        selection = Selection([ast.Name(parameter.arg, ast.Load()) for parameter in deciders.values()], candidates)
+        selection = Selection([ast.Name(parameter.arg, ast.Load()) for parameter in deciders.values()], candidates,
+                              [None if any(map(has_buffer, kinds)) else self._witness(node, variable)
+                               for variable, kinds in zip(deciders, candidates, strict=True)])
 
         def untyped(parameters: list[ast.arg]) -> list[ast.arg]:
             return [ast.copy_location(ast.arg(each.arg, each.annotation), each) for each in parameters]
@@ -290,6 +295,14 @@ class Fusion:
         body = [*node.body[:nodes.docstring_length(node.body)], ast.Return(selection)]
         made = ast.FunctionDef(node.name, arguments, body, node.decorator_list, node.returns, None)
         return ast.fix_missing_locations(ast.copy_location(made, node))
+
+    def _witness(self, node: Def, variable: Fused) -> tuple[str, list[Type]] | None:
+        for parameter in (*node.args.posonlyargs, *node.args.args, *node.args.kwonlyargs):
+            if self._variables(parameter, node.decorator_list) == [variable]:
+                kinds = [self._parameter_type(parameter, {variable: kind}) for kind in variable.members]
+                if all(map(has_buffer, kinds)):
+                    return parameter.arg, kinds
+        return None
 
     def _parameter_type(self, parameter: ast.arg, choice: Choice) -> Type:
         specialiser = self._specialiser(choice)

@@ -410,9 +410,13 @@ class Resolver:
         match node:
             case ast.Constant(str(text)):
                 inner = parse_quoted(node, text, as_type=False)
-                if inner is None or (text in _QUOTED_C_NAMES and text not in self.namespace.python_names):
+                name, bracket, _ = text.partition("[")
+                is_c = name in _QUOTED_C_NAMES or (name == "long" and bracket)
+                if inner is None or (is_c and name not in self.namespace.python_names):
                     return self._spelled(node, text), False
-                return self.annotation(inner)
+                # Cython reads the text as a C declaration, and makes nothing of a dotted name or a union there.
+                is_plain = not any(isinstance(part, ast.Attribute | ast.BinOp) for part in ast.walk(inner))
+                return self.annotation(inner) if is_plain else (None, True)
             case ast.Dict([ast.Constant("type" | "ctype")], [ast.Constant(str(text)) as inner]):
                 return self._spelled(inner, text), False
             case ast.BinOp(left, ast.BitOr(), right):
@@ -431,6 +435,10 @@ class Resolver:
             case ast.Attribute() if "." not in (self._special(node) or "."):
                 return self.type(node), False  # `cython.x` is surely meant as a type
         return self.maybe_type(node), False
+
+    def variable_annotation(self, node: ast.expr) -> Type | None:
+        """Of a variable or an attribute, where quotes keep it from declaring anything."""
+        return None if isinstance(node, ast.Constant) else self.annotation(node)[0]
 
     def _typing_alias(self, node: ast.expr) -> Type | None:
         return types.PYTHON_TYPES.get(_TYPING_ALIASES.get(self._typing_name(node) or "", ""))
@@ -452,9 +460,8 @@ class Resolver:
             return self.annotation(arguments[0])
         kind = self.annotation(base)[0]
         if any(isinstance(argument, ast.Slice) for argument in arguments):
-            kind = kind or self.maybe_type(base)
             return kind and self._indexed(node, kind, arguments), False
-        if kind is types.TYPE:
+        if isinstance(kind, Object) and kind.name not in (*_TYPE_ARGUMENTS, "tuple"):
             return None, True
         if not isinstance(kind, Object):
             return kind and self._indexed(node, kind, arguments), False

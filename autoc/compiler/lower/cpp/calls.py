@@ -91,6 +91,12 @@ def _is_sole(candidate: Candidate) -> bool:
         len(owner.methods(candidate.node.name)) == 1) and candidate.node.name != CONSTRUCTOR
 
 
+def _is_users_plain(b: Builder, candidate: Candidate, written: Type) -> bool:
+    """Whether a type is one in a header that we have not declared, and no template has a say in it."""
+    return candidate.external and not is_dependent(written) and not files.is_ours(b.program, candidate.node) and not (
+        candidate.owner and candidate.owner.arguments)
+
+
 def passed(b: Builder, choice: Choice, may_move: bool = True) -> list[Value]:
     """The arguments as the chosen function takes them."""
     candidate, kind = choice.candidate, choice.type
@@ -126,6 +132,8 @@ def passed(b: Builder, choice: Choice, may_move: bool = True) -> list[Value]:
         elif candidate.external and isinstance(wanted, Object) and (struct := c_calls.struct_of(
                 candidate.pattern.parameters[index].type)) != "PyObject":
             arguments.append(Place(f"(({struct} *){{0}})", (coerce(b, value, wanted),), types.OBJECT_ADDRESS))
+        elif _is_users_plain(b, candidate, candidate.pattern.parameters[index].type):
+            arguments.append(inexact.as_either_complex(b, coerce(b, value, wanted)))
         else:
             arguments.append(coerce(b, value, wanted))
     for parameter in kind.parameters[len(arguments):] if not candidate.external else ():
@@ -172,6 +180,8 @@ def run(b: Builder, choice: Choice, code: str, operands: Sequence[Value], receiv
     if is_droppable and isinstance(statement, ast.Expr) and (
             statement.value is b.site.node and isinstance(statement.value, ast.Call)):
         returns = types.VOID  # nobody wants it, and the header or an older standard may not have it
+    if _is_users_plain(b, candidate, candidate.pattern.returns):
+        code = inexact.from_either_complex(b, code, returns)
     return values.evaluate(b, code, operands, returns, kind.throws, c_calls.failure(b, kind), candidate.external,
                            candidate.external and _only_locates(candidate, returns))
 
