@@ -194,6 +194,8 @@ def test_a_module_that_is_named_unlike_its_source_has_its_own_pxd(folder):
     ({"m.pyx": "cdef int x = 'a' +"}, "m.pyx:1:"),
     ({"m.pyx": 'cdef extern from "absent.h":\n    pass'}, "cannot find the header absent.h"),
     ({"m.py": "def f(x: int): pass"}, "no .pyx file, and no .py file in pure mode, matches 'm.*'"),
+    ({"m.pyx": "", "setup.py": 'import autoc, setuptools as s\nautoc.extensions(s.Extension("m", ["m.pyx"], '
+                               'py_limited_api=True))'}, "the extension m asks for the limited API"),
 ])
 def test_faults_are_explained(folder, files, message):
     folder.write({"setup.py": 'import autoc, setuptools\nsetuptools.setup(ext_modules=autoc.extensions("m.*"))'})

@@ -75,7 +75,8 @@ def _on_one(b: Builder, name: str, value: Value) -> Value | None:
     if name == "ord":
         if isinstance(literal, str | bytes) and len(literal) == 1:
             return number(ord(literal))
-        return b.compute("{0}", types.ORDINAL, value) if types.is_character(kind) else b.call(_ORD, box(b, value))
+        is_code = types.is_character(kind) or (isinstance(kind, Int) and kind.bits == 8 and not kind.stands_in)
+        return b.compute("{0}", types.ORDINAL, value) if is_code else b.call(_ORD, box(b, value))
     if name == "bool" and not (isinstance(kind, types.CppType) and kind.python_form):
         return b.compute("{0}[0] != 0", BINT, value) if c_strings.is_string(kind) else truth(b, value)
     if name == "hash":

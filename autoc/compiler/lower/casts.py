@@ -79,7 +79,8 @@ def cast(b: Builder, kind: Type, operand: ast.expr, checked: bool) -> Value:
             value = b.copy(value)  # no longer a literal, which would be a C number again
         if kind in (types.PY_INT, types.PY_FLOAT) and not source.same(kind) and not isinstance(source, Object):
             return coerce(b, value, kind)
-        return check_type(b, value, kind, False) if checked and kind.type_object else b.viewed(value, kind)
+        is_made = isinstance(source, Number | Struct | Array) and kind.exact  # so we know, and need not believe
+        return check_type(b, value, kind, False) if (checked or is_made) and kind.type_object else b.viewed(value, kind)
     if isinstance(kind, types.Void):
         return value
     if isinstance(kind, types.CppType | types.Reference) or isinstance(source, types.CppType):

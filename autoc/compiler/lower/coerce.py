@@ -224,7 +224,8 @@ def box(b: Builder, value: Value, wanted: Type = OBJECT) -> Value:
     if is_scoped(kind) or (isinstance(kind, types.Enum) and b.program.request.is_cpp()):  # the header's may be scoped
         value = c_cast(b, value, types.INT64 if getattr(kind, "signed", True) else types.ULONG_LONG)
     literal = literal_of(value)
-    if types.is_character(kind) and wanted is not types.PY_INT:
+    if types.is_character(kind) and wanted is not types.PY_INT and (
+            wanted is not types.BYTES or kind is types.CHARACTER):
         return b.call(Primitive("box character", "ac_convert_character({0})", types.STR, pure=True), value)
     if isinstance(kind, Int) and wanted is types.BYTES:
         if kind.bits > 8:
@@ -381,6 +382,9 @@ def _from_literal(b: Builder, literal: object, kind: Type) -> Value | None:
         raise Problem(None, f"cannot assign type '{type(literal).__name__}' to '{kind}'")
     if isinstance(literal, int) and isinstance(kind, Int) and kind.holds(literal):
         return c_cast(b, number(literal, kind), kind)
+    if isinstance(literal, int) and literal >> 63 == 1 and type(kind) is Int and b.cython and not (
+            kind.span or kind.origin in (types.SSIZE, BINT)):  # an unsigned constant of C, such as a hash's seed
+        return c_cast(b, Const(f"{literal}ULL", types.ULONG_LONG), kind)
     if not isinstance(literal, str | bytes) or types.is_bool(kind):
         return None
     if isinstance(kind, Int):

@@ -137,7 +137,7 @@ def _evaluated(b: Builder, node: ast.expr, target: ast.expr | None, backwards: b
         return view_access.Rows(b, iterable)
     if iterable.type is types.BYTES:
         return Bytes(b, iterable, wanted)
-    if isinstance(iterable.type, types.Number):
+    if isinstance(iterable.type, types.Number) and not types.is_character(iterable.type):
         raise Problem(node, f"cannot loop over a value of type '{iterable.type}'")
     return box(b, iterable)
 
