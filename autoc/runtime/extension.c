@@ -15,14 +15,14 @@ AC_INLINE AcClass *own_class(PyTypeObject *type) {
     return (AcClass *)((char *)type->tp_methods - offsetof(AcClass, anchor));
 }
 
-/* The type must be ours or derive from one that is. */
+/* The type must be ours or derive from one that is. A subclass in C may have inherited any of our slots. */
 AC_INLINE AcClass *class_of(PyTypeObject *type) {
-    while (ac_unlikely(type->tp_dealloc != destroy)) type = type->tp_base;
+    while (ac_unlikely(!ac_exact_class(type))) type = type->tp_base;
     return own_class(type);
 }
 
 AcClass *ac_extension_class(PyTypeObject *type) {
-    while (type && type->tp_dealloc != destroy) type = type->tp_base;
+    while (type && !ac_exact_class(type)) type = type->tp_base;
     return type ? own_class(type) : NULL;
 }
 
@@ -274,7 +274,7 @@ AC_INLINE void dismantle(AcClass *cls, PyObject *self) {
         root->tp_dealloc(self);
         if (root->tp_flags & Py_TPFLAGS_HEAPTYPE) return;
     }
-    ac_release((PyObject *)type);
+    if (ac_likely(type->tp_flags & Py_TPFLAGS_HEAPTYPE)) ac_release((PyObject *)type); /* Cython's subclasses are not */
 }
 
 static void destroy_thoroughly(AcClass *cls, PyObject *self, int is_staged);
@@ -394,6 +394,7 @@ PyTypeObject *ac_extension_create(AcClass *cls, PyTypeObject *base, PyObject *gl
     if (!base) base = &PyBaseObject_Type;
     cls->globals = globals;
     cls->anchor.ml_doc = AC_ANCHOR_MARK;
+    cls->anchor.ml_flags = AC_CLASS_FORMAT;
     if (!(cls->names = PyDict_New())) return NULL;
     if (inherit(cls, base) < 0 || !(cls->type = (PyTypeObject *)new_type(cls, base)) || ac_fields_describe(cls) < 0)
         return NULL;

@@ -127,6 +127,10 @@ AC_API PyObject *ac_extension_find(PyTypeObject *type, const char *name);
 /* In an anchor. Each copy of the runtime has its own, and other parts can know it without needing this one. */
 #define AC_ANCHOR_MARK ((const char *)&ac_convert_depth)
 
+/* Also in an anchor, so that pickling can read the classes of another module of a wheel. The first number counts the
+ * changes to what AcClass and AcField mean. */
+enum { AC_CLASS_FORMAT = 1 << 24 | sizeof(AcClass) << 8 | sizeof(AcField) };
+
 /* The class whose type this is, or NULL. */
 AC_INLINE AcClass *ac_exact_class(PyTypeObject *type) {
     PyMethodDef *anchor = type->tp_methods;

@@ -101,10 +101,22 @@ int ac_fields_describe(AcClass *cls) {
 
 /* ---- Pickling ---- */
 
+/* The class of the base, also if another copy of the runtime has made that. */
+static AcClass *elder_of(AcClass *cls) {
+    PyMethodDef *anchor = cls->root->tp_methods;
+    if (cls->parent || !anchor || anchor->ml_name || anchor->ml_flags != AC_CLASS_FORMAT) return cls->parent;
+    return (AcClass *)((char *)anchor - offsetof(AcClass, anchor));
+}
+
+static PyTypeObject *root_of(AcClass *cls) {
+    while (elder_of(cls)) cls = elder_of(cls);
+    return cls->root;
+}
+
 /* The lineage's field whose name comes next after that of `previous`, or the first if that is NULL. */
 static const AcField *next_field(AcClass *cls, const AcField *previous) {
     const AcField *next = NULL;
-    for (; cls; cls = cls->parent)
+    for (; cls; cls = elder_of(cls))
         for (const AcField *field = cls->fields; field && field->name; field++)
             if ((!previous || strcmp(field->name, previous->name) > 0) &&
                 (!next || strcmp(field->name, next->name) < 0))
@@ -133,15 +145,15 @@ static long usual_checksum(AcClass *cls) {
     return cls->checksum > 0 ? cls->checksum : (cls->checksum = checksum_of(cls, "sha256"));
 }
 
-static int has_items(AcClass *cls) { return cls->root == &PyList_Type || cls->root == &PyDict_Type; }
+static int has_items(AcClass *cls) { return root_of(cls) == &PyList_Type || root_of(cls) == &PyDict_Type; }
 
 /* Raises TypeError unless the fields, and the items of a list or dict, are all of an instance's state. */
 AC_COLD static int check_picklable(AcClass *own) {
     const char *reason = NULL;
-    if (own->has_cinit) reason = "it has a __cinit__ and no __reduce__";
-    if (own->root->tp_basicsize > (Py_ssize_t)sizeof(PyObject) && !has_items(own))
+    if (root_of(own)->tp_basicsize > (Py_ssize_t)sizeof(PyObject) && !has_items(own))
         reason = "its base has state of its own";
-    for (AcClass *cls = own; cls; cls = cls->parent) {
+    for (AcClass *cls = own; cls; cls = elder_of(cls)) {
+        if (cls->has_cinit) reason = "it has a __cinit__ and no __reduce__";
         if (cls->flags & AC_CLASS_NO_PICKLE) reason = "auto_pickle is off";
         for (const AcField *field = cls->fields; field && field->name && !reason; field++) {
             if (field->access & AC_PICKLABLE) continue;
@@ -208,16 +220,17 @@ static PyObject *set_state(PyObject *self, PyTypeObject *owner, PyObject *const 
 
 static PyObject *reduce(PyObject *self, PyTypeObject *owner, PyObject *const *args, size_t count, PyObject *kwnames);
 
+static const char DEFAULT_DOC[] = "autoc's default pickling."; /* by which each copy of the runtime knows the others' */
 static PyMethodDef methods[] = {
-    {"__reduce__", (PyCFunction)(void *)reduce, METH_METHOD | METH_FASTCALL | METH_KEYWORDS},
-    {"__setstate__", (PyCFunction)(void *)set_state, METH_METHOD | METH_FASTCALL | METH_KEYWORDS}};
+    {"__reduce__", (PyCFunction)(void *)reduce, METH_METHOD | METH_FASTCALL | METH_KEYWORDS, DEFAULT_DOC},
+    {"__setstate__", (PyCFunction)(void *)set_state, METH_METHOD | METH_FASTCALL | METH_KEYWORDS, DEFAULT_DOC}};
 
 /* Whether the type's method of this name is missing, or is object's or ours, or one that Cython made up. */
 static int is_default(PyTypeObject *type, const char *name) {
     PyObject *found = ac_extension_find(type, name);
     if (!found || found == ac_extension_find(&PyBaseObject_Type, name)) return 1;
-    if (Py_IS_TYPE(found, &PyMethodDescr_Type) && (size_t)(((PyMethodDescrObject *)found)->d_method - methods) < 2)
-        return 1;
+    const char *doc = Py_IS_TYPE(found, &PyMethodDescr_Type) ? ((PyMethodDescrObject *)found)->d_method->ml_doc : NULL;
+    if (doc && !strcmp(doc, DEFAULT_DOC)) return 1;
     return found == ac_extension_find(type, "__reduce_cython__") ||
            found == ac_extension_find(type, "__setstate_cython__");
 }
@@ -312,7 +325,7 @@ int ac_fields_add_pickling(AcClass *cls) {
         return inherits_ours ? PyObject_SetAttrString((PyObject *)type, "__reduce__",
                                                       ac_extension_find(&PyBaseObject_Type, "__reduce__")) : 0;
     if (!inherits_ours && (cls->flags & AC_CLASS_NO_PICKLE ||
-                           (cls->root != &PyBaseObject_Type && !cls->has_cinit && !next_field(cls, NULL))))
+                           (root_of(cls) != &PyBaseObject_Type && !cls->has_cinit && !next_field(cls, NULL))))
         return 0;
     cls->has_default_setstate = is_default(type, "__setstate__");
     int status = add_to(type->tp_dict, methods[0].ml_name, PyDescr_NewMethod(type, &methods[0]));

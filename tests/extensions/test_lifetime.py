@@ -151,3 +151,28 @@ def test_builtin_and_python_bases(m):
         raise m.Failure("why")
     assert caught.value.code == 0
     assert m.Mixed(m.Node()).greet() == "hello"
+
+
+def test_instances_of_a_static_subclass_leave_its_count_alone(compiled):
+    module = compiled("""
+        cdef extern from *:
+            '''
+            static PyTypeObject heir = {PyVarObject_HEAD_INIT(NULL, 0) "Heir"};
+            static PyObject *static_heir(PyObject *base) {
+                PyTypeObject *type = heir.tp_base = (PyTypeObject *)base;
+                type->tp_flags &= ~Py_TPFLAGS_HEAPTYPE; /* as Cython gets past CPython's check */
+                int status = PyType_Ready(&heir);
+                type->tp_flags |= Py_TPFLAGS_HEAPTYPE;
+                return status < 0 ? NULL : Py_NewRef(&heir);
+            }
+            '''
+            object static_heir(object)
+        cdef class Base:
+            cdef object held
+        Heir = static_heir(Base)
+        """)
+    before = sys.getrefcount(module.Heir)
+    for _ in range(3):
+        module.Heir()
+    after = sys.getrefcount(module.Heir)
+    assert after == before

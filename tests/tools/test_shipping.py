@@ -27,6 +27,9 @@ PROJECT = {
         cdef class Shape:
             cdef public object label
             cpdef double area(self)
+        cdef class Named:
+            cdef public str name
+            cdef int size(self)
         cdef double total(double[:] values)
         cdef double[:] tail(double[:] values)
         """,
@@ -38,6 +41,8 @@ PROJECT = {
         cdef double[:] tail(double[:] values): return values[1:]
         def count(int n):
             yield from range(n)
+        cdef class Named:
+            cdef int size(self): return 0
         """,
     "pkg/derived.pyx": """
         from pkg.base cimport Shape, tail, total
@@ -59,11 +64,15 @@ PROJECT = {
             started()
             with nogil:
                 while x: x = x * 3 | 1
+        from pkg.base cimport Named
+        cdef class Counted(Named):
+            cdef public int count
+            cdef int size(self): return self.count
         """,
 }
 
 USE = """
-import array, gc, importlib, importlib.util, os, signal, sys, threading, traceback
+import array, gc, importlib, importlib.util, os, pickle, signal, sys, threading, traceback
 sys.path.insert(0, sys.argv[1])
 assert not importlib.util.find_spec("autoc")
 from pkg import derived, größe, plain, pure, wrapped
@@ -82,6 +91,10 @@ square.label.append(square)
 assert (derived.area_of(square), derived.area_of(Double(3)), square.label[0]) == (9, 18, "shape")
 del square
 assert gc.collect()
+counted = derived.Counted()
+counted.name, counted.count = "pair", 2
+counted = pickle.loads(pickle.dumps(counted))
+assert (counted.name, counted.count, type(error_of(pickle.dumps, derived.Square(1)))) == ("pair", 2, TypeError)
 assert derived.sums(array.array("d", [1, 2, 4])) == (5, 2, 6)
 assert list(derived.counted()) == [0, 1, 2]
 assert (größe.name, pure.wraps(255), wrapped.scale(2), plain(1)) == ("pkg.größe", 0, 6, 1)

@@ -307,7 +307,7 @@ def search(b: Builder, item: Value, count: Value, element: Callable[[Value], Val
 def _contains(b: Builder, item: Value, container: Value) -> Value:
     literal, kind = literal_of(container), item.type
     if isinstance(kind, Int) and isinstance(literal, str | bytes) and (
-            _is_code_of(b, item, literal) or (isinstance(literal, bytes) and (kind is types.BYTE or kind is types.UCS4))):
+            _is_code_of(b, item, literal) or (isinstance(literal, bytes) and kind in (types.BYTE, types.UCS4))):
         codes = sorted(set(map(ord, literal) if isinstance(literal, str) else literal))
         cast = "(unsigned char)" if kind.bits == 8 else ""
         return b.compute(" || ".join(f"{cast}{{0}} == {code}" for code in codes) or "0", BINT, item)
