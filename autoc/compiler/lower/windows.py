@@ -185,14 +185,14 @@ def _static(b: Builder, declarator: str, members: str) -> str:
     return b.module.static(declaration, declaration)
 
 
-def demand(b: Builder, kind: MemoryView, writable: bool, any_axes: bool = False) -> Const:
+def demand(b: Builder, kind: MemoryView, writable: bool, any_axes: bool = False, may_cast: bool = True) -> Const:
     if isinstance(kind, Buffer):
         mode = kind.mode
     else:
         mode = "full" if kind.is_indirect else {"C": "c", "F": "fortran", "": "strided"}[kind.order]
     flags = f"PyBUF_FORMAT | {_MODE_FLAGS['full' if any_axes else mode]}{' | PyBUF_WRITABLE' * writable}"
     layout, casts = "NULL" if any_axes else c_string(kind.layout), isinstance(kind, Buffer) and kind.casts
-    members = f"{item_type(b, kind.item)}, {layout}, {flags}, {int(casts)}"
+    members = f"{item_type(b, kind.item)}, {layout}, {flags}, {int(casts and may_cast)}"
     return Const("&" + _static(b, "AcDemand {}", members), types.VOID_POINTER)
 
 
@@ -211,7 +211,7 @@ def new_glance(b: Builder) -> Value:
 def fits(b: Builder, source: Value, kind: MemoryView, glance: Value) -> Value:
     """Whether the object has a buffer with these items and axes, writable or not."""
     primitive = Primitive("fits", "ac_memview_fits({0}, {1}, &{2})", types.BINT, None)
-    return b.call(primitive, source, demand(b, kind, False), glance)
+    return b.call(primitive, source, demand(b, kind, False, may_cast=False), glance)
 
 
 def array_over(b: Builder, memory: Value, item: Type, shape: Sequence[Value], order: str) -> Value:
