@@ -221,9 +221,10 @@ static PyObject *set_state(PyObject *self, PyTypeObject *owner, PyObject *const 
 static PyObject *reduce(PyObject *self, PyTypeObject *owner, PyObject *const *args, size_t count, PyObject *kwnames);
 
 static const char DEFAULT_DOC[] = "autoc's default pickling."; /* by which each copy of the runtime knows the others' */
+/* Their names tell a subclass that Cython has built that it may replace them. */
 static PyMethodDef methods[] = {
-    {"__reduce__", (PyCFunction)(void *)reduce, METH_METHOD | METH_FASTCALL | METH_KEYWORDS, DEFAULT_DOC},
-    {"__setstate__", (PyCFunction)(void *)set_state, METH_METHOD | METH_FASTCALL | METH_KEYWORDS, DEFAULT_DOC}};
+    {"__reduce_cython__", (PyCFunction)(void *)reduce, METH_METHOD | METH_FASTCALL | METH_KEYWORDS, DEFAULT_DOC},
+    {"__setstate_cython__", (PyCFunction)(void *)set_state, METH_METHOD | METH_FASTCALL | METH_KEYWORDS, DEFAULT_DOC}};
 
 /* Whether the type's method of this name is missing, or is object's or ours, or one that Cython made up. */
 static int is_default(PyTypeObject *type, const char *name) {
@@ -328,10 +329,10 @@ int ac_fields_add_pickling(AcClass *cls) {
                            (root_of(cls) != &PyBaseObject_Type && !cls->has_cinit && !next_field(cls, NULL))))
         return 0;
     cls->has_default_setstate = is_default(type, "__setstate__");
-    int status = add_to(type->tp_dict, methods[0].ml_name, PyDescr_NewMethod(type, &methods[0]));
+    int status = add_to(type->tp_dict, "__reduce__", PyDescr_NewMethod(type, &methods[0]));
     if (status == 0 && check_picklable(cls) < 0) PyErr_Clear();
     else if (status == 0 && (status = add_unpickler(cls)) == 0 && cls->has_default_setstate)
-        status = add_to(type->tp_dict, methods[1].ml_name, PyDescr_NewMethod(type, &methods[1]));
+        status = add_to(type->tp_dict, "__setstate__", PyDescr_NewMethod(type, &methods[1]));
     PyType_Modified(type);
     return status;
 }
