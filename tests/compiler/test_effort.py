@@ -90,3 +90,18 @@ def test_parts_of_a_group_share_no_static_name(group):
                "-isystem", sysconfig.get_path("include"), "-iquote", runtime.RUNTIME_FOLDER]
     done = subprocess.run(command, input=runtime.unit_of(group), capture_output=True, text=True, errors="replace")
     assert done.returncode == 0 and not re.search(r"\.c:\d+:\d+: warning", done.stderr), done.stderr
+
+
+@pytest.mark.parametrize("padding", [0, 150], ids=["small module", "large module"])
+def test_c_arithmetic_is_the_same_at_each_effort(compiled, padding):
+    values = {"int": -33, "long": 1 << 40, "long long": -(1 << 40) - 1, "unsigned int": 77, "short": -7}
+    listed = ", ".join(f"v{index} {op} {constant}" for index in range(len(values))
+                       for op in ("//", "%", "*", ">>") for constant in (2, 3, 8))
+    module = compiled("\n".join([
+        *(f"cdef {kind} v{index} = {value}" for index, (kind, value) in enumerate(values.items())),
+        *(f"def pad{index}(a, b):\n    return [a.x + b[1], a(b, 2) - a.y * b]" for index in range(padding)),
+        f"at_top = [{listed}]",
+        f"def in_function():\n    return [{listed}]",
+    ]))
+    expected = eval(f"[{listed}]", {f"v{index}": value for index, value in enumerate(values.values())})
+    assert module.at_top == module.in_function() == expected
