@@ -279,7 +279,16 @@ def field_of(struct: Value, field: types.Field) -> Place:
     arrow = "->" if isinstance(struct.type, Pointer | Array) else "."
     owner = struct.type.target if isinstance(struct.type, Pointer | Array) else struct.type
     external = not owner.origin.home and not isinstance(owner, CTuple)
-    return Place(f"{{0}}{arrow}{primitives.escaped(field.c_name)}", (struct,), field.type, external)
+    kind = _with_const_items(field.type) if owner.const else field.type
+    return Place(f"{{0}}{arrow}{primitives.escaped(field.c_name)}", (struct,), kind, external)
+
+
+def _with_const_items(kind: Type) -> Type:
+    """C has them so for an array in a const struct."""
+    if not isinstance(kind, Array) or kind.alias:
+        return kind
+    inner = kind.target
+    return Array(_with_const_items(inner) if isinstance(inner, Array) else inner.qualified(True), kind.size)
 
 
 def check_has_items(kind: Pointer | Array) -> None:

@@ -153,6 +153,8 @@ def needs_no_cast(b: Builder, given: Type, parameter: Type) -> bool:
         if types.is_null(given):
             return True  # C may not know the declared type
         return (is_erased or gains_const) and b.program.request.is_cpp()  # C converts back
+    if types.is_bool(parameter):  # the header may want a number
+        return type(given) is Int and given.bits <= 32 and not types.is_bool(given)
     if isinstance(given, Float):
         return parameter.origin is FLOAT and _is_plain(parameter) and given.rank > FLOAT.rank
     return type(given) is Int and given.bits == 64 and not given.span and _is_narrow_integer(parameter)

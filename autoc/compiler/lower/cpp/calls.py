@@ -97,13 +97,13 @@ def _is_users_plain(b: Builder, candidate: Candidate, written: Type) -> bool:
         candidate.owner and candidate.owner.arguments)
 
 
-def passed(b: Builder, choice: Choice, may_move: bool = True) -> list[Value]:
-    """The arguments as the chosen function takes them."""
+def passed(b: Builder, choice: Choice, may_move: bool = True, is_only: bool = False) -> list[Value]:
+    """The arguments as the chosen function takes them. `is_only`: it is no method, and has no declared overloads."""
     candidate, kind = choice.candidate, choice.type
     if not kind.nogil:
         b.need_gil(f"calling {candidate}, which is not nogil,")
     takes_over = candidate.node.name in (CONSTRUCTOR, "operator=")  # declarations often write & for their &&
-    arguments = []
+    arguments, written = [], candidate.pattern.parameters
     for index, value in enumerate(choice.values):
         wanted = kind.parameters[index].type if index < len(kind.parameters) else None
         if candidate.external and is_nested(value) and wanted and value.type.same(types.referent(wanted)):
@@ -127,12 +127,13 @@ def passed(b: Builder, choice: Choice, may_move: bool = True) -> list[Value]:
                 value.type.same(wanted)):
             arguments.append(value.source)  # what is declared as an `int` may be of an enum, as `ios::binary` is
         elif candidate.external and (c_calls.only_gains_const(value.type, wanted) or (
-                _is_sole(candidate) and inexact.needs_no_cast(b, value.type, wanted))):
+                (_is_sole(candidate) or (is_only and _is_users_plain(b, candidate, written[index].type)))
+                and inexact.needs_no_cast(b, value.type, wanted))):
             arguments.append(value)
         elif candidate.external and isinstance(wanted, Object) and (struct := c_calls.struct_of(
-                candidate.pattern.parameters[index].type)) != "PyObject":
+                written[index].type)) != "PyObject":
             arguments.append(Place(f"(({struct} *){{0}})", (coerce(b, value, wanted),), types.OBJECT_ADDRESS))
-        elif _is_users_plain(b, candidate, candidate.pattern.parameters[index].type):
+        elif _is_users_plain(b, candidate, written[index].type):
             arguments.append(inexact.as_either_complex(b, coerce(b, value, wanted)))
         else:
             arguments.append(coerce(b, value, wanted))
@@ -205,7 +206,7 @@ def call_function(b: Builder, symbol: Overloads, node: ast.Call) -> Value:
         return values.moved(values.lvalue_of(choice.values[0]) or choice.values[0])
     if candidate.owner and not candidate.static and not b.function.heading:
         raise Problem(node, f"the method '{symbol.name}' needs an object; a static one needs @staticmethod")
-    arguments = passed(b, choice)
+    arguments = passed(b, choice, is_only=len(symbol.candidates) == 1)
     code = f"{primitives.escaped(symbol.qualifier)}{_name(candidate, symbol.arguments)}({listed(len(arguments))})"
     return run(b, choice, code, arguments)
 
