@@ -6,6 +6,7 @@ import ast
 import sys
 from collections.abc import Callable
 
+from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import NEGATIVE, Primitive
 from autoc.compiler.ir.values import NOT_LITERAL, Const, Local, Place, Value, literal_of
 from autoc.compiler.lower import (
@@ -79,7 +80,7 @@ class Memory(Target):
         self.place, self.type = place, types.unheld(place.type)
 
     def load(self, b: Builder) -> Value:
-        return b.read(self.place)
+        return inexact.read(b, self.place) if inexact.is_member(self.place) else b.read(self.place)
 
     def store(self, b: Builder, value: Value) -> None:
         if self.type.const:
@@ -87,7 +88,10 @@ class Memory(Target):
         if isinstance(literal := literal_of(value), bool) and (
                 isinstance(self.type, Extension) or self.type.origin in _MARKABLE):
             value = b.copy(b.constant(literal), self.type)  # Cython does not check it, so programs use it as a mark
-        write(b, self.place, value)
+        if inexact.is_member(self.place) and (kept := inexact.for_member(b, self.place, value)):
+            b.add(ops.Write(self.place, kept))
+        else:
+            write(b, self.place, value)
 
     def delete(self, b: Builder) -> None:
         self.store(b, b.constant(None)) if self.place.is_object else super().delete(b)

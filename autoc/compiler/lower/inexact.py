@@ -82,6 +82,27 @@ def read(b: Builder, variable: Value) -> Value:
     return given(temp)
 
 
+def is_member(place: Value) -> bool:
+    """Whether it is a member of a header's struct that may be wider than it was declared."""
+    if not (isinstance(place, Place) and place.external and place.operands):
+        return False
+    owner = place.operands[0].type
+    return isinstance(owner.target if isinstance(owner, Pointer) else owner, types.ExternalStruct) and (
+        _is_narrow_integer(place.type) or (place.type.origin is FLOAT and _is_plain(place.type)))
+
+
+def for_member(b: Builder, member: Value, value: Value) -> Value | None:
+    """A wider number in the member's true type; None if the declared one will do."""
+    kind = member.type
+    if isinstance(kind, Float) and isinstance(value.type, Float) and value.type.rank > FLOAT.rank:
+        return b.compute("{0}", holder(b, kind, "{0}", [member]), value)
+    if isinstance(kind, Int) and kind.bits == 32 and needs_no_cast(b, value.type, kind):
+        # The sum makes a plain integer of a bit-field or an enum.
+        true = kind.renamed(kind.name, f"__typeof__({unevaluated('{0}', [member])} + 0)")
+        return b.compute("{0}", true, value) if not b.program.request.is_cpp() else None
+    return None
+
+
 def of_arithmetic(b: Builder, kind: types.Number, *operands: Value) -> types.Number:
     """The type to compute in, where the declarations say `kind`."""
     sources = [source for each in operands if isinstance(real := plain(each).type, _Real) for source in real.sources]
@@ -157,4 +178,5 @@ def needs_no_cast(b: Builder, given: Type, parameter: Type) -> bool:
         return type(given) is Int and given.bits <= 32 and not types.is_bool(given)
     if isinstance(given, Float):
         return parameter.origin is FLOAT and _is_plain(parameter) and given.rank > FLOAT.rank
-    return type(given) is Int and given.bits == 64 and not given.span and _is_narrow_integer(parameter)
+    return type(given) is Int and isinstance(parameter, Int) and given.bits > parameter.bits and not (
+        given.span or types.is_bool(given)) and _is_narrow_integer(parameter)
