@@ -21,19 +21,26 @@ static PyObject *member_of(const char *module, const char *name) {
     return member;
 }
 
+static int same_but_for_spaces(const char *a, const char *b) {
+    for (;; a++, b++) {
+        a += strspn(a, " "), b += strspn(b, " ");
+        if (*a != *b || !*a) return *a == *b;
+    }
+}
+
 static int link_one(const char *module, PyObject *table, const AcLink *link) {
     PyObject *capsule = table && PyDict_Check(table) ? PyDict_GetItemString(table, link->name) : NULL;
     if (!capsule || !PyCapsule_CheckExact(capsule)) {
         PyErr_Format(PyExc_ImportError, "%s does not export '%s', which its .pxd declares", module, link->name);
         return -1;
     }
-    if (!PyCapsule_IsValid(capsule, link->signature)) {
-        const char *actual = PyCapsule_GetName(capsule);
+    const char *actual = PyCapsule_GetName(capsule);
+    if (!actual || !same_but_for_spaces(actual, link->signature)) {
         PyErr_Format(PyExc_ImportError, "%s.%s is '%s', but its .pxd declares '%s'", module, link->name,
                      actual ? actual : "", link->signature);
         return -1;
     }
-    *(void **)link->address = PyCapsule_GetPointer(capsule, link->signature);
+    *(void **)link->address = PyCapsule_GetPointer(capsule, actual);
     return 0;
 }
 

@@ -74,6 +74,12 @@ def test_signatures_are_spelled_as_cython_does(compiled):
                                                  "struct __pyx_opt_args_6shapes_scale *__pyx_optional_args)"}
 
 
+def test_const_parameters_are_spelled_as_cython_does(compiled):
+    heading = "cdef void keep(const int a, const char **b, int *const c)"
+    module = compiled(f"{heading}: pass", name="keeper", files={"keeper.pxd": heading})
+    assert '"void (int const , char const **, int *const )"' in repr(module.__pyx_capi__["keep"])
+
+
 @pytest.mark.parametrize("old, new, message", [
     ("cdef int calls", "cdef long calls", "declares 'long'"),
     ("cdef public object label", "cdef public object label, other", "bytes")])

@@ -141,7 +141,7 @@ def function_signature(function: CFunction) -> str:
 
 def signature(kind: Type, declarator: str = "", options: str = "") -> str:
     if kind.const and not kind.const_by_name:
-        return signature(kind.qualified(False), f"const {declarator}".rstrip())
+        return signature(kind.qualified(False), f"const {declarator}")
     if not kind.alias and not kind.home:
         if isinstance(kind, Pointer):
             wrap = isinstance(kind.target, Array | Function) and not (kind.target.alias or kind.target.home)
@@ -155,7 +155,8 @@ def signature(kind: Type, declarator: str = "", options: str = "") -> str:
             parameters += ["int __pyx_skip_dispatch"] * kind.overridable + ["..."] * kind.varargs
             parameters += [f"struct {options} *__pyx_optional_args"] * bool(kind.optional)
             return signature(kind.returns, f"{declarator}({', '.join(parameters) or 'void'})")
-    return _base_name(kind) + f" {'*' * isinstance(kind, Object)}{declarator}".rstrip()
+    declarator = "*" * isinstance(kind, Object) + declarator
+    return _base_name(kind) + f" {declarator}" * bool(declarator)
 
 
 def _base_name(kind: Type) -> str:

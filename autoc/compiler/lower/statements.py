@@ -170,7 +170,7 @@ def _import_star(b: Builder, module: Value) -> None:
     b.perform(primitives.IMPORT_STAR, module, imported)
     for name, symbol in b.namespace.symbols.items():
         if isinstance(symbol, CGlobal) and symbol in b.program.globals and can_box(symbol.type) and not (
-                symbol.type.const or isinstance(symbol.type, types.Pointer)):
+                symbol.type.const or isinstance(symbol.type, types.Pointer | types.ExternalStruct)):
             key, absent = b.constant(name), b.new_block()
             b.only_if(b.call(primitives.CONTAINS, key, imported), absent)
             write(b, names.global_place(symbol), b.call(primitives.GET_ITEM, imported, key))

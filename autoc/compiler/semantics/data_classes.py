@@ -115,6 +115,8 @@ class Dataclass:
         stored = library_name(annotation, namespace) != "InitVar"
         compare, kw_only = flags.get("compare", True), flags.get("kw_only", self.kw_only)
         written = annotation and not any(isinstance(part, nodes.CType) for part in ast.walk(annotation))
+        if not stored and not written:
+            raise Problem(annotation, "an InitVar takes a type as Python spells it")
         text = ast.unparse(annotation) if annotation and written else self.extension.fields[name].type.name
         holder = self._hidden(name)
         self.variables.append(holder)
