@@ -80,7 +80,7 @@ def of_file(source: SourceFile, inherited: dict[str, object]) -> dict[str, objec
 
 
 def language_level(directives: dict[str, object]) -> int:
-    return 3 if str(directives["language_level"]) in ("3", "3str", "None") else 2  # spaCy's -3 is below 3
+    return 2 if str(directives["language_level"]).startswith(("2", "-")) else 3  # to Cython, spaCy's -3 is below 3
 
 
 def special_path(node: ast.expr, namespace: Namespace) -> str | None:
