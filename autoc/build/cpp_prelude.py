@@ -10,7 +10,8 @@ import re
 from typing import NamedTuple
 
 _STANDARD = re.compile(r'#include (?:<(\w+)>|"(cpp\.h)")').fullmatch
-_GENERATED = ('#include "autoc.h"', "extern __attribute__", "#define _")  # lines that mean nothing to those headers
+# Lines that mean nothing to those headers.
+_GENERATED = ('#include "autoc.h"', "#pragma GCC diagnostic", "extern __attribute__", "#define _")
 _SHARED_OPTIONS = ("-std=", "-f", "-O", "-m", "-pthread")
 
 

@@ -4,6 +4,9 @@ import pytest
 
 import autoc
 from autoc.build.cpp_prelude import Prelude, prelude_of
+from autoc.build.translator import translate
+from autoc.job import Job
+from autoc_cache import Store
 
 UNIT = """\
 #include "autoc.h"
@@ -25,6 +28,12 @@ def test_prelude_leaves_out_a_header_that_the_user_shadows(tmp_path):
     (tmp_path / "map").touch()
     prelude = prelude_of(UNIT, {"include_dirs": [], "extra_compile_args": []}, str(tmp_path))
     assert prelude.includes == ('#include "cpp.h"', "#include <vector>")
+
+
+def test_prelude_of_a_real_unit_has_its_standard_headers(tmp_path):
+    source = b"# distutils: language = c++\nfrom libcpp.vector cimport vector\ncdef vector[int] numbers = [1]\n"
+    unit = translate(Job("m", f"{tmp_path}/m.pyx", source, True, {}, {}, "native"), Store(str(tmp_path)))["units"][0]
+    assert "#include <vector>" in prelude_of(unit, {"include_dirs": [], "extra_compile_args": []}, "").includes
 
 
 @pytest.mark.parametrize("statement", ["owners.push_back(one)", "other = one"])
