@@ -25,6 +25,7 @@ from autoc_cache.locks import lock, scratch
 
 if TYPE_CHECKING:
     from autoc.build.foreman import Translator
+    from autoc.build.waiting_compiler import WaitingCompiler
     from autoc_cache import Manifest
 
 ATTEMPTS = 3
@@ -33,13 +34,14 @@ ATTEMPTS = 3
 class Builder:
     def __init__(
         self, job: Job, store: Store, background: bool, retry: bool, translator: Translator,
-        prefetch: Callable[[list[str]], None],
+        waiting: WaitingCompiler, prefetch: Callable[[list[str]], None],
     ) -> None:
         self.job = job
         self.store = store
         self.background = background
         self.retry = retry
         self.translator = translator
+        self.waiting = waiting
         self.prefetch = prefetch
         self.translated: dict[str, Any] = {}  # see translator.translate
         self.inputs = Inputs(job)
@@ -66,6 +68,7 @@ class Builder:
                 return outcome
         finally:
             self.translator.stop()
+            self.waiting.dismiss()
 
     def _build_and_publish(self, key: str, folder: str) -> dict[str, Any]:
         job, store = self.job, self.store
@@ -136,6 +139,7 @@ class Builder:
             try:
                 return self._compile_and_link(toolchain, runtime)
             except Disturbed:
+                self.waiting.dismiss()
                 runtime = Runtime(self.store, toolchain, folder, thrifty=self.job.cython)
         return self._compile_and_link(toolchain, runtime)
 
@@ -147,9 +151,11 @@ class Builder:
             from autoc.build.cpp_prelude import prelude_of
 
             runtime.header_flags(language, *prelude_of(self.translated["units"][0], settings, self.job.folder))
+        if runtime.fresh:  # so what it has loaded will not be checked
+            self.waiting.dismiss()
         with ThreadPoolExecutor(1) as checker, ThreadPoolExecutor(core_count() + 1) as pool:
             header_is_sound = checker.submit(runtime.check_header).result
-            compiler = ObjectCompiler(self.job, self.store, toolchain, runtime, settings, header_is_sound)
+            compiler = ObjectCompiler(self.job, self.store, toolchain, runtime, settings, header_is_sound, self.waiting)
             compiler.offer_headers(self.translated.get("headers", {}), language)
             units = sorted(enumerate(self.translated["units"]), key=lambda unit: -len(unit[1]))
             objects = [pool.submit(compiler.generated, number, text, language) for number, text in units]

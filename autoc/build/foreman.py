@@ -11,8 +11,10 @@ import select
 import sys
 import time
 
+from autoc.build.bytecode_pack import BytecodePack
 from autoc.build.channel import Receiver, encode, send
 from autoc.build.targets import core_count
+from autoc.build.waiting_compiler import WaitingCompiler
 from autoc.job import FINGERPRINT, Job, look_up
 from autoc_cache import Store, size_cap
 
@@ -26,6 +28,8 @@ if TYPE_CHECKING:
     Request = dict[str, Any]  # see Worker.submit; "number" is None for a prefetch
 
 NICENESS = 10
+# What a builder and its translator both need. Importing it once leaves a core for the C compiler to start on.
+SHARED_IMPORTS = "ast", "contextlib", "copy", "tokenize", "autoc.build.inputs", "autoc.build.revisions"
 REHEARSAL = b"""
 def f(double[:] values, int n, items):
     cdef int i
@@ -48,7 +52,9 @@ def main(background: bool, limit: int) -> None:
     nowhere = os.open(os.devnull, os.O_RDWR)
     os.dup2(nowhere, 0)
     os.dup2(nowhere, 1)
+    sys.meta_path.insert(0, pack := BytecodePack())
     Foreman(requests, replies, background, limit or core_count()).run()
+    pack.refresh()
     os._exit(0)
 
 
@@ -274,13 +280,16 @@ def serve(request: "Request", background: bool, output: int, translating: tuple[
             prefetch(stored.manifest["imports"])
             return
         job.key(store)  # memoises autoc's fingerprint, before its compiler is read
+        waiting = WaitingCompiler(job, store)
+        for name in SHARED_IMPORTS:
+            __import__(name)
         translator = Translator(job, store)
         if translating:
             translator.process, translator.results = translating
         translator.start()
         from autoc.build.builder import Builder
 
-        outcome = Builder(job, store, background, request["retry"], translator, prefetch).run()
+        outcome = Builder(job, store, background, request["retry"], translator, waiting, prefetch).run()
     except Exception as error:
         from autoc.build.faults import explain_exception
 

@@ -14,6 +14,7 @@ from autoc.job import Job
 from autoc_cache import Store, digest, key_of, read_file
 
 if TYPE_CHECKING:
+    from autoc.build.waiting_compiler import WaitingCompiler
     from autoc.job import Input
 
 INCLUDE = re.compile(rb'^[ \t]*#[ \t]*include[ \t]*([<"])([^">\n]+)', re.MULTILINE)
@@ -31,7 +32,7 @@ class Object(NamedTuple):
 class ObjectCompiler:
     def __init__(
         self, job: Job, store: Store, toolchain: Toolchain, runtime: Runtime, settings: dict[str, list[str]],
-        before_storing: Callable[[], object],
+        before_storing: Callable[[], object], waiting: WaitingCompiler | None = None,
     ) -> None:
         self.job = job
         self.store = store
@@ -39,6 +40,7 @@ class ObjectCompiler:
         self.runtime = runtime
         self.before_storing = before_storing
         self.include_dirs = [in_folder(job, "."), *settings["include_dirs"]] if job.cython else []
+        self.waiting = waiting
         self.own_headers: dict[str, str] = {}
         self.options = [
             *(f"-D{macro}" for macro in settings["define_macros"]),
@@ -92,9 +94,7 @@ class ObjectCompiler:
         """Compile, and again if a header changed meanwhile: its digest must be that of the bytes that were compiled."""
         changes: dict[str, int] = {}
         for _ in range(COMPILE_ATTEMPTS):
-            with open(f"{stem}.d", "wb") as file:
-                started = os.fstat(file.fileno()).st_ctime_ns  # by the clock that stamps the headers
-            self.toolchain.compile(language, [*flags, "-MMD", "-MF", f"{stem}.d"], source, f"{stem}.o")
+            started = self._run_compiler(source, stem, language, flags)
             headers = self._headers(f"{stem}.d")
             inputs = self._record(source, headers, _search_path(flags))
             before = changes
@@ -105,6 +105,17 @@ class ObjectCompiler:
         if "\n" in "".join([source, *flags]):  # a make rule cannot spell it
             raise Disturbed("the C compiler cannot list the headers in a folder with a line break in its name")
         raise Disturbed(f"the headers of {os.path.basename(source)} keep changing")
+
+    def _run_compiler(self, source: str, stem: str, language: str, flags: list[str]) -> int:
+        """Returns when it started, by the clock that stamps the headers."""
+        if self.waiting and source.startswith(self.runtime.scratch):
+            command = [*self.toolchain.compile_command(language, flags), "-x", language]
+            if self.waiting.compile(command, source, stem, self.toolchain.core):
+                return self.waiting.started
+        with open(f"{stem}.d", "wb") as file:
+            started = os.fstat(file.fileno()).st_ctime_ns
+        self.toolchain.compile(language, [*flags, "-MMD", "-MF", f"{stem}.d"], source, f"{stem}.o")
+        return started
 
     def _headers(self, rule_file: str) -> list[str]:
         """The user's files in the make rule that the compiler wrote. System headers are not in it."""

@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from typing import Any
 
 from autoc.build.targets import core_count, features_of, flags_of
@@ -103,10 +104,13 @@ class Toolchain:
         return INTERPRETER, features_of(self.arch), [state_of(path) for path in _SPECS]
 
     def compile(self, language: str, flags: Sequence[str], source: str, output: str) -> None:
+        self._run([*self.compile_command(language, flags), "-c", source, "-o", output], output)
+
+    def compile_command(self, language: str, flags: Sequence[str]) -> list[str]:
         # The runtime comes last of all, since its headers have names such as poll.h and error.h.
         headers = [*(f"-I{folder}" for folder in self.python_headers), "-idirafter", RUNTIME_FOLDER]
         specs = [f"-specs={path}" for path in _SPECS]
-        self._run([*self.programs(language), *specs, *flags, *headers, "-c", source, "-o", output], output)
+        return [*self.programs(language), *specs, *flags, *headers]
 
     def link(self, language: str, arguments: Sequence[str], output: str, self_contained: bool = False) -> None:
         """`self_contained`: the objects need none of the system's libraries."""
@@ -118,10 +122,13 @@ class Toolchain:
         self._run([*command[:count], *LINK_FLAGS, *arguments, *flags, *command[count:], *libraries, "-o", output],
                   output)
 
+    def core(self) -> AbstractContextManager[None]:
+        return slot(self.store, self.pool, core_count())
+
     def _run(self, command: list[str], output: str) -> None:
         # Without a PATH, gcc cannot find its own parts.
         environment = {"PATH": os.defpath, **os.environ, "LC_ALL": "C", "TMPDIR": os.path.dirname(output)}
-        with slot(self.store, self.pool, core_count()):
+        with self.core():
             done = subprocess.run(command, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
         if done.returncode or not os.path.exists(output):
             raise ToolFailed(command, done.returncode, os.fsdecode(done.stdout))

@@ -34,6 +34,7 @@ for arg; do
     [ "$arg" = -shared ] && step=link
     previous=$arg
 done
+case $output in /proc/*) {real} "$@" || exit ;; esac  # one that was started early counts only if it gets a unit
 echo "$step $(nice) $$ $*" >> "$TEST_TOOLS/log"
 [ -e "$TEST_TOOLS/die" ] && cat "$TEST_TOOLS/die" && kill -9 $$
 [ -e "$TEST_TOOLS/fail" ] && cat "$TEST_TOOLS/fail" && exit 1

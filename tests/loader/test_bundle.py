@@ -46,3 +46,23 @@ def test_no_bundle_is_written_without_bytecode(project, own):
     next(own.rglob("*.bundle")).unlink()
     start(project, PYTHONDONTWRITEBYTECODE="1")
     assert not list(own.rglob("*.bundle"))
+
+
+def test_workers_pack_follows_edits_and_survives_damage(project, own):
+    def error_for(number):
+        project.write("m.pyx", f"def f():\n    return {number} +\n")
+        return project.import_error()
+
+    def pack_size():
+        return sum(pack.stat().st_size for pack in own.rglob("*.pack"))
+
+    assert "SyntaxMark" not in error_for(1)
+    project.until(pack_size)
+    with open(own / "autoc/build/translator.py", "a") as file:
+        file.write("_translate = lambda *arguments: {'diagnostics': [('SyntaxMark', 'm.pyx', 0, 0, '')]}\n")
+    before = pack_size()
+    assert "SyntaxMark" in error_for(2)
+    project.until(lambda: pack_size() > before)
+    (pack,) = own.rglob("*.pack")
+    pack.write_bytes(pack.read_bytes()[:-1000])
+    assert "SyntaxMark" in error_for(3)
