@@ -210,10 +210,10 @@ static PyObject *nbytes(AcSlice *self, void *unused) {
 static PyObject *copy(PyObject *self, PyObject *unused) { return ac_memview_copy(self, 'C'); }
 static PyObject *copy_fortran(PyObject *self, PyObject *unused) { return ac_memview_copy(self, 'F'); }
 static PyObject *is_c_contig(PyObject *self, PyObject *unused) {
-    return PyBool_FromLong(ac_memview_is_contiguous(self, 'C'));
+    return PyBool_FromLong(ac_memview_is_contiguous(self, 'C', 1));
 }
 static PyObject *is_f_contig(PyObject *self, PyObject *unused) {
-    return PyBool_FromLong(ac_memview_is_contiguous(self, 'F'));
+    return PyBool_FromLong(ac_memview_is_contiguous(self, 'F', 1));
 }
 
 static PyObject *described(AcSlice *self, const char *format) {

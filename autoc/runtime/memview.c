@@ -109,16 +109,18 @@ void ac_memview_disown(PyObject **variable) {
     }
 }
 
-int ac_memview_is_contiguous(PyObject *o, char order) {
+/* Unless `strictly`, a stride that is never taken does not count. */
+int ac_memview_is_contiguous(PyObject *o, char order, int strictly) {
     const AcSlice *slice = (AcSlice *)o;
     Py_ssize_t expected = slice->lease->buffer.itemsize;
     int gaps = 0;
     for (int i = 0; i < slice->ndim; i++) {
         int axis = order == 'F' ? i : slice->ndim - 1 - i;
-        gaps |= slice->suboffsets[axis] >= 0 || (slice->shape[axis] > 1 && slice->strides[axis] != expected);
+        int counts = strictly || slice->shape[axis] > 1;
+        gaps |= slice->suboffsets[axis] >= 0 || (counts && slice->strides[axis] != expected);
         expected *= slice->shape[axis];
     }
-    return !gaps || !expected;
+    return !gaps || (!strictly && !expected);
 }
 
 static int check_axes(const AcSlice *slice, const char *layout) {
@@ -159,7 +161,7 @@ static int check(AcSlice *slice, const AcDemand *demand) {
     if (!demand->layout) return 0;
     int in_c = (demand->flags & PyBUF_C_CONTIGUOUS) == PyBUF_C_CONTIGUOUS;
     int in_fortran = (demand->flags & PyBUF_F_CONTIGUOUS) == PyBUF_F_CONTIGUOUS;
-    if ((in_c || in_fortran) && ac_memview_is_contiguous((PyObject *)slice, in_c ? 'C' : 'F')) return 0;
+    if ((in_c || in_fortran) && ac_memview_is_contiguous((PyObject *)slice, in_c ? 'C' : 'F', 0)) return 0;
     if (check_axes(slice, demand->layout) < 0) return -1;
     if (in_c || in_fortran) return fail(PyExc_ValueError, "Buffer not %s contiguous.", in_c ? "C" : "fortran");
     return 0;
@@ -241,8 +243,10 @@ int ac_memview_fits(PyObject *source, const AcDemand *demand, AcGlance *glance) 
     const char *format = ((AcSlice *)slice)->lease->buffer.format;
     int other_sign =
         demand->item->kind == 'c' && format && !strcmp(format, "B") && PyObject_HasAttrString(source, "dtype");
+    /* Nor is a NumPy array of text meant for one of numbers. */
+    int is_text = format && demand->item->kind == 'u' && *format && strchr("sw", format[strlen(format) - 1]);
     Py_DECREF(slice);
-    return !other_sign;
+    return !other_sign && !is_text;
 }
 
 void ac_memview_reacquire(AcSlot *slice, PyObject *old, const AcDemand *demand) {

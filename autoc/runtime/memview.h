@@ -111,7 +111,7 @@ AC_API void ac_memview_disown(PyObject **variable);
 AC_API void ac_memview_end_lease(AcLease *lease);
 AC_API int ac_memview_assign(PyObject *target, PyObject *source);
 AC_API void ac_memview_fill(PyObject *target, const void *item);
-AC_API int ac_memview_is_contiguous(PyObject *slice, char order);
+AC_API int ac_memview_is_contiguous(PyObject *slice, char order, int strictly);
 AC_API AC_COLD PyObject *ac_memview_unbound(void);
 AC_API AC_COLD void ac_memview_index_error(AcLease *lease, int axis, const char *message, const char *if_none);
 

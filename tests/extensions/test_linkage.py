@@ -75,9 +75,9 @@ def test_signatures_are_spelled_as_cython_does(compiled):
 
 
 def test_const_parameters_are_spelled_as_cython_does(compiled):
-    heading = "cdef void keep(const int a, const char **b, int *const c)"
+    heading = "cdef const int keep(const int a, const char **b, int *const c)"
     module = compiled(f"{heading}: pass", name="keeper", files={"keeper.pxd": heading})
-    assert '"void (int const , char const **, int *const )"' in repr(module.__pyx_capi__["keep"])
+    assert '"int const (int const , char const **, int *const )"' in repr(module.__pyx_capi__["keep"])
 
 
 @pytest.mark.parametrize("old, new, message", [

@@ -154,6 +154,7 @@ def signature(kind: Type, declarator: str = "", options: str = "") -> str:
             parameters = [signature(parameter.type) for parameter in kind.required]
             parameters += ["int __pyx_skip_dispatch"] * kind.overridable + ["..."] * kind.varargs
             parameters += [f"struct {options} *__pyx_optional_args"] * bool(kind.optional)
+            declarator = "const " * kind.const_result + declarator
             return signature(kind.returns, f"{declarator}({', '.join(parameters) or 'void'})")
     declarator = "*" * isinstance(kind, Object) + declarator
     return _base_name(kind) + f" {declarator}" * bool(declarator)

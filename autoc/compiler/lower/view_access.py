@@ -325,6 +325,17 @@ def attribute(b: Builder, owner: Value, name: str) -> Target | None:
     return Computed(b.compute(" * ".join(f"{{{index}}}" for index in range(len(factors))), types.LENGTH, *factors))
 
 
+def _is_packed(b: Builder, parts: Parts, order: str) -> Value:
+    """As in Cython, and unlike in NumPy, the stride of an axis of one item counts too."""
+    packed: Value = Const("1", BINT)
+    expected: Value = windows.size_of_item(parts.type.item)
+    for axis in range(parts.type.ndim)[::1 if order == "F" else -1]:
+        suboffset = parts.suboffsets[axis] if parts.suboffsets else number(-1)
+        packed = b.compute("{0} && {1} == {2} && {3} < 0", BINT, packed, parts.stride(axis), expected, suboffset)
+        expected = b.compute("{0} * {1}", SSIZE, expected, parts.shape[axis])
+    return packed
+
+
 def method(b: Builder, receiver: Value, name: str, node: ast.Call) -> Value | None:
     order = {"copy": "C", "copy_fortran": "F", "is_c_contig": "C", "is_f_contig": "F"}.get(name)
     if order is None:
@@ -334,16 +345,14 @@ def method(b: Builder, receiver: Value, name: str, node: ast.Call) -> Value | No
     parts = parts_of(receiver)
     _need_attribute(b, parts, name)
     if name.startswith("is_"):
-        test = primitives.c_operation(f"ac_memview_is_contiguous({{0}}, '{order}')", BINT, "use view")
-        return b.call(test, receiver)
+        return _is_packed(b, parts, order)
     kind = view_of(parts.type.item.qualified(False), contiguous(parts.type.ndim, order))
     return b.call(Primitive("use view", f"ac_memview_copy({{0}}, '{order}')", kind), receiver)
 
 
 def length(b: Builder, value: Value) -> Value:
-    parts = parts_of(value)
-    _refuse_none(b, parts, "TypeError", "object of type 'NoneType' has no len()")
-    return b.copy(parts.shape[0], types.LENGTH)
+    """As in Cython, that of None is 0."""
+    return b.copy(parts_of(value).shape[0], types.LENGTH)
 
 
 class Rows(Counting):

@@ -108,8 +108,8 @@ def rewrite(node: Definition, prototype: nodes.CVariable | None, program: Progra
     node.decorator_list = said.others
     if "cfunc" in said.switches and "ccall" in said.switches:
         raise Problem(said.switches["ccall"], "a function cannot be both cfunc and ccall")
-    if isinstance(node, nodes.CFunctionDef) and "cpdef" in node.modifiers and "cfunc" in said.switches:
-        said.switches.pop("nogil", None)  # Cython heeds neither here, and such a function may well use objects
+    if isinstance(node, nodes.CFunctionDef):
+        said.switches.pop("nogil", None)  # Cython does not heed it here, so such a function may well use objects
     if not isinstance(node, nodes.CFunctionDef) and (prototype or said.switches.keys() & {"cfunc", "ccall"}):
         node = _as_c_function(node, "ccall" in said.switches)
         if "cfunc" in said.switches:

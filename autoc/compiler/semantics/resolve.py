@@ -345,6 +345,7 @@ class Resolver:
         if self.extern and isinstance(returns, Array) and returns is not returns.origin:
             returns = Pointer(returns.target)  # as GMP's macros that give an `mpz_t`
         function = Function((returns or OBJECT).qualified(False), parameters, node.varargs)
+        function.const_result = bool(returns and returns.const and not returns.const_by_name)
         if parameters[len(function.required):] != function.optional:
             raise Problem(node, "a parameter without a default follows one with a default")
         if isinstance(function.returns, Array | Function):

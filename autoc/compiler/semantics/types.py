@@ -281,6 +281,7 @@ class Function(Type):
     """
 
     throws: Throws | None = None
+    const_result = False  # as written. It matters only to the signature that other modules check
     takes_any = False  # of a pointer in a struct that is nogil only by its block: it can hold a function that is not
 
     def __init__(self, returns: Type, parameters: list[Parameter], varargs: bool = False) -> None:

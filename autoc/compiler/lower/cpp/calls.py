@@ -79,6 +79,8 @@ def forwarded(b: Builder, value: Value) -> Value:
     """An argument for '...', which may be that of a variadic template."""
     if isinstance(literal_of(value), str | bytes) or value.type is types.BYTES:
         return coerce(b, value, types.CONST_CHARS)
+    if isinstance(literal_of(value), complex):
+        return coerce(b, value, types.COMPLEX[types.DOUBLE])
     if value.is_object:
         raise Problem(None, "a Python object cannot be passed for '...'; cast it to a C type")
     return values.lvalue_of(value) or (values.given_up(value) if isinstance(value.type, CppType) else value)

@@ -27,6 +27,7 @@ _EXACT, _RESPELLED, _WIDENED, _NARROWED, _OTHER_KIND, _FROM_PYTHON, _CONSTRUCTED
 _SEQUENCES = ("list", "tuple", "set", "frozenset", "range", "bytes", "bytearray", "dict")
 _PYTHON_SOURCES = {"bytes": ("bytes", "bytearray", "str"), "complex": ("complex", "float", "int"), "dict": ("dict",),
                    "list": _SEQUENCES, "set": _SEQUENCES, "tuple": ("tuple", "list")}
+_ITERATOR = "Input"  # what the declarations of containers call that template parameter
 _WRAPPERS = {f"std::{name}" for name in ("any", "atomic", "complex", "function", "optional", "string", "string_view")}
 
 
@@ -176,7 +177,11 @@ def deduced_type(value: Value) -> Type:
     literal = literal_of(value)
     if isinstance(literal, bytes):
         return types.CONST_CHARS
+    if isinstance(literal, complex):
+        return types.COMPLEX[types.DOUBLE]
     kind = types.decayed(value.type)
+    if type(literal) is int and type(kind) is Int and kind.bits == 32:  # so `accumulate(first, last, 0)` sums in a long
+        return types.LONG if kind.signed else types.ULONG
     return types.declared(kind) if isinstance(kind, Number) else kind
 
 
@@ -251,13 +256,20 @@ def viable(candidates: Sequence[Candidate], values: Sequence[Value], keywords: S
         costs += [_ELLIPSIS] * (len(ordered) - len(costs))
         forwarding = sum(isinstance(each.type, Reference) and each.type.rvalue and is_dependent(each.type)
                          for each in candidate.pattern.parameters)  # these take anything, so they say least
-        if None not in costs and _can_hold(candidate, kind) and not (
+        if None not in costs and _can_hold(candidate, kind) and _has_iterators(candidate, kind) and not (
                 candidate.templates and _is_unsettled(kind.returns, candidate)):
             extra = 0.1 * forwarding + 0.02 * bool(candidate.templates) + 0.01 * (candidate.written.const != const)
             found.append(Choice(candidate, kind, ordered, sum(filter(None, costs)) + extra))
     if fault and not found:
         raise fault
     return sorted(found, key=lambda choice: choice.cost)
+
+
+def _has_iterators(candidate: Candidate, kind: Function) -> bool:
+    """Else a standard container's range would take a count and an item, and convert the item to the count's type."""
+    return not (candidate.owner and candidate.owner.declaration.is_shipped and _ITERATOR in candidate.templates and any(
+        isinstance(written.type, Placeholder) and isinstance(actual.type, Number | Object)
+        for written, actual in zip(candidate.pattern.parameters, kind.parameters, strict=True)))
 
 
 def _can_hold(candidate: Candidate, kind: Function) -> bool:
