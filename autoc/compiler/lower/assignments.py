@@ -20,7 +20,7 @@ from autoc.compiler.lower import (
 from autoc.compiler.lower.builder import Builder, lowers, number
 from autoc.compiler.lower.coerce import box, element_of, field_of, is_temporary, write
 from autoc.compiler.lower.docstrings import source_text
-from autoc.compiler.lower.operators import binary
+from autoc.compiler.lower.operators import binary, of_nodes
 from autoc.compiler.lower.storage import Slot
 from autoc.compiler.lower.typed import aiming_at, as_object
 from autoc.compiler.semantics import types
@@ -289,8 +289,7 @@ def augmented(b: Builder, node: ast.AugAssign) -> None:
     if isinstance(target, ast.Name):
         if _append_in_place(b, node, target, node.op, node.value):
             return
-        operands = moving_buffers.operands(b, target, node.value, b.expression(target))
-        names.store(b, target.id, binary(b, node.op, *operands, in_place=True))
+        names.store(b, target.id, of_nodes(b, node.op, target, node.value, in_place=True))
         return
     right = node.value
     if moving_buffers.may_move(b, target, right):

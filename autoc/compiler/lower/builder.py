@@ -6,7 +6,8 @@ The modules beside this one register a function for each kind of node, with `@lo
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from autoc.compiler.ir import ops
@@ -143,6 +144,14 @@ class Builder:
         self.within, self.dead = outer, was_dead
 
     # Values
+
+    @contextmanager
+    def directed(self, **directives: object) -> Iterator[None]:
+        outer, self.directives = self.directives, self.directives | directives
+        try:
+            yield
+        finally:
+            self.directives = outer
 
     def constant(self, value: object) -> Const:
         return self.module.constant(value)

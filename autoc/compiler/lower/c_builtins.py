@@ -57,9 +57,8 @@ def on_c_values(b: Builder, name: str, values: list[Value]) -> Value | None:
         return None
     kind = spanning_type(values)
     if name == "divmod" and len(values) == 2 and not (b.gil and all(map(arithmetic.is_undeclared, values))):
-        outer, b.directives = b.directives, b.directives | {"cdivision": False}  # that is for the operators alone
-        parts = [arithmetic.binary(b, op, *values) for op in (ast.FloorDiv(), ast.Mod())]
-        b.directives = outer
+        with b.directed(cdivision=False):  # that is for the operators alone
+            parts = [arithmetic.binary(b, op, *values) for op in (ast.FloorDiv(), ast.Mod())]
         return displays.c_tuple_of(b, parts)
     if name not in ("min", "max") or not isinstance(kind, Number):
         return None

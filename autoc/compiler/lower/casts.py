@@ -225,11 +225,9 @@ def call_special(b: Builder, path: str, node: ast.Call) -> Value:
             return b.expression(operand)
         case "cdiv" | "cmod", [left, right]:
             operands = b.expression(left), b.expression(right)
-            outer, b.directives = b.directives, b.directives | {"cdivision": True}
             x, y = [v if v.is_object else c_cast(b, v, v.type) for v in operands]
-            result = operators.binary(b, ast.Div() if path == "cdiv" else ast.Mod(), x, y)
-            b.directives = outer
-            return result
+            with b.directed(cdivision=True):
+                return operators.binary(b, ast.Div() if path == "cdiv" else ast.Mod(), x, y)
         case _ if path.startswith("parallel."):
             from autoc.compiler.lower.parallel import special_call  # which builds on this module
 

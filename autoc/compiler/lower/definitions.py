@@ -321,7 +321,6 @@ def class_statement(b: Builder, node: ast.ClassDef) -> None:
     if getattr(node, "type_params", None):
         raise unsupported(node, "type parameters of a nested class are" if b.code else "type parameters are")
     settings, decorators = split_decorators(b, node.decorator_list)
-    outer, b.directives = b.directives, b.directives | settings
-    made = decorated(b, decorators, lambda: (_class_from_bytecode if b.code else _class_in_line)(b, node))
-    b.directives = outer
+    with b.directed(**settings):
+        made = decorated(b, decorators, lambda: (_class_from_bytecode if b.code else _class_in_line)(b, node))
     names.store(b, node.name, made)

@@ -17,6 +17,10 @@ class UndeclaredFloat(View):
     """A C double that stands for a Python float, since nobody declared it. An integer says so by its `span`."""
 
 
+class Count(View):
+    """The number that `enumerate` gives an item."""
+
+
 class Ephemeral(View):
     """A pointer into an object that is gone by the end of the statement."""
 

@@ -14,7 +14,7 @@ from collections.abc import Container, Iterator
 
 from autoc.compiler.ir import flow, ops
 from autoc.compiler.ir.values import NOT_LITERAL, Local, Value, literal_of
-from autoc.compiler.lower.facts import BoundMethod, Inferred, UndeclaredFloat, class_of
+from autoc.compiler.lower.facts import BoundMethod, Count, Inferred, UndeclaredFloat, class_of
 from autoc.compiler.semantics import results, types
 from autoc.compiler.semantics.constants import UNKNOWN, fold, literal
 from autoc.compiler.semantics.memoryviews import MemoryView
@@ -82,6 +82,7 @@ class Inference:
         self.eager = mode is True
         self.thorough = self.eager  # the function uses C types
         self.observed = self.eager  # it depends on the very types, so a read must never see a provisional one
+        self.inspected = False  # it asks for the type or the address of something
         self._releases_gil = False
         self.changed = False
         self.known: dict[Binding, Type] = {}
@@ -125,9 +126,8 @@ class Inference:
         self.locals, self.recent, self._read = {}, {}, set()
 
     def observe(self) -> None:
-        """The function asks for the type or the address of something."""
-        if self.enabled and not self.observed:
-            self.observed = self.thorough = self.changed = self._afresh = True
+        if self.enabled and not self.inspected:
+            self.inspected = self.observed = self.thorough = self.changed = self._afresh = True
 
     def current(self, binding: Binding) -> Type:
         """The type as things stand, for a read."""
@@ -150,7 +150,13 @@ class Inference:
             return kind
         if kind is types.INT and constant is not NOT_LITERAL:
             return types.LONG if self.eager else _SMALL
-        return types.declared(kind.nominal or kind) if self.eager else kind.nominal or kind
+        return types.declared(kind.nominal or kind) if self._is_eager_for(value) else kind.nominal or kind
+
+    def _is_eager_for(self, value: Value) -> bool:
+        """Not for what is a Python int in Cython, and a C integer here only for speed."""
+        constant = literal_of(value)
+        is_long_literal = value.type is types.LONG and isinstance(constant, int) and not types.INT.holds(constant)
+        return self.eager and not is_long_literal and not isinstance(value, Count)
 
     def natural(self, binding: Binding, value: Value) -> Type:
         """The type that the variable would have with only this store."""
@@ -164,7 +170,7 @@ class Inference:
         is_literal = literal_of(value) is not NOT_LITERAL
         if binding.deleted or ((is_literal or isinstance(value, UndeclaredFloat)) and not self.thorough):
             return OBJECT
-        if self.eager:
+        if self._is_eager_for(value):
             return kind
         if not isinstance(kind, Int):
             return OBJECT if is_literal and binding.name in self._uses.powers and (
@@ -216,7 +222,7 @@ class Inference:
             return old
         new, constant = self.natural(binding, value), literal_of(value)
         if type(constant) is int and _is_integer(old) and isinstance(old, Int) and old.holds(constant) and (
-                not old.span or constant.bit_length() <= old.span):
+                constant.bit_length() <= old.span if old.span else self._is_eager_for(value) == self.eager):
             return old
         if isinstance(old, Float) != isinstance(new, Float) and binding.name in self._uses.given_huge and (
                 binding not in self.without_gil):

@@ -292,8 +292,8 @@ class Numbered(Iteration):
 
     def _number(self, b: Builder) -> Value:
         if self.follows:
-            return b.compute("{0} + {1}", types.LENGTH, self.follows.counter, self.count)
-        return stepped(b, self.count, "+")
+            return facts.Count(b.compute("{0} + {1}", types.LENGTH, self.follows.counter, self.count), types.LENGTH)
+        return facts.Count(stepped(b, self.count, "+"), types.LENGTH)
 
     def advance_with(self, b: Builder, target: ast.expr, exhausted: Block, first: Callable[[], None]) -> None:
         assert isinstance(target, ast.Tuple | ast.List)

@@ -24,6 +24,7 @@ from autoc.compiler.lower.builder import Builder, lowers, number
 from autoc.compiler.lower.coerce import (
     assignable,
     box,
+    c_cast,
     check_has_items,
     coerce,
     element_of,
@@ -107,7 +108,21 @@ def binary_node(b: Builder, node: ast.BinOp) -> Value:
             if (count := sequences.as_index(right)) and sequences.is_signed(count):
                 return inferred(b.call(primitives.FILL, b.constant(item), count), types.LIST, never_none=True)
             return binary(b, node.op, b.expression(node.left), right)
-    return binary(b, node.op, *moving_buffers.operands(b, node.left, node.right, b.expression(node.left)))
+    return of_nodes(b, node.op, node.left, node.right)
+
+
+def of_nodes(b: Builder, op: ast.operator, first: ast.expr, second: ast.expr, in_place: bool = False) -> Value:
+    """An undeclared variable in a remainder is a Python int in Cython. Here it stays in C, with Python's result."""
+    left, right = values = moving_buffers.operands(b, first, second, b.expression(first))
+    kinds = [value.type for value in values if isinstance(value.type, Int)]
+    if not (isinstance(op, ast.Mod) and len(kinds) == 2 and b.gil and not b.inference.eager and any(
+            isinstance(node, ast.Name) and b.scope.lookup(node.id) in b.inference.known for node in (first, second))):
+        return binary(b, op, left, right, in_place)
+    if any(not kind.signed for kind in kinds) and not all(map(arithmetic.cannot_be_negative, values)):
+        left, right = (c_cast(b, value, types.LONG) if kind.signed or kind.bits < types.LONG.bits else box(b, value)
+                       for value, kind in zip(values, kinds, strict=True))
+    with b.directed(cdivision=False):
+        return binary(b, op, left, right, in_place)
 
 
 def binary(b: Builder, op: ast.operator, left: Value, right: Value, in_place: bool = False) -> Value:
@@ -124,6 +139,7 @@ def binary(b: Builder, op: ast.operator, left: Value, right: Value, in_place: bo
     if isinstance(op, ast.Div) and isinstance(left.type, Int) and isinstance(right.type, Int) and (
             keeps_type or (literals and b.directives["cdivision"]) or (old_division and not stands_in(left, right))):
         op = ast.FloorDiv()
+        literals &= old_division or literal_of(right) == 0  # C truncates, where folding would floor
     if literals and (folded := _folded(b, op, left, right)):
         return folded
     if not b.cython:

@@ -77,7 +77,7 @@ def _remember(b: Builder, binding: Binding, value: Value) -> None:
     if not b.inference.observed and not isinstance(value.type, Extension):
         return
     natural = b.inference.natural(binding, value)
-    if isinstance(natural, Number):
+    if isinstance(natural, Number) and b.inference.inspected:
         b.inference.recent[binding] = b.block, b.copy(coerce(b, value, natural), natural)
     elif natural is class_of(value):
         b.inference.recent[binding] = b.block, b.viewed(value, natural)
