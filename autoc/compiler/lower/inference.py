@@ -232,9 +232,10 @@ class Inference:
         if value.is_object:
             self._boxed.discard(binding)
         elif isinstance(old, Float | types.Complex) and _is_integer(value.type) and self.thorough:
-            return old
+            return _spanning(old, value.type, True)
         spanning = _spanning(old, new, self.thorough)
-        if spanning is PY_INT and binding in self.without_gil and isinstance(old, Int) and isinstance(new, Int):
+        if spanning is PY_INT and (self.eager or binding in self.without_gil) and isinstance(old, Int) and (
+                isinstance(new, Int)):
             return types.declared(types.wider(old, new))  # signed and unsigned mix as in C
         return spanning
 
@@ -292,7 +293,7 @@ def _spanning(old: Type, new: Type, mixing: bool) -> Type:
         if len(floats) == 2 and (mixing or all(isinstance(kind, Float) for kind in floats)):
             return types.wider(old, new)
         if floats and mixing and (_is_integer(old) or _is_integer(new)):
-            return floats[0]
+            return types.DOUBLE if floats[0].same(types.FLOAT) else floats[0]
     if isinstance(old, Number | Object) or (types.is_chars(old) and isinstance(new, Object)):
         return results.common(results.boxed(old), results.boxed(new))
     if isinstance(old, types.CppType) and old.python_form and isinstance(new, Object | Number):
