@@ -188,7 +188,7 @@ class Inference:
         """Note a store, and give the variable's type as things stand."""
         old = self.known.get(binding)
         first = old is None or binding in self._provisional
-        if not self.enabled or (binding.captured and not self.thorough and not _is_cpp(value.type)):
+        if not self.enabled or (binding.captured and not self.thorough and _is_plain_python(value.type)):
             return self.known.setdefault(binding, OBJECT)
         if literal_of(value) is None:
             self._nullable.add(binding)
@@ -251,9 +251,12 @@ class Inference:
             self._seeds[binding], self._afresh = new, True
 
     def check_bound(self, function: ops.Function) -> None:
-        """A number that may be read before it is set must be an object, so that the read can raise."""
+        """A number that may be read before it is set must be an object, so that the read can raise.
+
+        Not while types are changing, as a variable then has several C locals.
+        """
         numbers = {local: 1 << local.number for local in self.locals if isinstance(local.type, Number)}
-        if not numbers or self.releases_gil or function.nogil or self.observed:
+        if not numbers or self.changed or self.releases_gil or function.nogil or self.observed:
             return
 
         def transfer(op: ops.Op, unset: int) -> int:
@@ -268,8 +271,9 @@ class Inference:
                 self.changed = True
 
 
-def _is_cpp(kind: Type) -> bool:
-    return isinstance(kind.target if isinstance(kind, types.Pointer) else kind, types.CppType)
+def _is_plain_python(kind: Type) -> bool:
+    """Whether an object can stand for such a value, with no C member lost."""
+    return isinstance(kind, Number | Object) and not isinstance(kind, Extension | MemoryView)
 
 
 def _is_integer(kind: Type) -> bool:
