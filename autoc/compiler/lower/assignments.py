@@ -18,12 +18,13 @@ from autoc.compiler.lower import (
     undeclared,
 )
 from autoc.compiler.lower.builder import Builder, lowers, number
-from autoc.compiler.lower.coerce import box, element_of, field_of, is_temporary, write
+from autoc.compiler.lower.coerce import box, coerce, element_of, field_of, is_temporary, write
 from autoc.compiler.lower.docstrings import source_text
+from autoc.compiler.lower.facts import has_c_members
 from autoc.compiler.lower.operators import binary, of_nodes
 from autoc.compiler.lower.storage import Slot
 from autoc.compiler.lower.typed import aiming_at, as_object
-from autoc.compiler.semantics import types
+from autoc.compiler.semantics import results, types
 from autoc.compiler.semantics.constants import literal
 from autoc.compiler.semantics.program import Problem
 from autoc.compiler.semantics.symbols import CFunction, CGlobal
@@ -73,6 +74,10 @@ def unpack(b: Builder, target: ast.Tuple | ast.List, value: Value) -> list[Value
     items = [b.temp(OBJECT) for _ in range(count)]
     b.at(target)
     b.perform(primitives.unpack(count, stars[0] if stars else None), box(b, value), results=items)
+    if b.cython and not stars and isinstance(kind, types.Object) and has_c_members(kind):
+        claims = [results.item(kind, index) for index in range(count)]
+        return [coerce(b, item, claim) if has_c_members(claim) else item
+                for item, claim in zip(items, claims, strict=True)]
     return [b.viewed(item, types.LIST, True) if b.cython and index in stars else item
             for index, item in enumerate(items)]
 

@@ -18,7 +18,7 @@ from autoc.compiler.lower.coerce import (
     function_of,
     write,
 )
-from autoc.compiler.lower.facts import inferred, preferring
+from autoc.compiler.lower.facts import has_c_members, inferred, preferring
 from autoc.compiler.lower.operators import literal_value
 from autoc.compiler.lower.tables import from_table
 from autoc.compiler.lower.typed import aiming_at, as_object
@@ -108,7 +108,8 @@ def tuple_of(b: Builder, values: list[Value]) -> Value:
         return c_tuple_of(b, values)
     boxed = build_tuple(b, [box(b, value) for value in values])
     if not b.inference.eager:
-        return boxed
+        classes = [kind if isinstance(kind, types.Object) and has_c_members(kind) else OBJECT for kind in kinds]
+        return inferred(boxed, types.TUPLE.of(classes), True) if any(map(has_c_members, classes)) else boxed
     return preferring(boxed, b.program.ctuple(kinds)) if all_c else inferred(boxed, types.TUPLE.of(kinds), True)
 
 

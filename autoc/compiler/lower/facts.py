@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from autoc.compiler.ir.values import NOT_LITERAL, Value, View, literal_of
 from autoc.compiler.semantics import results
-from autoc.compiler.semantics.types import OBJECT, PYTHON_TYPES, Object, Type
+from autoc.compiler.semantics.memoryviews import MemoryView
+from autoc.compiler.semantics.types import OBJECT, PYTHON_TYPES, Extension, Number, Object, Type
 
 
 class Inferred(View):
@@ -47,3 +48,10 @@ def class_of(value: Value) -> Object:
     if value.type is OBJECT and literal is not NOT_LITERAL:
         return PYTHON_TYPES.get(type(literal).__name__, OBJECT)
     return results.boxed(value.type)
+
+
+def has_c_members(kind: Type) -> bool:
+    """Whether a plain object could not stand for such a value, or for a part of it."""
+    if isinstance(kind, Object) and not isinstance(kind, Extension | MemoryView):
+        return any(map(has_c_members, kind.arguments))
+    return not isinstance(kind, Number)

@@ -14,7 +14,7 @@ from collections.abc import Container, Iterator
 
 from autoc.compiler.ir import flow, ops
 from autoc.compiler.ir.values import NOT_LITERAL, Local, Value, literal_of
-from autoc.compiler.lower.facts import BoundMethod, Count, Inferred, UndeclaredFloat, class_of
+from autoc.compiler.lower.facts import BoundMethod, Count, Inferred, UndeclaredFloat, class_of, has_c_members
 from autoc.compiler.semantics import results, types
 from autoc.compiler.semantics.constants import UNKNOWN, fold, literal
 from autoc.compiler.semantics.memoryviews import MemoryView
@@ -188,7 +188,7 @@ class Inference:
         """Note a store, and give the variable's type as things stand."""
         old = self.known.get(binding)
         first = old is None or binding in self._provisional
-        if not self.enabled or (binding.captured and not self.thorough and _is_plain_python(value.type)):
+        if not self.enabled or (binding.captured and not self.thorough and not has_c_members(value.type)):
             return self.known.setdefault(binding, OBJECT)
         if literal_of(value) is None:
             self._nullable.add(binding)
@@ -214,7 +214,7 @@ class Inference:
         for stored in self._uses.inner_stores.get(binding.name, ()) if binding.captured else ():
             small = type(stored) is int and types.INT.holds(stored)
             other = _SMALL if small else types.DOUBLE if type(stored) is float else OBJECT
-            kind = _spanning(kind, other, True)
+            kind = kind if isinstance(kind, Extension) and stored is None else _spanning(kind, other, True)
         return kind
 
     def _later(self, binding: Binding, old: Type, value: Value) -> Type:
@@ -269,11 +269,6 @@ class Inference:
                 binding = self.locals[source]
                 self.known[binding] = self._seeds[binding] = OBJECT
                 self.changed = True
-
-
-def _is_plain_python(kind: Type) -> bool:
-    """Whether an object can stand for such a value, with no C member lost."""
-    return isinstance(kind, Number | Object) and not isinstance(kind, Extension | MemoryView)
 
 
 def _is_integer(kind: Type) -> bool:

@@ -10,8 +10,9 @@ from autoc.compiler.ir.values import Value, literal_of
 from autoc.compiler.lower import limits, names
 from autoc.compiler.lower.builder import Builder
 from autoc.compiler.lower.coerce import coerce
-from autoc.compiler.lower.facts import class_of, inferred
+from autoc.compiler.lower.facts import class_of, has_c_members, inferred
 from autoc.compiler.semantics import results, types
+from autoc.compiler.semantics.constants import UNKNOWN, literal
 from autoc.compiler.semantics.types import OBJECT, Object, Type
 
 
@@ -58,9 +59,14 @@ def item_conversion(b: Builder, node: ast.expr, iterable: Value) -> Callable[[Va
     if not isinstance(node, ast.Tuple | ast.List | ast.Set):
         kind = results.item(iterable.type)
         return None if kind is OBJECT else lambda item: coerce(b, item, kind)
-    if not b.inference.observed or not node.elts or any(isinstance(item, ast.Starred) for item in node.elts):
+    if not node.elts or any(isinstance(item, ast.Starred) for item in node.elts) or (
+            not b.inference.observed and literal(ast.Tuple(node.elts, ast.Load())) is not UNKNOWN):
         return None
     values = [unevaluated(b, item) for item in node.elts]
+    if not b.inference.observed and not any(has_c_members(value.type) for value in values):
+        return None
+    if isinstance(first := values[0].type.qualified(False), types.Struct) and all(first.same(v.type) for v in values):
+        return lambda item: taken_out(b, item, first)
     literals = list(map(literal_of, values))
     if b.inference.eager:
         for text, character in ((str, types.UCS4), (bytes, types.BYTE)):
