@@ -174,7 +174,8 @@ def function_object(b: Builder, node: Def | ast.Lambda | ast.GeneratorExp, setti
         arguments = ast.arguments(arguments.args[:1], arguments.args[1:], arguments.vararg, arguments.kwonlyargs,
                                   arguments.kw_defaults, arguments.kwarg, arguments.defaults)
     receiver = None
-    if self_type and (arguments.posonlyargs or arguments.args) and parameters[0].type in (OBJECT, self_type):
+    if self_type and (arguments.posonlyargs or arguments.args) and (
+            parameters[0].type is OBJECT or isinstance(parameters[0].type, types.Extension)):  # Cython ignores which
         receiver = parameters[0] = Receiver(parameters[0].name, self_type, parameters[0].default, not_none=True)
     polls = not (self_type and scope.name == "__dealloc__")
     single = len(arguments.args) == len(parameters) <= 1 + bool(self_type) and not arguments.defaults
