@@ -97,6 +97,7 @@ def call_node(b: Builder, callee: Value, node: ast.Call, known: CFunction | None
         if index < len(kind.parameters):
             values[index] = _argument(b, argument, kind.parameters[index].type, known)
         elif kind.varargs:
+            b.inference.expose(b.scope, argument)
             values[index] = _variadic(b, argument)
         else:
             raise Problem(node, f"the C function takes {len(kind.parameters)} arguments, not {len(values) + 1}")

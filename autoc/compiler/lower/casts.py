@@ -59,6 +59,8 @@ def _written_type(b: Builder, node: ast.expr) -> Type:
 
 
 def cast(b: Builder, kind: Type, operand: ast.expr, checked: bool) -> Value:
+    if not isinstance(kind, types.Extension):
+        b.inference.expose(b.scope, operand)
     if isinstance(operand, nodes.CAddress) and isinstance(names.symbol_of(b, operand.operand), CFunction) and (
             not isinstance(kind, Object)):
         operand = operand.operand  # the same to C, and needs no temporary of a type that the header may not mean
@@ -164,6 +166,7 @@ def sizeof_node(b: Builder, node: nodes.CSizeof) -> Value:
 
 
 def sizeof(b: Builder, operand: ast.expr) -> Value:
+    b.inference.expose(b.scope, operand)
     kind = type_named(b, operand)
     if isinstance(kind, types.Extension):
         return Const(f"sizeof({kind.struct_name})", types.SIZE)

@@ -18,7 +18,7 @@ from autoc.compiler.lower.facts import BoundMethod, Count, Inferred, UndeclaredF
 from autoc.compiler.semantics import results, types
 from autoc.compiler.semantics.constants import UNKNOWN, fold, literal
 from autoc.compiler.semantics.memoryviews import MemoryView
-from autoc.compiler.semantics.scopes import Binding
+from autoc.compiler.semantics.scopes import Binding, Scope
 from autoc.compiler.semantics.types import OBJECT, PY_INT, Extension, Float, Int, Number, Object, Type
 
 _CANNOT_OVERFLOW = (ast.BitAnd, ast.BitOr, ast.BitXor, ast.RShift, ast.Mod, ast.Not, ast.Invert)
@@ -92,6 +92,7 @@ class Inference:
         self._seeds: dict[Binding, Type] = {}  # what is kept when inference starts afresh
         self._afresh = False
         self._provisional: set[Binding] = set()  # nothing but None has been stored yet
+        self._exposed: set[Binding] = set()
         self._nullable: set[Binding] = set()
         self._boxed: set[Binding] = set()  # Python ints that have only had C integers stored in them
         self._read: set[Binding] = set()
@@ -128,6 +129,14 @@ class Inference:
     def observe(self) -> None:
         if self.enabled and not self.inspected:
             self.inspected = self.observed = self.thorough = self.changed = self._afresh = True
+
+    def expose(self, scope: Scope, operand: ast.AST) -> None:
+        """C is given an operand as it is, so the types of the variables in it matter."""
+        for node in ast.walk(operand) if self.enabled and self.known else ():
+            if isinstance(node, ast.Name) and (binding := scope.lookup(node.id)) and binding in self.known:
+                self._exposed.add(binding)
+                if not self.thorough:
+                    self.thorough = self.changed = self._afresh = True
 
     def current(self, binding: Binding) -> Type:
         """The type as things stand, for a read."""
@@ -253,9 +262,10 @@ class Inference:
     def check_bound(self, function: ops.Function) -> None:
         """A number that may be read before it is set must be an object, so that the read can raise.
 
-        Not while types are changing, as a variable then has several C locals.
+        Not if C is given it, nor while types are changing, as a variable then has several C locals.
         """
-        numbers = {local: 1 << local.number for local in self.locals if isinstance(local.type, Number)}
+        numbers = {local: 1 << local.number for local, binding in self.locals.items()
+                   if isinstance(local.type, Number) and binding not in self._exposed}
         if not numbers or self.changed or self.releases_gil or function.nogil or self.observed:
             return
 

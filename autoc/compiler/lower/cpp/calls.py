@@ -62,6 +62,7 @@ def argument(b: Builder, candidates: Sequence[Candidate], index: int, node: ast.
 def _arguments(b: Builder, candidates: Sequence[Candidate], node: ast.Call) -> tuple[list[Value], list[str]]:
     if any(isinstance(each, ast.Starred) for each in node.args) or not all(key.arg for key in node.keywords):
         raise Problem(node, "a C++ function cannot be called with * or ** arguments")
+    b.inference.expose(b.scope, node)
     fitting = [each for each in candidates if each.takes(len(node.args) + len(node.keywords))]
     given = [argument(b, fitting, *numbered) for numbered in enumerate(node.args)]
     given += [b.expression(keyword.value) for keyword in node.keywords]

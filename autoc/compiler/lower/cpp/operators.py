@@ -56,6 +56,7 @@ def _missing(symbol: str, *operands: Value) -> Problem:
 
 def binary(b: Builder, op: ast.AST, left: Value, right: Value, in_place: bool = False) -> Value | None:
     """None if the operands are to be Python objects."""
+    b.inference.expose(b.scope, b.site.node or op)
     symbol = C_OPERATORS.get(type(op), "")
     convertible = can_box(left.type) and can_box(right.type)
     if isinstance(op, ast.Is):
