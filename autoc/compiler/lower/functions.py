@@ -68,6 +68,7 @@ class Context:
             if program.reports == reports:  # a problem leaves blocks unfinished
                 flow.prune(b.function)
                 inference.check_bound(b.function)
+            inference.judge_trials()
             if not inference.changed:
                 break
         module.functions.append(b.function)

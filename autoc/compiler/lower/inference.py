@@ -92,6 +92,7 @@ class Inference:
         self._seeds: dict[Binding, Type] = {}  # what is kept when inference starts afresh
         self._afresh = False
         self._provisional: set[Binding] = set()  # nothing but None has been stored yet
+        self._on_trial: dict[Binding, bool] = {}
         self._exposed: set[Binding] = set()
         self._nullable: set[Binding] = set()
         self._boxed: set[Binding] = set()  # Python ints that have only had C integers stored in them
@@ -137,6 +138,17 @@ class Inference:
                 self._exposed.add(binding)
                 if not self.thorough:
                     self.thorough = self.changed = self._afresh = True
+
+    def need_without_gil(self, binding: Binding) -> None:
+        """An integer that is an object, lest it overflow, is tried in C: as in `total = 0`, it may become a float."""
+        if binding in self._boxed and binding not in self._on_trial:
+            self._on_trial[binding] = self.changed = self._afresh = True
+
+    def judge_trials(self) -> None:
+        for binding, goes_on in self._on_trial.items() if not self.changed else ():
+            if goes_on and _is_integer(self.known.get(binding, OBJECT)):
+                self._on_trial[binding], self.changed, self._afresh = False, True, True
+                self._seeds.pop(binding, None)
 
     def current(self, binding: Binding) -> Type:
         """The type as things stand, for a read."""
@@ -189,6 +201,8 @@ class Inference:
         return results.boxed(kind) if self.thorough else OBJECT
 
     def _may_overflow(self, binding: Binding, kind: Int) -> bool:
+        if self._on_trial.get(binding):
+            return False
         if binding.name not in self._uses.direct and (self.releases_gil or binding in self.without_gil):
             return False  # as in Cython, so that code without the GIL can use it
         return binding.name in self._uses.arithmetic or (not kind.span and binding.name in self._uses.inner_arithmetic)

@@ -16,6 +16,8 @@ from autoc.compiler.semantics.types import OBJECT, STR, Extension, Number, Objec
 
 def load(b: Builder, binding: Binding) -> Value:
     """A variable of several types has, right after a store, the type of what was stored."""
+    if b.cython and not b.gil:
+        b.inference.need_without_gil(binding)
     value = storage_of(b, binding).load(b)
     if not b.cython or binding not in b.inference.known or not value.is_object:
         return value
@@ -37,6 +39,8 @@ def store(b: Builder, binding: Binding, value: Value) -> None:
     if not b.gil:
         b.inference.without_gil.add(binding)
     kind = b.inference.type_for(binding, value)
+    if not b.gil:
+        b.inference.need_without_gil(binding)
     _storage_for(b, binding, kind).store(b, value)
     b.inference.recent.pop(binding, None)
     if kind is OBJECT and b.inference.enabled and not binding.captured and literal_of(value) is not None:
