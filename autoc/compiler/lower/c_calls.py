@@ -17,7 +17,7 @@ from autoc.compiler.semantics import types
 from autoc.compiler.semantics.memoryviews import MemoryView
 from autoc.compiler.semantics.program import Problem
 from autoc.compiler.semantics.symbols import CFunction
-from autoc.compiler.semantics.types import Extension, Function, Object, Pointer, Struct
+from autoc.compiler.semantics.types import Extension, Function, Int, Object, Pointer, Struct
 
 _LOOK_BACK = 40  # ops, which is plenty for the arguments of a macro
 
@@ -95,6 +95,8 @@ def call_node(b: Builder, callee: Value, node: ast.Call, known: CFunction | None
         if index in values:
             raise Problem(argument, f"the argument '{parameter_names[index]}' is given twice")
         if index < len(kind.parameters):
+            if isinstance(wanted := kind.parameters[index].type, Int) and not (wanted.signed and wanted.bits >= 32):
+                b.inference.expose(b.scope, argument)  # C would wrap what an object cannot convert
             values[index] = _argument(b, argument, kind.parameters[index].type, known)
         elif kind.varargs:
             b.inference.expose(b.scope, argument)

@@ -173,14 +173,16 @@ def _is_explicit(choice: Choice, kind: CppClass) -> bool:
     return isinstance(taken, Number | Pointer) and not types.is_null(taken) and declaration.c_name not in _WRAPPERS
 
 
-def deduced_type(value: Value) -> Type:
+def deduced_type(value: Value, candidate: Candidate) -> Type:
+    """As in Cython, only a plain function takes 0 for a long. So `accumulate(first, last, 0)` sums in one."""
     literal = literal_of(value)
     if isinstance(literal, bytes):
         return types.CONST_CHARS
     if isinstance(literal, complex):
         return types.COMPLEX[types.DOUBLE]
     kind = types.decayed(value.type)
-    if type(literal) is int and type(kind) is Int and kind.bits == 32:  # so `accumulate(first, last, 0)` sums in a long
+    is_function = (not candidate.owner or candidate.static) and not candidate.node.name.startswith("operator")
+    if is_function and type(literal) is int and type(kind) is Int and kind.bits == 32:
         return types.LONG if kind.signed else types.ULONG
     return types.declared(kind) if isinstance(kind, Number) else kind
 
@@ -219,7 +221,7 @@ def _signature(candidate: Candidate, values: Sequence[Value], explicit: Sequence
             if rank == (2 if value.is_object else literal_of(value) is not NOT_LITERAL):
                 pattern = parameter.type
                 keeps_const = isinstance(pattern, Reference) and not pattern.rvalue and value.type.const
-                _deduce(types.referent(pattern), deduced_type(value).qualified(keeps_const), found, fixed)
+                _deduce(types.referent(pattern), deduced_type(value, candidate).qualified(keeps_const), found, fixed)
     kind = candidate.signature(found)
     for index, (parameter, value) in enumerate(pairs):
         pattern = parameter.type
