@@ -98,7 +98,7 @@ def _compile_time_call(b: Builder, node: ast.Call) -> Value | None:
     if isinstance(function, ast.Attribute):
         outer = names.symbol_of(b, function.value)
         if isinstance(outer, TypeSymbol) and isinstance(owner := outer.type, Extension):
-            if method := owner.method(function.attr):
+            if (method := owner.method(function.attr)) and not owner.hides(function.attr):
                 return c_calls.call_node(b, c_calls.method_value(b, owner, method), node, method, skip_override=True)
             if function.attr == "__new__" and node.args and names.symbol_of(b, node.args[0]) is outer:
                 from autoc.compiler.lower.constructions import in_line  # few modules need it
@@ -324,7 +324,7 @@ def _method_call(b: Builder, node: ast.Call, function: ast.Attribute) -> Value:
 def call_method_of(b: Builder, node: ast.Call, function: ast.Attribute, receiver: Value) -> Value:
     b.at(function)
     name, kind = function.attr, receiver.type
-    if isinstance(kind, Extension) and (c_method := kind.method(name)) and not (
+    if isinstance(kind, Extension) and (c_method := kind.method(name)) and not kind.hides(name) and not (
             c_calls.needs_python_call(c_method, node, not c_method.static)):
         return c_calls.call_method(b, receiver, c_method, node)
     if b.program.knows_cpp and not receiver.is_object and (result := cpp.calls.call_method(b, receiver, name, node)):

@@ -185,7 +185,7 @@ def _cost(b: Builder, value: Value, wanted: Type) -> float | None:
     if isinstance(source, Object):
         return _object_cost(source, wanted)
     if isinstance(wanted, Object):
-        return _BOXED - (wanted is not OBJECT and results.boxed(source).same(wanted))
+        return _BOXED if wanted is OBJECT else _BOXED + (-1 if results.boxed(source).same(wanted) else 0.5)
     if isinstance(source, Number) and isinstance(wanted, Number):
         return _number_cost(source, wanted)
     return _NARROWED if wanted.same(types.VOID_POINTER) else _WIDENED

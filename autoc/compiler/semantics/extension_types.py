@@ -35,6 +35,12 @@ def _bound_names(node: ast.stmt) -> list[str]:
     return []
 
 
+def _is_inherited(extension: Extension, name: str) -> bool:
+    method = extension.method(name)
+    return name not in extension.fields and name not in extension.methods and bool(
+        extension.field(name) or (method and method.type.overridable))
+
+
 def _is_plain_method(node: ast.stmt) -> TypeGuard[ast.FunctionDef | ast.AsyncFunctionDef]:
     """As against a part of a property, which often wraps the field of its name."""
     return isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) and not any(
@@ -104,8 +110,8 @@ class ClassDeclarer:
         for inner in node.body:
             with self.program.reporting(inner):
                 self._member(extension, inner, from_pxd, options)
-        extension.hidden = {inner.name for inner in node.body if _is_plain_method(inner)
-                            and inner.name not in extension.fields and extension.field(inner.name)}
+        extension.hidden = {inner.name for inner in node.body
+                            if _is_plain_method(inner) and _is_inherited(extension, inner.name)}
         self._check_layout(extension, node)
         if not self.declarer.pxd and not self.declarer.foreign:
             if extension.options.get("total_ordering"):

@@ -391,7 +391,7 @@ class Extension(Object):
         self.struct_name = struct_name
         self.base: Object | None = None
         self.fields: dict[str, Field] = {}
-        self.hidden: set[str] = set()  # fields of bases that are named like a `def` of its own
+        self.hidden: set[str] = set()  # fields and cpdef methods of bases that are named like a `def` of its own
         self.methods: dict[str, CFunction] = {}
         self.properties: dict[str, CFunction] = {}  # C getters of an external type
         self.complete = False
@@ -428,6 +428,11 @@ class Extension(Object):
     def method(self, name: str) -> CFunction | None:
         name = self.mangled(name)
         return next((owner.methods[name] for owner in self.lineage() if name in owner.methods), None)
+
+    def hides(self, name: str) -> bool:
+        """Whether a `def` has taken the place of an inherited C method."""
+        return next((name in owner.hidden for owner in self.lineage() if name in owner.hidden | set(owner.methods)),
+                    False)
 
     def vtable(self) -> list[CFunction]:
         """The method that introduced each slot. An override with other C parameters needs a slot of its own."""
