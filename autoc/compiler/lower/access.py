@@ -358,7 +358,7 @@ def attribute_of(b: Builder, owner: Value, name: str) -> Target:
         if getter:
             none_check(b, owner, name)
             return CProperty(owner, getter, setter)
-        if (method := kind.method(name)) and not method.type.overridable:
+        if (method := kind.method(name)) and not method.type.overridable and not kind.hides(name):
             if method.static:
                 return Computed(method_value(b, kind, method))
             function = dispatched(b, owner, method)[0]

@@ -36,9 +36,8 @@ def _bound_names(node: ast.stmt) -> list[str]:
 
 
 def _is_inherited(extension: Extension, name: str) -> bool:
-    method = extension.method(name)
-    return name not in extension.fields and name not in extension.methods and bool(
-        extension.field(name) or (method and method.type.overridable))
+    is_own = name in extension.fields or name in extension.methods
+    return not is_own and bool(extension.field(name) or extension.method(name))
 
 
 def _is_plain_method(node: ast.stmt) -> TypeGuard[ast.FunctionDef | ast.AsyncFunctionDef]:

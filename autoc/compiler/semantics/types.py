@@ -391,7 +391,7 @@ class Extension(Object):
         self.struct_name = struct_name
         self.base: Object | None = None
         self.fields: dict[str, Field] = {}
-        self.hidden: set[str] = set()  # fields and cpdef methods of bases that are named like a `def` of its own
+        self.hidden: set[str] = set()  # fields and C methods of bases that are named like a `def` of its own
         self.methods: dict[str, CFunction] = {}
         self.properties: dict[str, CFunction] = {}  # C getters of an external type
         self.complete = False
