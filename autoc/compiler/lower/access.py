@@ -417,7 +417,15 @@ def locate_item(b: Builder, node: ast.Subscript) -> Target:
         if not -len(kind.items) <= literal < len(kind.items):
             raise Problem(index, f"the index {literal} is out of range for '{kind}'")
         return Memory(field_of(container, list(kind.fields.values())[literal]))
+    if kind.origin not in results.MAPPINGS and _is_c_flag(b, index, key):
+        key = coerce(b, key, types.INT)  # NumPy would take True for a mask
     return Item(box(b, container), key, b.module.guesses.class_name(node.value) if kind is OBJECT else "")
+
+
+def _is_c_flag(b: Builder, node: ast.expr, value: Value) -> bool:
+    """Whether it is a `bint`, and not just a test in plain Python code."""
+    return b.cython and types.is_bool(value.type) and literal_of(value) is NOT_LITERAL and (
+        b.inference.thorough or isinstance(node, ast.Name | ast.Attribute))
 
 
 def _key(b: Builder, node: ast.expr) -> Value:

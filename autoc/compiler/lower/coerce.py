@@ -426,9 +426,7 @@ def _to_integer(kind: Int, failed: str) -> Primitive:
         base = f"{'u' * (not kind.origin.signed)}int{kind.origin.bits}_t"
         tail = f"signed({{0}}, AC_MIN({base}), AC_MAX({base}), {name})" if kind.origin.signed else (
             f"unsigned({{0}}, ({base})-1, {name})")
-    elif isinstance(kind, types.Enum):
-        tail = f"signed({{0}}, INT32_MIN, UINT32_MAX, {name})"
-    elif not has_known_width(kind):
+    elif isinstance(kind, types.Enum) or not has_known_width(kind):  # the C compiler chooses an enum's sign
         return Primitive("to int", f"AC_TO_INTEGER({c_type}, {{0}}, {name})", kind, failed)
     elif kind.origin in (types.SSIZE, types.HASH):
         tail = "index({0})"

@@ -191,6 +191,8 @@ class Inference:
         is_literal = literal_of(value) is not NOT_LITERAL
         if binding.deleted or ((is_literal or isinstance(value, UndeclaredFloat)) and not self.thorough):
             return OBJECT
+        if kind.origin is types.FLOAT and (binding.stores > 1 if kind.name == "float" else not self.eager):
+            kind = types.DOUBLE  # as in Cython, so that a sum keeps its precision
         if self._is_eager_for(value):
             return kind
         if not isinstance(kind, Int):
@@ -244,7 +246,7 @@ class Inference:
         if old is OBJECT:
             return old
         new, constant = self.natural(binding, value), literal_of(value)
-        if type(constant) is int and _is_integer(old) and isinstance(old, Int) and old.holds(constant) and (
+        if type(constant) is int and _is_integer(old) and type(old) is Int and old.holds(constant) and (
                 constant.bit_length() <= old.span if old.span else self._is_eager_for(value) == self.eager):
             return old
         if isinstance(old, Float) != isinstance(new, Float) and binding.name in self._uses.given_huge and (
@@ -304,6 +306,9 @@ def _spanning(old: Type, new: Type, mixing: bool) -> Type:
     if isinstance(old, Int) and isinstance(new, Int) and _is_integer(old) and _is_integer(new):
         if old is types.BYTE and new is not old:
             return OBJECT  # it was let into arithmetic
+        if not old.same(new):  # an enum may be unsigned in C, and stands only for its own items
+            old, new = (types.INT if isinstance(kind, types.Enum) and not kind.origin.scoped else kind
+                        for kind in (old, new))
         if old.span and new.span:
             return new if new.span > old.span else old
         big, small = (old, new) if (old.bits, not old.span) >= (new.bits, not new.span) else (new, old)

@@ -61,12 +61,28 @@ def _class_name(b: Builder, node: ast.expr, value: Value) -> str:
     return b.module.guesses.class_name(node) if value.type is OBJECT else value.type.origin.name
 
 
+def _with_signed_start(b: Builder, bounds: list[Value], wanted: Type | None, backwards: bool) -> list[Value]:
+    """As in Cython, a loop down from `n - 1` is empty for an unsigned `n` of 0."""
+    step, bounds = literal_of(range_parts(bounds)[2]), list(bounds)
+    if len(bounds) > 1:
+        bounds[0] = as_start(b, bounds[0], wanted)
+    if backwards:
+        bounds[len(bounds) > 1] = as_start(b, bounds[len(bounds) > 1], wanted)
+    elif isinstance(step, int) and step < 0 and isinstance(wanted, Int) and _may_have_wrapped(bounds[0]):
+        bounds[0] = b.compute("(int64_t)(uint32_t)({0} - {1}) + {1}", INT64, bounds[0], bounds[2])
+    return bounds
+
+
+def _may_have_wrapped(start: Value) -> bool:
+    kind = start.type
+    return isinstance(kind, Int) and not kind.signed and kind.bits == 32 and literal_of(start) is NOT_LITERAL
+
+
 def _c_range(b: Builder, bounds: list[Value], wanted: Type | None, backwards: bool) -> Counting | None:
     """A C loop, if the variable or the bounds are C integers."""
     if not isinstance(wanted, Int) and not all(isinstance(bound.type, Int) for bound in bounds):
         return None
-    if len(bounds) > 1:
-        bounds = [as_start(b, bounds[0], wanted), *bounds[1:]]
+    bounds = _with_signed_start(b, bounds, wanted, backwards)
     kinds = [kind for kind in (wanted, *(bound.type for bound in bounds)) if isinstance(kind, Int)]
     start, _, stride = range_parts(bounds)
     step, spans = literal_of(stride), list(map(span_of, bounds))
