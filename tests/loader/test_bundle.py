@@ -53,16 +53,15 @@ def test_workers_pack_follows_edits_and_survives_damage(project, own):
         project.write("m.pyx", f"def f():\n    return {number} +\n")
         return project.import_error()
 
-    def pack_size():
-        return sum(pack.stat().st_size for pack in own.rglob("*.pack"))
+    def packed():
+        return b"".join(pack.read_bytes() for pack in own.rglob("*.pack"))
 
     assert "SyntaxMark" not in error_for(1)
-    project.until(pack_size)
+    project.until(packed)
     with open(own / "autoc/build/translator.py", "a") as file:
         file.write("_translate = lambda *arguments: {'diagnostics': [('SyntaxMark', 'm.pyx', 0, 0, '')]}\n")
-    before = pack_size()
     assert "SyntaxMark" in error_for(2)
-    project.until(lambda: pack_size() > before)
+    project.until(lambda: b"SyntaxMark" in packed())
     (pack,) = own.rglob("*.pack")
     pack.write_bytes(pack.read_bytes()[:-1000])
     assert "SyntaxMark" in error_for(3)
