@@ -130,9 +130,15 @@ AC_NOINLINE static PyObject *compare_generally(PyObject *a, PyObject *b, int op)
 
 AC_NOINLINE static int test_texts(PyObject *a, PyObject *b, int op) { return texts_hold(a, b, op); }
 
-AC_NOINLINE static int test_bytes(PyObject *a, PyObject *b, int op) {
-    if (AC_SIZE(a) != AC_SIZE(b) && (op == Py_EQ || op == Py_NE)) return op == Py_NE;
+AC_NOINLINE static int test_contents(PyObject *a, PyObject *b, int op) {
     return holds(a == b ? 0 : order_contents(a, AC_BYTES(a), b, AC_BYTES(b)), op);
+}
+
+AC_INLINE int test_bytes(PyObject *a, PyObject *b, int op) {
+    size_t size = (size_t)AC_SIZE(a);
+    if (op != Py_EQ && op != Py_NE) return test_contents(a, b, op);
+    if (size != (size_t)AC_SIZE(b)) return op == Py_NE;
+    return size > AC_SHORT ? test_contents(a, b, op) : ac_same_short(AC_BYTES(a), AC_BYTES(b), size) == (op == Py_EQ);
 }
 
 /* Like the other entry points, it calls only in its last step, and so saves no registers. */

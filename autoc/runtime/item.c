@@ -277,24 +277,30 @@ AC_NOINLINE PyObject *ac_item_end(void) {
     return NULL;
 }
 
-AC_NOINLINE static PyObject *next_of_iterator(PyObject *iterator) {
+AC_NOINLINE static AcStep next_of_iterator(PyObject *iterator) {
     PyObject *item = Py_TYPE(iterator)->tp_iternext(iterator);
-    return ac_likely(item != NULL) ? item : ac_item_end();
+    return (AcStep){ac_likely(item != NULL) ? item : ac_item_end(), AC_PLAIN_ITERATOR};
 }
 
-PyObject *ac_item_next(PyObject *source, Py_ssize_t *position) {
-    Py_ssize_t index = *position;
+AC_NOINLINE static AcStep next_of_text(PyObject *text, Py_ssize_t index) {
+    return (AcStep){character_at(text, index), index + 1};
+}
+
+/* It calls only in its last step, and so saves no registers. */
+AcStep ac_item_next(PyObject *source, Py_ssize_t index) {
     if (index == AC_PLAIN_ITERATOR) return next_of_iterator(source);
-    PyObject *character = ac_character_of(source, index);
-    if (character) return *position = index + 1, Py_NewRef(character);
-    if (!PyTuple_CheckExact(source) && !PyUnicode_CheckExact(source) && !PyBytes_CheckExact(source) &&
-        !PyList_CheckExact(source))
-        return AC_HOOK(walk_next)(source, position);
-    if (index >= AC_SIZE(source)) return NULL;
-    *position = index + 1;
-    if (PyUnicode_CheckExact(source)) return character_at(source, index);
-    if (PyBytes_CheckExact(source)) return byte_at(PyBytes_AS_STRING(source), index);
-    return Py_NewRef(PyTuple_CheckExact(source) ? AC_TUPLE_ITEMS(source)[index] : AC_LIST_ITEMS(source)[index]);
+    PyObject *item;
+    if (PyBytes_CheckExact(source)) {
+        item = index < AC_SIZE(source) ? byte_at(PyBytes_AS_STRING(source), index) : NULL;
+    } else if (PyUnicode_CheckExact(source)) {
+        if (!(item = Py_XNewRef(ac_character_of(source, index))) && index < AC_SIZE(source))
+            return next_of_text(source, index);
+    } else if (PyTuple_CheckExact(source) || PyList_CheckExact(source)) {
+        item = index < AC_SIZE(source) ? Py_NewRef(PySequence_Fast_ITEMS(source)[index]) : NULL;
+    } else {
+        return AC_HOOK(walk_next)(source, index);
+    }
+    return (AcStep){item, index + 1};
 }
 
 /* ---- Unpacking ---- */
@@ -328,8 +334,8 @@ static int unpack_iterable(PyObject *o, int before, int after, PyObject **out) {
         return -1;
     }
     int taken = 0;
-    while (taken < before && (out[taken] = ac_item_next(iterator, &position))) taken++;
-    PyObject *rest = taken < before ? NULL : after < 0 ? ac_item_next(iterator, &position) : PySequence_List(iterator);
+    while (taken < before && (out[taken] = ac_any_next(iterator, &position))) taken++;
+    PyObject *rest = taken < before ? NULL : after < 0 ? ac_any_next(iterator, &position) : PySequence_List(iterator);
     int status = -1;
     if (PyErr_Occurred()) {
     } else if (taken < before) {

@@ -20,7 +20,8 @@ AC_API int ac_item_unpack_star(PyObject *o, int before, int after, PyObject **ou
  * See walk.h for more. */
 AC_API PyObject *ac_item_iterate(PyObject *o, Py_ssize_t *position);
 /* NULL when exhausted or failed: PyErr_Occurred tells which. */
-AC_API PyObject *ac_item_next(PyObject *source, Py_ssize_t *position);
+typedef struct { PyObject *item; Py_ssize_t position; } AcStep; /* returned in two registers */
+AC_API AcStep ac_item_next(PyObject *source, Py_ssize_t position);
 /* NULL, after clearing the StopIteration with which a tp_iternext may have ended. */
 AC_API PyObject *ac_item_end(void);
 
@@ -165,10 +166,9 @@ AC_INLINE int ac_unpack(PyObject *o, int count, PyObject **out) {
 }
 
 AC_INLINE PyObject *ac_any_next(PyObject *source, Py_ssize_t *position) {
-    Py_ssize_t moved = *position; /* a copy, so that the caller's can stay in a register */
-    PyObject *item = ac_item_next(source, &moved);
-    *position = moved;
-    return item;
+    AcStep step = ac_item_next(source, *position);
+    *position = step.position;
+    return step.item;
 }
 
 AC_INLINE PyObject *ac_next(PyObject *source, Py_ssize_t *position) {

@@ -50,16 +50,23 @@ static AC_NOINLINE __attribute__((unused, pure)) int ac_same_characters(PyObject
            !memcmp(first, second, size);
 }
 
-/* For exact strs in the usual form. Reads whole words that end with the text, and so may start in the header. */
-AC_INLINE int ac_same_text(PyObject *a, PyObject *b) {
-    if (AC_SIZE(a) != AC_SIZE(b)) return 0;
-    size_t size = (size_t)AC_SIZE(a);
-    if (ac_unlikely(!ac_is_ascii(a) || !ac_is_ascii(b) || size > 32)) return ac_same_characters(a, b);
-#define AC_DIFFERENCE_BEFORE(end) (ac_word_before(AC_ASCII(a) + (end)) ^ ac_word_before(AC_ASCII(b) + (end)))
+enum { AC_SHORT = 32 };
+
+/* For up to AC_SHORT bytes that follow the header of an object. */
+AC_INLINE int ac_same_short(const unsigned char *a, const unsigned char *b, size_t size) {
+#define AC_DIFFERENCE_BEFORE(end) (ac_word_before(a + (end)) ^ ac_word_before(b + (end)))
     if (size < 8) return !(AC_DIFFERENCE_BEFORE(size) >> 1 >> (63 - 8 * size));
     return !(AC_DIFFERENCE_BEFORE(8) | AC_DIFFERENCE_BEFORE(Py_MIN(size, 16)) | AC_DIFFERENCE_BEFORE(Py_MIN(size, 24)) |
              AC_DIFFERENCE_BEFORE(size));
 #undef AC_DIFFERENCE_BEFORE
+}
+
+/* For exact strs in the usual form. Reads whole words that end with the text, and so may start in the header. */
+AC_INLINE int ac_same_text(PyObject *a, PyObject *b) {
+    if (AC_SIZE(a) != AC_SIZE(b)) return 0;
+    size_t size = (size_t)AC_SIZE(a);
+    if (ac_unlikely(!ac_is_ascii(a) || !ac_is_ascii(b) || size > AC_SHORT)) return ac_same_characters(a, b);
+    return ac_same_short(AC_ASCII(a), AC_ASCII(b), size);
 }
 
 AC_INLINE Py_ssize_t ac_read_index(AcKeys *keys, size_t slot) {

@@ -163,7 +163,10 @@ PyObject *ac_walk_iterate(PyObject *o, Py_ssize_t *position) {
     return *position == AC_PLAIN_ITERATOR ? PyObject_GetIter(o) : Py_NewRef(o);
 }
 
-PyObject *ac_walk_next(PyObject *source, Py_ssize_t *position) { return next_item(source, position); }
+AcStep ac_walk_next(PyObject *source, Py_ssize_t position) {
+    PyObject *item = next_item(source, &position);
+    return (AcStep){item, position};
+}
 
 PyObject *ac_walk_list(PyObject *o) {
     enum { USUAL_SIZE = 8 };

@@ -14,7 +14,7 @@ AC_INLINE int ac_is_small_range(AcRange *range) {
 }
 
 AC_API PyObject *ac_walk_iterate(PyObject *o, Py_ssize_t *position);
-AC_API PyObject *ac_walk_next(PyObject *source, Py_ssize_t *position);
+AC_API AcStep ac_walk_next(PyObject *source, Py_ssize_t position);
 /* list(o), or AC_DECLINED. */
 AC_API PyObject *ac_walk_list(PyObject *o);
 AC_API PyObject *ac_walk_dict(PyObject *source); /* dict(source) */
