@@ -223,22 +223,28 @@ def f(double[:] a):
     assert ("AC_KEEP_LOOP" in codes) == is_scalar
 
 
-@pytest.mark.parametrize(("store", "is_hoisted"), [
-    ("self.items[i] = 0", True), ("self.numbers[i] = 0", True), ("self.items[2 * i] = 0", False),
-    ("self.items[i] = 0; self.count += 1", False)])
-def test_pointers_are_read_before_a_loop_that_fills_a_row(store, is_hoisted):
+@pytest.mark.parametrize(("store", "guard"), [
+    ("self.items[i] = 0", "tp_basicsize"), ("self.child.items[2 * i] = self.count", "tp_basicsize"),
+    ("ITEMS[i] = 0", "sizeof"), ("self.numbers[i] = 0", "AC_IS_OUTSIDE"), ("self.rows[1][i] = 0", "AC_IS_OUTSIDE"),
+    ("self.rows[1][2 * i] = 0", None), ("self.items[0] = 0; self.items += 1", None)])
+def test_pointers_are_read_before_a_loop_that_fills_a_row(store, guard):
     source = f"""# distutils: language = c++
 from libcpp.vector cimport vector
+cdef double *ITEMS
 cdef class Row:
     cdef double *items
+    cdef double **rows
     cdef vector[int] numbers
     cdef int count
+    cdef Row child
     cdef void clear(self):
+        cdef int i
         for i in range(self.count):
             {store}
 """
-    assert is_hoisted == any("AC_IS_OUTSIDE" in op.primitive.code for function in verified_ir(source, True)[0]
-                             for op in function.ops() if hasattr(op, "primitive"))
+    code = "".join(op.primitive.code for function in verified_ir(source, True)[0] if function.has_loops()
+                   for op in function.ops() if hasattr(op, "primitive"))
+    assert {*re.findall("tp_basicsize|sizeof|AC_IS_OUTSIDE", code)} == {guard} - {None}
 
 
 def test_short_loops_of_c_functions(compiled):

@@ -1,26 +1,40 @@
-"""Reads the attributes of `self`, and memoryviews among the module's variables, once before a loop that calls nothing.
+"""Reads attributes of objects that stay the same, and the module's variables, once before a loop that calls nothing.
 
 Otherwise any store in the loop makes the C compiler read them again, and the other passes cannot see that they stay
-the same. A memoryview can be made over an attribute by any code that knows the class, so a loop that writes items first
-tests that they lie outside the objects. If they do not, a copy of the loop runs as it was written.
+the same. An object that may be None is tested first. So is a pointer or memoryview that the loop writes through, which
+may lead to what is read. If a test fails, a copy of the loop runs as it was written.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterator
 
 from autoc.compiler.ir import ops
 from autoc.compiler.ir.ops import Block, Function, Op
-from autoc.compiler.ir.values import Const, Local, Place, Value
+from autoc.compiler.ir.values import Const, Local, Place, Temp, Value, Variable
 from autoc.compiler.lower.coerce import instance_test
 from autoc.compiler.lower.cpp import c_callee
-from autoc.compiler.lower.loops import CountedHead
 from autoc.compiler.lower.windows import Element
-from autoc.compiler.passes.loops.structure import ITEM, Loop, append, compute, copies_of, is_call
+from autoc.compiler.passes.loops.detours import MOST_TESTS, Detour
+from autoc.compiler.passes.loops.ends import is_integer_arithmetic
+from autoc.compiler.passes.loops.overlap import (
+    is_attribute,
+    is_global,
+    is_volatile,
+    may_overlap,
+    pointer_to,
+    struct_of,
+    variable_of,
+)
+from autoc.compiler.passes.loops.structure import Loop, compute, is_call, key_of, leaves
 from autoc.compiler.passes.loops.terms import is_real
 from autoc.compiler.semantics.memoryviews import MemoryView
 from autoc.compiler.semantics.program import Program
-from autoc.compiler.semantics.types import BINT, Array, Extension
+from autoc.compiler.semantics.types import BINT, Extension, Int, Pointer, Reference
+
+_IS_OUTSIDE_OBJECT = "(uintptr_t){0} - (uintptr_t){1} >= (uintptr_t)Py_TYPE({1})->tp_basicsize"
+_IS_OUTSIDE_VARIABLE = "(uintptr_t){0} - (uintptr_t)&{1} >= sizeof {1}"
 
 
 def read_lengths_directly(function: Function) -> None:
@@ -35,8 +49,8 @@ def read_lengths_directly(function: Function) -> None:
                     del block.ops[index]
 
 
-def is_attribute(place: Value) -> bool:
-    return isinstance(place, Place) and place.template.startswith("((struct _o") and len(place.operands) == 1
+def _is_attribute_of(place: Place, kind: Extension) -> bool:
+    return place.template.startswith(f"(({kind.struct_name} *)")
 
 
 def sure_attributes(program: Program, function: Function) -> Callable[[Place], bool]:
@@ -47,19 +61,11 @@ def sure_attributes(program: Program, function: Function) -> Callable[[Place], b
     sure |= {op.arguments[0]: kind for op in checks for kind in program.extensions
              if op.arguments[0] in function.parameters and op.primitive.code == f"!{instance_test(kind, False)}"}
     return lambda place: is_attribute(place) and place.operands[0] in sure and any(
-        place.template.startswith(f"(({base.struct_name} *)") for base in sure[place.operands[0]].lineage())
+        _is_attribute_of(place, base) for base in sure[place.operands[0]].lineage())
 
 
 def keeps_gil(function: Function) -> bool:
     return not function.nogil and not any(is_call(op, "drop GIL") for op in function.ops())
-
-
-def _is_array_item(place: Value) -> bool:
-    """Of an array that is a variable or an attribute. One behind a pointer could be anywhere."""
-    if not (isinstance(place, Place) and place.template == ITEM and isinstance(place.operands[0].type, Array)):
-        return False
-    array = place.operands[0]
-    return not isinstance(array, Place) or not array.operands or is_attribute(array) or _is_array_item(array)
 
 
 def runs_nothing(op: Op) -> bool:
@@ -77,94 +83,179 @@ def passes_only_numbers(loop: Loop) -> bool:
                if is_call(op, "c", "call C") for value in op.arguments[bool(c_callee(op)):])
 
 
-class Detour:
-    """The loop as written, for when it may write what was hoisted. It joins the function after the other passes."""
-
-    def __init__(self, loop: Loop) -> None:
-        blocks = [loop.entrance, *loop.blocks]
-        if isinstance(head := loop.head, CountedHead) and isinstance(
-                (paused := head.terminator.targets[1]).terminator, ops.Branch) and paused is not head.exhausted:
-            blocks += paused, paused.terminator.targets[0]  # which lead to the next strip
-        self.entrance = copies_of(dict.fromkeys(blocks))[loop.entrance]
-        self.approach = Block(head.depth - 1, head.cold)
-        self.approach.ops.append(ops.Unreachable())
-
-    def attach(self) -> None:
-        self.approach.ops[-1] = ops.Goto(self.entrance)
+def _usual_ops(loop: Loop) -> Iterator[Op]:
+    """Those that no `if` passes by."""
+    order, reach = {block: index for index, block in enumerate(loop.blocks)}, 0
+    for index, block in enumerate(loop.blocks):
+        yield from block.ops if reach <= index else ()
+        if isinstance(block.terminator, ops.Goto) or not block.loop:
+            reach = max(reach, *(order.get(target, 0) for target in block.terminator.targets))
 
 
 class _Hoister:
-    def __init__(self, program: Program, loop: Loop) -> None:
-        self.loop, self.function = loop, loop.function
+    def __init__(self, program: Program, loop: Loop, detours: list[Detour]) -> None:
+        self.program, self.loop, self.function, self.detours = program, loop, loop.function, detours
         self.is_sure = sure_attributes(program, self.function)
-        places = [place for place in loop.changes if isinstance(place, Place)]
-        self.written = {place.template for place in places}
-        # A pointer may lead to a number among the attributes, and without the GIL another thread may be setting one.
-        self.numbers_stay = (
-            keeps_gil(self.function)
-            and all(isinstance(place, Element) or is_attribute(place) or _is_array_item(place) for place in places)
-            and passes_only_numbers(loop))
-        self.views: dict[Value, Place] = {}
+        self.stores = [op.arguments[0] for op in loop.ops if isinstance(op, ops.Write) and (
+            isinstance(op.arguments[0], Place) or isinstance(op.arguments[0].type, Reference))]
+        self.only_stores_write, self.keeps_gil = passes_only_numbers(loop), keeps_gil(self.function)
+        self.objects: dict[Value, Value] = {}  # for each that is the same on every trip, how to get it beforehand
+        self.loads: dict[Variable, ops.Load] = {}
+        self.tested: dict[tuple[object, ...], tuple[Value, Extension]] = {}  # by the key of the object and its class
         self.copies: dict[tuple[object, ...], Local] = {}
+        self.start = Block(0, False)  # gathers what comes before the loop
 
-    def _stays(self, place: Value) -> bool:
-        if not isinstance(place, Place) or place.template in self.written:
-            return False
-        if not place.operands:
-            return isinstance(place.type, MemoryView) and place.template.startswith("_g")
-        return self.is_sure(place)
+    def _find_objects(self) -> None:
+        loop = self.loop
+        unbound = {op.variable for op in loop.ops if isinstance(op, ops.Load) and op.handler}
+        for op in loop.ops:
+            if len(op.results) != 1 or not (result := op.results[0]).is_object or loop.changes[result] != 1:
+                continue
+            if isinstance(op, ops.Load) and isinstance(result.type, Extension) and op.variable not in unbound:
+                load = self.loads.setdefault(op.variable, ops.Load(self.function.temp(result.type), op.variable))
+                self.objects[result] = load.results[0]
+            elif isinstance(op, ops.Assign) and (place := self._outside(op.arguments[0])):
+                self.objects[result] = place
 
-    def _copy(self, place: Place, *key: object) -> Local:
-        if key not in self.copies:
+    def _outside(self, place: Value) -> Place | None:
+        """A global, an attribute or a member of either, in terms that hold before the loop."""
+        if type(place) is not Place or place.external or is_volatile(place):
+            return None
+        if is_global(place):
+            return place
+        owner = place.operands[0] if place.operands else place
+        if is_attribute(place):
+            outer = owner if self.loop.is_invariant(owner) else self.objects.get(owner)
+        else:
+            outer = self._outside(owner) if place.template.startswith("{0}.") and struct_of(place) else None
+        return Place(place.template, (outer,), place.type) if outer else None
+
+    def _tests_for(self, place: Value) -> dict[tuple[object, ...], tuple[Value, Extension]]:
+        """The objects on the way to it that may be None, or cast to what they are not; outermost first."""
+        if not isinstance(place, Place) or not place.operands or self.is_sure(place):
+            return {}
+        tests = self._tests_for(owner := place.operands[0])
+        if is_attribute(place):
+            kind = next(kind for kind in self.program.extensions if _is_attribute_of(place, kind))
+            tests[key_of(owner), kind] = owner, kind
+        return tests
+
+    def _may_stay(self, place: Place, read: Op) -> bool:
+        """Whether a number or a pointer does, unless a store through a pointer reaches it."""
+        return (self.only_stores_write and (isinstance(place.type, Pointer) or is_real(place.type))
+                and (self.keeps_gil or self._only_counts(read.results[0]))
+                and not any(variable_of(store) and may_overlap(store, place) for store in self.stores))
+
+    def _only_counts(self, value: Temp) -> bool:
+        """Whether it only says where items lie, so that it is no signal from another thread."""
+        return isinstance(value.type, Pointer | Int) and all(
+            is_integer_arithmetic(op) or value not in op.arguments for op in self.loop.ops)
+
+    def _copy(self, place: Place) -> Local:
+        if (key := key_of(place)) not in self.copies:
             self.copies[key] = Local("steady", place.type.qualified(False), len(self.function.locals))
             self.function.locals.append(self.copies[key])
-            append(self.loop.prelude, ops.Write(self.copies[key], place))
+            self.start.ops.append(ops.Write(self.copies[key], place))
         return self.copies[key]
 
-    def _replaced(self, value: Value) -> Value:
+    def _with_parts_copied(self, value: Value, views: dict[Value, Place]) -> Value:
         if not isinstance(value, Place):
             return value
-        if view := next((self.views[operand] for operand in value.operands if operand in self.views), None):
-            return self._copy(Place(value.template, (view,), value.type), value.template, view.template, *view.operands)
-        operands = tuple(map(self._replaced, value.operands))
+        if view := next((views[operand] for operand in value.operands if operand in views), None):
+            return self._copy(Place(value.template, (view,), value.type))
+        operands = tuple(self._with_parts_copied(operand, views) for operand in value.operands)
         if isinstance(value, Element):
-            return Element(value.template, operands, value.type, tuple(map(self._replaced, value.shape)))
-        return value if operands == value.operands else Place(value.template, operands, value.type)
+            shape = tuple(self._with_parts_copied(length, views) for length in value.shape)
+            return Element(value.template, operands, value.type, shape)
+        return value if operands == value.operands else Place(value.template, operands, value.type, value.external)
 
-    def _hoist_numbers(self, reads: dict[Op, Place], detours: list[Detour]) -> None:
-        loop = self.loop
-        starts = dict.fromkeys(self._replaced(item.operands[0]) for item in loop.changes if isinstance(item, Element))
-        if not all(map(loop.is_invariant, starts)):
-            return
-        if starts:
-            detours.append(detour := Detour(loop))
-            owners = dict.fromkeys(place.operands[0] for place in reads.values())
-            code = "(uintptr_t){0} - (uintptr_t){1} >= (uintptr_t)Py_TYPE({1})->tp_basicsize"
-            tests = [compute(self.function, loop.prelude, code, BINT, start, owner)
-                     for start in starts for owner in owners]
-            all_hold = " & ".join(f"{{{index}}}" for index in range(len(tests)))
-            are_outside = compute(self.function, loop.prelude, all_hold, BINT, *tests)
-            loop.prelude.ops[-1] = ops.Branch(are_outside, loop.entrance, detour.approach, rare=True)
-        for read, place in reads.items():
-            read.arguments = (self._copy(place, place.template, *place.operands),)
+    def _choose(self) -> dict[Op, Place]:
+        """The reads that could be made beforehand, with the objects that are worth a test."""
+        reads: dict[Op, Place] = {op: place for op in self.loop.ops if isinstance(op, ops.Assign)
+                                  and (place := self._outside(op.arguments[0]))}
+        for op in _usual_ops(self.loop):
+            if (place := reads.get(op)) and (isinstance(place.type, MemoryView) or (
+                    self.stores and isinstance(place.type, Pointer) and self._may_stay(place, op))):
+                self.tested |= self._tests_for(place)
+        return {op: place for op, place in reads.items() if self._tests_for(place).keys() <= self.tested.keys()}
 
-    def run(self, detours: list[Detour]) -> bool:
+    def _starts(self, arguments: dict[Op, tuple[Value, ...]], steady: dict[Op, Place]) -> list[Value] | None:
+        """The pointers that the loop stores through, given what stays. None unless all are known before it."""
         loop = self.loop
-        reads: dict[Op, Place] = {op: place for op in loop.ops if isinstance(op, ops.Assign)
-                                  and isinstance(place := op.arguments[0], Place) and self._stays(place)}
-        self.views = {read.results[0]: place for read, place in reads.items()
-                      if isinstance(place.type, MemoryView) and loop.changes[read.results[0]] == 1}
-        if self.numbers_stay and (numbers := {read: place for read, place in reads.items() if is_real(place.type)}):
-            self._hoist_numbers(numbers, detours)
-        for op in loop.ops if self.views else ():
-            op.arguments = tuple(map(self._replaced, op.arguments))
-        unused = self.views.keys() - {temp for op in self.function.ops() if self.views for temp in op.uses()}
+        sources: dict[Value, Value] = {
+            op.results[0]: steady.get(op) or arguments.get(op, op.arguments)[0] for op in loop.ops
+            if isinstance(op, ops.Assign) and loop.changes[op.results[0]] == 1}
+        starts = {}
+        for op in loop.ops:
+            if isinstance(op, ops.Write) and op.arguments[0] in self.stores and not variable_of(op.arguments[0]):
+                start = pointer_to(arguments.get(op, op.arguments)[0])
+                start = start and sources.get(start, start)
+                if not (start and isinstance(start.type, Pointer)
+                        and (loop.is_invariant(start) or start in steady.values())):
+                    return None
+                starts[key_of(start)] = start
+        return list(starts.values())
+
+    def _tests_of_stores(self, arguments: dict[Op, tuple[Value, ...]], steady: dict[Op, Place]) -> list[Temp] | None:
+        """That no store can reach what is to stay: a pointer to outside an object never leads into it."""
+        homes: dict[tuple[object, ...], tuple[str, Value]] = {}
+        for variable in map(variable_of, steady.values()):
+            assert isinstance(variable, Place)
+            code, home = (_IS_OUTSIDE_OBJECT, variable.operands[0]) if variable.operands else (
+                _IS_OUTSIDE_VARIABLE, variable)
+            homes[key_of(home)] = code, home
+        if (starts := self._starts(arguments, steady)) is None or len(starts) * len(homes) > MOST_TESTS:
+            return None
+        return [compute(self.function, self.start, code, BINT, start, home)
+                for start in starts for code, home in homes.values()]
+
+    def _enter(self, last_tests: list[Temp]) -> None:
+        """Add what comes before the loop, while a detour can still copy it as it was written."""
+        block, function = self.loop.prelude, self.function
+        needed = {leaf for owner, _ in self.tested.values() for leaf in leaves(owner)}
+        block.ops[-1:-1] = [load for load in self.loads.values() if load.results[0] in needed]
+        if self.tested or last_tests:
+            self.detours.append(detour := Detour(self.loop))
+        for owner, kind in self.tested.values():
+            block = detour.unless(function, block, [compute(function, block, instance_test(kind, False), BINT, owner)])
+        block.ops[-1:-1] = self.start.ops
+        if last_tests:
+            detour.unless(function, block, last_tests)
+
+    def _drop_needless_ops(self) -> None:
+        loop = self.loop
+        known = {key_of(owner) for owner, _ in self.tested.values()}
         for block in loop.blocks:
-            block.ops = [op for op in block.ops if unused.isdisjoint(op.results)]
-        return bool(self.copies)
+            block.ops = [op for op in block.ops if not (
+                is_call(op, "check none") and key_of(self.objects.get(op.arguments[0], op.arguments[0])) in known)]
+        uses = Counter(temp for op in self.function.ops() for temp in op.uses()) if self.objects else Counter()
+        for block in reversed(loop.blocks):
+            for op in reversed(block.ops[:]):
+                if op.results and op.results[0] in self.objects and not uses[op.results[0]]:
+                    uses.subtract(op.uses())
+                    block.ops.remove(op)
+
+    def run(self) -> bool:
+        self._find_objects()
+        reads = self._choose()
+        views: dict[Value, Place] = {op.results[0]: place for op, place in reads.items()
+                                     if isinstance(place.type, MemoryView) and op.results[0] in self.objects}
+        arguments = {op: tuple(self._with_parts_copied(value, views) for value in op.arguments)
+                     for op in self.loop.ops if views}
+        steady = {op: place for op, place in reads.items()
+                  if self._may_stay(place, op) and (self.stores or self.is_sure(place))}
+        if (tests := self._tests_of_stores(arguments, steady)) is not None:
+            arguments |= {op: (self._copy(place),) for op, place in steady.items()}
+        if not self.copies:
+            return False
+        self._enter(tests or [])
+        for op, changed in arguments.items():
+            op.arguments = changed
+        self._drop_needless_ops()
+        return True
 
 
 def hoist_attributes(program: Program, loop: Loop, detours: list[Detour]) -> bool:
     """Whether the loop was changed. The caller must attach what this adds to `detours`."""
     reads = any(isinstance(op, ops.Assign) and type(op.arguments[0]) is Place for op in loop.ops)
-    return reads and all(map(runs_nothing, loop.ops)) and _Hoister(program, loop).run(detours)
+    return reads and all(map(runs_nothing, loop.ops)) and _Hoister(program, loop, detours).run()

@@ -10,8 +10,9 @@ from autoc.compiler.lower.arithmetic import need_quick_arithmetic
 from autoc.compiler.lower.module import Module
 from autoc.compiler.lower.sequences import SIZE_OF
 from autoc.compiler.passes.loops.brevity import short_cuts
+from autoc.compiler.passes.loops.detours import Detour
 from autoc.compiler.passes.loops.divisors import use_reciprocals
-from autoc.compiler.passes.loops.hoisting import Detour, hoist_attributes, read_lengths_directly
+from autoc.compiler.passes.loops.hoisting import hoist_attributes, read_lengths_directly
 from autoc.compiler.passes.loops.interleaving import interleave
 from autoc.compiler.passes.loops.pointers import hoist_pointers
 from autoc.compiler.passes.loops.polls import QuickOps, poll_between_strips

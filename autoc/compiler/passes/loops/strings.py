@@ -13,7 +13,8 @@ from autoc.compiler.ir.values import Const, Local, Place, Temp, Value
 from autoc.compiler.lower.primitives import c_operation
 from autoc.compiler.lower.sequences import BYTES_OF, IS_NONE, ITEM_OF, READ_CHARACTER, SIZE_OF
 from autoc.compiler.lower.windows import Element, size_of_item
-from autoc.compiler.passes.loops.hoisting import is_attribute, keeps_gil, runs_nothing, sure_attributes
+from autoc.compiler.passes.loops.hoisting import keeps_gil, runs_nothing, sure_attributes
+from autoc.compiler.passes.loops.overlap import is_attribute
 from autoc.compiler.passes.loops.structure import Loop, Nest, append, compute, has_bits, is_call
 from autoc.compiler.semantics.program import Program
 from autoc.compiler.semantics.types import BINT, BYTEARRAY, BYTES, INT, OBJECT, SSIZE, STR, UCHAR, Pointer, Type

@@ -35,6 +35,11 @@ def leaves(value: Value) -> Iterator[Value]:
         yield value
 
 
+def key_of(value: Value) -> tuple[object, ...]:
+    """Equal for places that are written alike."""
+    return (value.template, *map(key_of, value.operands)) if isinstance(value, Place) else (value,)
+
+
 def renamed(value: Value, name: Callable[[Value], Value]) -> Value:
     """With each of its leaves replaced."""
     if not isinstance(value, Place):
